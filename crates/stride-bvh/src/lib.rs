@@ -1,0 +1,1 @@
+//! The BVH format. Internal to stride: depend on stride-kit.

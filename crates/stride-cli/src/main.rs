@@ -1,0 +1,3 @@
+//! The `stride` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The FBX format. Internal to stride: depend on stride-kit.

@@ -1,0 +1,1 @@
+//! The glTF format. Internal to stride: depend on stride-kit.

@@ -1,0 +1,183 @@
+//! All that a format may ask of the host.
+
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use stride_scene::{Image, Scene};
+
+use crate::files::folder_of;
+use crate::{Diagnostic, FormatInfo, Job, Limit, Limits, Output, Result, job, picture};
+
+/// What readers and writers share.
+pub struct Context<'a> {
+    job: &'a Job<'a>,
+    path: &'a Path,
+    format: &'a FormatInfo,
+}
+
+impl Context<'_> {
+    /// The file being read or written.
+    pub fn path(&self) -> &Path {
+        self.path
+    }
+
+    /// Its ending, in lower case.
+    pub fn ending(&self) -> String {
+        job::ending(self.path)
+    }
+
+    /// The bounds to keep to.
+    pub fn limits(&self) -> &Limits {
+        &self.job.host.limits
+    }
+
+    /// The value that the user gave to one of this format's options.
+    pub fn option(&self, name: &str) -> Option<&str> {
+        let is_this = |key: &str| key.split_once('.') == Some((&self.format.name, name));
+        self.job.options.formats.iter().rfind(|(key, _)| is_this(key)).map(|(_, value)| value.as_str())
+    }
+
+    /// Reports a warning, once. Call it from one thread, so that the order is reproducible.
+    pub fn warn(&self, warning: Diagnostic) {
+        let (warning, mut record) = (warning.in_file(self.path), self.job.record());
+        if !record.warnings.contains(&warning) {
+            record.warnings.push(warning);
+        }
+    }
+
+    /// Reports that `done` of `total` parts of some long work are finished.
+    pub fn progress(&self, done: u64, total: u64) {
+        if let Some(progress) = self.job.progress {
+            progress(done, total);
+        }
+    }
+}
+
+/// What a reader may ask of the host.
+pub struct ReadContext<'a> {
+    shared: Context<'a>,
+    outer: &'a [PathBuf],
+}
+
+impl<'a> Deref for ReadContext<'a> {
+    type Target = Context<'a>;
+
+    fn deref(&self) -> &Context<'a> {
+        &self.shared
+    }
+}
+
+impl<'a> ReadContext<'a> {
+    pub(crate) fn new(job: &'a Job<'a>, path: &'a Path, format: &'a FormatInfo, outer: &'a [PathBuf]) -> Self {
+        Self { shared: Context { job, path, format }, outer }
+    }
+
+    /// The user's values for this file's variables.
+    pub fn variables(&self) -> &[(String, String)] {
+        if self.outer.is_empty() { &self.job.options.variables } else { &[] }
+    }
+
+    /// Raw data that the file refers to. It must be in the file's own folder or below, links resolved, so that
+    /// a downloaded model cannot copy an arbitrary file into the output.
+    pub fn side_file(&self, name: &str) -> Result<Vec<u8>> {
+        let path = self.beside(name);
+        if !self.is_confined(&path) && self.job.host.files.resolve(&path).is_ok() {
+            let refusal = Diagnostic::error(format!("'{name}' is outside this file's folder"));
+            return Err(refusal.hint("move it beside the file, or below").into());
+        }
+        self.job.read(&path)
+    }
+
+    /// A texture, from the first of some stored paths that leads to an image. One from outside the file's
+    /// folder is named in a warning. If none is found, that is a warning too.
+    pub fn texture(&self, names: &[&str]) -> Option<Image> {
+        let found = names.iter().map(|name| self.beside(name)).find_map(|path| {
+            let bytes = self.job.read(&path).ok()?;
+            Some((picture::media_type(&bytes)?, bytes, path))
+        });
+        let Some((media_type, bytes, path)) = found else {
+            let name = names.first().unwrap_or(&"");
+            self.warn(Diagnostic::warning("missing-texture", format!("texture '{name}' is missing or not an image")));
+            return None;
+        };
+        if !self.is_confined(&path) {
+            let message = format!("took the texture '{}' from outside this file's folder", path.display());
+            self.warn(Diagnostic::warning("outside-texture", message));
+        }
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        Some(Image { name, media_type: media_type.into(), bytes: bytes.into() })
+    }
+
+    /// Any file that the user's own source names, such as one that it `use`s. Its bytes must not be copied
+    /// to the output undecoded.
+    pub fn named_file(&self, path: &Path) -> Result<Vec<u8>> {
+        self.job.read(path)
+    }
+
+    /// The one true name of a file, for telling whether two paths are the same.
+    pub fn resolve(&self, path: &Path) -> PathBuf {
+        self.job.host.files.resolve(path).unwrap_or_else(|_| path.to_owned())
+    }
+
+    /// The scene in another file of any format, decoded once for each job.
+    pub fn load(&self, path: &Path) -> Result<Arc<Scene>> {
+        let (resolved, outer) = (self.resolve(path), self.chain()?);
+        if outer.contains(&resolved) {
+            return Err(Diagnostic::error(format!("'{}' ends up loading itself", path.display())).into());
+        }
+        if let Some(scene) = self.job.record().nested.get(&resolved) {
+            return Ok(Arc::clone(scene));
+        }
+        let scene = Arc::new(self.job.decode_within(&outer, path, &self.job.read(path)?)?);
+        self.job.record().nested.insert(resolved, Arc::clone(&scene));
+        Ok(scene)
+    }
+
+    fn chain(&self) -> Result<Vec<PathBuf>> {
+        self.limits().check(Limit::Nesting, self.outer.len() as u64 + 1)?;
+        Ok(self.outer.iter().cloned().chain([self.resolve(self.path)]).collect())
+    }
+
+    fn beside(&self, name: &str) -> PathBuf {
+        self.path.with_file_name("").join(name.replace('\\', "/"))
+    }
+
+    fn is_confined(&self, path: &Path) -> bool {
+        self.resolve(path).starts_with(self.resolve(folder_of(self.path)))
+    }
+}
+
+/// What a writer may ask of the host.
+pub struct WriteContext<'a> {
+    shared: Context<'a>,
+    side_files: Mutex<Vec<Output>>,
+}
+
+impl<'a> Deref for WriteContext<'a> {
+    type Target = Context<'a>;
+
+    fn deref(&self) -> &Context<'a> {
+        &self.shared
+    }
+}
+
+impl<'a> WriteContext<'a> {
+    pub(crate) fn new(job: &'a Job<'a>, path: &'a Path, format: &'a FormatInfo) -> Self {
+        Self { shared: Context { job, path, format }, side_files: Mutex::default() }
+    }
+
+    /// Adds a file beside the main one, to be stored together with it. `name` is a bare file name.
+    pub fn side_file(&self, name: &str, bytes: Vec<u8>) -> Result<()> {
+        if Path::new(name).file_name().is_none_or(|bare| bare != name) || name.contains('\\') {
+            return Err(Diagnostic::error(format!("'{name}' is not a bare file name")).into());
+        }
+        let output = Output { path: self.path.with_file_name(name), bytes };
+        self.side_files.lock().unwrap_or_else(PoisonError::into_inner).push(output);
+        Ok(())
+    }
+
+    pub(crate) fn into_side_files(self) -> Vec<Output> {
+        self.side_files.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+}

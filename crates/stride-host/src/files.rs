@@ -1,0 +1,143 @@
+//! Where files come from and go to.
+
+use std::collections::BTreeMap;
+use std::io::{self, Read, Write};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// A place that holds files: a disk, memory, or a revision of a repository.
+pub trait Files: Send + Sync {
+    /// The size in bytes of an ordinary file. Folders, pipes and devices are errors.
+    fn size(&self, path: &Path) -> io::Result<u64>;
+
+    /// All that an ordinary file holds.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// The one true name of a file or folder that exists, with `..` and links resolved.
+    fn resolve(&self, path: &Path) -> io::Result<PathBuf>;
+
+    /// The names in a folder, sorted.
+    fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>>;
+
+    /// Stores all the outputs or, on an error, leaves what was there. The error comes with the path at fault.
+    fn commit(&self, outputs: &[Output]) -> Result<(), (PathBuf, io::Error)>;
+}
+
+/// A file to be stored.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Output {
+    /// Where it goes.
+    pub path: PathBuf,
+    /// What it holds.
+    pub bytes: Vec<u8>,
+}
+
+/// The folder that holds a file; `.` for a bare name.
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The machine's file system.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Disk;
+
+impl Files for Disk {
+    fn size(&self, path: &Path) -> io::Result<u64> {
+        let metadata = std::fs::metadata(path)?;
+        if metadata.is_file() { Ok(metadata.len()) } else { Err(io::Error::other("it is not an ordinary file")) }
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let (size, mut bytes) = (self.size(path)?, Vec::new());
+        bytes.try_reserve_exact(usize::try_from(size).unwrap_or(usize::MAX))?;
+        std::fs::File::open(path)?.take(size).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
+        path.canonicalize()
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        let names = std::fs::read_dir(folder)?.map(|entry| Ok(PathBuf::from(entry?.file_name())));
+        let mut names = names.collect::<io::Result<Vec<_>>>()?;
+        names.sort();
+        Ok(names)
+    }
+
+    fn commit(&self, outputs: &[Output]) -> Result<(), (PathBuf, io::Error)> {
+        // All are written before any is renamed, so a full disk replaces nothing.
+        let staged = outputs.iter().map(|output| stage(output).map_err(|error| (output.path.clone(), error)));
+        for (file, output) in staged.collect::<Result<Vec<_>, _>>()?.into_iter().zip(outputs) {
+            file.persist(&output.path).map_err(|failure| (output.path.clone(), failure.error))?;
+        }
+        Ok(())
+    }
+}
+
+fn stage(output: &Output) -> io::Result<tempfile::NamedTempFile> {
+    let folder = folder_of(&output.path);
+    std::fs::create_dir_all(folder)?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut file = builder.prefix(".stride-").tempfile_in(folder)?;
+    file.write_all(&output.bytes)?;
+    Ok(file)
+}
+
+/// Files held in memory.
+#[derive(Debug, Default)]
+pub struct Memory(Mutex<BTreeMap<PathBuf, Vec<u8>>>);
+
+impl Memory {
+    /// Adds or replaces a file.
+    pub fn insert(&self, path: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) {
+        self.files().insert(normalise(path.as_ref()), bytes.into());
+    }
+
+    fn files(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Vec<u8>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn normalise(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::from("/");
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(normal.pop()),
+            Component::Normal(name) => normal.push(name),
+            _ => {}
+        }
+    }
+    normal
+}
+
+impl Files for Memory {
+    fn size(&self, path: &Path) -> io::Result<u64> {
+        Ok(self.files().get(&normalise(path)).ok_or(io::ErrorKind::NotFound)?.len() as u64)
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        Ok(self.files().get(&normalise(path)).ok_or(io::ErrorKind::NotFound)?.clone())
+    }
+
+    fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
+        let path = normalise(path);
+        let exists = self.files().keys().any(|file| file.starts_with(&path));
+        if exists { Ok(path) } else { Err(io::ErrorKind::NotFound.into()) }
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        let (folder, files) = (normalise(folder), self.files());
+        let names = files.keys().filter_map(|file| file.strip_prefix(&folder).ok()?.iter().next());
+        let mut names: Vec<PathBuf> = names.map(PathBuf::from).collect();
+        names.dedup();
+        Ok(names)
+    }
+
+    fn commit(&self, outputs: &[Output]) -> Result<(), (PathBuf, io::Error)> {
+        outputs.iter().for_each(|output| self.insert(&output.path, output.bytes.clone()));
+        Ok(())
+    }
+}

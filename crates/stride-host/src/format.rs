@@ -1,0 +1,61 @@
+//! What a format must offer.
+
+use stride_scene::Scene;
+
+use crate::{Diagnostic, ReadContext, Result, WriteContext};
+
+/// A way to store a scene in bytes.
+pub trait Format: Send + Sync {
+    /// Its name, endings and options.
+    fn info(&self) -> &FormatInfo;
+
+    /// Whether a file's content is certainly of this format, whatever its name.
+    fn recognises(&self, bytes: &[u8]) -> bool;
+
+    /// Decodes a file. The host validates the scene and names the file in any message.
+    fn read(&self, bytes: &[u8], context: &ReadContext) -> Result<Scene>;
+
+    /// Encodes a valid scene, with a warning for all that is lost. Called only if [`FormatInfo::writes`].
+    fn write(&self, _scene: &Scene, _context: &WriteContext) -> Result<Vec<u8>> {
+        Err(Diagnostic::error(format!("{} files can be read, but not written", self.info().name)).into())
+    }
+}
+
+/// How a format describes itself.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub struct FormatInfo {
+    /// Short and in lower case, such as `gltf`.
+    pub name: String,
+    /// One line for `stride formats`.
+    pub summary: String,
+    /// File endings, in lower case and with no dot.
+    pub extensions: Vec<String>,
+    /// Whether it can be read.
+    pub reads: bool,
+    /// Whether it can be written.
+    pub writes: bool,
+    /// What users may set.
+    pub options: Vec<OptionInfo>,
+}
+
+/// One option of a format. Users write `FORMAT.NAME=VALUE`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub struct OptionInfo {
+    /// In lower case, such as `units`.
+    pub name: String,
+    /// What it does, and its default.
+    pub help: String,
+    /// The values allowed, which the host checks. Empty allows any.
+    pub values: Vec<String>,
+}
+
+/// What the user set for one job.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    /// Options of formats, as `(FORMAT.NAME, VALUE)`.
+    pub formats: Vec<(String, String)>,
+    /// Values for a file's own variables, as `(NAME, VALUE)`. Files that it loads in turn do not see them.
+    pub variables: Vec<(String, String)>,
+}

@@ -1,0 +1,80 @@
+//! Bounds on what an input may ask for.
+
+use crate::{Diagnostic, Result};
+
+/// One thing that is bounded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// Bytes in one input file.
+    FileSize,
+    /// Bytes that one file may decode or solve to.
+    DecodedSize,
+    /// Depth of brackets, blocks and files that use files.
+    Nesting,
+    /// Passes through `for` loops in one file.
+    Loops,
+    /// Nodes in one scene.
+    Nodes,
+    /// Frames in one clip.
+    Frames,
+    /// Seconds that an external plugin may run.
+    PluginSeconds,
+}
+
+impl Limit {
+    /// Every limit.
+    pub const ALL: [Self; 7] =
+        [Self::FileSize, Self::DecodedSize, Self::Nesting, Self::Loops, Self::Nodes, Self::Frames, Self::PluginSeconds];
+
+    /// Its name, what it counts, and its default.
+    fn row(self) -> (&'static str, &'static str, u64) {
+        match self {
+            Self::FileSize => ("file-size", "bytes in a file", 2 << 30),
+            Self::DecodedSize => ("decoded-size", "bytes of decoded data", 4 << 30),
+            Self::Nesting => ("nesting", "levels of nesting", 64),
+            Self::Loops => ("loops", "passes through loops", 100_000),
+            Self::Nodes => ("nodes", "nodes", 1_000_000),
+            Self::Frames => ("frames", "frames in a clip", 1_000_000),
+            Self::PluginSeconds => ("plugin-seconds", "seconds for a plugin", 120),
+        }
+    }
+
+    /// What users call it in `--limit NAME=VALUE`.
+    pub fn name(self) -> &'static str {
+        self.row().0
+    }
+}
+
+/// The value of every limit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Limits([u64; Limit::ALL.len()]);
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self(Limit::ALL.map(|limit| limit.row().2))
+    }
+}
+
+impl Limits {
+    /// The most that is allowed.
+    pub fn get(&self, limit: Limit) -> u64 {
+        self.0[limit as usize]
+    }
+
+    /// Overrides a limit.
+    pub fn set(&mut self, limit: Limit, most: u64) {
+        self.0[limit as usize] = most;
+    }
+
+    /// Refuses an amount over the limit. Call it before allocating or looping.
+    pub fn check(&self, limit: Limit, amount: u64) -> Result<()> {
+        if amount <= self.get(limit) { Ok(()) } else { Err(self.refusal(limit, amount).into()) }
+    }
+
+    /// The message for an amount over the limit.
+    pub fn refusal(&self, limit: Limit, amount: u64) -> Diagnostic {
+        let (name, counted, _) = limit.row();
+        Diagnostic::error(format!("{amount} {counted} is over the limit of {}", self.get(limit)))
+            .hint(format!("if that is meant, raise it with `--limit {name}={amount}`"))
+    }
+}

@@ -1,0 +1,1 @@
+//! Animation as code: bake .stride files, and convert between glTF, FBX and BVH.

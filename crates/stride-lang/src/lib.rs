@@ -1,0 +1,1 @@
+//! The .stride language. Internal to stride: depend on stride-kit.

@@ -1,0 +1,3 @@
+//! Measurements, snapshots, diffs and pictures. Internal to stride: depend on stride-kit.
+
+pub mod picture;

@@ -1,0 +1,82 @@
+//! The hierarchy at one moment.
+
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut};
+
+use glam::DAffine3;
+
+use crate::{Clip, NodeId, Property, Scene, Transform};
+
+/// The local transform of every node of one scene, and any morph weights that differ from rest.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Pose {
+    /// By node index.
+    pub locals: Vec<Transform>,
+    /// For the nodes whose weights are animated.
+    pub weights: BTreeMap<NodeId, Vec<f32>>,
+}
+
+impl Pose {
+    /// The scene when no clip plays.
+    pub fn rest(scene: &Scene) -> Self {
+        Self { locals: scene.nodes.iter().map(|node| node.rest).collect(), weights: BTreeMap::new() }
+    }
+
+    /// The scene at a time in one of its clips.
+    pub fn at(scene: &Scene, clip: &Clip, time: f64) -> Self {
+        let mut pose = Self::rest(scene);
+        pose.apply(clip, time);
+        pose
+    }
+
+    /// Sets all that the clip animates, and leaves the rest.
+    pub fn apply(&mut self, clip: &Clip, time: f64) {
+        for track in &clip.tracks {
+            match track.property {
+                Property::Translation => self[track.node].translation = track.vector_at(time),
+                Property::Rotation => self[track.node].rotation = track.rotation_at(time),
+                Property::Scale => self[track.node].scale = track.vector_at(time),
+                Property::Weights => drop(self.weights.insert(track.node, track.weights_at(time))),
+            }
+        }
+    }
+
+    /// The matrix from each node's space to the scene's, by node index.
+    pub fn world(&self, scene: &Scene) -> Vec<DAffine3> {
+        let mut world: Vec<DAffine3> = Vec::with_capacity(self.locals.len());
+        for (node, local) in scene.nodes.iter().zip(&self.locals) {
+            let matrix = local.matrix();
+            world.push(node.parent.map_or(matrix, |parent| world[parent.index()] * matrix));
+        }
+        world
+    }
+
+    /// The matrix from one node's space to the scene's.
+    pub fn world_of(&self, scene: &Scene, node: NodeId) -> DAffine3 {
+        scene.ancestors(node).fold(self[node].matrix(), |below, ancestor| self[ancestor].matrix() * below)
+    }
+
+    /// The morph weights of a node's mesh. Any that are missing at the end are zero.
+    pub fn weights_of<'a>(&'a self, scene: &'a Scene, id: NodeId) -> &'a [f32] {
+        let node = &scene[id];
+        match (self.weights.get(&id), node.mesh) {
+            (Some(animated), _) => animated,
+            (None, Some(mesh)) if node.weights.is_empty() => &scene[mesh].weights,
+            (None, _) => &node.weights,
+        }
+    }
+}
+
+impl Index<NodeId> for Pose {
+    type Output = Transform;
+
+    fn index(&self, node: NodeId) -> &Transform {
+        &self.locals[node.index()]
+    }
+}
+
+impl IndexMut<NodeId> for Pose {
+    fn index_mut(&mut self, node: NodeId) -> &mut Transform {
+        &mut self.locals[node.index()]
+    }
+}

@@ -1,0 +1,84 @@
+//! The description that the solver takes: plain data, with units, loops and mirrors already worked out.
+//!
+//! The caller checks each value alone (finite, positive where it must be, keys in order). The solver checks what
+//! needs a rig or geometry: the names of bones and clips, paths of no length, and the like.
+
+mod actor;
+mod rig;
+mod world;
+
+pub use actor::{
+    Actor, Animate, Bounce, Cycle, Extent, Gait, Pace, Place, Play, Step, Stretch, StrideSource, Wheel,
+};
+pub use rig::{Ball, Bone, Chain, ClipSource, Import, LegOver, Moment, Part, Rig, RigClip, Shape, Size, SquashBy};
+pub use world::{Feature, Ground, HeightMap, Path, PathShape};
+
+use crate::Origin;
+
+/// All that one file describes.
+#[derive(Clone, Debug, Default)]
+pub struct Spec {
+    /// None is the plane y = 0, which is not exported.
+    pub ground: Option<Ground>,
+    /// What [`Place::Path`] indexes.
+    pub paths: Vec<Path>,
+    /// What [`Actor::rig`] indexes.
+    pub rigs: Vec<Rig>,
+    /// Each becomes one clip. Actors of one name in several takes share a skeleton.
+    pub takes: Vec<Take>,
+}
+
+/// One `scene` block: a clip of the output.
+#[derive(Clone, Debug)]
+pub struct Take {
+    /// The clip's name.
+    pub name: Name,
+    /// Frames a second.
+    pub fps: f64,
+    /// By default, until the last actor is done.
+    pub duration: Option<f64>,
+    /// Whether the last pose must equal the first, apart from the travel.
+    pub looping: bool,
+    /// In metres a second squared.
+    pub gravity: f64,
+    /// Its own actors, and those that are in every take.
+    pub actors: Vec<Actor>,
+}
+
+/// A name, with where it was written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Name {
+    /// The name.
+    pub text: String,
+    /// Where a problem with it is reported.
+    pub origin: Origin,
+}
+
+/// A value that changes with one input, and is constant outside its keys.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Curve<T> {
+    /// What happens between keys.
+    pub kind: CurveKind,
+    /// At least one, with inputs strictly rising.
+    pub keys: Vec<(f64, T)>,
+}
+
+impl<T> Curve<T> {
+    /// The same value for every input.
+    pub fn constant(value: T) -> Self {
+        Self { kind: CurveKind::Hold, keys: vec![(0.0, value)] }
+    }
+}
+
+/// What a curve does between keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CurveKind {
+    /// Straight lines.
+    Linear,
+    /// A monotone cubic, flat at its ends and turning points.
+    Smooth,
+    /// A cubic that is already moving at its ends.
+    Spline,
+    /// Each key holds until the next.
+    Hold,
+}
