@@ -3,7 +3,22 @@
 //! This crate is internal to stride and may change in any release: depend on `stride-kit`.
 //! It reads no files and no text. Lengths are in metres, times in seconds and angles in radians.
 
+mod ball;
+mod bounce;
+mod curve;
+mod locomotion;
 mod problem;
+mod rig;
+mod settings;
+mod shapes;
+mod solve;
 pub mod spec;
+mod stage;
+mod stretch;
+mod terrain;
+mod travel;
+mod wheels;
 
 pub use problem::{Origin, Problem, ProblemKind};
+pub use settings::{Limit, Settings};
+pub use solve::{Solution, solve};

@@ -1,5 +1,8 @@
 //! What the solver has to say about its input.
 
+use crate::Limit;
+use crate::spec::Name;
+
 /// A caller's tag for a part of the description. The solver only hands it back in problems.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Origin(pub u32);
@@ -31,6 +34,13 @@ pub enum ProblemKind {
         /// What there is.
         known: Vec<String>,
     },
+    /// An error: more is asked for than the settings allow. The caller says how to raise the limit.
+    OverLimit {
+        /// Which limit.
+        limit: Limit,
+        /// What was asked for.
+        amount: u64,
+    },
 }
 
 impl Problem {
@@ -43,7 +53,7 @@ impl Problem {
     }
 
     /// `what` is the kind of thing, such as `bone`.
-    pub(crate) fn unknown(what: &str, name: &crate::spec::Name, known: Vec<String>) -> Self {
+    pub(crate) fn unknown(what: &str, name: &Name, known: Vec<String>) -> Self {
         let kind = ProblemKind::UnknownName { name: name.text.clone(), known };
         Self { kind, ..Self::error(name.origin, format!("unknown {what} '{}'", name.text)) }
     }
@@ -55,5 +65,17 @@ impl Problem {
     /// Whether it leaves no result.
     pub fn is_error(&self) -> bool {
         !matches!(self.kind, ProblemKind::Warning(_))
+    }
+}
+
+/// Collects problems, so that one run reports them all.
+pub(crate) trait OrReport<T> {
+    /// The value or, having added the problem to the list, none.
+    fn or_report(self, problems: &mut Vec<Problem>) -> Option<T>;
+}
+
+impl<T> OrReport<T> for Result<T, Problem> {
+    fn or_report(self, problems: &mut Vec<Problem>) -> Option<T> {
+        self.map_err(|problem| problems.push(problem)).ok()
     }
 }

@@ -1,0 +1,50 @@
+//! What a caller allows a solve, and what it wants to hear from it.
+
+use crate::{Origin, Problem, ProblemKind};
+
+/// Bounds on a solve, and a place to report progress.
+#[derive(Clone, Copy)]
+pub struct Settings<'a> {
+    /// The most frames in one clip.
+    pub frames: u64,
+    /// The most nodes in the scene.
+    pub nodes: u64,
+    /// The most bytes of poses, keys and meshes.
+    pub bytes: u64,
+    /// Told, from any thread, how many actors are done and how many there are in all takes.
+    pub progress: &'a (dyn Fn(u64, u64) + Sync),
+}
+
+/// One thing that [`Settings`] bounds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// [`Settings::frames`].
+    Frames,
+    /// [`Settings::nodes`].
+    Nodes,
+    /// [`Settings::bytes`].
+    Bytes,
+}
+
+impl Default for Settings<'_> {
+    fn default() -> Self {
+        Self { frames: 1_000_000, nodes: 1_000_000, bytes: 4 << 30, progress: &|_, _| () }
+    }
+}
+
+impl Settings<'_> {
+    /// Refuses an amount over the limit. It is a float so that sums and products of input cannot overflow.
+    pub(crate) fn check(&self, limit: Limit, amount: f64, origin: Origin) -> Result<(), Problem> {
+        let (most, counted) = match limit {
+            Limit::Frames => (self.frames, "frames"),
+            Limit::Nodes => (self.nodes, "nodes"),
+            Limit::Bytes => (self.bytes, "bytes"),
+        };
+        if amount <= most as f64 {
+            return Ok(());
+        }
+        let amount = if amount.is_nan() { u64::MAX } else { amount.ceil() as u64 };
+        let message = format!("{amount} {counted} is over the limit of {most}");
+        Err(Problem { kind: ProblemKind::OverLimit { limit, amount }, ..Problem::error(origin, message) })
+    }
+}
