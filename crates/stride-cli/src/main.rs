@@ -1,3 +1,5 @@
 //! The `stride` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    stride_cli::run()
+}

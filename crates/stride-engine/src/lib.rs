@@ -1,1 +1,7 @@
-//! The built-in formats and conversion steps. Internal to stride: depend on stride-kit.
+//! The built-in formats, and the steps of a conversion.
+//!
+//! This crate is internal to stride and may change in any release: depend on `stride-kit`.
+
+mod formats;
+
+pub use formats::host;

@@ -1,0 +1,58 @@
+//! One file for each command, with its flags and help (`Args`) and its work (`run`).
+
+mod bake;
+mod check;
+mod convert;
+mod diff;
+mod inspect;
+mod preview;
+mod review;
+mod snapshot;
+
+use stride_host::Result;
+
+use crate::console::Console;
+use crate::context::{Context, Outcome};
+use crate::settings::Settings;
+
+// Doc comments here would replace the help that each command gives itself.
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    Bake(WithSettings<bake::Args>),
+    Convert(WithSettings<convert::Args>),
+    Inspect(WithSettings<inspect::Args>),
+    Check(WithSettings<check::Args>),
+    Preview(WithSettings<preview::Args>),
+    Snapshot(WithSettings<snapshot::Args>),
+    Diff(WithSettings<diff::Args>),
+    Review(WithSettings<review::Args>),
+}
+
+impl Command {
+    pub(crate) fn run(&self, console: &Console) -> Result<Outcome> {
+        match self {
+            Self::Bake(command) => command.run(bake::run, console),
+            Self::Convert(command) => command.run(convert::run, console),
+            Self::Inspect(command) => command.run(inspect::run, console),
+            Self::Check(command) => command.run(check::run, console),
+            Self::Preview(command) => command.run(preview::run, console),
+            Self::Snapshot(command) => command.run(snapshot::run, console),
+            Self::Diff(command) => command.run(diff::run, console),
+            Self::Review(command) => command.run(review::run, console),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct WithSettings<A: clap::Args> {
+    #[command(flatten)]
+    args: A,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl<A: clap::Args> WithSettings<A> {
+    fn run(&self, run: fn(&A, &Context) -> Result<Outcome>, console: &Console) -> Result<Outcome> {
+        run(&self.args, &self.settings.context(console)?)
+    }
+}

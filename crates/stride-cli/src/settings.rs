@@ -1,0 +1,55 @@
+//! The flags of every command that reads or writes animation.
+
+use std::sync::Arc;
+
+use stride_host::{Disk, Limit, Options, Result, nearest};
+
+use crate::console::Console;
+use crate::context::Context;
+
+#[derive(clap::Args, Default)]
+pub(crate) struct Settings {
+    /// Override a `let` of a .stride file, such as speed=2m/s
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment, help_heading = "Settings")]
+    set: Vec<(String, String)>,
+
+    /// Set an option of a format, such as fbx.units=m; `stride formats` lists them
+    #[arg(short = 'O', long, value_name = "FORMAT.NAME=VALUE", value_parser = assignment, help_heading = "Settings")]
+    option: Vec<(String, String)>,
+
+    /// Override a bound on input, such as frames=5000000; `stride formats` lists them
+    #[arg(long, value_name = "NAME=NUMBER", value_parser = limit, help_heading = "Settings")]
+    limit: Vec<(Limit, u64)>,
+}
+
+impl Settings {
+    /// A host on the disk with these settings.
+    pub(crate) fn context<'a>(&self, console: &'a Console) -> Result<Context<'a>> {
+        let mut host = stride_engine::host(Arc::new(Disk));
+        for &(limit, most) in &self.limit {
+            host.limits.set(limit, most);
+        }
+        let options = Options { formats: self.option.clone(), variables: self.set.clone() };
+        Ok(Context { host, options, console })
+    }
+}
+
+/// Reads `NAME=VALUE`.
+pub(crate) fn assignment(text: &str) -> Result<(String, String), String> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.trim().is_empty() => Ok((name.trim().into(), value.trim().into())),
+        _ => Err("write a name, then `=`, then a value".into()),
+    }
+}
+
+fn limit(text: &str) -> Result<(Limit, u64), String> {
+    let (name, value) = assignment(text)?;
+    let names = Limit::ALL.map(Limit::name);
+    let Some(limit) = Limit::ALL.into_iter().find(|limit| limit.name().eq_ignore_ascii_case(&name)) else {
+        return Err(match nearest(&name, names) {
+            Some(meant) => format!("did you mean '{meant}'?"),
+            None => format!("the limits are {}", names.join(", ")),
+        });
+    };
+    Ok((limit, value.parse().map_err(|_| format!("'{value}' is not a whole number in plain digits"))?))
+}

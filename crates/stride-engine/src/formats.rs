@@ -1,0 +1,13 @@
+//! The one list of built-in formats.
+
+use std::sync::Arc;
+
+use stride_host::{Files, Format, Host};
+
+/// A host with every built-in format.
+pub fn host(files: Arc<dyn Files>) -> Host {
+    let formats: Vec<Arc<dyn Format>> = vec![
+        // FORMATS
+    ];
+    Host::new(files, formats)
+}

@@ -1,0 +1,3 @@
+//! The end-to-end tests, in one program because linking is slow.
+
+mod harness;
