@@ -7,6 +7,7 @@ mod commands;
 mod console;
 mod context;
 mod settings;
+mod watch;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to stride and may change in any release: depend on `stride-kit`.
 
+pub mod edit;
 mod formats;
 
 pub use formats::host;

@@ -1,0 +1,17 @@
+//! Changes to a scene between reading and writing, one to a file. Each leaves a valid scene valid.
+
+mod animation_only;
+mod clips;
+mod influences;
+mod reach;
+mod reduce;
+mod resample;
+
+pub use animation_only::animation_only;
+pub use clips::{pick_clips, rename_clips};
+pub use influences::limit_influences;
+pub use reduce::reduce_keys;
+pub use resample::resample;
+
+#[cfg(test)]
+mod fixture;
