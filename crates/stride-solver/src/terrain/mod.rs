@@ -1,8 +1,27 @@
-//! The ground's mesh.
+//! The ground's mesh. Actors stand on the very triangles that are exported, rounded to f32 as they are.
 
-use stride_scene::{Bounds, Ground, Scene};
+mod field;
+mod hills;
+mod import;
+mod lattice;
+mod stairs;
 
-use crate::{Problem, Settings, spec};
+use stride_scene::notes::NodeNotes;
+use stride_scene::{Bounds, Ground, Mesh, Node, NodeId, Primitive, Scene, Transform};
+
+use self::field::Field;
+use self::lattice::Lattice;
+use self::stairs::Flights;
+use crate::problem::OrReport;
+use crate::shapes::{Sheet, Vertex, chequer};
+use crate::{Limit, Problem, Settings, spec};
+
+const NAME: &str = "ground";
+const COLOR: [u8; 3] = [196, 200, 190];
+/// The brightness of the darker tiles.
+const SHADE: f32 = 0.8;
+/// Of the mesh and the index over it.
+const BYTES_PER_TRIANGLE: f64 = 200.0;
 
 /// The ground, to export and to stand on.
 pub(crate) struct Terrain {
@@ -12,6 +31,64 @@ pub(crate) struct Terrain {
 }
 
 /// `reach` holds, in plan, everything that moves.
-pub(crate) fn build(_: &spec::Ground, _reach: Bounds, _: &Settings, _: &mut Vec<Problem>) -> Option<Terrain> {
-    Some(Terrain { scene: Scene::default(), surface: Ground::default() })
+pub(crate) fn build(
+    ground: &spec::Ground,
+    reach: Bounds,
+    settings: &Settings,
+    problems: &mut Vec<Problem>,
+) -> Option<Terrain> {
+    let mut scene = Scene::default();
+    let root = scene.add_node(Node::new(NAME, None, Transform::IDENTITY));
+    scene[root].set_notes(&NodeNotes { ground: true, ..NodeNotes::default() });
+    if let Some((source, names)) = &ground.import {
+        import::add(&mut scene, root, source, names, problems)?;
+    }
+    if ground.import.is_none() || !ground.features.is_empty() {
+        let tiles = tiles(ground, reach, settings, problems)?;
+        add_tiles(&mut scene, root, tiles);
+    }
+    let surface = Ground::of_nodes(&scene, &[root]);
+    if surface.is_plane() {
+        let problem = Problem::error(ground.origin, "the ground has no surface to stand on");
+        problems.push(problem.hint("it needs triangles that are not upright"));
+        return None;
+    }
+    Some(Terrain { scene, surface })
 }
+
+/// The light tiles and the dark ones.
+fn tiles(ground: &spec::Ground, reach: Bounds, settings: &Settings, problems: &mut Vec<Problem>) -> Option<[Sheet; 2]> {
+    let (field, flights) = (Field::new(&ground.features), Flights::new(&ground.features));
+    let lattice = Lattice::new(ground, reach, problems)?;
+    let triangles = 2.0 * lattice.cells() + flights.most_triangles(lattice.xs.len() + lattice.zs.len());
+    settings.check(Limit::Bytes, triangles * BYTES_PER_TRIANGLE, ground.origin).or_report(problems)?;
+
+    let row = |z: f64| -> Vec<Vertex> { lattice.xs.iter().map(|&x| field.vertex(x, z)).collect() };
+    let mut sheets = [Sheet::default(), Sheet::default()];
+    let mut near = row(lattice.zs[0]);
+    for &z in &lattice.zs[1..] {
+        let far = row(z);
+        for (near, far) in near.windows(2).zip(far.windows(2)) {
+            let middle = near[0].position.midpoint(far[1].position);
+            let sheet = &mut sheets[lattice.shade(middle)];
+            flights.lay(&[near[0], far[0], far[1]], sheet);
+            flights.lay(&[near[0], far[1], near[1]], sheet);
+        }
+        near = far;
+    }
+    Some(sheets)
+}
+
+fn add_tiles(scene: &mut Scene, root: NodeId, tiles: [Sheet; 2]) {
+    let mut primitives = Vec::new();
+    for (sheet, mut material) in tiles.into_iter().zip(chequer(NAME, COLOR, SHADE)) {
+        if !sheet.is_empty() {
+            material.double_sided = true;
+            primitives.push(Primitive { material: Some(scene.add_material(material)), ..sheet.into_primitive() });
+        }
+    }
+    scene[root].mesh = Some(scene.add_mesh(Mesh { name: NAME.into(), primitives, ..Mesh::default() }));
+}
+
+#[cfg(test)]
+mod tests;
