@@ -72,6 +72,13 @@ impl Ground {
         self.faces.iter().map(|face| face.corners)
     }
 
+    /// The triangles within `reach` of a place in plan, with some that are farther and some repeated.
+    pub fn near(&self, plan: DVec2, reach: f64) -> impl Iterator<Item = [DVec3; 3]> {
+        let cells = (!self.is_plane()).then(|| self.grid.cells_in(plan - reach, plan + reach));
+        let faces = cells.into_iter().flatten().flat_map(|cell| self.grid.members_of(cell));
+        faces.map(|&face| self.faces[face as usize].corners)
+    }
+
     /// Of the surfaces above or below a point, the one nearest in height, which keeps an actor on its own storey.
     /// None off the mesh.
     pub fn nearest(&self, point: DVec3) -> Option<GroundHit> {
@@ -151,13 +158,20 @@ impl Grid {
 
     fn cells_of(&self, face: &Face) -> impl Iterator<Item = usize> + use<> {
         let [a, b, c] = face.corners.map(DVec3::xz);
-        let (low, high, columns) = (self.cell(a.min(b).min(c)), self.cell(a.max(b).max(c)), self.columns);
+        self.cells_in(a.min(b).min(c), a.max(b).max(c))
+    }
+
+    fn cells_in(&self, min: DVec2, max: DVec2) -> impl Iterator<Item = usize> + use<> {
+        let (low, high, columns) = (self.cell(min), self.cell(max), self.columns);
         (low.1..=high.1).flat_map(move |row| (low.0..=high.0).map(move |column| row * columns + column))
     }
 
     fn at(&self, plan: DVec2) -> &[u32] {
         let (column, row) = self.cell(plan);
-        let cell = row * self.columns + column;
+        self.members_of(row * self.columns + column)
+    }
+
+    fn members_of(&self, cell: usize) -> &[u32] {
         &self.members[self.starts[cell] as usize..self.starts[cell + 1] as usize]
     }
 }

@@ -41,6 +41,17 @@ impl Pose {
         }
     }
 
+    /// Moves `share` of the way to another pose of the same scene.
+    pub fn blend(&mut self, other: &Self, share: f64) {
+        for (local, other) in self.locals.iter_mut().zip(&other.locals) {
+            *local = local.mix(other, share);
+        }
+        for (node, others) in &other.weights {
+            let weights = self.weights.entry(*node).or_insert_with(|| vec![0.0; others.len()]);
+            weights.iter_mut().zip(others).for_each(|(weight, other)| *weight += (other - *weight) * share as f32);
+        }
+    }
+
     /// The matrix from each node's space to the scene's, by node index.
     pub fn world(&self, scene: &Scene) -> Vec<DAffine3> {
         let mut world: Vec<DAffine3> = Vec::with_capacity(self.locals.len());

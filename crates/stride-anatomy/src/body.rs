@@ -1,0 +1,84 @@
+//! One creature's skeleton and the flesh on it.
+
+use std::collections::BTreeMap;
+
+use glam::{DAffine3, DVec3};
+use stride_scene::{NodeId, Pose, Scene};
+
+use crate::Flesh;
+
+/// The part of a scene that is one creature.
+pub struct Body<'a> {
+    pub(crate) scene: &'a Scene,
+    /// Parents first.
+    pub(crate) nodes: Vec<NodeId>,
+    /// The world matrices at rest.
+    pub(crate) rest: Vec<DAffine3>,
+    flesh: BTreeMap<NodeId, Flesh>,
+    /// Whether the flesh comes from meshes. If not, each bone stands for itself.
+    pub(crate) has_mesh: bool,
+}
+
+impl<'a> Body<'a> {
+    /// All that is below `top` or, with none, the whole scene less its ground.
+    pub fn new(scene: &'a Scene, top: Option<NodeId>) -> Self {
+        let within = match top {
+            Some(top) => scene.below(&[top]),
+            None => {
+                let grounds: Vec<NodeId> = scene.node_ids().filter(|&id| scene[id].notes().ground).collect();
+                scene.below(&grounds).into_iter().map(|ground| !ground).collect()
+            }
+        };
+        let nodes: Vec<NodeId> = scene.node_ids().filter(|id| within[id.index()]).collect();
+        let rest = Pose::rest(scene).world(scene);
+
+        // Beside a skinned mesh, a rigid one that no joint carries is scenery.
+        let joints: Vec<NodeId> =
+            nodes.iter().filter_map(|&id| scene[id].skin).flat_map(|skin| scene[skin].joints.iter().copied()).collect();
+        let carried = scene.below(&joints);
+        let is_part = |id: &NodeId| joints.is_empty() || scene[*id].skin.is_some() || carried[id.index()];
+        let parts: Vec<NodeId> = nodes.iter().copied().filter(is_part).collect();
+        let mut flesh = Flesh::by_joint(scene, &parts, &rest);
+        flesh.retain(|joint, _| within[joint.index()]);
+
+        let has_mesh = !flesh.is_empty();
+        if !has_mesh {
+            let marked = nodes.iter().any(|&id| scene[id].bone);
+            for &id in nodes.iter().filter(|&&id| scene[id].bone || !marked) {
+                flesh.entry(id).or_default().push(id, DVec3::ZERO);
+            }
+        }
+        Self { scene, nodes, rest, flesh, has_mesh }
+    }
+
+    /// The joints that carry flesh, parents first, with what each carries.
+    pub fn flesh(&self) -> impl Iterator<Item = (NodeId, &Flesh)> {
+        self.flesh.iter().map(|(&joint, flesh)| (joint, flesh))
+    }
+
+    /// What one joint carries. Control bones and the ends of chains carry nothing.
+    pub fn flesh_of(&self, joint: NodeId) -> Option<&Flesh> {
+        self.flesh.get(&joint)
+    }
+
+    /// The lowest and the highest that any flesh comes in some poses, given as world matrices.
+    pub(crate) fn extent(&self, worlds: &[Vec<DAffine3>]) -> (f64, f64) {
+        let heights = worlds.iter().flat_map(|world| self.flesh.values().flat_map(|flesh| flesh.points(world)));
+        heights.fold((f64::MAX, f64::MIN), |(low, high), point| (low.min(point.y), high.max(point.y)))
+    }
+
+    pub(crate) fn children(&self, parent: NodeId) -> impl Iterator<Item = NodeId> {
+        self.nodes.iter().copied().filter(move |&id| self.scene[id].parent == Some(parent))
+    }
+
+    /// A node and its descendants.
+    pub(crate) fn family(&self, top: NodeId) -> impl Iterator<Item = NodeId> {
+        let below = self.scene.below(&[top]);
+        self.nodes.iter().copied().filter(move |id| below[id.index()])
+    }
+
+    /// Where a joint is at rest.
+    pub(crate) fn at(&self, joint: NodeId) -> DVec3 {
+        self.rest[joint.index()].translation
+    }
+}

@@ -1,0 +1,133 @@
+//! A clip as an endless cycle: its period found, its seam closed and its root motion taken out.
+
+use glam::{DAffine3, DQuat, DVec3};
+use stride_scene::{Clip, NodeId, Pose, Scene, Transform};
+
+use crate::Body;
+
+/// A clip, sampled evenly over one period.
+#[derive(Clone, Debug)]
+pub struct Cycle {
+    /// In seconds.
+    pub period: f64,
+    /// How far the body travelled in one period before that was taken out.
+    pub travel: DVec3,
+    /// One more than there are intervals. The last is the first again, apart from any stride bone.
+    pub poses: Vec<Pose>,
+}
+
+/// What is known of a clip beyond its keys.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CycleHints {
+    /// Its period is its duration, wherever its keys lie.
+    pub exact_length: bool,
+    /// A bone whose travel is no part of the seam.
+    pub stride_bone: Option<NodeId>,
+}
+
+impl Cycle {
+    /// A clip lasts from its first key to its last, and a frame more if its last pose is not its first again.
+    pub fn new(body: &Body, clip: &Clip, hints: CycleHints) -> Self {
+        const SAMPLES: std::ops::RangeInclusive<f64> = 96.0..=4096.0;
+        let scene = body.scene;
+        let (start, frame) = (if hints.exact_length { 0.0 } else { clip.start() }, clip.frame_rate().recip());
+        let at = |time: f64| Pose::at(scene, clip, start + time);
+        let keyed = clip.duration - start;
+        let (first, second, last, before_last) = (at(0.0), at(frame), at(keyed), at(keyed - frame));
+
+        let step = turning(&first, &second).midpoint(turning(&before_last, &last));
+        let closes = hints.exact_length || turning(&last, &first) <= 0.5 * step;
+        let period = if closes { keyed.max(frame) } else { keyed + frame };
+        let mut end = last.clone();
+        if !closes {
+            // Go on for a frame, at the mean of the speeds on either side of the seam.
+            for (index, local) in end.locals.iter_mut().enumerate() {
+                Offset::between(&before_last.locals[index], &last.locals[index]).apply(local, 0.5);
+                Offset::between(&first.locals[index], &second.locals[index]).apply(local, 0.5);
+            }
+        }
+
+        let seams: Vec<Offset> = end.locals.iter().zip(&first.locals).map(|(a, b)| Offset::between(a, b)).collect();
+        let frames = (period / frame).round().max(1.0);
+        let count = (frames * (SAMPLES.start() / frames).ceil()).min(*SAMPLES.end());
+        let sample = |index: usize| {
+            let share = index as f64 / count;
+            let mut pose = at(share * period);
+            let beyond = (share * period - keyed) / frame;
+            for (id, local) in scene.node_ids().zip(&mut pose.locals) {
+                if beyond > 0.0 {
+                    *local = local.mix(&end[id], beyond);
+                }
+                if Some(id) != hints.stride_bone {
+                    seams[id.index()].apply(local, share);
+                }
+            }
+            pose
+        };
+        Self { period, travel: travel(body, &first, &end), poses: (0..=count as usize).map(sample).collect() }
+    }
+
+    /// The two samples round a phase, where 1 is a whole period, and the share of the way between them.
+    pub fn locate(&self, phase: f64) -> (usize, f64) {
+        let intervals = self.poses.len() - 1;
+        // Rounding must not leave a whole phase at the end of the period, where a stride bone has not yet gone back.
+        let place = (phase - (phase + 1e-9).floor()).max(0.0) * intervals as f64;
+        let index = (place as usize).min(intervals - 1);
+        (index, place - index as f64)
+    }
+
+    /// The pose at a phase, where 1 is a whole period.
+    pub fn pose(&self, phase: f64) -> Pose {
+        let (index, share) = self.locate(phase);
+        let mut pose = self.poses[index].clone();
+        pose.blend(&self.poses[index + 1], share);
+        pose
+    }
+
+    /// The world matrices of every sample but the last.
+    pub fn worlds(&self, scene: &Scene) -> Vec<Vec<DAffine3>> {
+        self.poses[..self.poses.len() - 1].iter().map(|pose| pose.world(scene)).collect()
+    }
+}
+
+/// How far two poses are apart, by their rotations alone, which root motion leaves as they are.
+fn turning(a: &Pose, b: &Pose) -> f64 {
+    let apart = |(a, b): (&Transform, &Transform)| (a.rotation.inverse() * b.rotation).xyz().length();
+    a.locals.iter().zip(&b.locals).map(apart).sum()
+}
+
+/// The median of the joints' displacements, so that a prop or a stride bone does not count.
+fn travel(body: &Body, first: &Pose, last: &Pose) -> DVec3 {
+    let (first, last) = (first.world(body.scene), last.world(body.scene));
+    let moved = |(joint, _): (NodeId, _)| last[joint.index()].translation - first[joint.index()].translation;
+    let mut moves: Vec<DVec3> = body.flesh().map(moved).collect();
+    moves.sort_by(|a, b| a.length().total_cmp(&b.length()));
+    moves.get(moves.len() / 2).copied().unwrap_or_default()
+}
+
+/// What takes one transform to another.
+struct Offset {
+    translation: DVec3,
+    turn: DVec3,
+    scale: DVec3,
+}
+
+impl Offset {
+    fn between(from: &Transform, to: &Transform) -> Self {
+        let turn = to.rotation * from.rotation.inverse();
+        let turn = if turn.w < 0.0 { -turn } else { turn };
+        Self {
+            translation: to.translation - from.translation,
+            turn: turn.to_scaled_axis(),
+            scale: to.scale - from.scale,
+        }
+    }
+
+    fn apply(&self, local: &mut Transform, share: f64) {
+        local.translation += self.translation * share;
+        local.scale += self.scale * share;
+        if self.turn != DVec3::ZERO {
+            local.rotation = DQuat::from_scaled_axis(self.turn * share) * local.rotation;
+        }
+    }
+}

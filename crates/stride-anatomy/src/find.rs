@@ -1,0 +1,176 @@
+//! Finding legs from shape and motion, never from names.
+//!
+//! A leg is a limb whose flesh reaches the floor, that is about as long as the longest such limb, and that has a
+//! twin. Those three tests rule out arms, fangs and tails; control bones carry no flesh and so never count.
+
+use std::collections::BTreeMap;
+
+use glam::{DAffine3, DVec3};
+use stride_scene::{NodeId, Pose};
+
+use crate::{Body, Leg};
+
+/// Flesh this near the floor, as a share of the body's height, touches it.
+const TOUCHING: f64 = 0.06;
+/// The first joint this near the floor, as a share of its leg's length, is the foot.
+const FOOT_HEIGHT: f64 = 0.2;
+
+impl Body<'_> {
+    /// Its legs as it stands at rest or, failing that, in the first clip that shows any.
+    pub fn legs(&self) -> Vec<Leg> {
+        const CLIPS_TRIED: usize = 8;
+        let in_clips = self.scene.clips.iter().take(CLIPS_TRIED).map(|clip| {
+            let pose = |step: u8| Pose::at(self.scene, clip, clip.duration * f64::from(step) / 12.0);
+            self.legs_in(&(0..12).map(|step| pose(step).world(self.scene)).collect::<Vec<_>>())
+        });
+        let at_rest = self.legs_in(std::slice::from_ref(&self.rest));
+        std::iter::once(at_rest).chain(in_clips).find(|legs| !legs.is_empty()).unwrap_or_default()
+    }
+
+    /// The legs that touch the floor in any of some poses, given as world matrices.
+    pub fn legs_in(&self, worlds: &[Vec<DAffine3>]) -> Vec<Leg> {
+        let (floor, ceiling) = self.extent(worlds);
+        let parents = self.nodes.iter().filter_map(|&id| Some((id, self.scene[id].parent?))).collect();
+        let mut search = Search { body: self, worlds, floor, height: ceiling - floor, parents };
+        for limb in search.limbs() {
+            search.attach_if_loose_foot(&limb);
+        }
+        let mut legs: Vec<Leg> = search.limbs().into_iter().filter_map(|limb| search.leg(limb)).collect();
+
+        let twins = |a: &Leg, b: &Leg| {
+            let alike = |a: f64, b: f64, length: f64| (a - b).abs() < 0.15 * length;
+            let hips = [a, b].map(|leg| search.lowest_joint(leg.hip()));
+            a.foot != b.foot && alike(a.length, b.length, a.length) && alike(hips[0], hips[1], a.length)
+        };
+        legs = legs.iter().filter(|leg| legs.iter().any(|other| twins(leg, other))).cloned().collect();
+        let longest = legs.iter().map(|leg| leg.length).fold(0.0, f64::max);
+        legs.retain(|leg| leg.length > 0.4 * longest);
+        legs.sort_by_key(|leg| leg.hip());
+        legs
+    }
+}
+
+struct Search<'a> {
+    body: &'a Body<'a>,
+    worlds: &'a [Vec<DAffine3>],
+    floor: f64,
+    height: f64,
+    /// The hierarchy, with detached feet put back under their shins.
+    parents: BTreeMap<NodeId, NodeId>,
+}
+
+impl Search<'_> {
+    /// Each unbranched run of joints, top first, from the trunk to flesh on the floor.
+    fn limbs(&self) -> Vec<Vec<NodeId>> {
+        let mut branches: BTreeMap<NodeId, Vec<NodeId>> = BTreeMap::new();
+        let mut roots = Vec::new();
+        for (joint, _) in self.body.flesh().filter(|&(joint, _)| self.lowest_flesh(joint) < TOUCHING * self.height) {
+            let mut child = joint;
+            while let Some(&parent) = self.parents.get(&child) {
+                let siblings = branches.entry(parent).or_default();
+                if !siblings.contains(&child) {
+                    siblings.push(child);
+                }
+                child = parent;
+            }
+            if !roots.contains(&child) {
+                roots.push(child);
+            }
+        }
+        // A twist bone beside a foot may come near the floor, but not as near as the foot.
+        let lowest = |joint: NodeId| {
+            let family = self.body.family(joint);
+            family.map(|member| self.lowest_flesh(member)).fold(f64::INFINITY, f64::min)
+        };
+        let forks = |joint: NodeId| -> Vec<NodeId> {
+            let all = branches.get(&joint).cloned().unwrap_or_default();
+            let least = all.iter().map(|&child| lowest(child)).fold(f64::INFINITY, f64::min);
+            let counts = |child: &NodeId| branches.contains_key(child) || lowest(*child) < least + 0.025 * self.height;
+            all.into_iter().filter(counts).collect()
+        };
+
+        let (mut limbs, mut open) = (Vec::new(), roots.into_iter().map(|root| vec![root]).collect::<Vec<_>>());
+        while let Some(mut limb) = open.pop() {
+            let end = limb[limb.len() - 1];
+            match forks(end)[..] {
+                [] => limbs.push(limb),
+                [only] => {
+                    limb.push(only);
+                    open.push(limb);
+                }
+                [first, ..] if self.forks_into_toes(&limb) => {
+                    limb.push(first);
+                    limbs.push(limb);
+                }
+                ref several => open.extend(several.iter().map(|&child| vec![child])),
+            }
+        }
+        limbs
+    }
+
+    /// A fork is a foot, and not a pelvis, if the limb has come down to it.
+    fn forks_into_toes(&self, limb: &[NodeId]) -> bool {
+        let highest = limb.iter().map(|&joint| self.lowest_joint(joint)).fold(0.0, f64::max);
+        limb.len() > 2 && self.lowest_joint(limb[limb.len() - 1]) < 0.35 * highest
+    }
+
+    /// IK rigs keep feet beside the skeleton. Such a foot belongs to the last bone of the chain that ends nearest it.
+    fn attach_if_loose_foot(&mut self, limb: &[NodeId]) {
+        let body = self.body;
+        let Some(&foot) = limb.iter().find(|&&joint| body.flesh_of(joint).is_some()) else { return };
+        if !body.has_mesh || limb.iter().any(|&joint| self.lowest_joint(joint) > 0.15 * self.height) {
+            return;
+        }
+        let is_shin = |bone: NodeId| {
+            self.lowest_joint(bone) > self.lowest_joint(foot) + 0.08 * self.height
+                && body.family(bone).all(|member| member != foot && (member == bone || body.flesh_of(member).is_none()))
+        };
+        let shins = body.flesh().filter(|&(bone, _)| is_shin(bone)).filter_map(|(bone, flesh)| {
+            let ends = flesh.points(&body.rest).chain(body.children(bone).map(|end| body.at(end)));
+            Some((ends.map(|point| point.distance(body.at(foot))).reduce(f64::min)?, bone))
+        });
+        if let Some((gap, shin)) = shins.min_by(|a, b| a.0.total_cmp(&b.0))
+            && gap < 0.08 * self.height
+        {
+            self.parents.insert(foot, shin);
+        }
+    }
+
+    fn leg(&self, mut limb: Vec<NodeId>) -> Option<Leg> {
+        let body = self.body;
+        // The tip of a chain carries no flesh, so the search stopped short of it.
+        let end = *limb.last()?;
+        let lower = |a: &NodeId, b: &NodeId| self.lowest_joint(*a).total_cmp(&self.lowest_joint(*b));
+        limb.extend(body.children(end).min_by(lower).filter(|&tip| self.lowest_joint(tip) < 0.15 * self.height));
+
+        let bone = |index: usize| body.at(limb[index + 1]) - body.at(limb[index]);
+        let tail = self.lowest_joint(limb[limb.len() - 1]).max(0.0);
+        let total = (0..limb.len() - 1).map(|index| bone(index).length()).sum::<f64>() + tail;
+        let is_low = |&joint: &NodeId| self.lowest_joint(joint) < FOOT_HEIGHT * total;
+        // A spider's hips are low too, so look for the foot below the highest joint.
+        let peak = (0..limb.len()).max_by(|&a, &b| lower(&limb[a], &limb[b]))?;
+        let remaining = |from: usize| (from..limb.len() - 1).map(|index| bone(index).length()).sum::<f64>();
+        let is_foot = |&index: &usize| is_low(&limb[index]) && remaining(index) < 0.22 * total + tail;
+        let foot = (peak + 1..limb.len()).find(|index| *index >= 2 && is_foot(index));
+        let ankle = foot.unwrap_or(limb.len());
+
+        // Collar bones and the like lead out to the hip, and do not swing with the leg.
+        let is_collar = |along: DVec3| {
+            along.length() < 0.1 * total || along.length() < 0.25 * total && along.y.abs() < 0.75 * along.length()
+        };
+        let hip = (0..ankle.checked_sub(2)?).find(|&index| !is_collar(bone(index))).unwrap_or(ankle - 2);
+        let toe =
+            limb.get(ankle + 1).copied().filter(|&toe| body.children(toe).count() > 0 || body.flesh_of(toe).is_some());
+        Leg::new(body, limb[hip..ankle].to_vec(), foot.map(|index| limb[index]), toe, self.worlds)
+    }
+
+    fn lowest_joint(&self, joint: NodeId) -> f64 {
+        self.worlds.iter().map(|world| world[joint.index()].translation.y).fold(f64::INFINITY, f64::min) - self.floor
+    }
+
+    fn lowest_flesh(&self, joint: NodeId) -> f64 {
+        let heights =
+            self.body.flesh_of(joint).into_iter().flat_map(|flesh| self.worlds.iter().map(|w| flesh.lowest(w)));
+        heights.fold(f64::INFINITY, f64::min) - self.floor
+    }
+}

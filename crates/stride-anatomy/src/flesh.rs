@@ -1,0 +1,129 @@
+//! The outermost vertices of each bone: enough of a mesh to tell where it touches the ground.
+
+use std::collections::BTreeMap;
+
+use glam::{DAffine3, DVec3, Vec3};
+use stride_scene::{NodeId, Primitive, Scene};
+
+/// Points that follow joints, as skinned vertices do.
+#[derive(Clone, Debug, Default)]
+pub struct Flesh {
+    points: Vec<Vec<Pull>>,
+}
+
+/// One joint's part in placing a point.
+#[derive(Clone, Copy, Debug)]
+struct Pull {
+    joint: NodeId,
+    /// The point in the joint's space.
+    local: DVec3,
+    weight: f64,
+}
+
+impl Flesh {
+    /// The points in a pose, given its world matrices.
+    pub fn points(&self, world: &[DAffine3]) -> impl Iterator<Item = DVec3> {
+        self.points.iter().map(|pulls| place(pulls, world))
+    }
+
+    /// The height of the lowest point; infinite if there are none.
+    pub fn lowest(&self, world: &[DAffine3]) -> f64 {
+        self.points(world).map(|point| point.y).fold(f64::INFINITY, f64::min)
+    }
+
+    /// Whether there are no points.
+    pub fn is_empty(&self) -> bool {
+        self.points.is_empty()
+    }
+
+    /// Every joint that moves a point, with repeats.
+    pub fn joints(&self) -> impl Iterator<Item = NodeId> {
+        self.points.iter().flatten().map(|pull| pull.joint)
+    }
+
+    /// Adds a point that is fixed in a joint's space.
+    pub(crate) fn push(&mut self, joint: NodeId, local: DVec3) {
+        self.points.push(vec![Pull { joint, local, weight: 1.0 }]);
+    }
+
+    /// Adds those of another's points whose place in a pose passes a test.
+    pub(crate) fn take_from(&mut self, other: &Self, world: &[DAffine3], keep: impl Fn(DVec3) -> bool) {
+        self.points.extend(other.points.iter().filter(|pulls| keep(place(pulls, world))).cloned());
+    }
+
+    /// For each joint, the outermost of the vertices that follow it more than any other. A mesh with no skin
+    /// follows its own node, so rigs of rigid parts have flesh too.
+    pub(crate) fn by_joint(scene: &Scene, nodes: &[NodeId], world: &[DAffine3]) -> BTreeMap<NodeId, Self> {
+        let directions = directions();
+        let mut outermost: BTreeMap<NodeId, Vec<(f64, Vertex)>> = BTreeMap::new();
+        let mut pulls = Vec::new();
+        for vertex in vertices(scene, nodes) {
+            vertex.pulls(scene, &mut pulls);
+            let Some(main) = pulls.iter().max_by(|a, b| a.weight.total_cmp(&b.weight)) else { continue };
+            let point = place(&pulls, world);
+            let best = outermost.entry(main.joint).or_insert_with(|| vec![(f64::MIN, vertex); directions.len()]);
+            for (direction, best) in directions.iter().zip(best) {
+                if point.dot(*direction) > best.0 {
+                    *best = (point.dot(*direction), vertex);
+                }
+            }
+        }
+        let gather = |best: Vec<(f64, Vertex)>| {
+            let mut flesh = Self::default();
+            for (_, vertex) in best {
+                let mut pulls = Vec::new();
+                vertex.pulls(scene, &mut pulls);
+                let point = place(&pulls, world);
+                if flesh.points(world).all(|known| known != point) {
+                    flesh.points.push(pulls);
+                }
+            }
+            flesh
+        };
+        outermost.into_iter().map(|(joint, best)| (joint, gather(best))).collect()
+    }
+}
+
+fn place(pulls: &[Pull], world: &[DAffine3]) -> DVec3 {
+    pulls.iter().map(|pull| world[pull.joint.index()].transform_point3(pull.local) * pull.weight).sum()
+}
+
+/// Every way, and more finely downward, where a rolling sole meets the ground.
+fn directions() -> Vec<DVec3> {
+    let grid = |sideways: &'static [f64], up: &'static [f64]| {
+        let pairs = sideways.iter().flat_map(move |&x| sideways.iter().map(move |&z| (x, z)));
+        pairs.flat_map(move |(x, z)| up.iter().map(move |&y| DVec3::new(x, y, z)))
+    };
+    let all = grid(&[-1.0, 0.0, 1.0], &[-1.0, 0.0, 1.0]).chain(grid(&[-1.0, 0.0, 1.0], &[-2.5, -8.0]));
+    all.filter_map(DVec3::try_normalize).collect()
+}
+
+#[derive(Clone, Copy)]
+struct Vertex<'a> {
+    node: NodeId,
+    primitive: &'a Primitive,
+    index: usize,
+}
+
+fn vertices<'a>(scene: &'a Scene, nodes: &'a [NodeId]) -> impl Iterator<Item = Vertex<'a>> {
+    let meshes = nodes.iter().filter(|&&node| !scene[node].hidden).filter_map(|&node| Some((node, scene[node].mesh?)));
+    let parts = meshes.flat_map(|(node, mesh)| scene[mesh].primitives.iter().map(move |primitive| (node, primitive)));
+    parts.flat_map(|(node, primitive)| {
+        (0..primitive.positions.len()).map(move |index| Vertex { node, primitive, index })
+    })
+}
+
+impl Vertex<'_> {
+    fn pulls(&self, scene: &Scene, pulls: &mut Vec<Pull>) {
+        let position = Vec3::from(self.primitive.positions[self.index]).as_dvec3();
+        pulls.clear();
+        match scene[self.node].skin.filter(|_| self.primitive.influences.per_vertex > 0) {
+            Some(skin) => pulls.extend(self.primitive.influences.of(self.index).map(|(slot, weight)| Pull {
+                joint: scene[skin].joints[slot],
+                local: scene[skin].inverse_binds[slot].transform_point3(position),
+                weight: f64::from(weight),
+            })),
+            None => pulls.push(Pull { joint: self.node, local: position, weight: 1.0 }),
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! When a cycle's feet are on the ground, and how far it walks.
+
+use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
+
+use crate::{Body, Cycle, Leg};
+
+/// How a cycle covers ground.
+#[derive(Clone, Debug)]
+pub struct Footing {
+    /// The distance of one whole period, in metres.
+    pub stride: f64,
+    /// The way that it goes, as a unit `(x, z)`.
+    pub direction: DVec2,
+    /// Whether the stride came from root motion, and not from the feet.
+    pub root_motion: bool,
+    /// The height of the ground that it walks on.
+    pub floor: f64,
+    /// For each leg, in order of time. Every leg that touches the ground has the same number.
+    pub contacts: Vec<Vec<Contact>>,
+}
+
+/// A time for which a foot is down, in shares of the period.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Contact {
+    /// From 0 to 1.
+    pub start: f64,
+    /// After `start`, so perhaps past 1.
+    pub end: f64,
+}
+
+/// The lowest point of a sole at one sample. Heights are in leg lengths.
+#[derive(Clone, Copy)]
+struct Touch {
+    height: f64,
+    velocity: DVec2,
+}
+
+impl Footing {
+    /// From root motion or, for a clip in place, from how fast planted feet travel backward.
+    /// None if the clip goes nowhere.
+    pub fn measure(body: &Body, legs: &[Leg], cycle: &Cycle) -> Option<Self> {
+        let worlds = cycle.worlds(body.scene);
+        let (bottom, top) = body.extent(&worlds[..1]);
+        let length = legs.iter().map(|leg| leg.length).reduce(f64::max).unwrap_or(top - bottom);
+        let root_motion = cycle.travel.xz().length() > 0.15 * length.max(1e-6);
+
+        let lowest = legs.iter().flat_map(|leg| worlds.iter().map(|world| leg.sole.lowest(world)));
+        let lowest = lowest.reduce(f64::min).unwrap_or(0.0);
+        // Clips are made on y = 0 and often dip through it. One that is nowhere near was made on another floor.
+        let floor = if (-0.12..0.04).contains(&(lowest / length)) { 0.0 } else { lowest + 0.01 * length };
+        let touches: Vec<Vec<Touch>> = legs.iter().map(|leg| touches(leg, &worlds, floor, cycle.period)).collect();
+
+        let velocity = if root_motion { cycle.travel.xz() / cycle.period } else { ground_velocity(&touches)? };
+        let stride = velocity.length() * cycle.period;
+        if stride < 0.08 * length || !stride.is_finite() {
+            return None;
+        }
+        let contacts = contacts(&touches, velocity, velocity.length_squared() / (9.81 * length));
+        (root_motion || contacts.iter().any(|leg| !leg.is_empty())).then(|| Self {
+            stride,
+            direction: velocity.normalize(),
+            root_motion,
+            floor,
+            contacts,
+        })
+    }
+}
+
+fn touches(leg: &Leg, worlds: &[Vec<DAffine3>], floor: f64, period: f64) -> Vec<Touch> {
+    let soles: Vec<Vec<DVec3>> = worlds.iter().map(|world| leg.sole.points(world).collect()).collect();
+    let touch = |(now, next): (&Vec<DVec3>, &Vec<DVec3>)| {
+        let (from, to) = now.iter().zip(next).min_by(|a, b| (a.0.y + a.1.y).total_cmp(&(b.0.y + b.1.y)))?;
+        let height = (from.y.midpoint(to.y) - floor) / leg.length;
+        Some(Touch { height, velocity: (to - from).xz() * soles.len() as f64 / period })
+    };
+    let mut touches: Vec<Touch> = soles.iter().zip(soles.iter().cycle().skip(1)).filter_map(touch).collect();
+    // A foot that always floats a little still stands on its lowest level.
+    let float = touches.iter().map(|touch| touch.height).fold(f64::INFINITY, f64::min).clamp(0.0, 0.1);
+    touches.iter_mut().for_each(|touch| touch.height -= float);
+    touches
+}
+
+/// The body's velocity over the ground: the reverse of the median velocity of the lowest feet.
+fn ground_velocity(touches: &[Vec<Touch>]) -> Option<DVec2> {
+    let mut low: Vec<Touch> = touches.iter().flatten().copied().collect();
+    low.sort_by(|a, b| a.height.total_cmp(&b.height));
+    // Feet that shuffle barely leave the ground, so at most the lower half of all samples counts.
+    low.truncate(low.partition_point(|touch| touch.height < 0.015).min(low.len() / 2));
+    let direction = (-low.iter().map(|touch| touch.velocity).sum::<DVec2>()).try_normalize()?;
+    let mut speeds: Vec<f64> = low.iter().map(|touch| -touch.velocity.dot(direction)).collect();
+    speeds.sort_by(f64::total_cmp);
+
+    // Nearly along an axis means along it: the rest is noise in the feet.
+    let axis = if direction.x.abs() > direction.y.abs() { direction.with_y(0.0) } else { direction.with_x(0.0) };
+    let direction = if axis.length() > 0.97 { axis.normalize() } else { direction };
+    Some(direction * speeds[speeds.len() / 2].max(0.0))
+}
+
+fn contacts(touches: &[Vec<Touch>], velocity: DVec2, froude: f64) -> Vec<Vec<Contact>> {
+    // Height alone would count a toe that drags forward, and speed alone a foot that trails in the air.
+    let down_within = |tolerance: f64| -> Vec<Vec<bool>> {
+        let is_down = |touch: &Touch| {
+            let pace = -touch.velocity.dot(velocity) / velocity.length_squared();
+            touch.height < 0.4 * tolerance && pace > 0.1 || touch.height < tolerance && pace > 0.4
+        };
+        touches.iter().map(|leg| leg.iter().map(is_down).collect()).collect()
+    };
+    // A walk has no flight, so where one seems to, its feet float.
+    let supported = |down: &Vec<Vec<bool>>| {
+        let samples = down.first().map_or(0, Vec::len);
+        froude > 0.4 || (0..samples).all(|sample| down.iter().any(|leg| leg[sample]))
+    };
+    let down = [0.035, 0.05, 0.065, 0.08].map(down_within).into_iter().find(supported);
+    let mut contacts: Vec<Vec<Contact>> =
+        down.unwrap_or_else(|| down_within(0.035)).iter().map(|leg| runs(leg)).collect();
+
+    let fewest = contacts.iter().map(Vec::len).filter(|&count| count > 0).min().unwrap_or(0);
+    for leg in &mut contacts {
+        leg.sort_by(|a, b| (b.end - b.start).total_cmp(&(a.end - a.start)));
+        leg.truncate(fewest);
+        leg.sort_by(|a, b| a.start.total_cmp(&b.start));
+    }
+    contacts
+}
+
+/// The runs of samples that are down, round the cycle, with flickers closed.
+fn runs(down: &[bool]) -> Vec<Contact> {
+    let count = down.len();
+    let starts = (0..count).filter(|&start| down[start] && !down[(start + count - 1) % count]);
+    let run = |start: usize| {
+        let length = (start..).take_while(|sample| down[sample % count]).count();
+        Contact { start: start as f64 / count as f64, end: (start + length) as f64 / count as f64 }
+    };
+    let mut runs: Vec<Contact> = starts.map(run).collect();
+    let gap_after =
+        |runs: &[Contact], index: usize| (runs[(index + 1) % runs.len()].start - runs[index].end).rem_euclid(1.0);
+    let swing = (0..runs.len()).map(|index| gap_after(&runs, index)).fold(0.0, f64::max);
+    while let Some(index) = (0..runs.len()).find(|&index| gap_after(&runs, index) < 0.4 * swing) {
+        let next = (index + 1) % runs.len();
+        runs[index].end += gap_after(&runs, index) + runs[next].end - runs[next].start;
+        runs.remove(next);
+    }
+    let longest = runs.iter().map(|run| run.end - run.start).fold(0.0, f64::max);
+    runs.retain(|run| run.end - run.start > 0.35 * longest);
+    runs
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn runs_of(pattern: &str) -> Vec<(f64, f64)> {
+        let down: Vec<bool> = pattern.chars().map(|sample| sample == '#').collect();
+        let samples = |share: f64| (share * down.len() as f64).round();
+        runs(&down).iter().map(|run| (samples(run.start), samples(run.end))).collect()
+    }
+
+    #[test]
+    fn a_contact_runs_across_the_seam() {
+        assert_eq!(runs_of("###.....##"), [(8.0, 13.0)]);
+    }
+
+    #[test]
+    fn a_flicker_is_closed_and_a_scuff_is_dropped() {
+        assert_eq!(runs_of(".##.###......#......"), [(1.0, 7.0)]);
+    }
+
+    #[test]
+    fn two_strides_in_one_clip_stay_two() {
+        assert_eq!(runs_of("###..###.."), [(0.0, 3.0), (5.0, 8.0)]);
+    }
+
+    #[test]
+    fn a_foot_that_never_lifts_or_never_lands_has_no_contacts() {
+        assert_eq!((runs_of("####"), runs_of("....")), (vec![], vec![]));
+    }
+}

@@ -1,0 +1,145 @@
+//! A leg: the bones that bend, the foot that is planted, and its sole.
+
+use glam::{DAffine3, DVec3};
+use stride_scene::NodeId;
+
+use crate::{Body, Flesh};
+
+/// A chain of bones from a hip to the ground.
+#[derive(Clone, Debug)]
+pub struct Leg {
+    /// From the hip down, without the foot. Each is the parent of the next, and there is at least one.
+    pub bones: Vec<NodeId>,
+    /// The joint that is planted. For [`Ankle::Bare`] it is the last bone.
+    pub foot: NodeId,
+    /// The ball of the foot.
+    pub toe: Option<NodeId>,
+    /// How the bones meet the foot.
+    pub ankle: Ankle,
+    /// Whether it ends in a point, as an insect's does, and not in a foot that lies on the ground.
+    pub pointed: bool,
+    /// From the hip to the ankle when straight, in metres.
+    pub length: f64,
+    /// The points that can touch the ground; never empty.
+    pub sole: Flesh,
+}
+
+/// How a leg's last bone meets its foot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ankle {
+    /// The foot is its child.
+    Joint,
+    /// The foot is elsewhere in the hierarchy, as IK rigs have it, and belongs at this point of the last bone.
+    Detached(DVec3),
+    /// There is no joint below the last bone, which ends at this point of its own space.
+    Bare(DVec3),
+}
+
+impl Leg {
+    /// The leg from one joint to another, if there are bones of some length between them.
+    pub fn over(body: &Body, hip: NodeId, foot: NodeId, toe: Option<NodeId>) -> Option<Self> {
+        let scene = body.scene;
+        let last = if scene.ancestors(foot).any(|ancestor| ancestor == hip) {
+            scene[foot].parent?
+        } else {
+            // The last bone is the one nearest the foot, apart from any that only marks its end.
+            let span = body.at(hip).distance(body.at(foot));
+            let distance = |&bone: &NodeId| body.at(bone).distance(body.at(foot));
+            let bones = body.family(hip).filter(|bone| distance(bone) > 0.1 * span);
+            bones.min_by(|a, b| distance(a).total_cmp(&distance(b)))?
+        };
+        let mut bones = vec![last];
+        bones.extend(scene.ancestors(last).take_while(|&ancestor| ancestor >= hip));
+        bones.reverse();
+        Self::new(body, bones, Some(foot), toe, std::slice::from_ref(&body.rest))
+    }
+
+    /// `worlds` are poses in which the foot is on the ground at least once. With no foot, the leg is bare.
+    pub(crate) fn new(
+        body: &Body,
+        bones: Vec<NodeId>,
+        foot: Option<NodeId>,
+        toe: Option<NodeId>,
+        worlds: &[Vec<DAffine3>],
+    ) -> Option<Self> {
+        let last = *bones.last()?;
+        let in_last = |point: DVec3| body.rest[last.index()].inverse().transform_point3(point);
+        let (ankle, end) = match foot {
+            Some(foot) if body.scene[foot].parent == Some(last) => (Ankle::Joint, body.at(foot)),
+            Some(foot) => (Ankle::Detached(in_last(body.at(foot))), body.at(foot)),
+            None => {
+                let end = far_end(body, last)?;
+                (Ankle::Bare(in_last(end)), end)
+            }
+        };
+        let joints: Vec<DVec3> = bones.iter().map(|&bone| body.at(bone)).chain([end]).collect();
+        let length: f64 = joints.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
+        if !(length > 1e-9 && in_last(end).is_finite()) {
+            return None;
+        }
+
+        let mut sole = Flesh::default();
+        for flesh in foot.into_iter().flat_map(|foot| body.family(foot)).filter_map(|joint| body.flesh_of(joint)) {
+            sole.take_from(flesh, &body.rest, |_| true);
+        }
+        let pointed = sole.points(&body.rest).all(|point| !body.has_mesh && point.distance(end) < 0.02 * length);
+        let bottom = sole.lowest(&body.rest).min(end.y);
+        let in_foot = body.scene.below(foot.as_slice());
+        let shin = body.family(last).filter(|joint| body.has_mesh && !in_foot[joint.index()]);
+        for shin in shin.filter_map(|joint| body.flesh_of(joint)) {
+            let near = |point: DVec3| match pointed {
+                true => point.distance(end) < 0.15 * length,
+                false => point.y < bottom + 0.05 * length,
+            };
+            sole.take_from(shin, &body.rest, near);
+        }
+        let foot = foot.unwrap_or(last);
+        if sole.is_empty() {
+            sole.push(last, in_last(end));
+        } else if !body.has_mesh && !pointed {
+            add_heel(&mut sole, foot, worlds);
+        }
+        Some(Self { bones, foot, toe, ankle, pointed, length, sole })
+    }
+
+    /// Its first joint.
+    pub fn hip(&self) -> NodeId {
+        self.bones[0]
+    }
+
+    /// Where the foot's joint is in a pose, given its world matrices.
+    pub fn foot_at(&self, world: &[DAffine3]) -> DVec3 {
+        match self.ankle {
+            Ankle::Bare(end) => world[self.foot.index()].transform_point3(end),
+            Ankle::Joint | Ankle::Detached(_) => world[self.foot.index()].translation,
+        }
+    }
+
+    /// Where the last bone ends. It differs from [`Leg::foot_at`] only if a detached foot has strayed.
+    pub fn end_at(&self, world: &[DAffine3]) -> DVec3 {
+        match self.ankle {
+            Ankle::Detached(end) => world[self.bones[self.bones.len() - 1].index()].transform_point3(end),
+            Ankle::Joint | Ankle::Bare(_) => self.foot_at(world),
+        }
+    }
+}
+
+/// The middle of the flesh that is farthest from a bone's joint.
+fn far_end(body: &Body, bone: NodeId) -> Option<DVec3> {
+    let points: Vec<DVec3> = body.flesh_of(bone)?.points(&body.rest).collect();
+    let farthest = points.iter().map(|point| point.distance(body.at(bone))).reduce(f64::max)?;
+    let far: Vec<DVec3> = points.into_iter().filter(|point| point.distance(body.at(bone)) >= 0.9 * farthest).collect();
+    Some(far.iter().sum::<DVec3>() / far.len() as f64)
+}
+
+/// A skeleton has no heel, so put one under the ankle in the pose where the foot stands flattest.
+fn add_heel(sole: &mut Flesh, foot: NodeId, worlds: &[Vec<DAffine3>]) {
+    let unrest = |world: &&Vec<DAffine3>| world[foot.index()].translation.y + sole.lowest(world);
+    if let Some(world) = worlds.iter().min_by(|a, b| unrest(a).total_cmp(&unrest(b))) {
+        let matrix = world[foot.index()];
+        let heel = matrix.inverse().transform_point3(matrix.translation.with_y(sole.lowest(world)));
+        if heel.is_finite() {
+            sole.push(foot, heel);
+        }
+    }
+}
