@@ -1,0 +1,89 @@
+//! Moving pictures, as GIFs that loop.
+
+use std::borrow::Cow;
+
+use color_quant::NeuQuant;
+use gif::{DisposalMethod, Encoder, Frame, Repeat};
+use rayon::prelude::*;
+use tiny_skia::{Pixmap, PremultipliedColorU8};
+
+use super::Error;
+use super::film::Film;
+use super::sheet::{Sheet, frames_at};
+
+/// The index of a pixel that is as it was in the frame before.
+const UNCHANGED: u8 = 255;
+/// Browsers slow down frames that are shorter than this, in hundredths of a second.
+const SHORTEST_DELAY: f64 = 2.0;
+
+/// A GIF with the views side by side, which plays in real time.
+pub(super) fn gif(film: &Film) -> Result<Vec<u8>, Error> {
+    let times = &film.times;
+    let draw = |&time: &f64| {
+        let mut sheet = Sheet::new(film, film.framings.len(), 1, false)?;
+        frames_at(film, time).iter().enumerate().for_each(|(column, frame)| sheet.put(frame, column, 0, 1.0));
+        Ok(sheet.picture)
+    };
+    let samples: Vec<Pixmap> = times.par_iter().step_by(times.len().div_ceil(4)).map(draw).collect::<Result<_, _>>()?;
+    let (width, height) = (samples[0].width() as u16, samples[0].height() as u16);
+    let mut palette = Palette::new(&samples);
+    let mut encoder = Encoder::new(Vec::new(), width, height, &palette.colors.color_map_rgb()).map_err(Error::new)?;
+    encoder.set_repeat(Repeat::Infinite).map_err(Error::new)?;
+
+    // Delays are whole hundredths, so each frame ends at the one nearest to its true end.
+    let step = times.get(1).map_or(100.0, |second| (second - times[0]) * 100.0).max(SHORTEST_DELAY);
+    let mut delays =
+        (0..).map(|frame| ((f64::from(frame + 1) * step).round() - (f64::from(frame) * step).round()) as u16);
+    let mut shown = vec![UNCHANGED; usize::from(width) * usize::from(height)];
+    for batch in times.chunks(16) {
+        let pictures: Vec<Pixmap> = batch.par_iter().map(draw).collect::<Result<_, Error>>()?;
+        for (picture, delay) in pictures.iter().zip(&mut delays) {
+            let changes = picture.pixels().iter().zip(&mut shown).map(|(&pixel, shown)| {
+                let index = palette.index(pixel);
+                if std::mem::replace(shown, index) == index { UNCHANGED } else { index }
+            });
+            let (buffer, transparent) = (Cow::Owned(changes.collect()), Some(UNCHANGED));
+            let frame =
+                Frame { width, height, delay, buffer, transparent, dispose: DisposalMethod::Keep, ..Frame::default() };
+            encoder.write_frame(&frame).map_err(Error::new)?;
+        }
+    }
+    encoder.into_inner().map_err(Error::new)
+}
+
+/// One set of colours for all frames, so that what stands still neither flickers nor is stored again.
+struct Palette {
+    colors: NeuQuant,
+    /// For each bucket of like colours, its index once that has been looked up.
+    indices: Vec<Option<u8>>,
+}
+
+impl Palette {
+    const BUCKETS: usize = 1 << 21;
+
+    fn new(samples: &[Pixmap]) -> Self {
+        let mut counts = vec![0_u32; Self::BUCKETS];
+        samples.iter().flat_map(Pixmap::pixels).for_each(|&pixel| counts[Self::bucket(pixel)] += 1);
+        // Counting by the square root keeps the background from taking the colours that a small actor needs.
+        let weighed = counts.iter().enumerate().flat_map(|(bucket, count)| vec![bucket; count.isqrt() as usize]);
+        let once: Vec<u8> = weighed.flat_map(Self::color).collect();
+        let training = once.repeat(400_000_usize.div_ceil(once.len()));
+        Self { colors: NeuQuant::new(1, UNCHANGED.into(), &training), indices: vec![None; Self::BUCKETS] }
+    }
+
+    fn index(&mut self, pixel: PremultipliedColorU8) -> u8 {
+        let bucket = Self::bucket(pixel);
+        *self.indices[bucket].get_or_insert_with(|| self.colors.index_of(&Self::color(bucket)) as u8)
+    }
+
+    fn bucket(pixel: PremultipliedColorU8) -> usize {
+        [pixel.red(), pixel.green(), pixel.blue()]
+            .into_iter()
+            .fold(0, |bucket, level| bucket << 7 | usize::from(level >> 1))
+    }
+
+    fn color(bucket: usize) -> [u8; 4] {
+        let [red, green, blue] = [14, 7, 0].map(|shift| ((bucket >> shift) << 1) as u8);
+        [red, green, blue, 255]
+    }
+}

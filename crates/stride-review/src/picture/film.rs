@@ -1,0 +1,149 @@
+//! Choosing the moments to show, and a camera for each.
+
+use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
+use rayon::prelude::*;
+use stride_scene::Bounds;
+
+use super::camera::Camera;
+use super::options::within;
+use super::render::Shot;
+use super::stage::Stage;
+use super::{Error, Follow, Kind, Options, View};
+
+/// A stage with cameras on it.
+pub(super) struct Film<'a> {
+    pub(super) stage: &'a Stage<'a>,
+    pub(super) options: &'a Options,
+    pub(super) times: Vec<f64>,
+    /// The size of one frame.
+    pub(super) size: [u32; 2],
+    pub(super) framings: Vec<Framing>,
+    /// The side of the ground's squares, in metres.
+    pub(super) tile: f64,
+    mount: Mount,
+}
+
+/// The part of one view that is drawn.
+pub(super) struct Framing {
+    pub(super) view: View,
+    /// The box round the subject at all times, along the camera's axes and from the mount's place.
+    extent: Bounds,
+    middle: DVec3,
+    scale: f64,
+}
+
+/// What a camera stands on.
+#[derive(Clone, Copy)]
+struct Mount {
+    follow: Follow,
+    course: DVec3,
+}
+
+impl Mount {
+    /// Its place and heading.
+    fn at(self, stage: &Stage, time: f64) -> (DVec3, DVec3) {
+        match self.follow {
+            Follow::Closely => (stage.place(time), stage.heading(time)),
+            Follow::Loosely => (stage.place(time), self.course),
+            Follow::Never => (DVec3::ZERO, self.course),
+        }
+    }
+}
+
+impl<'a> Film<'a> {
+    pub(super) fn new(stage: &'a Stage, others: &[Stage], kind: Kind, options: &'a Options) -> Result<Self, Error> {
+        // Nothing below depends on which of the stages is the one drawn.
+        let stages: Vec<&Stage> = others.iter().chain([stage]).collect();
+        let (from, to) = range(&stages, options)?;
+        let times = times(from, to, kind, options.frames);
+        let crowded = stages.iter().any(|stage| stage.subject.actors.len() > 1);
+        let usual = if crowded || kind == Kind::Onion { Follow::Never } else { Follow::Closely };
+        let courses: DVec3 = stages.iter().map(|stage| stage.course(from, to)).sum();
+        let mount = Mount { follow: options.camera.unwrap_or(usual), course: courses.normalize_or(DVec3::Z) };
+        let (view, size) = match (kind, mount.follow) {
+            (Kind::Onion, Follow::Never) => (View::Side, [1280, 400]),
+            (Kind::Onion, _) => (View::Side, [640, 640]),
+            (Kind::Animation, Follow::Never) => (View::ThreeQuarter, [640, 360]),
+            (Kind::Animation, _) => (View::ThreeQuarter, [400, 400]),
+            (_, Follow::Never) => (View::ThreeQuarter, [480, 270]),
+            _ => (View::Side, [320, 320]),
+        };
+        let size = options.size.unwrap_or(size);
+        let views = if options.views.is_empty() { &[view] } else { &options.views[..] };
+        let frame = |(&view, extent)| Framing::new(view, extent, size, options.scale);
+        let framings = views.iter().zip(extents(&stages, &times, views, mount)).map(frame).collect();
+        let tile = round_length(0.25 * stages.iter().map(|stage| stage.size).fold(0.0, f64::max));
+        Ok(Self { stage, options, times, size, framings, tile, mount })
+    }
+
+    pub(super) fn is_fixed(&self) -> bool {
+        self.mount.follow == Follow::Never
+    }
+
+    pub(super) fn shot(&self, framing: &Framing, time: f64) -> Shot<'a> {
+        let (place, heading) = self.mount.at(self.stage, time);
+        let axes = framing.view.axes(heading);
+        let camera = Camera::aimed(axes, place + axes * framing.middle, framing.scale, self.size);
+        let reach = framing.extent.size().length().max(self.stage.size);
+        let cut = framing.view.is_level().then(|| place + axes.z_axis * (framing.extent.min.z - 0.1 * self.stage.size));
+        let centre = place + axes * framing.extent.center();
+        let skeleton = self.options.skeleton;
+        Shot { stage: self.stage, camera, centre, reach, cut, tile: self.tile, skeleton }
+    }
+}
+
+impl Framing {
+    /// The scale and the middle move in steps, so that a small edit leaves them exactly as they were.
+    fn new(view: View, extent: Bounds, size: [u32; 2], scale: Option<f64>) -> Self {
+        const STEPS_TO_DOUBLE: f64 = 6.0;
+        const STEP_PIXELS: f64 = 0.04;
+        let pixels = DVec2::from(size.map(f64::from));
+        let fits = (0.88 * pixels / extent.size().xy().max(DVec2::splat(1e-6))).min_element();
+        let scale = scale.unwrap_or(libm::exp2((libm::log2(fits) * STEPS_TO_DOUBLE).floor() / STEPS_TO_DOUBLE));
+        let step = STEP_PIXELS * pixels.min_element() / scale;
+        Self { view, extent, middle: (extent.center() / step).round() * step, scale }
+    }
+}
+
+/// The first and last times to show.
+pub(super) fn range(stages: &[&Stage], options: &Options) -> Result<(f64, f64), Error> {
+    let spans = stages.iter().map(|stage| stage.span());
+    let (start, end) = spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+    // The end is rounded up, so that the length that a user reads in a report is allowed.
+    within("the first time", options.from, 0.0..=(end * 1000.0).ceil() / 1000.0)?;
+    within("the last time", options.to, options.from.unwrap_or(0.0)..=f64::INFINITY)?;
+    let to = options.to.map_or(end, |to| to.min(end));
+    Ok((options.from.unwrap_or(start).min(to), to))
+}
+
+fn times(from: f64, to: f64, kind: Kind, frames: Option<usize>) -> Vec<f64> {
+    let usual = if kind == Kind::Animation { ((to - from) * 25.0).round().clamp(1.0, 500.0) as usize } else { 12 };
+    let count = if to > from { frames.unwrap_or(usual) } else { 1 };
+    // A GIF leaves out the last moment, which in a loop is the first again.
+    let steps = if kind == Kind::Animation { count } else { (count - 1).max(1) };
+    (0..count).map(|frame| from + (to - from) * frame as f64 / steps as f64).collect()
+}
+
+/// For each view, the box round the subjects of all the stages.
+fn extents(stages: &[&Stage], times: &[f64], views: &[View], mount: Mount) -> Vec<Bounds> {
+    const MOST_SAMPLES: usize = 100;
+    let sampled = times.iter().step_by(times.len().div_ceil(MOST_SAMPLES)).chain(times.last());
+    let moments: Vec<(&Stage, f64)> =
+        sampled.flat_map(|&time| stages.iter().map(move |&stage| (stage, time))).collect();
+    let measure = |&(stage, time): &(&Stage, f64)| -> Vec<Option<Bounds>> {
+        let (moment, (place, heading)) = (stage.at(time), mount.at(stage, time));
+        // The ground under a subject in the air is kept in the picture.
+        let points = || moment.points().chain(stage.subject.actors.is_empty().then(|| stage.place(time)));
+        let seen = |into: DMat3| Bounds::of(points().map(|point| into * (point - place)).filter(|p| p.is_finite()));
+        views.iter().map(|view| seen(view.axes(heading).transpose())).collect()
+    };
+    let boxes: Vec<_> = moments.par_iter().map(measure).collect();
+    let whole = |view: usize| boxes.iter().filter_map(|boxes| boxes[view]).reduce(Bounds::union);
+    (0..views.len()).map(|view| whole(view).unwrap_or(Bounds { min: DVec3::NEG_ONE, max: DVec3::ONE })).collect()
+}
+
+/// The largest of 1, 2 and 5 times a power of ten that is at most `length`.
+pub(super) fn round_length(length: f64) -> f64 {
+    let power = libm::exp10(libm::log10(length).floor());
+    [5.0, 2.0].into_iter().map(|digit| digit * power).find(|&round| round <= length).unwrap_or(power)
+}

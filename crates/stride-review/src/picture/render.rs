@@ -1,0 +1,258 @@
+//! Drawing one moment through one camera.
+
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, Vec4};
+use tiny_skia::{ColorU8, Pixmap, PremultipliedColorU8};
+
+use super::bones;
+use super::camera::Camera;
+use super::paint::{Paint, linear, srgb};
+use super::raster::{Raster, shares};
+use super::shadow::Shadow;
+use super::stage::{Moment, Part, Stage};
+
+/// The sRGB colour behind everything.
+pub(super) const BACKGROUND: [u8; 3] = [246, 247, 249];
+const BARE_GROUND: [u8; 3] = [216, 221, 228];
+const BARE_MESH: [u8; 3] = [150, 165, 190];
+const CUT_GROUND: [u8; 3] = [186, 191, 199];
+
+/// Visibility is found at this many samples each way in a pixel. Each triangle seen there is shaded once.
+const SAMPLES: usize = 3;
+/// How opaque a blended surface must be to cover each sample of a pixel.
+const THRESHOLDS: [[f32; SAMPLES]; SAMPLES] = [[0.28, 0.72, 0.39], [0.83, 0.06, 0.61], [0.5, 0.94, 0.17]];
+
+/// A camera on a stage.
+pub(super) struct Shot<'a> {
+    pub(super) stage: &'a Stage<'a>,
+    pub(super) camera: Camera,
+    /// The ground fades out from about `reach` round this point.
+    pub(super) centre: DVec3,
+    pub(super) reach: f64,
+    /// Terrain that is nearer than this point is cut away, as in an architect's section.
+    pub(super) cut: Option<DVec3>,
+    /// The side of the ground's squares.
+    pub(super) tile: f64,
+    pub(super) skeleton: bool,
+}
+
+/// Which parts of a moment are drawn. The others still hide what is behind them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Layer {
+    All,
+    Subject,
+    Setting,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Subject,
+    Scenery,
+    Ground,
+}
+
+/// A part as the camera sees it.
+struct Seen<'a> {
+    part: &'a Part<'a>,
+    role: Role,
+    paint: Paint<'a>,
+    pixels: Vec<DVec3>,
+    /// The id of its first triangle.
+    first: u32,
+}
+
+struct Frame<'a> {
+    shot: &'a Shot<'a>,
+    layer: Layer,
+    parts: Vec<Seen<'a>>,
+    shadow: Option<Shadow>,
+    /// For each column of samples, the row and the depth in pixels at which the terrain is cut.
+    section: Vec<Option<DVec2>>,
+}
+
+impl Shot<'_> {
+    pub(super) fn draw(&self, moment: &Moment, layer: Layer) -> Pixmap {
+        let floor = self.stage.terrain.is_empty().then(|| self.floor());
+        let ground = self.stage.terrain.iter().chain(&floor).map(|part| (part, Role::Ground));
+        let scenery = moment.scenery.iter().map(|part| (part, Role::Scenery));
+        let subject = moment.subject.iter().filter(|_| layer != Layer::Setting).map(|part| (part, Role::Subject));
+        let casters: Vec<&Part> = moment.subject.iter().filter(|_| layer != Layer::Subject).collect();
+        let frame = Frame {
+            shot: self,
+            layer,
+            parts: self.see(subject.chain(scenery).chain(ground)),
+            shadow: Shadow::cast(&casters, &self.camera, self.stage.size),
+            section: self.section(),
+        };
+        let mut picture = blank(self.camera.size);
+        // In bands, so that the samples of a large picture stay in the cache.
+        let width = picture.width() as usize;
+        let rows = (100_000 / width).max(1);
+        for (band, pixels) in picture.pixels_mut().chunks_mut(rows * width).enumerate() {
+            frame.draw_band(band * rows, pixels);
+        }
+        if self.skeleton && layer != Layer::Setting {
+            bones::overlay(&mut picture, &moment.bones, &self.camera);
+        }
+        picture
+    }
+
+    fn floor(&self) -> Part<'static> {
+        // Just low enough that a floor in the scene itself is the one that shows.
+        let centre = self.centre.with_y(self.stage.floor - 1e-4 * self.stage.size);
+        let [a, b, c, d] = [DVec3::X, DVec3::Z, DVec3::NEG_X, DVec3::NEG_Z].map(|way| centre + way * 3.0 * self.reach);
+        Part::of_triangles(&[[a, b, c], [a, c, d]])
+    }
+
+    fn see<'p>(&'p self, parts: impl Iterator<Item = (&'p Part<'p>, Role)>) -> Vec<Seen<'p>> {
+        let mut next = 0;
+        let see = |(part, role): (&'p Part, Role)| {
+            let bare = linear(if role == Role::Ground { BARE_GROUND } else { BARE_MESH });
+            let pixels = part.points.iter().map(|&point| self.camera.project(point)).collect();
+            let first = next;
+            next += part.primitive.triangles().len() as u32;
+            Seen { part, role, paint: self.stage.textures.paint(&part.primitive, bare), pixels, first }
+        };
+        parts.map(see).collect()
+    }
+
+    fn section(&self) -> Vec<Option<DVec2>> {
+        let (camera, ground) = (&self.camera, &self.stage.ground);
+        let column = |column: usize| {
+            let cut = self.cut.filter(|_| !ground.is_plane())?;
+            let point = camera.unproject(camera.project(cut).with_x((column as f64 + 0.5) / SAMPLES as f64));
+            Some(camera.project(point.with_y(ground.nearest(point)?.height)).yz())
+        };
+        (0..camera.size[0] as usize * SAMPLES).map(column).collect()
+    }
+}
+
+impl Frame<'_> {
+    fn draw_band(&self, top: usize, pixels: &mut [PremultipliedColorU8]) {
+        let width = self.shot.camera.size[0] as usize;
+        let mut raster = Raster::new(width * SAMPLES, pixels.len() / width * SAMPLES);
+        self.parts.iter().for_each(|seen| self.rasterise(seen, top, &mut raster));
+        for (row, pixels) in pixels.chunks_mut(width).enumerate() {
+            for (column, pixel) in pixels.iter_mut().enumerate() {
+                let color = self.resolve(&raster, column, row, top);
+                let [red, green, blue] = srgb(color.truncate() / color.w.max(f32::MIN_POSITIVE));
+                *pixel = ColorU8::from_rgba(red, green, blue, (color.w * 255.0 + 0.5) as u8).premultiply();
+            }
+        }
+    }
+
+    fn rasterise(&self, seen: &Seen, top: usize, raster: &mut Raster) {
+        let into_band = |corner: u32| (seen.pixels[corner as usize] - DVec3::Y * top as f64) * SAMPLES as f64;
+        for (id, &corners) in (seen.first..).zip(seen.part.primitive.triangles()) {
+            let triangle = corners.map(into_band);
+            if seen.role == Role::Ground {
+                let is_kept = |cut: DVec2, depth: f64| depth >= cut.y * SAMPLES as f64;
+                raster.fill(triangle, id, |x, _, depth| self.section[x].is_none_or(|cut| is_kept(cut, depth)));
+            } else if seen.paint.is_opaque() {
+                raster.fill(triangle, id, |_, _, _| true);
+            } else {
+                raster.fill(triangle, id, |x, y, _| {
+                    let color = seen.paint.color(corners, shares(triangle, x as f64 + 0.5, y as f64 + 0.5).as_vec3());
+                    seen.paint.covers(color.w, THRESHOLDS[y % SAMPLES][x % SAMPLES])
+                });
+            }
+        }
+    }
+
+    /// The premultiplied linear colour of one pixel of a band.
+    fn resolve(&self, raster: &Raster, column: usize, row: usize, top: usize) -> Vec4 {
+        let (mut color, mut last) = (Vec4::ZERO, None);
+        let mut shaded = [(None, Vec4::ZERO); SAMPLES * SAMPLES];
+        let mut count = 0;
+        // The middle sample comes first, so that most pixels are shaded at their centres.
+        for (right, down) in [(1, 1), (1, 0), (0, 1), (2, 1), (1, 2), (0, 0), (2, 0), (0, 2), (2, 2)] {
+            let (x, y) = (column * SAMPLES + right, row * SAMPLES + down);
+            let at = DVec2::new(x as f64 + 0.5, (top * SAMPLES + y) as f64 + 0.5) / SAMPLES as f64;
+            if let Some(cut) = self.section[x].filter(|cut| at.y > cut.x) {
+                color += self.cut_face(at.x, cut);
+                continue;
+            }
+            let id = raster.id(x, y);
+            let known = last.filter(|(seen, _)| *seen == id);
+            let known = known.or_else(|| shaded[..count].iter().copied().find(|(seen, _)| *seen == id));
+            let sample = known.unwrap_or_else(|| {
+                shaded[count] = (id, id.map_or_else(|| self.setting(linear(BACKGROUND)), |id| self.shade(id, at)));
+                count += 1;
+                shaded[count - 1]
+            });
+            (color, last) = (color + sample.1, Some(sample));
+        }
+        color / (SAMPLES * SAMPLES) as f32
+    }
+
+    fn cut_face(&self, column: f64, cut: DVec2) -> Vec4 {
+        self.faded(linear(CUT_GROUND), self.shot.camera.unproject(DVec3::new(column, cut.x, cut.y)))
+    }
+
+    fn shade(&self, id: u32, at: DVec2) -> Vec4 {
+        let seen = &self.parts[self.parts.partition_point(|seen| seen.first <= id) - 1];
+        if self.layer == Layer::Subject && seen.role != Role::Subject {
+            return Vec4::ZERO;
+        }
+        let corners = seen.part.primitive.triangles()[(id - seen.first) as usize];
+        let shares = shares(corners.map(|corner| seen.pixels[corner as usize]), at.x, at.y);
+        let [a, b, c] = corners.map(|corner| seen.part.points[corner as usize]);
+        let normal = self.normal(seen.part, corners, shares.as_vec3(), (b - a).cross(c - a));
+        let color = seen.paint.color(corners, shares.as_vec3()).truncate();
+        if seen.role != Role::Ground {
+            return self.light(color, normal).extend(1.0);
+        }
+        let point = a * shares.x + b * shares.y + c * shares.z;
+        let darkness = self.shadow.as_ref().map_or(0.0, |shadow| shadow.darkness(point));
+        let slope = 0.45 + 0.62 * normal.dot(self.key_light()).max(0.0);
+        self.faded(color * slope * (1.0 + 0.06 * self.checker(point)) * (1.0 - darkness), point)
+    }
+
+    /// The normal on the side that the camera sees, whatever the winding.
+    fn normal(&self, part: &Part, corners: [u32; 3], shares: Vec3, flat: DVec3) -> Vec3 {
+        let flat = (flat * -flat.dot(self.shot.camera.axes.z_axis).signum()).normalize_or(DVec3::Y).as_vec3();
+        if part.normals.is_empty() {
+            return flat;
+        }
+        let [a, b, c] = corners.map(|corner| part.normals[corner as usize]);
+        let smooth = (a * shares.x + b * shares.y + c * shares.z).normalize_or(flat);
+        smooth * smooth.dot(flat).signum()
+    }
+
+    /// Towards the main light, which is over the viewer's left shoulder.
+    fn key_light(&self) -> Vec3 {
+        let right = self.shot.camera.axes.x_axis.as_vec3();
+        0.76 * Vec3::Y - 0.42 * right + 0.5 * right.cross(Vec3::Y)
+    }
+
+    fn light(&self, color: Vec3, normal: Vec3) -> Vec3 {
+        let (key, eye) = (self.key_light(), -self.shot.camera.axes.z_axis.as_vec3());
+        let diffuse = 0.17 + 0.07 * normal.y + 0.58 * normal.dot(key).max(0.0) + 0.27 * normal.dot(eye).max(0.0);
+        // A little gloss, so that the form of a black surface shows too.
+        let gloss = (0..4).fold(normal.dot((key + eye).normalize()).max(0.0), |power, _| power * power);
+        (color + 0.012) * diffuse + 0.05 * gloss
+    }
+
+    /// From -1 to 1: the ground's squares, averaged over what a pixel covers of level ground.
+    fn checker(&self, point: DVec3) -> f32 {
+        let Camera { axes, scale, .. } = self.shot.camera;
+        let pixel =
+            (axes.x_axis.xz().abs() + axes.y_axis.xz().abs() / axes.z_axis.y.powi(2)) / (scale * self.shot.tile);
+        let integral = |at: DVec2| ((at * 0.5).fract_gl() - 0.5).abs() * 2.0;
+        let at = point.xz() / self.shot.tile;
+        ((integral(at + 0.5 * pixel) - integral(at - 0.5 * pixel)) / pixel).element_product() as f32
+    }
+
+    fn faded(&self, color: Vec3, point: DVec3) -> Vec4 {
+        let out = ((point.xz().distance(self.shot.centre.xz()) / self.shot.reach - 0.6) / 1.2).clamp(0.0, 1.0) as f32;
+        self.setting(color.lerp(linear(BACKGROUND), out * out * (3.0 - 2.0 * out)))
+    }
+
+    fn setting(&self, color: Vec3) -> Vec4 {
+        if self.layer == Layer::Subject { Vec4::ZERO } else { color.extend(1.0) }
+    }
+}
+
+/// A clear picture.
+pub(super) fn blank([width, height]: [u32; 2]) -> Pixmap {
+    Pixmap::new(width, height).expect("the options bound every picture's size")
+}

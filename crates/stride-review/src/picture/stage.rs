@@ -1,0 +1,188 @@
+//! One clip of one scene, ready to be posed and drawn.
+
+use std::borrow::Cow;
+
+use glam::{DAffine3, DMat3, DQuat, DVec3, DVec4, Vec3};
+use stride_scene::notes::TravelNote;
+use stride_scene::{Bounds, Clip, Ground, NodeId, Pose, Primitive, Scene};
+
+use super::bones::{self, Bone, Skeleton};
+use super::paint::Textures;
+use super::subject::Subject;
+use super::{Error, Options};
+
+pub(super) struct Stage<'a> {
+    pub(super) scene: &'a Scene,
+    pub(super) clip: Option<&'a Clip>,
+    pub(super) subject: Subject,
+    /// The diagonal of the box round one actor, in metres.
+    pub(super) size: f64,
+    /// The ground's meshes. With none, it is a level floor.
+    pub(super) terrain: Vec<Part<'a>>,
+    /// The same, for finding heights.
+    pub(super) ground: Ground,
+    /// The height of a level floor.
+    pub(super) floor: f64,
+    pub(super) textures: Textures<'a>,
+    skeleton: Skeleton,
+    /// For each actor that is held in place, the nodes that its travel would have moved.
+    travels: Vec<(Vec<bool>, TravelNote)>,
+}
+
+/// A primitive where it is at one moment.
+#[derive(Clone)]
+pub(super) struct Part<'a> {
+    pub(super) primitive: Cow<'a, Primitive>,
+    pub(super) points: Vec<DVec3>,
+    /// Of any length. With none, it is shaded flat.
+    pub(super) normals: Vec<Vec3>,
+}
+
+impl Part<'_> {
+    pub(super) fn of_triangles(triangles: &[[DVec3; 3]]) -> Self {
+        let points = triangles.as_flattened().to_vec();
+        let primitive = Primitive { indices: (0..points.len() as u32).collect(), ..Primitive::default() };
+        Self { primitive: Cow::Owned(primitive), points, normals: Vec::new() }
+    }
+}
+
+/// All that stands on the ground at one moment.
+#[derive(Default)]
+pub(super) struct Moment<'a> {
+    pub(super) subject: Vec<Part<'a>>,
+    pub(super) scenery: Vec<Part<'a>>,
+    pub(super) bones: Vec<Bone>,
+}
+
+impl Moment<'_> {
+    pub(super) fn points(&self) -> impl Iterator<Item = DVec3> {
+        self.subject.iter().flat_map(|part| part.points.iter().copied())
+    }
+}
+
+impl<'a> Stage<'a> {
+    pub(super) fn new(scene: &'a Scene, options: &Options) -> Result<Self, Error> {
+        let clip = find_clip(scene, options.clip.as_deref())?;
+        let subject = Subject::find(scene, options.actor.as_deref())?;
+        let notes = clip.map(Clip::notes).unwrap_or_default();
+        let moved = |travel: TravelNote| Some((scene.below(&[scene.find_node(&travel.actor)?]), travel));
+        let mut stage = Self {
+            scene,
+            clip,
+            size: 1.0,
+            terrain: Vec::new(),
+            ground: Ground::default(),
+            floor: 0.0,
+            textures: Textures::new(scene),
+            skeleton: Skeleton::of(scene, &subject),
+            travels: notes.travel.into_iter().filter_map(moved).collect(),
+            subject,
+        };
+        stage.lay_ground(&notes.ground);
+        stage.measure()?;
+        Ok(stage)
+    }
+
+    fn lay_ground(&mut self, unexported: &[[[f64; 3]; 3]]) {
+        let rest = Pose::rest(self.scene);
+        self.terrain = self.parts(&self.subject.ground, &rest, &rest.world(self.scene));
+        if self.terrain.is_empty() && !unexported.is_empty() {
+            let triangles: Vec<_> = unexported.iter().map(|corners| corners.map(DVec3::from)).collect();
+            self.terrain.push(Part::of_triangles(&triangles));
+        }
+        self.ground = Ground::new(self.terrain.iter().flat_map(|part| {
+            part.primitive.triangles().iter().map(|corners| corners.map(|corner| part.points[corner as usize]))
+        }));
+    }
+
+    fn measure(&mut self) -> Result<(), Error> {
+        let (pose, world) = self.pose(self.span().0);
+        let meshes = self.parts(&self.subject.meshes_of_first(self.scene), &pose, &world);
+        let joints = || self.skeleton.bones(&world).into_iter().flat_map(|bone| [bone.head, bone.tail]);
+        let bounds = Bounds::of(meshes.into_iter().flat_map(|part| part.points)).or_else(|| Bounds::of(joints()));
+        let bounds = bounds.ok_or_else(|| Error::new("there is nothing to draw: no triangles and no bones"))?;
+        if !(bounds.min.abs().max(bounds.max.abs()).max_element() < 1e12 && bounds.size().is_finite()) {
+            return Err(Error::new("the scene is too large to draw"));
+        }
+        self.size = Some(bounds.size().length()).filter(|&size| size > 1e-9).unwrap_or(1.0);
+        // A model that is centred on the origin was not made to stand at y = 0.
+        if self.subject.actors.is_empty() && bounds.min.y < -0.05 * self.size {
+            self.floor = bounds.min.y;
+        }
+        Ok(())
+    }
+
+    /// The times of the clip's first key and of its end.
+    pub(super) fn span(&self) -> (f64, f64) {
+        self.clip.map_or((0.0, 0.0), |clip| (clip.start().min(clip.duration), clip.duration))
+    }
+
+    /// The pose at a time, and its world matrices with any travel put back.
+    pub(super) fn pose(&self, time: f64) -> (Pose, Vec<DAffine3>) {
+        let pose = self.clip.map_or_else(|| Pose::rest(self.scene), |clip| Pose::at(self.scene, clip, time));
+        let mut world = pose.world(self.scene);
+        for (moved, travel) in &self.travels {
+            let carry = carry(travel, time / self.span().1.max(f64::MIN_POSITIVE));
+            for (matrix, _) in world.iter_mut().zip(moved).filter(|(_, moved)| **moved) {
+                *matrix = carry * *matrix;
+            }
+        }
+        (pose, world)
+    }
+
+    pub(super) fn at(&self, time: f64) -> Moment<'a> {
+        let (pose, world) = self.pose(time);
+        let (mut subject, bones) = (self.parts(&self.subject.meshes, &pose, &world), self.skeleton.bones(&world));
+        if subject.is_empty() {
+            subject.push(bones::solid(&bones, self.size));
+        }
+        Moment { subject, scenery: self.parts(&self.subject.scenery, &pose, &world), bones }
+    }
+
+    fn parts(&self, nodes: &[NodeId], pose: &Pose, world: &[DAffine3]) -> Vec<Part<'a>> {
+        let scene = self.scene;
+        let of_node = |&id: &NodeId| {
+            let joints: Vec<DMat3> = scene[id].skin.map_or_else(Vec::new, |skin| {
+                let binds = scene[skin].joints.iter().zip(&*scene[skin].inverse_binds);
+                binds.map(|(joint, bind)| for_normals(world[joint.index()] * *bind)).collect()
+            });
+            let surfaces = scene.surface(id, pose, world).into_iter();
+            surfaces.filter(|(primitive, _)| !primitive.triangles().is_empty()).map(move |(primitive, points)| {
+                let normals = turn_normals(primitive, &joints, for_normals(world[id.index()]));
+                Part { primitive: Cow::Borrowed(primitive), points, normals }
+            })
+        };
+        nodes.iter().flat_map(of_node).collect()
+    }
+}
+
+fn find_clip<'a>(scene: &'a Scene, name: Option<&str>) -> Result<Option<&'a Clip>, Error> {
+    let Some(name) = name else { return Ok(scene.clips.first()) };
+    let unknown = || Error::unknown("clip", name, scene.clips.iter().map(|clip| clip.name.as_str()));
+    scene.clips.iter().find(|clip| clip.name == name).map(Some).ok_or_else(unknown)
+}
+
+fn carry(travel: &TravelNote, share: f64) -> DAffine3 {
+    let Some(last) = travel.frames.len().checked_sub(1) else { return DAffine3::IDENTITY };
+    let place = share.clamp(0.0, 1.0) * last as f64;
+    let [a, b] = [place.floor(), place.ceil()].map(|frame| DVec4::from(travel.frames[frame as usize]));
+    let turn = DQuat::from_rotation_y(a.w).slerp(DQuat::from_rotation_y(b.w), place.fract());
+    DAffine3::from_rotation_translation(turn, a.lerp(b, place.fract()).truncate())
+}
+
+/// The cofactor matrix, which unlike the inverse exists for a flattened node.
+fn for_normals(matrix: DAffine3) -> DMat3 {
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = matrix.matrix3;
+    DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y))
+}
+
+fn turn_normals(primitive: &Primitive, joints: &[DMat3], rigid: DMat3) -> Vec<Vec3> {
+    let skinned = !joints.is_empty() && primitive.influences.per_vertex > 0;
+    let turn = |(vertex, &normal): (usize, &[f32; 3])| {
+        let normal = Vec3::from(normal).as_dvec3();
+        let pull = |(joint, weight): (usize, f32)| joints[joint] * normal * f64::from(weight);
+        let turned: DVec3 = if skinned { primitive.influences.of(vertex).map(pull).sum() } else { rigid * normal };
+        turned.normalize_or_zero().as_vec3()
+    };
+    primitive.normals.iter().enumerate().map(turn).collect()
+}

@@ -1,0 +1,141 @@
+//! What a picture is of, and where that is at each moment.
+
+use glam::{DAffine3, DVec3};
+use stride_scene::{NodeId, Scene};
+
+use super::Error;
+use super::stage::Stage;
+
+/// A scene's nodes, sorted into what the camera frames, what is merely drawn, and the ground.
+pub(super) struct Subject {
+    /// The top nodes of the actors shown. Other tools' files have none.
+    pub(super) actors: Vec<NodeId>,
+    /// For each node, whether it is part of the subject.
+    pub(super) members: Vec<bool>,
+    pub(super) meshes: Vec<NodeId>,
+    pub(super) scenery: Vec<NodeId>,
+    pub(super) ground: Vec<NodeId>,
+    /// The nodes that carry the subject's vertices, each with its share of them.
+    bulk: Vec<(NodeId, f64)>,
+}
+
+impl Subject {
+    pub(super) fn find(scene: &Scene, name: Option<&str>) -> Result<Self, Error> {
+        let shown = scene.shown();
+        let notes: Vec<_> = scene.node_ids().filter(|id| shown[id.index()]).map(|id| (id, scene[id].notes())).collect();
+        let cast: Vec<NodeId> = notes.iter().filter(|(_, notes)| notes.actor.is_some()).map(|(id, _)| *id).collect();
+        let grounds: Vec<NodeId> = notes.iter().filter(|(_, notes)| notes.ground).map(|(id, _)| *id).collect();
+        let roots: Vec<NodeId> = notes.iter().map(|(id, _)| *id).filter(|&id| scene[id].parent.is_none()).collect();
+        let usual = if cast.is_empty() { &roots } else { &cast };
+        let tops = match name {
+            None => usual.clone(),
+            Some(name) => {
+                let unknown = || Error::unknown("actor", name, usual.iter().map(|&id| scene[id].name.as_str()));
+                let actor = cast.iter().copied().find(|&id| scene[id].name == name);
+                vec![actor.or_else(|| scene.find_node(name)).ok_or_else(unknown)?]
+            }
+        };
+
+        let (members, in_cast, in_ground) = (scene.below(&tops), scene.below(&cast), scene.below(&grounds));
+        let drawn = scene.node_ids().filter(|&id| shown[id.index()] && !scene[id].hidden && scene[id].mesh.is_some());
+        let (ground, standing): (Vec<_>, Vec<_>) = drawn.partition(|id| in_ground[id.index()]);
+        let (mut meshes, mut scenery): (Vec<_>, Vec<_>) =
+            standing.iter().partition(|&&id| follows(scene, id, &members));
+        scenery.retain(|&id| !follows(scene, id, &in_cast));
+        if cast.is_empty() {
+            set_aside_scenery(scene, &mut meshes, &mut scenery);
+        }
+        let actors = tops.into_iter().filter(|top| cast.binary_search(top).is_ok()).collect();
+        Ok(Self { bulk: bulk(scene, &meshes, &members), actors, members, meshes, scenery, ground })
+    }
+
+    /// The meshes of the first actor or, with no actors, all of them.
+    pub(super) fn meshes_of_first(&self, scene: &Scene) -> Vec<NodeId> {
+        let Some(&first) = self.actors.first() else { return self.meshes.clone() };
+        let members = scene.below(&[first]);
+        let meshes: Vec<NodeId> = self.meshes.iter().copied().filter(|&id| follows(scene, id, &members)).collect();
+        if meshes.is_empty() { self.meshes.clone() } else { meshes }
+    }
+
+    fn middle(&self, world: &[DAffine3]) -> DVec3 {
+        self.bulk.iter().map(|&(node, share)| world[node.index()].translation * share).sum()
+    }
+}
+
+/// Whether a mesh is among some nodes, or is skinned to them.
+fn follows(scene: &Scene, mesh: NodeId, nodes: &[bool]) -> bool {
+    nodes[mesh.index()] || scene[mesh].skin.is_some_and(|skin| scene[skin].joints.iter().all(|id| nodes[id.index()]))
+}
+
+/// Beside a skinned character, meshes that no clip moves are a floor or a backdrop, and must not set the scale.
+fn set_aside_scenery(scene: &Scene, meshes: &mut Vec<NodeId>, scenery: &mut Vec<NodeId>) {
+    if meshes.iter().any(|&id| scene[id].skin.is_some()) {
+        let animated = scene.clips.iter().flat_map(|clip| &clip.tracks).map(|track| track.node);
+        let joints = scene.skins.iter().flat_map(|skin| skin.joints.iter().copied());
+        let moving = scene.below(&animated.chain(joints).collect::<Vec<_>>());
+        scenery.extend(meshes.extract_if(.., |id| scene[*id].skin.is_none() && !moving[id.index()]));
+    }
+}
+
+/// Weighing nodes by their vertices leaves out control bones, which often stay behind at the origin.
+fn bulk(scene: &Scene, meshes: &[NodeId], members: &[bool]) -> Vec<(NodeId, f64)> {
+    let mut weights = vec![0.0; scene.nodes.len()];
+    for &id in meshes {
+        for primitive in scene[id].mesh.iter().flat_map(|&mesh| &scene[mesh].primitives) {
+            let influences = &primitive.influences;
+            match scene[id].skin.filter(|_| influences.per_vertex > 0) {
+                Some(skin) => influences.joints.iter().zip(&influences.weights).for_each(|(&joint, &weight)| {
+                    weights[scene[skin].joints[usize::from(joint)].index()] += f64::from(weight.max(0.0));
+                }),
+                None => weights[id.index()] += primitive.positions.len() as f64,
+            }
+        }
+    }
+    if weights.iter().all(|&weight| weight == 0.0) {
+        weights = members.iter().map(|&member| f64::from(u8::from(member))).collect();
+    }
+    let total: f64 = weights.iter().sum();
+    scene.node_ids().zip(weights).filter(|(_, weight)| *weight > 0.0).map(|(id, weight)| (id, weight / total)).collect()
+}
+
+impl Stage<'_> {
+    /// A point on the ground that moves steadily with the subject.
+    pub(super) fn place(&self, time: f64) -> DVec3 {
+        let actors = &self.subject.actors;
+        if !actors.is_empty() {
+            let world = self.pose(time).1;
+            return actors.iter().map(|top| world[top.index()].translation).sum::<DVec3>() / actors.len() as f64;
+        }
+        // The window shrinks at the ends of the clip, where a lopsided one would lag behind.
+        let (start, end) = self.span();
+        let reach = (time - start).min(end - time).clamp(0.0, 0.4);
+        let samples = [-1.0, -0.5, 0.0, 0.5, 1.0].map(|side| self.subject.middle(&self.pose(time + side * reach).1));
+        (samples.iter().sum::<DVec3>() / samples.len() as f64).with_y(self.floor)
+    }
+
+    /// The level direction in which the subject faces: an actor's +Z, or else the way that it is going.
+    pub(super) fn heading(&self, time: f64) -> DVec3 {
+        let facing = match self.subject.actors[..] {
+            [top] => self.pose(time).1[top.index()].matrix3.z_axis,
+            _ => {
+                let ((start, end), at) = (self.span(), |time| self.place(time));
+                let lately = at((time + 1.0).min(end)) - at((time - 1.0).max(start));
+                let confidence = (lately.length() / self.size).min(1.0);
+                self.course(start, end).lerp(lately.normalize_or_zero(), confidence * confidence)
+            }
+        };
+        facing.with_y(0.0).normalize_or(DVec3::Z)
+    }
+
+    /// The axis along which the subject mostly travels between two times. Being an axis, it outlasts small edits.
+    pub(super) fn course(&self, from: f64, to: f64) -> DVec3 {
+        let travel = (self.place(to) - self.place(from)).with_y(0.0);
+        if travel.length() < 0.5 * self.size {
+            DVec3::Z
+        } else if travel.x.abs() > travel.z.abs() {
+            DVec3::X * travel.x.signum()
+        } else {
+            DVec3::Z * travel.z.signum()
+        }
+    }
+}
