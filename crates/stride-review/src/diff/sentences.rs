@@ -1,0 +1,85 @@
+//! A diff in words.
+
+use std::fmt;
+
+use super::{Change, ClipDiff, Diff, Edit, Movement};
+use crate::wording::{Style, length, seconds};
+
+/// Of a run of like changes, such as a whole skeleton that was added, only this many are spelled out.
+const MOST_ALIKE: usize = 12;
+
+impl Diff {
+    /// One for each difference, motion first.
+    pub(crate) fn sentences(&self, style: Style) -> Vec<String> {
+        let mut sentences: Vec<String> = self.clips.iter().flat_map(|clip| clip.sentences(style)).collect();
+        sentences.extend(self.rest.iter().map(|moved| format!("rest pose: {}{}", moved.what(style), moved.why(style))));
+        let alike = |a: &Change, b: &Change| a.item == b.item && a.edit.verb() == b.edit.verb();
+        for run in self.changes.chunk_by(alike) {
+            sentences.extend(run.iter().take(MOST_ALIKE).map(|change| change.sentence(style)));
+            if let Some(next) = run.get(MOST_ALIKE) {
+                sentences.push(format!("and {} more {}", run.len() - MOST_ALIKE, next.edit.verb()));
+            }
+        }
+        sentences
+    }
+}
+
+impl fmt::Display for Diff {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_empty() {
+            return writeln!(f, "no differences");
+        }
+        self.sentences(Style::Text).iter().try_for_each(|sentence| writeln!(f, "{sentence}"))
+    }
+}
+
+impl ClipDiff {
+    fn sentences(&self, style: Style) -> Vec<String> {
+        let mut parts = Vec::new();
+        parts.extend(self.duration.map(|[old, new]| format!("lasts {}, was {}", seconds(new), seconds(old))));
+        if let Some(moved) = &self.movement {
+            let ([from, to], cause) = (moved.during.map(seconds), style.name(&moved.cause));
+            parts
+                .extend(moved.travel.map(|[old, new]| format!("{cause} travels {}, was {}", length(new), length(old))));
+            let (what, when, why) = (moved.what(style), seconds(moved.time), moved.why(style));
+            parts.push(format!("{what} at {when}{why} (poses differ from {from} to {to})"));
+        }
+        parts.iter().map(|part| format!("clip {}: {part}", style.name(&self.name))).collect()
+    }
+}
+
+impl Movement {
+    fn what(&self, style: Style) -> String {
+        format!("{} moved by {}", style.name(&self.joint), length(self.distance))
+    }
+
+    fn why(&self, style: Style) -> String {
+        if self.cause == self.joint { String::new() } else { format!(", because of {}", style.name(&self.cause)) }
+    }
+}
+
+impl Change {
+    fn sentence(&self, style: Style) -> String {
+        let detail = match &self.edit {
+            Edit::Added | Edit::Removed => String::new(),
+            Edit::Renamed { from } => format!(" from {}", style.name(from)),
+            Edit::Reparented { parent } => {
+                format!(" to {}", parent.as_ref().map_or("the top".into(), |p| style.name(p)))
+            }
+            Edit::Changed { parts } => format!(": {}", parts.join("; ")),
+        };
+        format!("{} {} {}{detail}", self.item, style.name(&self.name), self.edit.verb())
+    }
+}
+
+impl Edit {
+    fn verb(&self) -> &'static str {
+        match self {
+            Self::Added => "added",
+            Self::Removed => "removed",
+            Self::Renamed { .. } => "renamed",
+            Self::Reparented { .. } => "reparented",
+            Self::Changed { .. } => "changed",
+        }
+    }
+}
