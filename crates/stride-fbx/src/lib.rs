@@ -1,1 +1,64 @@
-//! The FBX format. Internal to stride: depend on stride-kit.
+//! The FBX format: read with ufbx, which knows every version, and written as binary 7.4 with fbxcel.
+//!
+//! This crate is internal to stride and may change in any release: depend on `stride-kit`.
+
+mod color;
+mod read;
+mod record;
+mod space;
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use stride_host::{Context, Diagnostic, Format, FormatInfo, OptionInfo, ReadContext, Result};
+use stride_scene::Scene;
+
+/// Autodesk FBX.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Fbx;
+
+static INFO: LazyLock<FormatInfo> = LazyLock::new(|| {
+    let option = |name: &str, help: &str, values: [&str; 2]| OptionInfo {
+        name: name.into(),
+        help: help.into(),
+        values: values.map(String::from).into(),
+    };
+    FormatInfo {
+        name: "fbx".into(),
+        summary: "Autodesk FBX: binary or ASCII in, binary out".into(),
+        extensions: vec!["fbx".into()],
+        reads: true,
+        writes: true,
+        options: vec![
+            option("units", "the unit of length to write (default: cm)", ["cm", "m"]),
+            option("up", "the axis to write as up (default: y)", ["y", "z"]),
+        ],
+    }
+});
+
+impl Format for Fbx {
+    fn info(&self) -> &FormatInfo {
+        &INFO
+    }
+
+    fn recognises(&self, bytes: &[u8]) -> bool {
+        let text = read::without_byte_order_mark(bytes).trim_ascii_start();
+        bytes.starts_with(read::MAGIC) || text.starts_with(b"; FBX ") || text.starts_with(b"FBXHeaderExtension:")
+    }
+
+    fn read(&self, bytes: &[u8], context: &ReadContext) -> Result<Scene> {
+        read::read(bytes, context)
+    }
+}
+
+/// Gives one warning for all the items that suffer one loss, if any do.
+fn warn_of(context: &Context, code: &str, what: &str, items: BTreeSet<String>) {
+    const MOST_NAMED: usize = 3;
+    if items.is_empty() {
+        return;
+    }
+    let named: Vec<String> = items.iter().take(MOST_NAMED).map(|item| format!("'{item}'")).collect();
+    let others = items.len() - named.len();
+    let others = if others > 0 { format!(" and {others} more") } else { String::new() };
+    context.warn(Diagnostic::warning(code, format!("{what}: {}{others}", named.join(", "))));
+}

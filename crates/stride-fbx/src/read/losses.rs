@@ -1,0 +1,89 @@
+//! Warnings for what a file holds and a scene cannot.
+
+use std::collections::BTreeSet;
+
+use stride_host::ReadContext;
+use ufbx::{Element, ElementType, SkinningMethod, WarningType};
+
+use super::{motion, timeline};
+use crate::warn_of;
+
+pub(super) fn report(file: &ufbx::Scene, context: &ReadContext) {
+    let meshes = |test: fn(&ufbx::Mesh) -> bool| {
+        names(file.meshes.iter().filter(move |mesh| test(mesh)).map(|mesh| &mesh.element))
+    };
+    let of_kind = |kinds: &[ElementType]| {
+        names(file.elements.iter().map(|element| &**element).filter(|element| kinds.contains(&element.type_)))
+    };
+    let warn = |code, what, names| warn_of(context, code, what, names);
+
+    warn("dual-quaternion-skin", "dual-quaternion skinning became linear", meshes(has_dual_quaternions));
+    warn("extra-skin", "only the first of several skins was kept", meshes(|mesh| mesh.skin_deformers.len() > 1));
+    let is_instanced_skin = |mesh: &ufbx::Mesh| !mesh.skin_deformers.is_empty() && mesh.element.instances.len() > 1;
+    warn("instanced-skin", "the instances of a skinned mesh all follow its bones", meshes(is_instanced_skin));
+    warn("geometry-cache", "geometry caches were dropped", meshes(|mesh| !mesh.cache_deformers.is_empty()));
+    warn("points-and-lines", "points and lines were dropped", meshes(has_points_or_lines));
+    warn("curve", "curves were dropped", of_kind(&[ElementType::LineCurve, ElementType::NurbsCurve]));
+    warn("trimmed-surface", "trimmed NURBS surfaces were dropped", of_kind(&[ElementType::NurbsTrimSurface]));
+    warn("level-of-detail", "all levels of detail are shown at once", of_kind(&[ElementType::LodGroup]));
+    warn("audio", "audio was dropped", of_kind(&[ElementType::AudioClip]));
+
+    let aimed = file.nodes.iter().map(|node| &node.element).filter(|node| is_aimed(node));
+    let constraints = of_kind(&[ElementType::Constraint]).into_iter().chain(names(aimed)).collect();
+    warn("constraint", "constraints were dropped, so only keyed motion is kept", constraints);
+    warn("animated-property", "animation of other than transforms and blend shapes was dropped", animated(file));
+
+    let repairs = file.metadata.warnings.iter().filter(|warning| is_damage(warning.type_));
+    warn(
+        "damaged-data",
+        "faults in the file were worked round",
+        repairs.map(|fault| fault.description.to_string()).collect(),
+    );
+}
+
+/// Attributes are mostly unnamed, and users know them by their nodes.
+fn name(element: &Element) -> &str {
+    element.instances.first().map_or(&element.name, |node| &node.element.name)
+}
+
+fn names<'a>(elements: impl Iterator<Item = &'a Element>) -> BTreeSet<String> {
+    elements.map(|element| name(element).to_owned()).collect()
+}
+
+fn has_dual_quaternions(mesh: &ufbx::Mesh) -> bool {
+    mesh.skin_deformers.iter().any(|skin| match skin.skinning_method {
+        SkinningMethod::DualQuaternion => true,
+        SkinningMethod::BlendedDqLinear => skin.dq_weights.iter().any(|&weight| weight > 0.0),
+        SkinningMethod::Linear | SkinningMethod::Rigid => false,
+    })
+}
+
+fn has_points_or_lines(mesh: &ufbx::Mesh) -> bool {
+    mesh.num_point_faces + mesh.num_line_faces > 0 || mesh.num_triangles == 0 && mesh.num_vertices > 0
+}
+
+fn is_aimed(node: &Element) -> bool {
+    node.connections_dst.iter().any(|connection| *connection.dst_prop == *"LookAtProperty")
+}
+
+fn animated(file: &ufbx::Scene) -> BTreeSet<String> {
+    let props = file.anim_layers.iter().flat_map(|layer| &layer.anim_props).filter(|prop| !motion::is_sampled(prop));
+    let moving = props.filter(|prop| prop.anim_value.curves.iter().flatten().any(|curve| timeline::moves(curve)));
+    // Old files key a blend shape on its mesh as well as on its channel.
+    let lost = moving.filter(|prop| prop.element.type_ != ElementType::Mesh);
+    lost.map(|prop| format!("{}.{}", name(&prop.element), prop.prop_name)).collect()
+}
+
+fn is_damage(warning: WarningType) -> bool {
+    use WarningType::*;
+    matches!(
+        warning,
+        TruncatedArray
+            | MissingGeometryData
+            | IndexClamped
+            | BadUnicode
+            | BadBase64Content
+            | DuplicateObjectId
+            | UnsupportedVersion
+    )
+}

@@ -1,0 +1,38 @@
+//! From FBX to a scene.
+
+mod attachments;
+mod clips;
+mod geometry;
+mod hierarchy;
+mod load;
+mod losses;
+mod materials;
+mod math;
+mod meshes;
+mod morphs;
+mod motion;
+mod properties;
+mod skins;
+mod textures;
+mod timeline;
+
+use stride_host::{Limit, ReadContext, Result};
+use stride_scene::Scene;
+
+use self::hierarchy::Hierarchy;
+pub(crate) use self::load::{MAGIC, without_byte_order_mark};
+
+pub(crate) fn read(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
+    let file = load::load(bytes, context.limits())?;
+    context.limits().check(Limit::Nodes, file.nodes.len() as u64)?;
+
+    let (properties, record) = properties::read(&file, &file.metadata.scene_props);
+    let mut scene = Scene { properties, copyright: record.copyright, ..Scene::default() };
+    let hierarchy = Hierarchy::read(&file, &mut scene);
+    attachments::read(&file, &hierarchy, &mut scene, context);
+    let materials = materials::read(&file, record.textures, &mut scene, context);
+    meshes::read(&file, &hierarchy, &materials, &mut scene, context)?;
+    scene.clips = clips::read(&file, &hierarchy, &scene, context)?;
+    losses::report(&file, context);
+    Ok(scene)
+}

@@ -1,0 +1,205 @@
+//! One property of one node, sampled through a take.
+//!
+//! Rotations are sampled as Euler angles and only then made quaternions, or a whole turn between two keys would be
+//! no motion. Layers, scale helpers and mirrored axes are left to ufbx's evaluator. The usual take has none, and is
+//! composed here several times faster.
+
+use glam::{DQuat, DVec3, EulerRot};
+use stride_scene::{Interpolation, Property};
+use ufbx::{AnimCurve, AnimProp, AnimStack, Element, RotationOrder};
+
+use super::timeline::{Response, Span};
+use super::{math, morphs};
+use crate::space::Rebase;
+
+const TRANSLATION: &str = "Lcl Translation";
+const ROTATION: &str = "Lcl Rotation";
+const SCALING: &str = "Lcl Scaling";
+const PIVOTS: [&str; 4] = ["RotationOffset", "RotationPivot", "ScalingOffset", "ScalingPivot"];
+
+/// Whether animation of a property is carried into the scene.
+pub(super) fn is_sampled(prop: &AnimProp) -> bool {
+    let name = &*prop.prop_name;
+    match prop.element.type_ {
+        ufbx::ElementType::Node => {
+            [TRANSLATION, ROTATION, SCALING, "PreRotation", "PostRotation"].contains(&name) || PIVOTS.contains(&name)
+        }
+        ufbx::ElementType::BlendChannel => name == "DeformPercent",
+        kind => kind == ufbx::ElementType::AnimLayer,
+    }
+}
+
+/// Samples of a property.
+pub(super) struct Samples {
+    pub(super) moments: Vec<f64>,
+    pub(super) interpolation: Interpolation,
+    pub(super) values: Vec<f32>,
+}
+
+/// A node in a take.
+pub(super) struct Motion<'a> {
+    stack: &'a AnimStack,
+    node: &'a ufbx::Node,
+    /// All that is animated and bears on its transform.
+    animated: Vec<&'a AnimProp>,
+    is_plain: bool,
+}
+
+impl<'a> Motion<'a> {
+    pub(super) fn new(stack: &'a AnimStack, node: &'a ufbx::Node) -> Self {
+        let parent = node.parent.as_deref();
+        let scalers = std::iter::successors(parent, |node| node.inherit_scale_node.as_deref());
+        let helpers: Vec<&ufbx::Node> = scalers.filter_map(|node| node.scale_helper.as_deref()).collect();
+        let movers = helpers.iter().copied().chain([node]);
+        let animated: Vec<&AnimProp> = movers.flat_map(|node| animated(stack, &node.element)).collect();
+        let is_plain = stack.layers.len() == 1
+            && helpers.is_empty()
+            && node.adjust_mirror_axis == ufbx::MirrorAxis::None
+            && animated.iter().all(|prop| [TRANSLATION, ROTATION, SCALING].contains(&&*prop.prop_name));
+        Self { stack, node, animated, is_plain }
+    }
+
+    /// The curves that a property depends on, and how; none if the take does not key it.
+    pub(super) fn curves(&self, property: Property) -> Option<(Vec<&'a AnimCurve>, Response)> {
+        let (props, response): (Vec<&AnimProp>, _) = match property {
+            Property::Weights => {
+                let channels = || self.node.mesh.iter().flat_map(|mesh| morphs::channels(mesh));
+                let is_linear = self.stack.layers.len() == 1 && channels().all(|channel| channel.keyframes.len() == 1);
+                let props = channels().flat_map(|channel| animated(self.stack, &channel.element));
+                (props.collect(), if is_linear { Response::Linear } else { Response::Curved })
+            }
+            Property::Rotation => (self.named(|name| name.ends_with("Rotation")), Response::Angles),
+            Property::Scale => {
+                (self.named(|name| name == SCALING), if self.is_plain { Response::Linear } else { Response::Curved })
+            }
+            Property::Translation if self.has_pivots() => (self.animated.clone(), Response::Curved),
+            Property::Translation if self.is_plain => (self.named(|name| name == TRANSLATION), Response::Linear),
+            Property::Translation => (self.named(|name| !name.ends_with("Rotation")), Response::Curved),
+        };
+        if props.is_empty() {
+            return None;
+        }
+        let fades = self.stack.layers.iter().flat_map(|layer| animated(self.stack, &layer.element));
+        let curves = props.into_iter().chain(fades).flat_map(|prop| prop.anim_value.curves.iter().flatten());
+        Some((curves.map(|curve| &**curve).collect(), response))
+    }
+
+    pub(super) fn sample(&self, property: Property, span: &Span, rebase: &Rebase) -> Option<Samples> {
+        let (curves, response) = self.curves(property)?;
+        let (moments, interpolation) = span.moments(&curves, response);
+        let is_direct = self.is_plain && !(property == Property::Translation && self.has_pivots());
+        let evaluate = |&moment: &f64| math::transform(ufbx::evaluate_transform(&self.stack.anim, self.node, moment));
+        let translation = |value: DVec3| rebase.translation(value).as_vec3().to_array();
+        let scale = |value: DVec3| rebase.scale(value).as_vec3().to_array();
+        let values = match property {
+            Property::Weights => self.weights(&moments),
+            Property::Translation if is_direct => flat(self.vectors(TRANSLATION, &moments).map(translation)),
+            Property::Translation => flat(moments.iter().map(evaluate).map(|local| translation(local.translation))),
+            Property::Scale if is_direct => {
+                flat(self.vectors(SCALING, &moments).map(|value| scale(value * self.node.adjust_post_scale)))
+            }
+            Property::Scale => flat(moments.iter().map(evaluate).map(|local| scale(local.scale))),
+            Property::Rotation if is_direct => quaternions(self.rotations(&moments), rebase),
+            Property::Rotation => quaternions(moments.iter().map(evaluate).map(|local| local.rotation), rebase),
+        };
+        Some(Samples { moments, interpolation, values })
+    }
+
+    fn named(&self, wanted: impl Fn(&str) -> bool) -> Vec<&'a AnimProp> {
+        self.animated.iter().copied().filter(|prop| wanted(&prop.prop_name)).collect()
+    }
+
+    fn fixed(&self, name: &str) -> DVec3 {
+        self.node.element.props.find_prop(name).map_or(DVec3::ZERO, |prop| math::triple(prop.value_vec4))
+    }
+
+    /// With a pivot, turning or scaling a node moves its origin.
+    fn has_pivots(&self) -> bool {
+        PIVOTS.iter().any(|name| self.fixed(name) != DVec3::ZERO)
+            || !self.named(|name| PIVOTS.contains(&name)).is_empty()
+    }
+
+    fn vectors(&self, name: &str, moments: &[f64]) -> impl ExactSizeIterator<Item = DVec3> {
+        let value = self.named(|other| other == name).first().map(|prop| &*prop.anim_value);
+        let fallback = value.map_or_else(|| self.fixed(name), |value| math::vector(value.default_value));
+        let mut cursors: [Cursor; 3] = std::array::from_fn(|axis| Cursor {
+            curve: value.and_then(|value| value.curves[axis].as_deref()),
+            fallback: fallback[axis],
+            next: 0,
+        });
+        moments.iter().map(move |&moment| cursors.each_mut().map(|cursor| cursor.value_at(moment)).into())
+    }
+
+    fn rotations(&self, moments: &[f64]) -> impl ExactSizeIterator<Item = DQuat> {
+        let active = self.node.use_rotation_space;
+        let fixed = |name| if active { euler(self.fixed(name), RotationOrder::Xyz) } else { DQuat::IDENTITY };
+        let (before, after) = (fixed("PreRotation"), fixed("PostRotation").inverse());
+        let order = if active { self.node.rotation_order } else { RotationOrder::Xyz };
+        self.vectors(ROTATION, moments).map(move |degrees| before * euler(degrees, order) * after)
+    }
+
+    fn weights(&self, moments: &[f64]) -> Vec<f32> {
+        let mut weights = Vec::new();
+        for &moment in moments {
+            for channel in self.node.mesh.iter().flat_map(|mesh| morphs::channels(mesh)) {
+                let amount = ufbx::evaluate_blend_weight(&self.stack.anim, channel, moment);
+                morphs::push_weights(channel, amount, &mut weights);
+            }
+        }
+        weights
+    }
+}
+
+fn animated<'a>(stack: &'a AnimStack, element: &'a Element) -> impl Iterator<Item = &'a AnimProp> {
+    stack.layers.iter().flat_map(|layer| ufbx::find_anim_props(layer, element)).filter(|prop| is_sampled(prop))
+}
+
+fn flat<const N: usize>(values: impl Iterator<Item = [f32; N]>) -> Vec<f32> {
+    values.collect::<Vec<_>>().into_flattened()
+}
+
+/// Each is kept on the side of the one before, for players that mix them without checking.
+fn quaternions(rotations: impl Iterator<Item = DQuat>, rebase: &Rebase) -> Vec<f32> {
+    let mut last = DQuat::IDENTITY;
+    flat(rotations.map(|rotation| {
+        let rotation = rebase.rotation(rotation);
+        last = if rotation.dot(last) < 0.0 { -rotation } else { rotation };
+        last.as_quat().to_array()
+    }))
+}
+
+fn euler(degrees: DVec3, order: RotationOrder) -> DQuat {
+    let [x, y, z] = degrees.to_array().map(f64::to_radians);
+    match order {
+        RotationOrder::Xyz => DQuat::from_euler(EulerRot::XYZEx, x, y, z),
+        RotationOrder::Xzy => DQuat::from_euler(EulerRot::XZYEx, x, z, y),
+        RotationOrder::Yzx => DQuat::from_euler(EulerRot::YZXEx, y, z, x),
+        RotationOrder::Yxz => DQuat::from_euler(EulerRot::YXZEx, y, x, z),
+        RotationOrder::Zxy => DQuat::from_euler(EulerRot::ZXYEx, z, x, y),
+        RotationOrder::Zyx => DQuat::from_euler(EulerRot::ZYXEx, z, y, x),
+        // As ufbx has it at rest.
+        RotationOrder::Spheric => DQuat::IDENTITY,
+    }
+}
+
+/// Reads a curve at rising moments, with no search where they fall on keys.
+struct Cursor<'a> {
+    curve: Option<&'a AnimCurve>,
+    fallback: f64,
+    next: usize,
+}
+
+impl Cursor<'_> {
+    fn value_at(&mut self, moment: f64) -> f64 {
+        /// Far less than a frame, and more than the rounding of one to FBX's ticks.
+        const ON_KEY: f64 = 1e-9;
+        let Some(curve) = self.curve else { return self.fallback };
+        while let Some(key) = curve.keyframes.get(self.next).filter(|key| key.time <= moment + ON_KEY) {
+            self.next += 1;
+            if key.time >= moment - ON_KEY {
+                return key.value;
+            }
+        }
+        ufbx::evaluate_curve(curve, moment, self.fallback)
+    }
+}
