@@ -7,6 +7,7 @@ use stride_host::{Files, Format, Host};
 /// A host with every built-in format.
 pub fn host(files: Arc<dyn Files>) -> Host {
     let formats: Vec<Arc<dyn Format>> = vec![
+        Arc::new(stride_gltf::Gltf::default()),
         Arc::new(stride_fbx::Fbx),
         // FORMATS
     ];
