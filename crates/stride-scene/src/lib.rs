@@ -13,6 +13,7 @@ mod mesh;
 mod node;
 pub mod notes;
 mod pose;
+mod resize;
 mod surface;
 mod transform;
 mod validate;

@@ -1,6 +1,14 @@
 //! Rigs: from an import and declarations to a scene that is ready to pose.
 
-use stride_scene::{NodeId, Scene};
+mod build;
+mod clips;
+mod declare;
+mod import;
+mod keyed;
+mod names;
+mod retarget;
+
+use stride_scene::{Bounds, NodeId, Scene};
 
 use crate::Problem;
 use crate::ball::Ball;
@@ -15,7 +23,11 @@ pub(crate) struct Rig {
     /// Empty if the legs are to be found.
     pub(crate) legs: Vec<DeclaredLeg>,
     pub(crate) chains: Vec<Chain>,
+    /// The indices of the clips that were keyed in the description, and so last exactly their duration.
+    pub(crate) keyed: Vec<usize>,
     pub(crate) forward_given: bool,
+    /// Round its meshes at rest.
+    pub(crate) bounds: Option<Bounds>,
     pub(crate) ball: Option<Ball>,
     pub(crate) carriers: Carriers,
 }
@@ -38,14 +50,18 @@ pub(crate) struct Chain {
 }
 
 impl Rig {
+    /// The farthest that it reaches from its origin at rest, in plan.
+    pub(crate) fn radius(&self) -> f64 {
+        self.bounds.map_or(0.0, |bounds| bounds.min.abs().max(bounds.max.abs()).with_y(0.0).length())
+    }
+
     /// The node that a name means.
     pub(crate) fn bone(&self, name: &Name) -> Result<NodeId, Problem> {
-        self.scene.find_node(&name.text).ok_or_else(|| Problem::unknown("bone", name, Vec::new()))
+        names::bone(&self.scene, name)
     }
 
     /// The index of the clip that a name means.
     pub(crate) fn clip(&self, name: &Name) -> Result<usize, Problem> {
-        let found = self.scene.clips.iter().position(|clip| clip.name == name.text);
-        found.ok_or_else(|| Problem::unknown("clip", name, Vec::new()))
+        names::clip(&self.scene.clips, "clip", name)
     }
 }

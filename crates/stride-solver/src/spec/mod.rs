@@ -7,9 +7,7 @@ mod actor;
 mod rig;
 mod world;
 
-pub use actor::{
-    Actor, Animate, Bounce, Cycle, Extent, Gait, Pace, Place, Play, Step, Stretch, StrideSource, Wheel,
-};
+pub use actor::{Actor, Animate, Bounce, Cycle, Extent, Gait, Pace, Place, Play, Step, Stretch, StrideSource, Wheel};
 pub use rig::{Ball, Bone, Chain, ClipSource, Import, LegOver, Moment, Part, Rig, RigClip, Shape, Size, SquashBy};
 pub use world::{Feature, Ground, HeightMap, Path, PathShape};
 

@@ -1,6 +1,12 @@
 //! Travel: where an actor's top node is at each frame.
 
+mod course;
+mod drive;
+mod height;
+
 use glam::{DAffine3, DQuat, DVec3};
+
+pub(crate) use course::Course;
 
 /// The motion of an actor's top node through a take. A player draws straight lines between its frames.
 pub(crate) struct Travel {
@@ -15,7 +21,7 @@ pub(crate) struct Travel {
 /// The top node at one moment. It is always upright.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Spot {
-    /// Covered along the path since the take began, less any covered backward. It leaves out a stride bone's lurch.
+    /// Along the path from the actor's `start`, without a stride bone's lurch. It falls as the actor backs up.
     pub(crate) distance: f64,
     /// In the world. On the ground, its height is smoothed over steps.
     pub(crate) position: DVec3,

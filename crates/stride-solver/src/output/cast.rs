@@ -1,0 +1,71 @@
+//! The actors of all takes, each once.
+
+use std::collections::HashMap;
+
+use stride_scene::NodeId;
+
+use crate::problem::OrReport;
+use crate::rig::Rig;
+use crate::spec::{Actor, Spec};
+use crate::{Limit, Problem, Settings};
+
+/// The skeletons of the output. Actors of one name share one.
+pub(crate) struct Cast<'a> {
+    /// In the order of their first appearances, which is that of their nodes.
+    pub(super) members: Vec<Member<'a>>,
+    by_name: HashMap<&'a str, usize>,
+}
+
+/// One skeleton of the output: its top node, and after it the nodes of its rig.
+pub(super) struct Member<'a> {
+    pub(super) actor: &'a Actor,
+    pub(super) rig: &'a Rig,
+    pub(super) top: NodeId,
+}
+
+impl<'a> Cast<'a> {
+    /// None if there are too many nodes.
+    pub(crate) fn new(
+        spec: &'a Spec,
+        rigs: &[&'a Rig],
+        settings: &Settings,
+        problems: &mut Vec<Problem>,
+    ) -> Option<Self> {
+        let (mut cast, mut nodes) = (Self { members: Vec::new(), by_name: HashMap::new() }, 0);
+        for actor in spec.takes.iter().flat_map(|take| &take.actors) {
+            let index = *cast.by_name.entry(&actor.name.text).or_insert(cast.members.len());
+            if index == cast.members.len() {
+                cast.members.push(Member { actor, rig: rigs[actor.rig], top: NodeId::new(nodes) });
+                nodes += 1 + rigs[actor.rig].scene.nodes.len();
+            }
+            problems.extend(conflict(spec, cast.members[index].actor, actor));
+        }
+        let origin = cast.members.last().map(|member| member.actor.name.origin).unwrap_or_default();
+        settings.check(Limit::Nodes, nodes as f64, origin).or_report(problems).map(|()| cast)
+    }
+
+    pub(super) fn member(&self, actor: &Actor) -> &Member<'a> {
+        &self.members[self.by_name[actor.name.text.as_str()]]
+    }
+}
+
+impl Member<'_> {
+    /// The output's copy of one of the rig's nodes.
+    pub(super) fn node(&self, in_rig: NodeId) -> NodeId {
+        NodeId::new(self.top.index() + 1 + in_rig.index())
+    }
+}
+
+fn conflict(spec: &Spec, first: &Actor, actor: &Actor) -> Option<Problem> {
+    let name = &actor.name;
+    if name.text == "ground" && spec.ground.as_ref().is_some_and(|ground| ground.export) {
+        return Some(Problem::error(name.origin, "'ground' is the name of the ground's node").hint("rename the actor"));
+    }
+    let difference =
+        [("rig", first.rig != actor.rig), ("prefix", first.prefix != actor.prefix)].into_iter().find(|it| it.1)?.0;
+    let message = format!("actor '{}' has a different {difference} in an earlier scene", name.text);
+    Some(
+        Problem::error(name.origin, message)
+            .hint("actors of one name share a skeleton; rename one, or make them agree"),
+    )
+}

@@ -1,0 +1,193 @@
+//! An actor's poses as tracks. They are made as soon as it is solved, since poses take many times the room.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::f64::consts::FRAC_PI_2;
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3};
+use stride_scene::{NodeId, Pose, Property, Scene, Track, Transform};
+
+use crate::keys::{push_rotation, track};
+use crate::space::ParentSpace;
+use crate::stage::{Spin, Stage};
+use crate::travel::Travel;
+
+/// The most keys in one frame: enough for 32 revolutions.
+const MOST_KEYS_PER_FRAME: f64 = 128.0;
+
+/// The tracks of one actor in one take, without those that only hold the rest pose.
+pub(crate) struct Keys {
+    /// Of the top node, whose id is not known yet. Its translation is always here, to give the clip its length.
+    pub(super) top: Vec<Track>,
+    /// Of the rig's nodes.
+    pub(super) bones: Vec<Track>,
+    /// The times of a track that never changes.
+    pub(super) ends: Arc<[f32]>,
+}
+
+impl Keys {
+    /// `root` is the bone that carries the travel instead of the top node.
+    pub(crate) fn new(stage: &Stage, root: Option<NodeId>, mut poses: Vec<Pose>, spins: Vec<Spin>) -> Self {
+        let (scene, travel) = (&stage.rig.scene, stage.travel);
+        let clock = Clock::new(travel);
+        let top = if stage.actor.in_place || root.is_some() {
+            vec![track(NodeId::new(0), Property::Translation, &clock.ends, vec![0.0; 6])]
+        } else {
+            clock.top_tracks()
+        };
+        if let Some(root) = root.filter(|_| !stage.actor.in_place) {
+            hand_travel_to(root, scene, travel, &mut poses);
+        }
+
+        let turns = add_up(spins);
+        let mut bones = Vec::new();
+        for node in scene.node_ids() {
+            let (rest, turns) = (scene[node].rest, turns.get(&node).map_or(&[][..], Vec::as_slice));
+            bones.extend(clock.tracks(node, rest, |frame| &poses[frame][node], turns));
+        }
+        let morphed: BTreeSet<NodeId> = poses.iter().flat_map(|pose| pose.weights.keys().copied()).collect();
+        bones.extend(morphed.into_iter().filter_map(|node| clock.weights(node, scene, &poses)));
+        Self { top, bones, ends: clock.ends }
+    }
+
+    pub(crate) fn is_finite(&self) -> bool {
+        // No early exit within a track, so that the loop is vectorised.
+        let is_finite = |track: &Track| track.values.iter().fold(true, |all, value| all & value.is_finite());
+        self.top.iter().chain(&self.bones).all(is_finite)
+    }
+}
+
+/// A node's value when no clip moves it.
+pub(super) fn rest_value(scene: &Scene, node: NodeId, property: Property) -> Vec<f32> {
+    let rest = scene[node].rest;
+    match property {
+        Property::Translation => rest.translation.as_vec3().to_array().into(),
+        Property::Rotation => rest.rotation.as_quat().to_array().into(),
+        Property::Scale => rest.scale.as_vec3().to_array().into(),
+        Property::Weights => weights(scene, node, &Pose::default()).collect(),
+    }
+}
+
+fn weights<'a>(scene: &'a Scene, node: NodeId, pose: &'a Pose) -> impl Iterator<Item = f32> {
+    let count = scene[node].mesh.map_or(0, |mesh| scene[mesh].target_names.len());
+    pose.weights_of(scene, node).iter().copied().chain(std::iter::repeat(0.0)).take(count)
+}
+
+/// Moves the bone, and whatever hangs beside it or beside its ancestors, as the top node would have.
+fn hand_travel_to(root: NodeId, scene: &Scene, travel: &Travel, poses: &mut [Pose]) {
+    let (above, children): (Vec<NodeId>, _) = (scene.ancestors(root).collect(), scene.children());
+    let is_beside =
+        |node: NodeId| !above.contains(&node) && scene[node].parent.is_none_or(|parent| above.contains(&parent));
+    let follows_joints = |node: NodeId| scene[node].skin.is_some() && children[node.index()].is_empty();
+    for node in scene.node_ids().filter(|&node| is_beside(node) && !follows_joints(node)) {
+        for (pose, spot) in poses.iter_mut().zip(&travel.frames) {
+            pose[node] = ParentSpace::of(node, scene, pose).carry(pose[node], spot.rotation(), spot.position);
+        }
+    }
+}
+
+fn add_up(spins: Vec<Spin>) -> BTreeMap<NodeId, Vec<DVec3>> {
+    let mut sums: BTreeMap<NodeId, Vec<DVec3>> = BTreeMap::new();
+    for Spin { node, turns } in spins {
+        let sum = sums.entry(node).or_insert_with(|| vec![DVec3::ZERO; turns.len()]);
+        sum.iter_mut().zip(turns).for_each(|(sum, turn)| *sum += turn);
+    }
+    sums
+}
+
+/// The times of a take's keys.
+struct Clock<'a> {
+    travel: &'a Travel,
+    frames: Arc<[f32]>,
+    ends: Arc<[f32]>,
+}
+
+impl<'a> Clock<'a> {
+    fn new(travel: &'a Travel) -> Self {
+        let frames = (0..travel.frames.len()).map(|frame| travel.time(frame) as f32).collect();
+        Self { travel, frames, ends: [0.0, travel.duration() as f32].into() }
+    }
+
+    fn top_tracks(&self) -> Vec<Track> {
+        let (node, spots) = (NodeId::new(0), &self.travel.frames);
+        let turns: Vec<DVec3> =
+            spots.array_windows().map(|[from, to]| DVec3::Y * (to.heading - from.heading)).collect();
+        let places = spots.iter().flat_map(|spot| spot.position.as_vec3().to_array()).collect();
+        let rotation = self.rotation(node, DQuat::IDENTITY, |frame| spots[frame].rotation(), &turns);
+        [track(node, Property::Translation, &self.frames, places)].into_iter().chain(rotation).collect()
+    }
+
+    fn tracks<'p>(
+        &self,
+        node: NodeId,
+        rest: Transform,
+        local: impl Fn(usize) -> &'p Transform,
+        turns: &[DVec3],
+    ) -> impl Iterator<Item = Track> {
+        [
+            self.vector(node, Property::Translation, rest.translation, |frame| local(frame).translation),
+            self.rotation(node, rest.rotation, |frame| local(frame).rotation, turns),
+            self.vector(node, Property::Scale, rest.scale, |frame| local(frame).scale),
+        ]
+        .into_iter()
+        .flatten()
+    }
+
+    fn vector(&self, node: NodeId, property: Property, rest: DVec3, value: impl Fn(usize) -> DVec3) -> Option<Track> {
+        // Imported keys that are meant to be constant differ in their last few bits.
+        let (first, frames) = (value(0), 0..self.frames.len());
+        let tolerance = 1e-7 + (2e-6 * first.abs().max_element()).min(1e-4);
+        let key = |value: DVec3| value.as_vec3().to_array();
+        if frames.clone().all(|frame| value(frame).abs_diff_eq(first, tolerance)) {
+            return (!first.abs_diff_eq(rest, tolerance))
+                .then(|| track(node, property, &self.ends, key(first).repeat(2)));
+        }
+        Some(track(node, property, &self.frames, frames.flat_map(|frame| key(value(frame))).collect()))
+    }
+
+    fn rotation(&self, node: NodeId, rest: DQuat, value: impl Fn(usize) -> DQuat, turns: &[DVec3]) -> Option<Track> {
+        if turns.iter().any(|turn| turn.length() > FRAC_PI_2) {
+            return Some(self.fast_rotation(node, value, turns));
+        }
+        let is_same = |a: DQuat, b: DQuat| a.abs_diff_eq(b, 3e-7) || a.abs_diff_eq(-b, 3e-7);
+        let first = value(0);
+        let is_still = (0..self.frames.len()).all(|frame| is_same(value(frame), first));
+        if is_still && is_same(first, rest) {
+            return None;
+        }
+        let times = if is_still { &self.ends } else { &self.frames };
+        let mut values = Vec::with_capacity(4 * times.len());
+        (0..times.len()).for_each(|frame| push_rotation(&mut values, value(frame)));
+        Some(track(node, Property::Rotation, times, values))
+    }
+
+    /// Keys that are at most a quarter turn apart. Every frame gets as many as the fastest needs, since some importers
+    /// take a track's rate from its keys.
+    fn fast_rotation(&self, node: NodeId, value: impl Fn(usize) -> DQuat, turns: &[DVec3]) -> Track {
+        let fastest = turns.iter().map(|turn| turn.length()).fold(0.0, f64::max);
+        let parts = (fastest / FRAC_PI_2).ceil().min(MOST_KEYS_PER_FRAME);
+        let (mut times, mut values) = (vec![0.0], Vec::new());
+        push_rotation(&mut values, value(0));
+        for (frame, &turn) in turns.iter().enumerate() {
+            let unspun = value(frame + 1) * DQuat::from_scaled_axis(-turn);
+            for share in (1..=parts as usize).map(|part| part as f64 / parts) {
+                let time = ((frame as f64 + share) / self.travel.fps) as f32;
+                if times.last() < Some(&time) {
+                    times.push(time);
+                    push_rotation(
+                        &mut values,
+                        value(frame).lerp(unspun, share) * DQuat::from_scaled_axis(turn * share),
+                    );
+                }
+            }
+        }
+        track(node, Property::Rotation, &times.into(), values)
+    }
+
+    fn weights(&self, node: NodeId, scene: &Scene, poses: &[Pose]) -> Option<Track> {
+        let rest = rest_value(scene, node, Property::Weights);
+        let values: Vec<f32> = poses.iter().flat_map(|pose| weights(scene, node, pose)).collect();
+        let moves = values.iter().zip(rest.iter().cycle()).any(|(value, rest)| value != rest);
+        moves.then(|| track(node, Property::Weights, &self.frames, values))
+    }
+}

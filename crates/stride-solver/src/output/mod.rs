@@ -1,0 +1,149 @@
+//! The baked scene: a skeleton for each actor, the ground, and a clip for each take.
+
+mod assets;
+mod cast;
+mod keys;
+mod nearby;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use stride_scene::notes::{ActorNote, ClipNotes, Footfall, LegNote, NodeNotes, TravelNote};
+use stride_scene::{Clip, Ground, Node, NodeId, Property, Scene, Track, Transform};
+
+use crate::actor::Performance;
+use crate::keys::track;
+use crate::spec::{Actor, Spec, Take};
+use crate::terrain::Terrain;
+use assets::Assets;
+pub(crate) use cast::Cast;
+use cast::Member;
+pub(crate) use keys::Keys;
+
+/// `performances` has one for each actor of each take, in order.
+pub(crate) fn assemble(spec: &Spec, cast: &Cast, performances: Vec<Performance>, terrain: Option<&Terrain>) -> Scene {
+    let mut scene = skeletons(cast);
+    let is_exported = spec.ground.as_ref().is_some_and(|ground| ground.export);
+    if let Some(terrain) = terrain.filter(|_| is_exported) {
+        Assets::add(&mut scene, &terrain.scene).place(&mut scene, None, "");
+    }
+    let unexported = terrain.filter(|_| !is_exported).map(|terrain| &terrain.surface);
+
+    let (mut performances, mut ends) = (performances.into_iter(), Vec::new());
+    for take in spec.takes.iter().filter(|take| !take.actors.is_empty()) {
+        let parts: Vec<Part> = take
+            .actors
+            .iter()
+            .zip(&mut performances)
+            .map(|(actor, done)| Part { actor, member: cast.member(actor), done })
+            .collect();
+        parts.iter().for_each(|part| part.note_nodes(&mut scene));
+        ends.push(parts[0].done.keys.ends.clone());
+        scene.clips.push(clip(take, parts, unexported));
+    }
+    hold_the_rest(&mut scene, &ends);
+    scene
+}
+
+fn skeletons(cast: &Cast) -> Scene {
+    let (mut scene, mut assets) = (Scene::default(), BTreeMap::new());
+    for Member { actor, rig, .. } in &cast.members {
+        let top = scene.add_node(Node::new(&actor.name.text, None, Transform::IDENTITY));
+        let assets = assets.entry(actor.rig).or_insert_with(|| Assets::add(&mut scene, &rig.scene));
+        assets.place(&mut scene, Some(top), &actor.prefix);
+    }
+    scene
+}
+
+fn clip(take: &Take, parts: Vec<Part>, unexported: Option<&Ground>) -> Clip {
+    let reach = parts.iter().map(|part| part.member.rig.radius()).fold(0.1, f64::max);
+    let travels = parts.iter().map(|part| &part.done.travel);
+    let notes = ClipNotes {
+        looping: take.looping,
+        footfalls: parts.iter().flat_map(Part::footfalls).collect(),
+        travel: parts.iter().filter(|part| part.actor.in_place).map(Part::travel_note).collect(),
+        ground: unexported.map(|ground| nearby::triangles(ground, travels, reach)).unwrap_or_default(),
+    };
+    let (name, duration) = (take.name.text.clone(), parts[0].done.travel.duration());
+    let tracks = parts.into_iter().flat_map(Part::into_tracks).collect();
+    let mut clip = Clip { name, duration, rate: Some(take.fps), tracks, ..Clip::default() };
+    clip.set_notes(&notes);
+    clip
+}
+
+/// Keys at rest, in each clip, whatever only other clips move. Engines leave what a clip does not key as the clip
+/// before it left it.
+fn hold_the_rest(scene: &mut Scene, ends: &[Arc<[f32]>]) {
+    let targets = |clip: &Clip| clip.tracks.iter().map(|track| (track.node, track.property)).collect();
+    let keyed: Vec<BTreeSet<(NodeId, Property)>> = scene.clips.iter().map(targets).collect();
+    let all: BTreeSet<(NodeId, Property)> = keyed.iter().flatten().copied().collect();
+    for (index, (keyed, ends)) in keyed.iter().zip(ends).enumerate() {
+        let hold =
+            |&(node, property): &_| track(node, property, ends, keys::rest_value(scene, node, property).repeat(2));
+        let held: Vec<Track> = all.difference(keyed).map(hold).collect();
+        scene.clips[index].tracks.extend(held);
+        scene.clips[index].tracks.sort_by_key(|track| (track.node, track.property));
+    }
+}
+
+/// One actor's part in one take.
+struct Part<'a> {
+    actor: &'a Actor,
+    member: &'a Member<'a>,
+    done: Performance,
+}
+
+impl Part<'_> {
+    /// Notes what the actor is. One skeleton serves every take, so it gets the most lenient of their limits.
+    fn note_nodes(&self, scene: &mut Scene) {
+        let (new, old) = (&self.done.note, scene[self.member.top].notes().actor);
+        let lenient = |limit: fn(&ActorNote) -> Option<f64>| old.iter().chain([new]).filter_map(limit).reduce(f64::max);
+        let legs =
+            new.legs.iter().map(|leg| LegNote { hip: self.prefixed(&leg.hip), foot: self.prefixed(&leg.foot), ..*leg });
+        let actor = ActorNote {
+            slide: lenient(|note| note.slide),
+            sink: lenient(|note| note.sink),
+            keeps_volume: old.iter().chain([new]).all(|note| note.keeps_volume),
+            legs: old
+                .as_ref()
+                .map(|note| note.legs.clone())
+                .filter(|legs| !legs.is_empty())
+                .unwrap_or_else(|| legs.collect()),
+        };
+        scene[self.member.top].set_notes(&NodeNotes { actor: Some(actor), ..NodeNotes::default() });
+        for (node, wheel) in &self.done.wheels {
+            scene[self.member.node(*node)].set_notes(&NodeNotes { wheel: Some(wheel.clone()), ..NodeNotes::default() });
+        }
+    }
+
+    fn footfalls(&self) -> impl Iterator<Item = Footfall> {
+        self.done.plants.iter().map(|plant| Footfall {
+            actor: self.actor.name.text.clone(),
+            foot: self.prefixed(&self.member.rig.scene[plant.foot].name),
+            start: rounded(plant.start),
+            end: rounded(plant.end),
+            place: plant.place.to_array().map(rounded),
+        })
+    }
+
+    fn travel_note(&self) -> TravelNote {
+        let spots =
+            self.done.travel.frames.iter().map(|spot| spot.position.extend(spot.heading).to_array().map(rounded));
+        TravelNote { actor: self.actor.name.text.clone(), frames: spots.collect() }
+    }
+
+    fn into_tracks(self) -> impl Iterator<Item = Track> {
+        let (member, keys) = (self.member, self.done.keys);
+        let top = keys.top.into_iter().map(|track| Track { node: member.top, ..track });
+        top.chain(keys.bones.into_iter().map(|track| Track { node: member.node(track.node), ..track }))
+    }
+
+    fn prefixed(&self, name: &str) -> String {
+        format!("{}{name}", self.actor.prefix)
+    }
+}
+
+/// Notes are stored as text, and six decimals are as fine as the keys.
+fn rounded(number: f64) -> f64 {
+    (number * 1e6).round() / 1e6 + 0.0
+}

@@ -1,0 +1,130 @@
+//! Paths, measured by arc length. Version 1 of the language freezes their shapes.
+
+mod corners;
+mod span;
+mod spline;
+#[cfg(test)]
+mod tests;
+
+use std::f64::consts::{FRAC_PI_2, TAU};
+
+use glam::DVec3;
+
+use crate::Problem;
+use crate::spec::{self, PathShape};
+use span::Span;
+
+/// Points nearer than this, in metres, are one point.
+const SAME_POINT: f64 = 1e-7;
+
+/// A path that can be asked what lies at a distance along it.
+#[derive(Debug)]
+pub(crate) struct Route {
+    pub(crate) length: f64,
+    pub(crate) closed: bool,
+    /// Whether it lies on the ground. Its own y is then 0.
+    pub(crate) grounded: bool,
+    /// The height of the storey that its actors start on.
+    pub(crate) level: f64,
+    stretches: Vec<Stretch>,
+    /// The angle that one lap turns through: a whole number of turns.
+    lap_turn: f64,
+}
+
+/// A span, in its place along the route.
+#[derive(Debug)]
+struct Stretch {
+    span: Span,
+    start: f64,
+    length: f64,
+    /// At its middle, continuing from the stretch before.
+    heading: f64,
+}
+
+impl Route {
+    /// None if the path has an error.
+    pub(crate) fn new(path: &spec::Path, problems: &mut Vec<Problem>) -> Option<Self> {
+        let fault = |message: &str| Problem::error(path.name.origin, format!("path '{}' {message}", path.name.text));
+        let (spans, closed, grounded) = match path.shape {
+            PathShape::Circle { center, grounded, radius } => (circle(center, radius), true, grounded),
+            PathShape::Through { ref points, grounded, corners, closed } => {
+                let points = distinct(points, closed);
+                if closed && points.len() == 2 {
+                    problems.push(fault("is closed, and has only two different points").hint("add a third"));
+                    return None;
+                }
+                let spans = match corners {
+                    _ if points.len() < 2 => Vec::new(),
+                    Some(radius) => corners::round(&points, closed, radius, &path.name, problems),
+                    None => spline::through(&points, closed),
+                };
+                (spans, closed, grounded)
+            }
+        };
+        let stretches = measure(spans);
+        let Some((first, last)) = stretches.first().zip(stretches.last()) else {
+            problems.push(fault("has no length").hint("to stand at one point, give the actor `at:` and no path"));
+            return None;
+        };
+        let (length, lap_turn) = (last.start + last.length, unwrap(first.heading, last.heading) - first.heading);
+        if !(length as f32).is_finite() {
+            problems.push(fault("is too long to measure"));
+            return None;
+        }
+        Some(Self { length, closed, grounded, level: path.level, stretches, lap_turn })
+    }
+
+    /// The point at a distance from the start, and the heading there: about +Y, to the left of +Z, and with no jump
+    /// of a whole turn from one distance to the next. A closed route wraps, and an open one stops at its ends.
+    pub(crate) fn at(&self, distance: f64) -> (DVec3, f64) {
+        let laps = if self.closed { (distance / self.length).floor() } else { 0.0 };
+        let distance = distance - laps * self.length;
+        let stretch = &self.stretches[self.stretches.partition_point(|it| it.start <= distance).saturating_sub(1)];
+        let t = stretch.span.parameter((distance - stretch.start).clamp(0.0, stretch.length), stretch.length);
+        let heading = heading(stretch.span.velocity(t), stretch.heading).unwrap_or(stretch.heading);
+        (stretch.span.point(t), heading + laps * self.lap_turn)
+    }
+}
+
+fn circle(center: DVec3, radius: f64) -> Vec<Span> {
+    let spokes = [DVec3::X, DVec3::NEG_Z, DVec3::NEG_X, DVec3::Z].map(|spoke| spoke * radius);
+    let quarter = |i: usize| Span::Arc { center, spoke: spokes[i], ahead: spokes[(i + 1) % 4], angle: FRAC_PI_2 };
+    (0..4).map(quarter).collect()
+}
+
+/// The points without those typed twice, as the first often is at the end of a closed path.
+fn distinct(points: &[DVec3], closed: bool) -> Vec<DVec3> {
+    let mut points = points.to_vec();
+    points.dedup_by(|a, b| a.distance(*b) < SAME_POINT);
+    if closed && points.len() > 1 && points[0].distance(points[points.len() - 1]) < SAME_POINT {
+        points.pop();
+    }
+    points
+}
+
+fn measure(spans: Vec<Span>) -> Vec<Stretch> {
+    // A path that starts straight up takes the first heading that it has.
+    let mut latest = spans.iter().find_map(|span| heading(span.velocity(0.0), 0.0)).unwrap_or(0.0);
+    let (mut stretches, mut start) = (Vec::new(), 0.0);
+    for span in spans {
+        let length = span.length_to(1.0);
+        if length < 1e-12 {
+            continue;
+        }
+        latest = heading(span.velocity(0.5), latest).unwrap_or(latest);
+        stretches.push(Stretch { span, start, length, heading: latest });
+        start += length;
+    }
+    stretches
+}
+
+/// The heading of a direction, as near as it can be to another. What is upright has none.
+fn heading(direction: DVec3, near: f64) -> Option<f64> {
+    let is_upright = direction.with_y(0.0).length() <= 1e-6 * direction.length() + 1e-13;
+    (!is_upright).then(|| unwrap(libm::atan2(direction.x, direction.z), near))
+}
+
+/// The angle, give or take whole turns, that is nearest another.
+fn unwrap(angle: f64, near: f64) -> f64 {
+    angle + ((near - angle) / TAU).round_ties_even() * TAU
+}

@@ -1,0 +1,40 @@
+//! The centripetal Catmull-Rom curve, which makes no loop or cusp between two of its points.
+
+use glam::DVec3;
+
+use super::span::Span;
+
+/// How many spans lie between two points. Each is nearly straight, so that a fixed rule measures it well.
+const SPANS: usize = 16;
+
+/// The curve through at least two points, of which no neighbours are the same.
+pub(super) fn through(points: &[DVec3], closed: bool) -> Vec<Span> {
+    let count = points.len();
+    // An open curve goes on in a straight line beyond each end.
+    let padding = if closed {
+        (points[count - 1], vec![points[0], points[1]])
+    } else {
+        (2.0 * points[0] - points[1], vec![2.0 * points[count - 1] - points[count - 2]])
+    };
+    let padded = [&[padding.0], points, &padding.1].concat();
+    padded.array_windows().flat_map(|&four| split(middle_cubic(four))).collect()
+}
+
+/// The coefficients of the cubic from the second of four points to the third.
+fn middle_cubic([before, from, to, after]: [DVec3; 4]) -> [DVec3; 4] {
+    let knot = |a: DVec3, b: DVec3| a.distance(b).sqrt();
+    let tangent = |a: DVec3, b: DVec3, c: DVec3| {
+        let (first, second) = (knot(a, b), knot(b, c));
+        ((b - a) / first - (c - a) / (first + second) + (c - b) / second) * knot(from, to)
+    };
+    let (leaving, arriving, chord) = (tangent(before, from, to), tangent(from, to, after), to - from);
+    [from, leaving, 3.0 * chord - 2.0 * leaving - arriving, leaving + arriving - 2.0 * chord]
+}
+
+fn split(cubic: [DVec3; 4]) -> impl Iterator<Item = Span> {
+    let (whole, [_, _, c, d], step) = (Span::Cubic(cubic), cubic, 1.0 / SPANS as f64);
+    (0..SPANS).map(move |index| {
+        let t = index as f64 * step;
+        Span::Cubic([whole.point(t), whole.velocity(t) * step, (c + 3.0 * t * d) * step * step, d * step * step * step])
+    })
+}

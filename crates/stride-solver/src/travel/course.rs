@@ -1,0 +1,154 @@
+//! An actor's way along its path over time, before the take's length and the ground are known.
+
+use glam::{DQuat, DVec3};
+
+use super::drive::Drive;
+use super::{Spot, Travel};
+use crate::Problem;
+use crate::path::Route;
+use crate::spec::{self, Curve, Extent, Pace, Place};
+
+/// On a path, with no cycle to say otherwise, in metres a second.
+const DEFAULT_SPEED: f64 = 1.0;
+
+/// Where an actor goes, and when.
+pub(crate) struct Course<'a> {
+    actor: &'a spec::Actor,
+    /// None is the line along +Z from the actor's point.
+    route: Option<&'a Route>,
+    start: f64,
+    progress: Progress,
+}
+
+/// The distance from the start over time.
+enum Progress {
+    Driven(Drive),
+    Keyed(Curve<f64>),
+}
+
+impl<'a> Course<'a> {
+    /// `own_speed` is that of the actor's first cycle. An actor whose path has an error is given no route.
+    pub(crate) fn new(
+        actor: &'a spec::Actor,
+        route: Option<&'a Route>,
+        own_speed: Option<f64>,
+        problems: &mut Vec<Problem>,
+    ) -> Self {
+        check_shares(actor, problems);
+        let metres = |extent| match extent {
+            Extent::Length(length) => length,
+            Extent::Share(share) => share * route.map_or(0.0, |route| route.length),
+        };
+        let mut start = metres(actor.start);
+        let mut room = f64::NEG_INFINITY..=f64::INFINITY;
+        if let Some(&Route { length, closed: false, .. }) = route {
+            if !(-1e-3..=length + 1e-3).contains(&start) {
+                let message = format!("'{}' starts at {start:.2}m, off its path of {length:.2}m", actor.name.text);
+                problems.push(Problem::warning(actor.name.origin, "start-off-path", message));
+            }
+            start = start.clamp(0.0, length);
+            room = -start..=length - start;
+        }
+        let driven = |speed| Progress::Driven(Drive::new(speed, actor.ease.unwrap_or(0.0), room));
+        let progress = match &actor.pace {
+            Some(Pace::Distance(distance)) => Progress::Keyed(distance.map(metres)),
+            Some(Pace::Speed(speed)) => driven(speed.clone()),
+            None if route.is_some() => driven(Curve::constant(own_speed.unwrap_or(DEFAULT_SPEED))),
+            None => Progress::Keyed(Curve::constant(0.0)),
+        };
+        Self { actor, route, start, progress }
+    }
+
+    /// When it reaches its path's end, has done a lap, comes to rest, or passes the last key of its pace.
+    pub(crate) fn seconds(&self) -> f64 {
+        match (&self.progress, self.route) {
+            (Progress::Keyed(distance), _) => distance.end(),
+            (Progress::Driven(drive), Some(route)) if route.closed => {
+                drive.reaches(route.length).unwrap_or(0.0).max(drive.settles())
+            }
+            (Progress::Driven(drive), _) => drive.settles(),
+        }
+    }
+
+    /// Its mean speed until it is done or, if nothing ends it, over its first second.
+    pub(crate) fn mean_speed(&self) -> f64 {
+        let seconds = Some(self.seconds()).filter(|&seconds| seconds > 0.0).unwrap_or(1.0);
+        (self.distance(seconds) - self.distance(0.0)) / seconds
+    }
+
+    /// The height of the storey that it starts on.
+    pub(crate) fn level(&self) -> f64 {
+        self.route.map_or(0.0, |route| route.level)
+    }
+
+    /// The travel over some frames; on the ground, at height 0. `advance` adds the lurch of a stride bone.
+    pub(crate) fn travel(&self, take: &spec::Take, frames: usize, advance: impl Fn(f64) -> f64) -> Travel {
+        let tempo = self.tempo(take, frames);
+        let spot = |frame: usize| {
+            let time = frame as f64 / take.fps;
+            let distance = self.distance(time * tempo);
+            let (point, heading) = self.along(self.start + advance(distance));
+            let keyed = |curve: &Option<Curve<f64>>| curve.as_ref().map_or(0.0, |curve| curve.at(time));
+            let position = point + DQuat::from_rotation_y(heading) * DVec3::X * keyed(&self.actor.side);
+            Spot { distance, position, heading: heading + keyed(&self.actor.facing) }
+        };
+        let grounded = match self.actor.place {
+            Place::Path(_) => self.route.is_none_or(|route| route.grounded),
+            Place::Point { grounded, .. } => grounded,
+        };
+        let mut travel =
+            Travel { fps: take.fps, looping: take.looping, grounded, frames: (0..=frames).map(spot).collect() };
+        if let Some(side) = self.actor.side.as_ref().filter(|_| !self.actor.wheels.is_empty()) {
+            steer_into(side, &mut travel);
+        }
+        travel
+    }
+
+    /// The factor on time that makes a loop's lap last exactly the whole frames that it was rounded to.
+    fn tempo(&self, take: &spec::Take, frames: usize) -> f64 {
+        let lap = self.seconds() * take.fps;
+        let was_rounded = take.looping && self.route.is_some() && (lap - frames as f64).abs() <= 0.5;
+        if was_rounded { lap / frames as f64 } else { 1.0 }
+    }
+
+    fn distance(&self, time: f64) -> f64 {
+        match (&self.progress, self.route) {
+            (Progress::Driven(drive), _) => drive.at(time),
+            (Progress::Keyed(distance), Some(&Route { length, closed: false, .. })) => {
+                distance.at(time).clamp(-self.start, length - self.start)
+            }
+            (Progress::Keyed(distance), _) => distance.at(time),
+        }
+    }
+
+    fn along(&self, distance: f64) -> (DVec3, f64) {
+        match (self.route, self.actor.place) {
+            (Some(route), _) => route.at(distance),
+            (None, Place::Point { at, .. }) => (at + DVec3::Z * distance, 0.0),
+            (None, Place::Path(_)) => (DVec3::Z * distance, 0.0),
+        }
+    }
+}
+
+/// Wheels cannot roll sideways, so a vehicle that changes lane points the way that it really goes.
+fn steer_into(side: &Curve<f64>, travel: &mut Travel) {
+    let (last, mut angle) = (travel.frames.len() - 1, 0.0);
+    for frame in 0..=last {
+        let (before, after) = (frame.saturating_sub(1), (frame + 1).min(last));
+        let ahead = travel.frames[after].distance - travel.frames[before].distance;
+        if ahead.abs() > 1e-6 {
+            angle = libm::atan((side.at(travel.time(after)) - side.at(travel.time(before))) / ahead);
+        }
+        travel.frames[frame].heading += angle;
+    }
+}
+
+fn check_shares(actor: &spec::Actor, problems: &mut Vec<Problem>) {
+    let is_share = |extent: Extent| matches!(extent, Extent::Share(share) if share != 0.0);
+    let keyed =
+        matches!(&actor.pace, Some(Pace::Distance(distance)) if distance.keys.iter().any(|key| is_share(key.1)));
+    if matches!(actor.place, Place::Point { .. }) && (keyed || is_share(actor.start)) {
+        let message = format!("'{}' has a distance that is a share of its path, and no path", actor.name.text);
+        problems.push(Problem::error(actor.name.origin, message).hint("give it a path to `follow:`, or use a length"));
+    }
+}
