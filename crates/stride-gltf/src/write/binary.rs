@@ -52,8 +52,9 @@ components!(u8: U8, u16: U16, u32: U32, f32: F32);
 pub(super) enum Role {
     Vertices,
     Indices,
-    /// Keys and matrices. Neighbours share a view, which keeps the JSON of a crowd small.
-    Data,
+    Matrices,
+    /// Neighbours share a view, which keeps the JSON of a crowd small.
+    Keys,
 }
 
 #[derive(Default)]
@@ -90,7 +91,8 @@ impl<'a> Binary<'a> {
         let (view, offset) = match role {
             Role::Vertices => (self.view(numbers, Some(Target::ArrayBuffer)), 0),
             Role::Indices => (self.view(numbers, Some(Target::ElementArrayBuffer)), 0),
-            Role::Data => self.shared_view(numbers),
+            Role::Matrices => (self.view(numbers, None), 0),
+            Role::Keys => self.shared_view(numbers),
         };
         let (buffer_view, byte_offset) = (Some(index(view)), (offset > 0).then(|| offset.into()));
         push(&mut self.accessors, json::Accessor { buffer_view, byte_offset, ..accessor(T::TYPE, shape, count) })

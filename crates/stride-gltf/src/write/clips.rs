@@ -108,7 +108,7 @@ impl<'a> Keys<'a> {
         };
         Sampler {
             input: index(inputs.accessor(self.times, binary)),
-            output: index(binary.numbers(values, shape, Role::Data)),
+            output: index(binary.numbers(values, shape, Role::Keys)),
             interpolation: Valid(match self.interpolation {
                 Interpolation::Step => animation::Interpolation::Step,
                 Interpolation::Linear => animation::Interpolation::Linear,
@@ -145,7 +145,7 @@ impl Inputs {
         }
         let accessor = *self.by_content.entry(bytemuck::cast_slice(&times).to_vec()).or_insert_with(|| {
             let ends = [[times[0]], [times[times.len() - 1]]];
-            let accessor = binary.numbers(times, Type::Scalar, Role::Data);
+            let accessor = binary.numbers(times, Type::Scalar, Role::Keys);
             binary.bound(accessor, &ends);
             accessor
         });

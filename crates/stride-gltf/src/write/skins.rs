@@ -42,7 +42,7 @@ fn skin(joints: impl IntoIterator<Item = usize>) -> json::Skin {
 fn inverse_binds(writer: &mut Writer, skin: &Skin) -> usize {
     let numbers = skin.inverse_binds.iter().flat_map(|&bind| DMat4::from(bind).to_cols_array());
     let numbers = numbers.map(|number| (number as f32).clamp(f32::MIN, f32::MAX));
-    writer.binary.numbers(numbers.collect(), Type::Mat4, Role::Data)
+    writer.binary.numbers(numbers.collect(), Type::Mat4, Role::Matrices)
 }
 
 /// Each tree of bones that has one which no skin uses. Importers make bones only of the joints of skins.
