@@ -9,6 +9,7 @@ pub fn host(files: Arc<dyn Files>) -> Host {
     let formats: Vec<Arc<dyn Format>> = vec![
         Arc::new(stride_gltf::Gltf::default()),
         Arc::new(stride_fbx::Fbx),
+        Arc::new(stride_bvh::Bvh::default()),
         // FORMATS
     ];
     Host::new(files, formats)
