@@ -10,7 +10,7 @@ pub fn host(files: Arc<dyn Files>) -> Host {
         Arc::new(stride_gltf::Gltf::default()),
         Arc::new(stride_fbx::Fbx),
         Arc::new(stride_bvh::Bvh::default()),
-        // FORMATS
+        Arc::new(stride_lang::Stride::default()),
     ];
     Host::new(files, formats)
 }

@@ -1,0 +1,92 @@
+//! From text to a scene: the stages in order, and the solver's problems put back on the lines that caused them.
+
+use std::collections::BTreeMap;
+
+use stride_host::{Diagnostic, Limit, ReadContext, Result};
+use stride_scene::Scene;
+use stride_solver::spec::{Name, Spec};
+use stride_solver::{Problem, ProblemKind, Settings, solve};
+
+use crate::expand::expand;
+use crate::lower::lower;
+use crate::report::{Fault, Report};
+
+/// A loop may give a thousand actors the same trouble.
+const MOST_ALIKE_WARNINGS: usize = 8;
+
+pub(crate) fn bake(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
+    let report = Report::default();
+    let mut spec = describe(bytes, context, &report);
+    let is_sound = !report.has_errors();
+    if !is_sound {
+        // Only names are worth checking now, and one frame does for that.
+        spec.takes.iter_mut().for_each(|take| (take.duration, take.looping) = (Some(take.fps.recip()), false));
+    } else if spec.takes.iter().all(|take| take.actors.is_empty()) {
+        let warning = Diagnostic::warning("no-actors", "this file has no actor, so nothing moves");
+        context.warn(warning.hint("add one, as in `actor NAME { rig: NAME }`, or `use` this file from another"));
+        spec.takes.clear();
+    }
+    let limits = context.limits();
+    let (frames, nodes, bytes) = (limits.get(Limit::Frames), limits.get(Limit::Nodes), limits.get(Limit::DecodedSize));
+    let solution =
+        solve(&spec, &Settings { frames, nodes, bytes, progress: &|done, total| context.progress(done, total) });
+
+    let (errors, warnings): (Vec<_>, Vec<_>) = solution.problems.into_iter().partition(Problem::is_error);
+    // Other problems may come only from what was left out as wrong.
+    for error in errors.iter().filter(|error| is_sound || matches!(error.kind, ProblemKind::UnknownName { .. })) {
+        let span = report.place(error.origin).unwrap_or_default();
+        if !report.is_settled(span) {
+            report.add(Fault::placed(span, message(error, context, &report)));
+        }
+    }
+    if is_sound {
+        warn(&warnings, context, &report);
+    }
+    solution.scene.filter(|_| !report.has_errors()).ok_or_else(|| report.take_errors())
+}
+
+/// The solver's description of all that is sound in a file.
+pub(crate) fn describe(bytes: &[u8], context: &ReadContext, report: &Report) -> Spec {
+    lower(&expand(report.add_source(context.path(), bytes), context, report), context, report)
+}
+
+fn warn(warnings: &[Problem], context: &ReadContext, report: &Report) {
+    let mut alike: BTreeMap<_, Vec<Diagnostic>> = BTreeMap::new();
+    for warning in warnings {
+        let diagnostic = message(warning, context, report);
+        alike.entry((report.place(warning.origin), diagnostic.code.clone())).or_default().push(diagnostic);
+    }
+    for ((span, _), mut warnings) in alike {
+        warnings.dedup();
+        let hidden = warnings.len().saturating_sub(MOST_ALIKE_WARNINGS);
+        warnings.truncate(MOST_ALIKE_WARNINGS);
+        if let Some(last) = warnings.last_mut().filter(|_| hidden > 0) {
+            last.hints.push(format!("this line has {hidden} more like it"));
+        }
+        for warning in warnings {
+            context.warn(span.into_iter().fold(warning, |warning, span| report.locate(span, warning)));
+        }
+    }
+}
+
+fn message(problem: &Problem, context: &ReadContext, report: &Report) -> Diagnostic {
+    let diagnostic = match &problem.kind {
+        ProblemKind::Warning(code) => Diagnostic::warning(*code, &problem.message),
+        ProblemKind::Error => Diagnostic::error(&problem.message),
+        ProblemKind::UnknownName { name, known } => {
+            let name = Name { text: name.clone(), origin: problem.origin };
+            let known: Vec<&str> = known.iter().map(String::as_str).collect();
+            let hint = report.suggest_name(&name, &known, "the choices are");
+            Diagnostic::error(&problem.message).hint(hint.unwrap_or("there are none".into()))
+        }
+        ProblemKind::OverLimit { limit, amount } => {
+            let limit = match limit {
+                stride_solver::Limit::Frames => Limit::Frames,
+                stride_solver::Limit::Nodes => Limit::Nodes,
+                stride_solver::Limit::Bytes => Limit::DecodedSize,
+            };
+            context.limits().refusal(limit, *amount)
+        }
+    };
+    problem.hint.iter().fold(diagnostic, Diagnostic::hint)
+}

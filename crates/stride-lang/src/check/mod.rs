@@ -1,0 +1,185 @@
+//! Holds values and blocks to the schema.
+
+mod block;
+mod items;
+mod number;
+
+use std::ops::Range;
+
+use glam::{DVec2, DVec3};
+use stride_solver::spec::{Curve, Moment, Name};
+
+use crate::eval::{Data, GroupKind, Value};
+use crate::report::{Fault, Report};
+use crate::schema::{AXES, Bounds, GAITS, HEADINGS, Measure, SQUASHES, Type};
+pub(crate) use block::{Block, Checked, Entry, NamedFile, Placed, Side};
+pub(crate) use items::{block_faults, unknown_block, unknown_property};
+
+/// Checks the values given to one property or function. A method that gives nothing has reported why.
+pub(crate) struct Checker<'a> {
+    pub(crate) report: &'a Report,
+    /// What messages call the property.
+    pub(crate) subject: &'a str,
+}
+
+impl Checker<'_> {
+    /// `fps` is the rate that the value was worked out at.
+    pub(crate) fn check(&self, value: &Value, wanted: Type, fps: f64) -> Option<Checked> {
+        Some(match (wanted, &value.data) {
+            (Type::Number(measure, bounds), _) => Checked::Number(self.amount(value, measure, bounds)?),
+            (Type::Whole(bounds), _) => Checked::Whole(self.whole(value, bounds)?),
+            (Type::Extent, _) => Checked::Extent(self.extent(value)?),
+            (Type::Flag, Data::Flag(flag)) => Checked::Flag(*flag),
+            (Type::Name, _) => Checked::Name(self.name(value)?),
+            (Type::Names, _) => Checked::Names(self.names(value)?),
+            (Type::Text, _) => Checked::Name(self.text(value)?),
+            (Type::File, _) => Checked::File(self.file(value)?),
+            (Type::Color, Data::Text(text, _)) => Checked::Color(self.color(value, text)?),
+            (Type::Gait, _) => Checked::Gait(self.keyword(value, GAITS)?),
+            (Type::SquashBy, _) => Checked::SquashBy(self.keyword(value, SQUASHES)?),
+            (Type::Axis, _) => Checked::Triple(self.keyword(value, AXES)?),
+            (Type::Heading, _) => Checked::Triple(self.keyword(value, HEADINGS)?),
+            (Type::Pair(bounds), _) => Checked::Pair(self.tuple(value, Measure::LENGTH, bounds)?.into()),
+            (Type::Direction, _) => Checked::Pair(self.direction(value)?),
+            (Type::Point, _) => Checked::Point(self.point(value)?),
+            (Type::Points, _) => Checked::Points(self.points(value)?),
+            (Type::Triple(measure), _) => Checked::Triple(self.triple(value, measure)?),
+            (Type::Joints, _) => {
+                let joints = self.polyline(value, wanted)?.iter().map(|joint| self.triple(joint, Measure::LENGTH));
+                Checked::Joints(crate::all(joints)?)
+            }
+            (Type::Scale, Data::Number(_)) => {
+                Checked::Triple(DVec3::splat(self.amount(value, Measure::FACTOR, Bounds::Any)?))
+            }
+            (Type::Scale, _) => Checked::Triple(self.triple(value, Measure::FACTOR)?),
+            (Type::Shape, Data::Shape(shape)) => Checked::Shape(*shape),
+            (Type::Range, _) => Checked::Range(self.range(value, fps)?),
+            (Type::Phases, _) => Checked::Phases(self.phases(value)?),
+            (Type::Timed(inner), _) => return self.curve(value, (Measure::TIME, Bounds::Any), *inner, fps),
+            (Type::Profile, Data::Group(_)) => {
+                let share = Type::Number(Measure::SHARE, Bounds::Any);
+                return self.curve(value, (Measure::SHARE, Bounds::From(0.0, 1.0)), share, fps);
+            }
+            _ => return self.wrong_type(value, wanted),
+        })
+    }
+
+    pub(crate) fn mismatch(&self, value: &Value, wanted: &str) -> Fault {
+        Fault::new(value.span, format!("'{}' takes {wanted}, not {}", self.subject, value.noun()))
+    }
+
+    fn wrong_type<T>(&self, value: &Value, wanted: Type) -> Option<T> {
+        let example = wanted.example().map(|example| format!("for example, `{example}`"));
+        self.fail(self.mismatch(value, &wanted.noun()).maybe(example))
+    }
+
+    fn fail<T>(&self, fault: Fault) -> Option<T> {
+        self.report.ok(Err(fault))
+    }
+
+    fn text(&self, value: &Value) -> Option<Name> {
+        let Data::Text(text, _) = &value.data else {
+            let quoted =
+                format!("a name that is not one plain word goes in quotes: `\"{}\"`", self.report.text(value.span));
+            return self.fail(self.mismatch(value, "a name").maybe(value.quantity().map(|_| quoted)));
+        };
+        Some(Name { text: text.to_string(), origin: self.report.origin(value.span) })
+    }
+
+    pub(crate) fn name(&self, value: &Value) -> Option<Name> {
+        let name = self.text(value)?;
+        if name.text.is_empty() { self.fail(Fault::new(value.span, "a name cannot be empty")) } else { Some(name) }
+    }
+
+    fn names(&self, value: &Value) -> Option<Vec<Name>> {
+        match value.items(GroupKind::List).unwrap_or(std::slice::from_ref(value)) {
+            [] => self.wrong_type(value, Type::Names),
+            names => crate::all(names.iter().map(|name| self.name(name))),
+        }
+    }
+
+    pub(crate) fn file(&self, value: &Value) -> Option<NamedFile> {
+        let Data::Text(_, holder) = value.data else { return self.wrong_type(value, Type::File) };
+        let name = self.name(value)?.text.replace('\\', "/");
+        Some(NamedFile { path: self.report.source(holder).path.with_file_name(name), span: value.span })
+    }
+
+    fn color(&self, value: &Value, text: &str) -> Option<[u8; 3]> {
+        let digits =
+            text.strip_prefix('#').unwrap_or("?").chars().map(|digit| digit.to_digit(16).map(|digit| digit as u8));
+        match digits.collect::<Option<Vec<u8>>>().as_deref() {
+            Some(&[r, g, b]) => Some([r, g, b].map(|digit| digit * 0x11)),
+            Some(&[r, r2, g, g2, b, b2]) => Some([r * 16 + r2, g * 16 + g2, b * 16 + b2]),
+            _ => self
+                .fail(Fault::new(value.span, format!("'{text}' is not a colour")).hint("for example, `\"#cc4433\"`")),
+        }
+    }
+
+    fn keyword<T: Copy>(&self, value: &Value, table: &[(&str, T)]) -> Option<T> {
+        let words: Vec<&str> = table.iter().map(|(word, _)| *word).collect();
+        let Data::Text(text, _) = &value.data else {
+            return self.fail(self.mismatch(value, &crate::report::listed(&words, "or")));
+        };
+        let found = table.iter().find(|(word, _)| word.eq_ignore_ascii_case(text.strip_prefix('+').unwrap_or(text)));
+        found.map(|(_, meaning)| *meaning).or_else(|| {
+            let hint = self.report.suggest_name(&self.text(value)?, &words, "the choices are");
+            self.fail(Fault::new(value.span, format!("'{}' cannot be '{text}'", self.subject)).maybe(hint))
+        })
+    }
+
+    /// Only its way matters, so it may be in lengths too, such as the difference of two points.
+    fn direction(&self, value: &Value) -> Option<DVec2> {
+        let is_length =
+            |item: &Value| item.quantity().is_some_and(|number| number.dimension == Measure::LENGTH.dimension);
+        let in_lengths = value.items(GroupKind::Tuple).is_some_and(|items| items.iter().any(is_length));
+        let pair = self.tuple(value, if in_lengths { Measure::LENGTH } else { Measure::NUMBER }, Bounds::Any)?;
+        DVec2::from(pair).try_normalize().or_else(|| self.fail(Fault::new(value.span, "(0, 0) is no direction")))
+    }
+
+    fn range(&self, value: &Value, fps: f64) -> Option<Range<Moment>> {
+        let moment = |end: &Value| {
+            let (time, frames) = (self.amount(end, Measure::TIME, Bounds::Any)?, end.quantity()?.frames);
+            let seconds = time - frames / fps;
+            Some(Moment { seconds: if seconds.abs() < 1e-9 { 0.0 } else { seconds }, frames })
+        };
+        let ends = value.halves(GroupKind::Range).or_else(|| self.wrong_type(value, Type::Range))?;
+        let [start, end]: [Moment; 2] = crate::all(ends.iter().map(moment))?.try_into().ok()?;
+        // With seconds at one end and frames at the other, only the take's rate can tell.
+        if end.seconds <= start.seconds && end.frames <= start.frames {
+            return self.fail(Fault::new(value.span, "this range does not end after it starts"));
+        }
+        Some(start..end)
+    }
+
+    fn phases(&self, value: &Value) -> Option<Vec<(Name, f64)>> {
+        let phase = |key: &Value| {
+            let [leg, share] = key.halves(GroupKind::Key).or_else(|| self.wrong_type(key, Type::Phases))?;
+            self.name(leg).zip(self.amount(share, Measure::SHARE, Bounds::From(0.0, 1.0)))
+        };
+        let keys = value.items(GroupKind::List).filter(|keys| !keys.is_empty());
+        crate::all(keys.or_else(|| self.wrong_type(value, Type::Phases))?.iter().map(phase))
+    }
+
+    /// A curve of `wanted` over some input, or a constant.
+    fn curve(&self, value: &Value, (measure, bounds): (Measure, Bounds), wanted: Type, fps: f64) -> Option<Checked> {
+        let Data::Group(group) = &value.data else { return self.check(value, wanted, fps) };
+        let GroupKind::Curve(kind) = group.kind else {
+            if group.kind == GroupKind::Key || group.items.iter().any(|item| item.halves(GroupKind::Key).is_some()) {
+                let hint = "keys go in `linear(...)`, `smooth(...)`, `spline(...)` or `hold(...)`";
+                return self.fail(self.mismatch(value, "a curve").hint(hint));
+            }
+            return self.check(value, wanted, fps);
+        };
+        let mut last = f64::NEG_INFINITY;
+        let keys = group.items.iter().map(|key| {
+            let [input, value] = key.halves(GroupKind::Key)?;
+            let (at, value) = (self.amount(input, measure, bounds), self.check(value, wanted, fps));
+            if at? <= std::mem::replace(&mut last, at?) {
+                let fault = Fault::new(input.span, "this key does not come after the one before it");
+                return self.fail(fault.hint("keys go in order; for a jump, use `hold`"));
+            }
+            at.zip(value)
+        });
+        Some(Checked::Curve(Curve { kind, keys: crate::all(keys)? }))
+    }
+}

@@ -1,0 +1,93 @@
+//! `for`, `mirror` and `use`. A method that gives nothing has reported why its item could not be run.
+
+use super::Pass;
+use crate::check::{Block, Checker, Side};
+use crate::eval::{GroupKind, Quantity, Scope, Value};
+use crate::files;
+use crate::report::Fault;
+use crate::syntax::{Body, Expr, Word};
+
+impl Pass<'_> {
+    pub(super) fn repeat(&mut self, variable: &Word, over: &Expr, body: &Body, block: &mut Block) -> Option<()> {
+        let values = self.evaluator().value(over).and_then(|over| self.loop_values(&over));
+        let Some(values) = values else {
+            // The body's own faults are still worth finding.
+            let scope = Scope::from([(variable.text.clone(), None)]);
+            self.items(&body.items, scope, &mut Block::new(block.kind, block.span));
+            return None;
+        };
+        for value in values {
+            if self.budget.is_spent() {
+                return None;
+            }
+            self.items(&body.items, Scope::from([(variable.text.clone(), Some(value))]), block);
+        }
+        Some(())
+    }
+
+    fn loop_values(&self, over: &Value) -> Option<Vec<Value>> {
+        if let Some(items) = over.items(GroupKind::List) {
+            return self.budget.spend_passes(items.len() as u64, over.span).then(|| items.to_vec());
+        }
+        let Some(ends) = over.halves(GroupKind::Range) else {
+            let fault = Checker { report: self.report, subject: "for" }.mismatch(over, "a range or a list");
+            let hint = over.quantity().map(|_| format!("write `0..{}`", self.report.text(over.span)));
+            return self.report.ok(Err(fault.maybe(hint)));
+        };
+        let whole = |end: &Value| {
+            let fault = || Fault::new(end.span, "a loop counts in whole numbers, with no unit");
+            let hint = "multiply inside the loop, as in `i * 0.5m`";
+            self.report.ok(end.quantity().and_then(Quantity::whole).ok_or_else(|| fault().hint(hint)))
+        };
+        let (start, end) = whole(&ends[0]).zip(whole(&ends[1]))?;
+        let Ok(count) = u64::try_from(end - start) else {
+            return self
+                .report
+                .ok(Err(Fault::new(over.span, format!("this range runs backward, from {start} to {end}"))));
+        };
+        let value = |number| Value::number(over.span, Quantity::plain(number as f64));
+        let is_allowed = self.budget.spend_passes(count, over.span) && self.budget.spend_values(count, over.span);
+        is_allowed.then(|| (start..end).map(value).collect())
+    }
+
+    pub(super) fn mirror(&mut self, keyword: &Word, body: &Body, block: &mut Block) -> Option<()> {
+        if self.side.is_some() {
+            return self.report.ok(Err(Fault::new(keyword.span, "a 'mirror' cannot stand in another")));
+        }
+        for side in [Side::Left, Side::Right] {
+            self.side = Some(side);
+            self.items(&body.items, Scope::new(), block);
+        }
+        self.side = None;
+        Some(())
+    }
+
+    pub(super) fn use_file(&mut self, name: &Expr, top: &mut Block) -> Option<()> {
+        let variables = self.used_variables(name, top);
+        self.lost_variables |= variables.is_none();
+        let variables = variables.filter(|variables| self.budget.spend_values(variables.len() as u64, name.span))?;
+        self.scopes.last_mut()?.extend(variables);
+        Some(())
+    }
+
+    /// A file's rigs and paths are added only the first time, so that two files may use a third.
+    fn used_variables(&mut self, name: &Expr, top: &mut Block) -> Option<Scope> {
+        if !top.kind.is_file() || self.side.is_some() {
+            return self.report.ok(Err(Fault::new(name.span, "'use' belongs at the top level of the file")));
+        }
+        let file = Checker { report: self.report, subject: "use" }.file(&self.evaluator().value(name)?)?;
+        let resolved = self.context.resolve(&file.path);
+        if self.open_files.contains(&resolved) {
+            let fault = Fault::new(file.span, format!("'{}' ends up using itself", file.path.display()));
+            return self.report.ok(Err(fault.hint("move what the files share to another, which uses neither")));
+        }
+        if !self.used_files.contains_key(&resolved) {
+            let bytes = files::used(&file, self.context, self.report)?;
+            self.open_files.push(resolved.clone());
+            let variables = self.file(self.report.add_source(&file.path, &bytes), top);
+            self.open_files.pop();
+            self.used_files.insert(resolved.clone(), variables);
+        }
+        self.used_files.get(&resolved).cloned()
+    }
+}

@@ -1,0 +1,115 @@
+//! From checked blocks to the solver's description.
+//!
+//! What is wrong is left out, so that the solver can still look for unknown bones and clips in the rest.
+
+mod actor;
+mod mirror;
+mod rig;
+mod world;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use stride_host::ReadContext;
+use stride_solver::spec::{Name, Spec, Take};
+
+use crate::check::Block;
+use crate::expand::Document;
+use crate::report::{Fault, Report};
+use mirror::Twins;
+
+/// The description of all that is sound in a document.
+pub(crate) fn lower(document: &Document, context: &ReadContext, report: &Report) -> Spec {
+    let top = &document.top;
+    let mut lowering =
+        Lowering { context, report, paths: Names::new(), rigs: Names::new(), lost_names: top.has_strays };
+    let mut spec = Spec { ground: top.one("ground").and_then(|ground| lowering.ground(ground)), ..Spec::default() };
+    // A library may hold many rigs, each with files to load; those that no actor names are not worth the time.
+    let cast = document.scenes.iter().flat_map(|(scene, top)| top.all("actor").chain(scene.all("actor")));
+    let wanted: BTreeSet<String> = cast.filter_map(|actor| actor.get("rig").map(|rig: Name| rig.text)).collect();
+    for (name, block) in lowering.distinct(top.all("path")) {
+        let index = world::path(block, report).map(|path| push(&mut spec.paths, path));
+        lowering.paths.insert(name, index);
+    }
+    for (name, block) in lowering.distinct(top.all("rig")) {
+        let (twins, is_wanted) = (Twins::of(block), wanted.contains(&name) || block.span.source == top.span.source);
+        let index = is_wanted.then(|| lowering.rig(block, &twins)).flatten().map(|rig| push(&mut spec.rigs, rig));
+        lowering.rigs.insert(name, index.map(|index| (index, twins)));
+    }
+    spec.takes = lowering.takes(document);
+    spec
+}
+
+/// What each declared name stands for; nothing, if its block was wrong.
+type Names<T> = BTreeMap<String, Option<T>>;
+
+struct Lowering<'a> {
+    context: &'a ReadContext<'a>,
+    report: &'a Report,
+    paths: Names<usize>,
+    rigs: Names<(usize, Twins)>,
+    /// Whether some text that may have declared a rig or a path could not be read.
+    lost_names: bool,
+}
+
+impl Lowering<'_> {
+    fn takes(&self, document: &Document) -> Vec<Take> {
+        let stem = self.context.path().file_stem().unwrap_or_default().to_string_lossy();
+        let mut firsts = BTreeMap::new();
+        let takes = document.scenes.iter().filter_map(|(scene, top)| {
+            let unnamed = || Name { text: stem.to_string(), origin: self.report.origin(scene.span) };
+            let name = scene.name.clone().unwrap_or_else(unnamed);
+            if let Some(first) = firsts.insert(name.text.clone(), scene.span).filter(|_| scene.is_sound) {
+                let fault =
+                    self.report.repeated(scene.span, first, format!("there are two scenes called '{}'", name.text));
+                self.report.add(fault.hint("each scene becomes a clip, and needs its own name: `scene walk { ... }`"));
+            }
+            let actors = self.distinct(top.all("actor").chain(scene.all("actor")));
+            Some(Take {
+                name,
+                actors: actors.into_iter().filter_map(|(_, actor)| self.actor(actor)).collect(),
+                fps: scene.get("fps")?,
+                duration: scene.get("duration"),
+                looping: scene.get("loop")?,
+                gravity: scene.get("gravity")?,
+            })
+        });
+        takes.collect()
+    }
+
+    /// The blocks with their names, less those that repeat one, which are reported.
+    fn distinct<'b>(&self, blocks: impl Iterator<Item = &'b Block>) -> Vec<(String, &'b Block)> {
+        let mut firsts: BTreeMap<(&str, _), &Block> = BTreeMap::new();
+        let distinct = blocks.filter_map(|block| {
+            let name = &block.name.as_ref()?.text;
+            let first = *firsts.entry((name, block.side)).or_insert(block);
+            if std::ptr::eq(first, block) {
+                return Some((name.clone(), block));
+            }
+            if !self.report.is_settled(block.span) {
+                let message = format!("{} '{name}' is declared twice", block.kind.keyword);
+                let numbered = (first.span == block.span).then(|| format!("number it, as in `\"{name}{{i}}\"`"));
+                self.report.add(self.report.repeated(block.span, first.span, message).maybe(numbered));
+            }
+            None
+        });
+        distinct.collect()
+    }
+
+    /// What a name stands for. `what` is its kind of block.
+    fn find<'n, T>(&self, names: &'n Names<T>, name: &Name, what: &str) -> Option<&'n T> {
+        let span = self.report.place(name.origin)?;
+        if !names.contains_key(&name.text) && !self.lost_names && !self.report.is_settled(span) {
+            let known: Vec<&str> = names.keys().map(String::as_str).collect();
+            let declare = || format!("declare it with `{what} NAME {{ ... }}`, or `use` the file that does");
+            let hint = self.report.suggest_name(name, &known, &format!("the {what}s are")).unwrap_or_else(declare);
+            self.report.add(Fault::new(span, format!("unknown {what} '{}'", name.text)).hint(hint));
+        }
+        names.get(&name.text)?.as_ref()
+    }
+}
+
+/// Adds an item and gives its index.
+fn push<T>(items: &mut Vec<T>, item: T) -> usize {
+    items.push(item);
+    items.len() - 1
+}

@@ -1,0 +1,97 @@
+//! Rigs.
+
+use glam::DVec3;
+use stride_solver::spec::{Ball, Bone, Chain, ClipSource, Import, LegOver, Part, Rig, RigClip, Shape, Size, SquashBy};
+
+use super::Lowering;
+use super::actor::animate;
+use super::mirror::{self, Twins, sided};
+use crate::check::{Block, NamedFile};
+use crate::files;
+use crate::report::Fault;
+
+impl Lowering<'_> {
+    /// Nothing, if any part of it is wrong: a bone left out would be reported as unknown wherever it is named.
+    pub(super) fn rig(&self, block: &Block, twins: &Twins) -> Option<Rig> {
+        let import = self.import(block);
+        let (legs, parts): (Vec<&Block>, Vec<&Block>) = block
+            .blocks
+            .iter()
+            .filter(|part| ["bone", "chain", "leg"].contains(&part.kind.keyword))
+            .partition(|part| part.written("hip").is_some());
+        let parts = crate::all(parts.into_iter().map(|part| self.part(part, twins)));
+        self.distinct(block.all("leg").filter(|leg| leg.written("hip").is_some()));
+        let clips = crate::all(self.distinct(block.all("clip")).into_iter().map(|(_, clip)| self.clip(clip, twins)));
+        let ball = block.one("ball").map(|ball| {
+            let origin = self.report.origin(ball.span);
+            Ball {
+                origin,
+                radius: ball.get("radius"),
+                squash_by: ball.get("squash_by").unwrap_or_default(),
+                color: ball.get("color"),
+            }
+        });
+        block.is_sound.then_some(Rig {
+            name: block.name.clone()?,
+            import: import?,
+            size: block.get("height").map(Size::Height).or(block.get("scale").map(Size::Scale)),
+            forward: block.get("forward"),
+            parts: parts?,
+            legs: legs.into_iter().map(|leg| leg_over(leg, twins)).collect::<Option<_>>()?,
+            clips: clips?,
+            ball,
+        })
+    }
+
+    /// The file that a block is `from`, if it names one. Nothing, if that cannot be loaded.
+    fn import(&self, block: &Block) -> Option<Option<Import>> {
+        let Some(file) = block.get::<NamedFile>("from") else { return Some(None) };
+        let scene = files::scene(&file, self.context, self.report)?;
+        Some(Some(Import { origin: self.report.origin(file.span), scene }))
+    }
+
+    fn part(&self, block: &Block, twins: &Twins) -> Option<Part> {
+        let (name, parent, color) = (sided(block.name.clone()?, block), twins.parent(block), block.get("color"));
+        let on_side = |point| mirror::point(point, block);
+        if block.kind.keyword != "bone" {
+            let through = block.get::<Vec<DVec3>>("through")?.into_iter().map(on_side).collect();
+            let (is_leg, thickness) = (block.kind.keyword == "leg", block.get("thickness"));
+            let stretch = is_leg.then(|| stretch(block)).flatten();
+            return Some(Part::Chain(Chain { name, parent, through, thickness, color, is_leg, stretch }));
+        }
+        let shape = block.get("shape");
+        if matches!(shape, Some(Shape::Capsule(_))) && block.written("to").is_none() && !block.has_strays {
+            let fault =
+                Fault::new(block.written("shape")?, "a capsule runs from 'at' to 'to', and this bone has no 'to'");
+            return self.report.ok(Err(fault));
+        }
+        Some(Part::Bone(Bone {
+            name,
+            parent,
+            at: on_side(block.get("at")?),
+            to: block.get("to").map(on_side),
+            shape,
+            color,
+        }))
+    }
+
+    fn clip(&self, block: &Block, twins: &Twins) -> Option<RigClip> {
+        let source = if block.written("length").or(block.written("animate")).is_some() {
+            let animate = block.all("animate").filter_map(|block| animate(block, twins)).collect();
+            ClipSource::Keyed { length: block.get("length"), animate }
+        } else {
+            ClipSource::Take { from: self.import(block)?, take: block.get("take"), range: block.get("range") }
+        };
+        Some(RigClip { name: block.name.clone()?, source })
+    }
+}
+
+fn leg_over(block: &Block, twins: &Twins) -> Option<LegOver> {
+    let bone = |key| block.get(key).map(|name| twins.bone(name, block));
+    let name = sided(block.name.clone()?, block);
+    Some(LegOver { name, hip: bone("hip")?, foot: bone("foot")?, toe: bone("toe"), stretch: stretch(block) })
+}
+
+fn stretch(leg: &Block) -> Option<(f64, SquashBy)> {
+    leg.get("stretch").zip(leg.get("squash_by"))
+}

@@ -1,0 +1,126 @@
+//! Rigs and their parts.
+
+use super::actor::ANIMATE;
+use super::{BlockKind, Measure, Naming, Property, Rule, Type, block, optional, preset, required};
+
+const PARENT: Property = optional("parent", Type::Name, "A declared or imported bone.");
+const COLOR: Property = optional("color", Type::Color, "In sRGB, as `\"#cc4433\"` or `\"#c43\"`.");
+const THICKNESS: Property =
+    optional("thickness", Type::SIZE, "The tube's diameter. By default, in proportion to its length.");
+pub(super) const SQUASH_BY: Property = preset(
+    "squash_by",
+    Type::SquashBy,
+    "scale",
+    "With `translation`, joints only move, for engines that drop or flatten their scale.",
+);
+
+pub(super) static RIG: BlockKind = BlockKind {
+    naming: Naming::Own,
+    properties: &[
+        optional("from", Type::File, "A file of any format, for its skeleton, meshes, materials and clips."),
+        optional("height", Type::SIZE, "Resizes the data, so that the mesh at rest is this tall."),
+        optional("scale", Type::FACTOR, "Resizes the data by this much."),
+        optional(
+            "forward",
+            Type::Heading,
+            "The way that the data faces. By default, the way that its cycle walks, or else `z`.",
+        ),
+    ],
+    blocks: &[&BONE, &CHAIN, &LEG, &CLIP, &BALL],
+    rules: &[Rule::AnyOf(&["from", "bone", "chain", "leg", "ball"]), Rule::Apart(&["height"], &["scale"])],
+    ..block("rig", "A skeleton with its meshes and clips: imported, declared here, or both.")
+};
+
+static BONE: BlockKind = BlockKind {
+    naming: Naming::Own,
+    mirrors: true,
+    properties: &[
+        PARENT,
+        preset(
+            "at",
+            Type::Triple(Measure::LENGTH),
+            "(0, 0, 0)m",
+            "Its joint, in the rig's space and not its parent's.",
+        ),
+        optional("to", Type::Triple(Measure::LENGTH), "Where its +Y points, in the rig's space."),
+        optional(
+            "shape",
+            Type::Shape,
+            "A solid centred on `at`, in the rig's axes. Round ones are chequered, so that spin shows.",
+        ),
+        COLOR,
+    ],
+    ..block("bone", "One bone. The shapes of all bones become one skinned mesh.")
+};
+
+static CHAIN: BlockKind = BlockKind {
+    naming: Naming::Own,
+    mirrors: true,
+    properties: &[PARENT, required("through", Type::Joints, "Its joints, in the rig's space."), THICKNESS, COLOR],
+    ..block("chain", "The bones `NAME_1`, `NAME_2` and so on to `NAME_tip`, in a skinned tube.")
+};
+
+static LEG: BlockKind = BlockKind {
+    naming: Naming::Own,
+    mirrors: true,
+    properties: &[
+        PARENT,
+        optional(
+            "through",
+            Type::Joints,
+            "Its joints from hip to foot, in the rig's space. It bends the way that it is drawn.",
+        ),
+        THICKNESS,
+        COLOR,
+        optional("hip", Type::Name, "The first bone of a leg that exists."),
+        optional("foot", Type::Name, "The bone that is planted."),
+        optional("toe", Type::Name, "The bone at the ball of the foot."),
+        optional(
+            "stretch",
+            Type::LENGTHENING,
+            "How far it may lengthen, keeping its volume, before the body must give.",
+        ),
+        SQUASH_BY,
+    ],
+    rules: &[
+        Rule::AnyOf(&["through", "hip", "foot"]),
+        Rule::Apart(&["hip", "foot", "toe"], &["through", "parent", "thickness", "color"]),
+        Rule::Needs(&["hip"], "foot"),
+        Rule::Needs(&["foot"], "hip"),
+        Rule::Needs(&["squash_by"], "stretch"),
+    ],
+    ..block(
+        "leg",
+        "A chain whose tip is a foot, or a leg over bones that exist. In a rig with none, legs are found from the skeleton's shape and motion.",
+    )
+};
+
+static CLIP: BlockKind = BlockKind {
+    naming: Naming::Own,
+    properties: &[
+        optional(
+            "from",
+            Type::File,
+            "By default, the rig's own file. Bones are matched by name, less any namespace, and travel is scaled to this rig's legs.",
+        ),
+        optional("take", Type::Name, "The clip in that file. It may be left out when only one moves."),
+        optional("range", Type::Range, "The part to keep. Here `f` counts that file's frames."),
+        optional("length", Type::DURATION, "Of a clip keyed here. By default, until its last key."),
+    ],
+    blocks: &[&ANIMATE],
+    rules: &[Rule::Apart(&["from", "take", "range"], &["length", "animate"])],
+    ..block("clip", "A clip taken from a file, or keyed here.")
+};
+
+static BALL: BlockKind = BlockKind {
+    once: true,
+    properties: &[
+        optional("radius", Type::SIZE, "In a rig with `from`, it defaults to that of the mesh."),
+        SQUASH_BY,
+        COLOR,
+    ],
+    ..block(
+        "ball",
+        "A ball that stands on the origin, with the controls `root`, `cog`, `rotor`, `top` and `bottom`. Moving `top` or `bottom` stretches it at constant volume.",
+    )
+};
