@@ -34,6 +34,16 @@ impl Context<'_> {
         scene
     }
 
+    /// Refuses a path whose ending no format writes.
+    pub(crate) fn check_writable(&self, path: &Path) -> Result<()> {
+        let known = self
+            .host
+            .formats
+            .iter()
+            .any(|f| f.info().extensions.contains(&crate::sources::ending(path).unwrap_or_default()));
+        if known { Ok(()) } else { self.job().encode(&Scene::default(), path).map(drop) }
+    }
+
     /// Replaces a file atomically, making its folder if need be.
     pub(crate) fn save(&self, path: &Path, bytes: impl Into<Vec<u8>>) -> Result<()> {
         self.job().commit(&[Output { path: path.to_owned(), bytes: bytes.into() }])

@@ -6,7 +6,10 @@
 mod commands;
 mod console;
 mod context;
+mod conversion;
+mod quantity;
 mod settings;
+mod sources;
 mod watch;
 
 use std::num::NonZeroUsize;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use stride_host::{Disk, Limit, Options, Result, nearest};
+use stride_host::{Disk, Limit, Options, Result};
 
 use crate::console::Console;
 use crate::context::Context;
@@ -44,12 +44,6 @@ pub(crate) fn assignment(text: &str) -> Result<(String, String), String> {
 
 fn limit(text: &str) -> Result<(Limit, u64), String> {
     let (name, value) = assignment(text)?;
-    let names = Limit::ALL.map(Limit::name);
-    let Some(limit) = Limit::ALL.into_iter().find(|limit| limit.name().eq_ignore_ascii_case(&name)) else {
-        return Err(match nearest(&name, names) {
-            Some(meant) => format!("did you mean '{meant}'?"),
-            None => format!("the limits are {}", names.join(", ")),
-        });
-    };
+    let limit = stride_engine::limit_named(&name)?;
     Ok((limit, value.parse().map_err(|_| format!("'{value}' is not a whole number in plain digits"))?))
 }

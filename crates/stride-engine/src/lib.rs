@@ -4,5 +4,7 @@
 
 pub mod edit;
 mod formats;
+mod limits;
 
 pub use formats::host;
+pub use limits::limit_named;

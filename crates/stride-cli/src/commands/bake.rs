@@ -1,24 +1,41 @@
-//! `stride bake`.
+//! `stride bake`: a conversion that starts from `.stride` files.
 
 use std::path::PathBuf;
 
 use stride_host::Result;
 
 use crate::context::{Context, Outcome};
+use crate::conversion::{self, Destination, Steps};
+use crate::watch::watch;
 
-/// Write a file in another format
+const EXAMPLES: &str = "\
+Examples:
+  stride bake walk.stride                      writes walk.glb
+  stride bake walk.stride -o walk.fbx
+  stride bake walk.stride --set speed=2m/s --watch
+  stride bake scenes -o build --to fbx --depfile build/scenes.d";
+
+/// Bake .stride files to animation
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    file: PathBuf,
+    /// Files, or folders to search for .stride files
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    #[command(flatten)]
+    destination: Destination,
+
+    /// Bake again whenever a file, or anything that it uses, changes
     #[arg(short, long)]
-    output: Option<PathBuf>,
+    watch: bool,
+
+    #[command(flatten)]
+    steps: Steps,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let output = args.output.clone().unwrap_or_else(|| args.file.with_extension("glb"));
-    let (scene, job) = (context.load(&args.file)?, context.job());
-    let outputs = job.encode(&scene, &output);
-    context.console.diagnostics(&job.take_warnings());
-    job.commit(&outputs?)?;
-    Ok(Outcome::Done)
+    let tasks = args.destination.plan(&args.files, &|ending| ending == "stride", context)?;
+    let round = || conversion::run(&tasks, &args.steps, context);
+    if args.watch { watch(context, round) } else { round().0 }
 }

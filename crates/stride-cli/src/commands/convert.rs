@@ -2,23 +2,37 @@
 
 use std::path::PathBuf;
 
+use clap::ArgGroup;
 use stride_host::Result;
 
 use crate::context::{Context, Outcome};
+use crate::conversion::{self, Destination, Steps};
 
-/// Write a file in another format
+const EXAMPLES: &str = "\
+Examples:
+  stride convert hero.fbx -o hero.glb --verify
+  stride convert models -o build --to glb --strict
+  stride convert hero.glb -o walk.fbx --clip Walk --animation-only --fps 30
+  stride convert mocap -o clips --rename-clip '*={file}' --reduce 1mm";
+
+/// Convert between formats
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES, group = ArgGroup::new("target").args(["output", "to"]).multiple(true).required(true))]
 pub(crate) struct Args {
-    file: PathBuf,
-    #[arg(short, long)]
-    output: Option<PathBuf>,
+    /// Files, or folders to search for files of any format
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    #[command(flatten)]
+    destination: Destination,
+
+    #[command(flatten)]
+    steps: Steps,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let output = args.output.clone().unwrap_or_else(|| args.file.with_extension("glb"));
-    let (scene, job) = (context.load(&args.file)?, context.job());
-    let outputs = job.encode(&scene, &output);
-    context.console.diagnostics(&job.take_warnings());
-    job.commit(&outputs?)?;
-    Ok(Outcome::Done)
+    let readable =
+        |ending: &str| context.host.formats.iter().any(|format| format.info().extensions.iter().any(|e| e == ending));
+    let tasks = args.destination.plan(&args.files, &readable, context)?;
+    conversion::run(&tasks, &args.steps, context).0
 }

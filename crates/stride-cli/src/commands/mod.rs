@@ -2,9 +2,11 @@
 
 mod bake;
 mod check;
+mod completions;
 mod convert;
 mod diff;
 mod inspect;
+mod new;
 mod preview;
 mod review;
 mod snapshot;
@@ -23,6 +25,8 @@ pub(crate) enum Command {
     Inspect(WithSettings<inspect::Args>),
     Check(WithSettings<check::Args>),
     Preview(WithSettings<preview::Args>),
+    New(new::Args),
+    Completions(completions::Args),
     Snapshot(WithSettings<snapshot::Args>),
     Diff(WithSettings<diff::Args>),
     Review(WithSettings<review::Args>),
@@ -36,6 +40,8 @@ impl Command {
             Self::Inspect(command) => command.run(inspect::run, console),
             Self::Check(command) => command.run(check::run, console),
             Self::Preview(command) => command.run(preview::run, console),
+            Self::New(args) => new::run(args, &Settings::default().context(console)?),
+            Self::Completions(args) => Ok(completions::run(args, console)),
             Self::Snapshot(command) => command.run(snapshot::run, console),
             Self::Diff(command) => command.run(diff::run, console),
             Self::Review(command) => command.run(review::run, console),

@@ -1,0 +1,57 @@
+//! What a run must not overwrite.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
+
+use stride_host::{Diagnostic, Output, Result};
+
+use crate::sources::true_name;
+
+/// The files that a run reads and writes, by their true names.
+#[derive(Default)]
+pub(super) struct Guard {
+    inputs: BTreeSet<PathBuf>,
+    source_folders: BTreeSet<PathBuf>,
+    /// With a hash of each, as two models may well share a side file.
+    written: BTreeMap<PathBuf, u64>,
+    hasher: RandomState,
+}
+
+impl Guard {
+    pub(super) fn new<'a>(sources: impl Iterator<Item = &'a Path>) -> Self {
+        let inputs: BTreeSet<PathBuf> = sources.map(true_name).collect();
+        let source_folders = inputs.iter().filter_map(|input| Some(input.parent()?.into())).collect();
+        Self { inputs, source_folders, ..Self::default() }
+    }
+
+    /// Adds files that a source turned out to use.
+    pub(super) fn protect(&mut self, inputs: &[PathBuf]) {
+        self.inputs.extend(inputs.iter().map(|input| true_name(input)));
+    }
+
+    /// Whether these would replace a file that lies among the sources, where one not yet read may well use it.
+    pub(super) fn may_be_in_use(&self, files: &[Output]) -> bool {
+        let among_sources = |path: &Path| path.parent().is_some_and(|folder| self.source_folders.contains(folder));
+        files.iter().any(|file| file.path.exists() && among_sources(&true_name(&file.path)))
+    }
+
+    /// Refuses files that would replace an input, or a different output of this run.
+    pub(super) fn admit(&mut self, files: &[Output]) -> Result<()> {
+        let mut admitted = Vec::new();
+        for file in files {
+            let (name, hash) = (true_name(&file.path), self.hasher.hash_one(&file.bytes));
+            let fault = if self.inputs.contains(&name) && name.exists() {
+                "this output would overwrite an input"
+            } else if self.written.get(&name).is_some_and(|written| *written != hash) {
+                "this output would overwrite another"
+            } else {
+                admitted.push((name, hash));
+                continue;
+            };
+            return Err(Diagnostic::error(fault).in_file(&file.path).hint("choose another name or folder").into());
+        }
+        self.written.extend(admitted);
+        Ok(())
+    }
+}
