@@ -32,8 +32,9 @@ pub fn rename_clips(scene: &mut Scene, renames: &[(String, String)]) -> Result<(
 
 /// The clips that fit by the strictest rule that finds any.
 fn find(clips: &[Clip], pattern: &str) -> Result<Vec<usize>> {
+    type Rule<'a> = &'a dyn Fn(usize, &str) -> bool;
     let lower = pattern.to_lowercase();
-    let rules: [&dyn Fn(usize, &str) -> bool; 4] = [
+    let rules: [Rule; 4] = [
         &|_, name| name == pattern,
         &|_, name| fits(&lower, &name.to_lowercase()),
         // Blender names a take `Armature|Walk`.

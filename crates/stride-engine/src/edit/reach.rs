@@ -1,14 +1,11 @@
 //! How far an error in a track can move anything, at worst.
 
 use glam::{DAffine3, DVec3, Vec3};
-use stride_scene::{Clip, Interpolation, Mesh, Node, Primitive, Property, Scene, Track};
+use stride_scene::{Bounds, Clip, Interpolation, Mesh, Node, Pose, Primitive, Property, Scene, Track};
 
-/// Each node is taken to hold something this many metres away, so that a bare joint's twist counts.
-const SHELL: f64 = 0.1;
-
-/// For each node, the distance in its own space to the farthest vertex that it moves directly.
-pub(super) fn vertex_radii(scene: &Scene) -> Vec<f64> {
-    let mut radii = vec![0.0_f64; scene.nodes.len()];
+/// For each node, the distance in its own space to the farthest point that it moves directly.
+pub(super) fn own_radii(scene: &Scene) -> Vec<f64> {
+    let mut radii = shells(scene);
     for (index, node) in scene.nodes.iter().enumerate() {
         for primitive in node.mesh.iter().flat_map(|&mesh| &scene[mesh].primitives) {
             let skin = node.skin.filter(|_| primitive.influences.per_vertex > 0).map(|skin| &scene[skin]);
@@ -26,6 +23,23 @@ pub(super) fn vertex_radii(scene: &Scene) -> Vec<f64> {
         }
     }
     radii
+}
+
+/// Every node is taken to hold something a twentieth of its hierarchy's size away, so that a bare joint's twist counts.
+fn shells(scene: &Scene) -> Vec<f64> {
+    let world = Pose::rest(scene).world(scene);
+    let mut bounds: Vec<Bounds> = world.iter().map(|at| Bounds { min: at.translation, max: at.translation }).collect();
+    let mut roots = Vec::with_capacity(world.len());
+    for (index, node) in scene.nodes.iter().enumerate() {
+        let root = node.parent.map_or(index, |parent| roots[parent.index()]);
+        bounds[root] = bounds[root].union(bounds[index]);
+        roots.push(root);
+    }
+    let or_one = |value: f64, least: f64| if value > least { value } else { 1.0 };
+    let shell = |(root, matrix): (usize, &DAffine3)| {
+        0.05 * or_one(bounds[root].size().max_element(), 1e-4) / or_one(magnification(matrix), 1e-9)
+    };
+    roots.into_iter().zip(&world).map(shell).collect()
 }
 
 /// How far all the morph targets together can take a vertex.
@@ -51,7 +65,7 @@ pub(super) struct Reach<'a> {
 }
 
 impl<'a> Reach<'a> {
-    pub(super) fn new(scene: &'a Scene, clip: &Clip, vertex_radii: &[f64]) -> Self {
+    pub(super) fn new(scene: &'a Scene, clip: &Clip, own_radii: &[f64]) -> Self {
         let mut offsets: Vec<f64> = scene.nodes.iter().map(|node| node.rest.translation.length()).collect();
         let mut stretches: Vec<f64> = scene.nodes.iter().map(|node| node.rest.scale.abs().max_element()).collect();
         for track in &clip.tracks {
@@ -65,8 +79,7 @@ impl<'a> Reach<'a> {
         for (node, stretch) in scene.nodes.iter().zip(&stretches) {
             scales.push(stretch * node.parent.map_or(1.0, |parent| scales[parent.index()]));
         }
-        let shelled = |(radius, scale): (&f64, &f64)| radius.max(SHELL / scale.max(1e-9));
-        let mut radii: Vec<f64> = vertex_radii.iter().zip(&scales).map(shelled).collect();
+        let mut radii = own_radii.to_vec();
         for (index, node) in scene.nodes.iter().enumerate().rev() {
             if let Some(parent) = node.parent {
                 radii[parent.index()] = radii[parent.index()].max(offsets[index] + stretches[index] * radii[index]);
@@ -98,10 +111,11 @@ impl<'a> Reach<'a> {
     }
 }
 
-/// A target that only turns normals still shows, so it counts as much as a bare joint.
 fn longest_offset(mesh: &Mesh) -> f64 {
+    // A target that only turns normals still shows.
+    const LEAST: f64 = 0.01;
     let targets = mesh.primitives.iter().flat_map(|primitive| &primitive.targets);
-    targets.flat_map(|target| &target.positions).map(length).fold(SHELL, f64::max)
+    targets.flat_map(|target| &target.positions).map(length).fold(LEAST, f64::max)
 }
 
 /// The greatest size of a track's vectors. Cubic keys overshoot, so they are also tried in between.

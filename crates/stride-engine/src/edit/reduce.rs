@@ -7,7 +7,7 @@ use glam::{DQuat, DVec4, Vec4};
 use rayon::prelude::*;
 use stride_scene::{Clip, Interpolation, Property, Scene, Track};
 
-use super::reach::{Reach, vertex_radii};
+use super::reach::{Reach, own_radii};
 
 /// The part of the tolerance that goes to morph weights, in a clip that has any.
 const MORPH_SHARE: f64 = 0.25;
@@ -15,7 +15,7 @@ const MORPH_SHARE: f64 = 0.25;
 /// Drops linear and step keys, so that no vertex or joint moves by more than `tolerance` metres. Cubic keys are
 /// few already, and stay. So do the first and last keys of each track, which set a clip's range.
 pub fn reduce_keys(scene: &mut Scene, tolerance: f64) {
-    let (radii, mut clips) = (vertex_radii(scene), std::mem::take(&mut scene.clips));
+    let (radii, mut clips) = (own_radii(scene), std::mem::take(&mut scene.clips));
     clips.par_iter_mut().for_each(|clip| reduce_clip(scene, clip, &radii, tolerance));
     scene.clips = clips;
 }
