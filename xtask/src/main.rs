@@ -2,6 +2,9 @@
 
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "a chore talks to whoever runs it")]
 
+mod bench;
+mod ci;
+mod conformance;
 mod fuzz;
 mod gallery;
 mod snapshots;
@@ -13,15 +16,21 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about = "The project's chores")]
 enum Chore {
+    Ci(ci::Args),
     Snapshots(snapshots::Args),
     Gallery(gallery::Args),
+    Bench(bench::Args),
+    Conformance(conformance::Args),
     Fuzz(fuzz::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
+        Chore::Ci(args) => ci::run(&args),
         Chore::Snapshots(args) => snapshots::run(&args),
         Chore::Gallery(args) => gallery::run(&args),
+        Chore::Bench(args) => bench::run(&args),
+        Chore::Conformance(args) => conformance::run(&args),
         Chore::Fuzz(args) => fuzz::run(&args),
     }
 }
