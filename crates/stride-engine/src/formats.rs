@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use stride_host::{Files, Format, Host};
+use stride_host::{Files, Format, Host, Plugins};
 
-/// A host with every built-in format.
+/// A host with every built-in format, and the plugins on `PATH`.
 pub fn host(files: Arc<dyn Files>) -> Host {
     let formats: Vec<Arc<dyn Format>> = vec![
         Arc::new(stride_gltf::Gltf::default()),
@@ -12,5 +12,5 @@ pub fn host(files: Arc<dyn Files>) -> Host {
         Arc::new(stride_bvh::Bvh::default()),
         Arc::new(stride_lang::Stride::default()),
     ];
-    Host::new(files, formats)
+    Host { plugins: Plugins::on_path(), ..Host::new(files, formats) }
 }

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use stride_scene::{Image, Scene};
 
-use crate::files::folder_of;
-use crate::{Diagnostic, FormatInfo, Job, Limit, Limits, Output, Result, job, picture};
+use crate::files::{find_in_any_case, folder_of};
+use crate::{Diagnostic, FormatInfo, Job, Limit, Limits, Output, Result, picture, registry};
 
 /// What readers and writers share.
 pub struct Context<'a> {
@@ -24,7 +24,7 @@ impl Context<'_> {
 
     /// Its ending, in lower case.
     pub fn ending(&self) -> String {
-        job::ending(self.path)
+        registry::ending(self.path)
     }
 
     /// The bounds to keep to.
@@ -40,10 +40,7 @@ impl Context<'_> {
 
     /// Reports a warning, once. Call it from one thread, so that the order is reproducible.
     pub fn warn(&self, warning: Diagnostic) {
-        let (warning, mut record) = (warning.in_file(self.path), self.job.record());
-        if !record.warnings.contains(&warning) {
-            record.warnings.push(warning);
-        }
+        self.job.record().warn(warning.in_file(self.path));
     }
 
     /// Reports that `done` of `total` parts of some long work are finished.
@@ -81,23 +78,25 @@ impl<'a> ReadContext<'a> {
     /// Raw data that the file refers to. It must be in the file's own folder or below, links resolved, so that
     /// a downloaded model cannot copy an arbitrary file into the output.
     pub fn side_file(&self, name: &str) -> Result<Vec<u8>> {
-        let path = self.beside(name);
-        if !self.is_confined(&path) && self.job.host.files.resolve(&path).is_ok() {
+        let path = self.find(name).unwrap_or_else(|| self.beside(name));
+        if is_remote(name) || (!self.is_confined(&path) && self.job.host.files.resolve(&path).is_ok()) {
             let refusal = Diagnostic::error(format!("'{name}' is outside this file's folder"));
             return Err(refusal.hint("move it beside the file, or below").into());
         }
         self.job.read(&path)
     }
 
-    /// A texture, from the first of some stored paths that leads to an image. One from outside the file's
-    /// folder is named in a warning. If none is found, that is a warning too.
+    /// A texture, from the first of some stored paths that leads to an image, in any letter case. One from outside
+    /// the file's folder is named in a warning. If none is found, that is a warning too.
     pub fn texture(&self, names: &[&str]) -> Option<Image> {
-        let found = names.iter().map(|name| self.beside(name)).find_map(|path| {
+        let found = names.iter().filter_map(|name| self.find(name)).find_map(|path| {
             let bytes = self.job.read(&path).ok()?;
             Some((picture::media_type(&bytes)?, bytes, path))
         });
         let Some((media_type, bytes, path)) = found else {
             let name = names.first().unwrap_or(&"");
+            // So that a watcher sees it arrive.
+            self.job.record().inputs.extend((!is_remote(name)).then(|| self.beside(name)));
             self.warn(Diagnostic::warning("missing-texture", format!("texture '{name}' is missing or not an image")));
             return None;
         };
@@ -134,6 +133,17 @@ impl<'a> ReadContext<'a> {
         Ok(scene)
     }
 
+    /// Decodes a plugin's GLB as if it were this file, so its URIs are confined as this file's would be.
+    pub(crate) fn read_exchanged(&self, glb: &[u8]) -> Result<Scene> {
+        let format = self.job.host.exchange_format()?;
+        format.read(glb, &ReadContext::new(self.job, self.path, format.info(), self.outer))
+    }
+
+    /// The file that a stored name means, if there is one. Names stored on Windows often have the wrong case.
+    fn find(&self, name: &str) -> Option<PathBuf> {
+        if is_remote(name) { None } else { find_in_any_case(&*self.job.host.files, &self.beside(name)) }
+    }
+
     fn chain(&self) -> Result<Vec<PathBuf>> {
         self.limits().check(Limit::Nesting, self.outer.len() as u64 + 1)?;
         Ok(self.outer.iter().cloned().chain([self.resolve(self.path)]).collect())
@@ -146,6 +156,11 @@ impl<'a> ReadContext<'a> {
     fn is_confined(&self, path: &Path) -> bool {
         self.resolve(path).starts_with(self.resolve(folder_of(self.path)))
     }
+}
+
+/// Whether merely looking for the name would make Windows reach another machine.
+fn is_remote(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..])
 }
 
 /// What a writer may ask of the host.
@@ -172,9 +187,19 @@ impl<'a> WriteContext<'a> {
         if Path::new(name).file_name().is_none_or(|bare| bare != name) || name.contains('\\') {
             return Err(Diagnostic::error(format!("'{name}' is not a bare file name")).into());
         }
-        let output = Output { path: self.path.with_file_name(name), bytes };
-        self.side_files.lock().unwrap_or_else(PoisonError::into_inner).push(output);
+        let path = self.path.with_file_name(name);
+        let mut side_files = self.side_files.lock().unwrap_or_else(PoisonError::into_inner);
+        if path == self.path || side_files.iter().any(|earlier| earlier.path == path) {
+            return Err(Diagnostic::error(format!("'{name}' would be written twice")).into());
+        }
+        side_files.push(Output { path, bytes });
         Ok(())
+    }
+
+    /// A scene as the GLB that a plugin is given.
+    pub(crate) fn write_exchanged(&self, scene: &Scene) -> Result<Vec<u8>> {
+        let format = self.job.host.exchange_format()?;
+        format.write(scene, &WriteContext::new(self.job, self.path, format.info()))
     }
 
     pub(crate) fn into_side_files(self) -> Vec<Output> {

@@ -37,6 +37,23 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// The path itself if it exists, or else the first that differs from it only in letter case.
+pub(crate) fn find_in_any_case(files: &dyn Files, path: &Path) -> Option<PathBuf> {
+    let exists = |path: &Path| path.as_os_str().is_empty() || files.resolve(path).is_ok();
+    if exists(path) {
+        return Some(path.to_owned());
+    }
+    path.components().try_fold(PathBuf::new(), |folder, component| {
+        let exact = folder.join(component);
+        if exists(&exact) {
+            return Some(exact);
+        }
+        let wanted = component.as_os_str().to_string_lossy().to_lowercase();
+        let names = files.list(folder_of(&exact)).ok()?;
+        names.into_iter().find(|name| name.to_string_lossy().to_lowercase() == wanted).map(|name| folder.join(name))
+    })
+}
+
 /// The machine's file system.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Disk;
@@ -67,23 +84,37 @@ impl Files for Disk {
 
     fn commit(&self, outputs: &[Output]) -> Result<(), (PathBuf, io::Error)> {
         // All are written before any is renamed, so a full disk replaces nothing.
-        let staged = outputs.iter().map(|output| stage(output).map_err(|error| (output.path.clone(), error)));
-        for (file, output) in staged.collect::<Result<Vec<_>, _>>()?.into_iter().zip(outputs) {
-            file.persist(&output.path).map_err(|failure| (output.path.clone(), failure.error))?;
+        let staged = outputs.iter().enumerate().map(|(index, output)| {
+            // The user named only the last file, so a link in a side file's place is replaced, not followed.
+            let named = self.resolve(&output.path).ok().filter(|_| index + 1 == outputs.len());
+            let path = named.unwrap_or_else(|| output.path.clone());
+            stage(&path, &output.bytes).map(|file| (file, path)).map_err(|error| (output.path.clone(), error))
+        });
+        for (file, path) in staged.collect::<Result<Vec<_>, _>>()? {
+            file.persist(&path).map_err(|failure| (path, failure.error))?;
         }
         Ok(())
     }
 }
 
-fn stage(output: &Output) -> io::Result<tempfile::NamedTempFile> {
-    let folder = folder_of(&output.path);
+/// A temporary file beside `path`, with the permissions of the file that it is to replace.
+fn stage(path: &Path, bytes: &[u8]) -> io::Result<tempfile::TempPath> {
+    let old = std::fs::symlink_metadata(path).ok().filter(|old| !old.is_symlink());
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return Err(io::Error::other("it is not an ordinary file"));
+    }
+    let folder = folder_of(path);
     std::fs::create_dir_all(folder)?;
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     let mut file = builder.prefix(".stride-").tempfile_in(folder)?;
-    file.write_all(&output.bytes)?;
-    Ok(file)
+    file.as_file_mut().write_all(bytes)?;
+    if let Some(old) = old {
+        // Some network drives have no permissions to set.
+        drop(file.as_file().set_permissions(old.permissions()));
+    }
+    Ok(file.into_temp_path())
 }
 
 /// Files held in memory.

@@ -1,44 +1,16 @@
 //! Loading and saving.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use stride_scene::Scene;
 
-use crate::{Diagnostic, Error, Files, Format, Limit, Limits, Options, Output, ReadContext, Result, WriteContext};
+use crate::{Diagnostic, Error, Host, Limit, Options, Output, ReadContext, Result, WriteContext};
 
-/// Formats, the files that they work on, and limits.
-pub struct Host {
-    /// Tried in order.
-    pub formats: Vec<Arc<dyn Format>>,
-    /// Where inputs come from and outputs go.
-    pub files: Arc<dyn Files>,
-    /// Bounds on every input.
-    pub limits: Limits,
-}
-
-impl Host {
-    /// A host with the default limits.
-    pub fn new(files: Arc<dyn Files>, formats: Vec<Arc<dyn Format>>) -> Self {
-        Self { formats, files, limits: Limits::default() }
-    }
-
-    /// Begins a piece of work.
-    pub fn job<'a>(&'a self, options: &'a Options) -> Job<'a> {
-        Job { host: self, options, progress: None, record: Mutex::default() }
-    }
-
-    fn by_ending(&self, path: &Path) -> Option<&Arc<dyn Format>> {
-        let ending = ending(path);
-        self.formats.iter().find(|format| format.info().extensions.contains(&ending))
-    }
-}
-
-/// A file's ending, in lower case.
-pub(crate) fn ending(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
+/// How the text starts that Git LFS leaves in place of a file which it has not fetched.
+const LFS_POINTER: &[u8] = b"version https://git-lfs";
 
 /// One piece of work, such as converting one file. It gathers warnings and the files used, even when it fails.
 pub struct Job<'a> {
@@ -50,12 +22,27 @@ pub struct Job<'a> {
 
 #[derive(Default)]
 pub(crate) struct Record {
-    pub(crate) warnings: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+    warned: HashSet<(String, Option<PathBuf>, Option<Range<usize>>)>,
     pub(crate) inputs: BTreeSet<PathBuf>,
     pub(crate) nested: BTreeMap<PathBuf, Arc<Scene>>,
 }
 
+impl Record {
+    /// Adds a warning, unless it is there already.
+    pub(crate) fn warn(&mut self, warning: Diagnostic) {
+        let place = warning.span.as_ref().map(|(_, bytes)| bytes.clone());
+        if self.warned.insert((warning.message.clone(), warning.file.clone(), place)) {
+            self.warnings.push(warning);
+        }
+    }
+}
+
 impl<'a> Job<'a> {
+    pub(crate) fn new(host: &'a Host, options: &'a Options) -> Self {
+        Self { host, options, progress: None, record: Mutex::default() }
+    }
+
     /// Has long work report how many parts are done, and of how many.
     pub fn with_progress(self, progress: &'a (dyn Fn(u64, u64) + Sync)) -> Self {
         Self { progress: Some(progress), ..self }
@@ -72,12 +59,18 @@ impl<'a> Job<'a> {
     }
 
     /// The files that would hold a scene, in the format of the path's ending. The one at `path` comes last.
+    /// It is an error if any of them would replace a file that this job has read.
     pub fn encode(&self, scene: &Scene, path: &Path) -> Result<Vec<Output>> {
-        let format = self.host.by_ending(path).ok_or_else(|| self.unknown_format(path))?;
+        let format = self.host.format_for(path)?;
+        if !format.info().writes {
+            let message = format!("{} files can be read, but not written", format.info().name);
+            return Err(Diagnostic::error(message).in_file(path).into());
+        }
         let context = WriteContext::new(self, path, format.info());
         let bytes = format.write(scene, &context).map_err(|error| error.in_file(path))?;
         let mut outputs = context.into_side_files();
         outputs.push(Output { path: path.to_owned(), bytes });
+        self.spare_inputs(&outputs)?;
         Ok(outputs)
     }
 
@@ -89,7 +82,9 @@ impl<'a> Job<'a> {
 
     /// Takes the warnings so far.
     pub fn take_warnings(&self) -> Vec<Diagnostic> {
-        std::mem::take(&mut self.record().warnings)
+        let mut record = self.record();
+        record.warned.clear();
+        std::mem::take(&mut record.warnings)
     }
 
     /// Every file that was read or asked for.
@@ -107,13 +102,24 @@ impl<'a> Job<'a> {
         let failed = |error| Error::from(Diagnostic::error(format!("cannot read: {error}")).in_file(path));
         let size = self.host.files.size(path).map_err(failed)?;
         self.host.limits.check(Limit::FileSize, size).map_err(|error| error.in_file(path))?;
-        self.host.files.read(path).map_err(failed)
+        let bytes = self.host.files.read(path).map_err(failed)?;
+        if bytes.starts_with(LFS_POINTER) {
+            let pointer = Diagnostic::error("this is a Git LFS pointer, not the file itself");
+            return Err(pointer.in_file(path).hint("fetch the file with `git lfs pull`").into());
+        }
+        Ok(bytes)
     }
 
     /// `outer` holds the resolved paths of the files that are loading this one.
     pub(crate) fn decode_within(&self, outer: &[PathBuf], path: &Path, bytes: &[u8]) -> Result<Scene> {
-        let by_content = self.host.formats.iter().find(|format| format.recognises(bytes));
-        let format = by_content.or_else(|| self.host.by_ending(path)).ok_or_else(|| self.unknown_format(path))?;
+        if bytes.is_empty() {
+            return Err(Diagnostic::error("the file is empty").in_file(path).into());
+        }
+        let format = self.host.reader_for(path, bytes)?;
+        if !format.info().reads {
+            let message = format!("{} files can be written, but not read", format.info().name);
+            return Err(Diagnostic::error(message).in_file(path).into());
+        }
         let decode = || {
             let scene = format.read(bytes, &ReadContext::new(self, path, format.info(), outer))?;
             self.host.limits.check(Limit::Nodes, scene.nodes.len() as u64)?;
@@ -123,9 +129,15 @@ impl<'a> Job<'a> {
         decode().map_err(|error: Error| error.in_file(path))
     }
 
-    fn unknown_format(&self, path: &Path) -> Diagnostic {
-        let known: Vec<&str> =
-            self.host.formats.iter().flat_map(|format| &format.info().extensions).map(String::as_str).collect();
-        Diagnostic::error("unknown file format").in_file(path).hint(format!("known endings: {}", known.join(", ")))
+    fn spare_inputs(&self, outputs: &[Output]) -> Result<()> {
+        let resolve = |path: &Path| self.host.files.resolve(path).ok();
+        let inputs: BTreeSet<PathBuf> = self.inputs().iter().filter_map(|input| resolve(input)).collect();
+        match outputs.iter().find(|output| resolve(&output.path).is_some_and(|path| inputs.contains(&path))) {
+            Some(output) => {
+                let refusal = Diagnostic::error("an input would be overwritten").in_file(&output.path);
+                Err(refusal.hint("give the output another name, or another folder").into())
+            }
+            None => Ok(()),
+        }
     }
 }

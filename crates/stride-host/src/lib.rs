@@ -12,11 +12,15 @@ mod format;
 mod job;
 mod limits;
 pub mod picture;
+mod plugin;
+mod registry;
 pub mod text;
 
 pub use context::{Context, ReadContext, WriteContext};
 pub use diagnostic::{Diagnostic, Error, Result, Severity, Source, nearest};
 pub use files::{Disk, Files, Memory, Output};
 pub use format::{Format, FormatInfo, OptionInfo, Options};
-pub use job::{Host, Job};
+pub use job::Job;
 pub use limits::{Limit, Limits};
+pub use plugin::Plugins;
+pub use registry::Host;

@@ -43,6 +43,11 @@ impl Limit {
     pub fn name(self) -> &'static str {
         self.row().0
     }
+
+    /// What it counts, such as "bytes in a file".
+    pub fn counted(self) -> &'static str {
+        self.row().1
+    }
 }
 
 /// The value of every limit.
@@ -66,9 +71,18 @@ impl Limits {
         self.0[limit as usize] = most;
     }
 
-    /// Refuses an amount over the limit. Call it before allocating or looping.
+    /// Refuses an amount over the limit, and a decoded size that there is no memory for. Call it before
+    /// allocating or looping.
     pub fn check(&self, limit: Limit, amount: u64) -> Result<()> {
-        if amount <= self.get(limit) { Ok(()) } else { Err(self.refusal(limit, amount).into()) }
+        if amount > self.get(limit) {
+            return Err(self.refusal(limit, amount).into());
+        }
+        if limit == Limit::DecodedSize && !fits_in_memory(amount) {
+            return Err(
+                Diagnostic::error(format!("there is not enough memory for {amount} {}", limit.counted())).into()
+            );
+        }
+        Ok(())
     }
 
     /// The message for an amount over the limit.
@@ -77,4 +91,14 @@ impl Limits {
         Diagnostic::error(format!("{amount} {counted} is over the limit of {}", self.get(limit)))
             .hint(format!("if that is meant, raise it with `--limit {name}={amount}`"))
     }
+}
+
+/// A failed allocation aborts the process, so room for the data and an output of its size is tried for first.
+/// The pages are never touched, and cost nothing.
+fn fits_in_memory(bytes: u64) -> bool {
+    const TRIFLE: u64 = 16 << 20;
+    let mut room = Vec::<u8>::new();
+    let fits = bytes < TRIFLE || usize::try_from(bytes.saturating_mul(2)).is_ok_and(|it| room.try_reserve(it).is_ok());
+    std::hint::black_box(room);
+    fits
 }

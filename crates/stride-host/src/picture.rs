@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageFormat, ImageReader};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use stride_scene::Image;
 
 use crate::{Diagnostic, Limit, Limits, Result};
@@ -23,14 +23,19 @@ pub fn decode(bytes: &[u8], limits: &Limits) -> Result<DynamicImage> {
     let mut allowed = image::Limits::no_limits();
     allowed.max_alloc = Some(limits.get(Limit::DecodedSize));
     reader.limits(allowed);
-    Ok(reader.decode().map_err(|error| Diagnostic::error(format!("the image cannot be decoded: {error}")))?)
+    let failed = |error| Diagnostic::error(format!("the image cannot be decoded: {error}"));
+    let decoder = reader.into_decoder().map_err(failed)?;
+    limits.check(Limit::DecodedSize, decoder.total_bytes())?;
+    Ok(DynamicImage::from_decoder(decoder).map_err(failed)?)
 }
 
 /// Pixels as a PNG image.
 pub fn encode_png(name: &str, pixels: &DynamicImage) -> Result<Image> {
     let mut bytes = Cursor::new(Vec::new());
     let failed = |error| Diagnostic::error(format!("image '{name}' cannot be stored as PNG: {error}"));
-    pixels.write_to(&mut bytes, ImageFormat::Png).map_err(failed)?;
+    // PNG has no floating point.
+    let whole = matches!(pixels.color(), ColorType::Rgb32F | ColorType::Rgba32F).then(|| pixels.to_rgba16().into());
+    whole.as_ref().unwrap_or(pixels).write_to(&mut bytes, ImageFormat::Png).map_err(failed)?;
     Ok(Image { name: name.into(), media_type: "image/png".into(), bytes: bytes.into_inner().into() })
 }
 
