@@ -1,104 +1,138 @@
 //! `stride preview`.
 
-use std::path::PathBuf;
+mod look;
+mod server;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use stride_host::{Diagnostic, Result};
-use stride_review::picture::{self, Choice, Follow, Kind, Options, View};
+use std::path::{Path, PathBuf};
+
+use look::Look;
+use server::Server;
+use stride_host::{Diagnostic, Error, Job, Result};
+use stride_review::picture::{self, Kind, Model, Player, THREE_VERSION};
 
 use crate::context::{Context, Outcome};
+use crate::watch::watch;
 
 /// Draw a file as a contact sheet, a GIF, a chart or a web page
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  stride preview walk.stride --watch
+  stride preview walk.stride -o walk.png --view side,front --from 2 --to 3
+  stride preview hero.fbx -o run.gif --clip Run
+  stride preview new.glb -o new.svg --beside old.glb")]
 pub(crate) struct Args {
     /// Any file that stride reads
     file: PathBuf,
     /// A .png, .gif, .svg or .html file
-    #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
-    /// Lay the frames of a .png over each other
-    #[arg(long)]
-    onion: bool,
+    #[arg(short, long, value_name = "FILE", required_unless_present = "watch")]
+    output: Option<PathBuf>,
+    /// Draw again on every save; with no --output, serve the page on this machine
+    #[arg(short, long)]
+    watch: bool,
+    /// The port to serve on [default: 7411, or any that is free]
+    #[arg(long, conflicts_with = "output")]
+    port: Option<u16>,
+    /// Put three.js in the page, from this copy of its npm package, so that the page needs no network
+    #[arg(long, value_name = "FOLDER")]
+    three: Option<PathBuf>,
     #[command(flatten)]
     look: Look,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "What to show")]
-struct Look {
-    /// The clip to play [default: the first]
-    #[arg(long, value_name = "NAME")]
-    clip: Option<String>,
-    /// Show only this actor, or this node and those below it
-    #[arg(long, value_name = "NAME")]
-    actor: Option<String>,
-    /// Where to look from, relative to the heading; a list gives several views
-    #[arg(long, value_delimiter = ',', value_parser = choice::<View>())]
-    view: Vec<View>,
-    /// Move and turn with the actor, only move with it, or take in the whole path
-    #[arg(long, value_parser = choice::<Follow>())]
-    camera: Option<Follow>,
-    /// The first time shown
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    from: Option<f64>,
-    /// The last time shown
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    to: Option<f64>,
-    /// How many moments to show [default: 12, or 25 a second in a .gif]
-    #[arg(long, value_name = "COUNT")]
-    frames: Option<usize>,
-    /// How many frames stand in a row of a contact sheet
-    #[arg(long, value_name = "COUNT")]
-    columns: Option<usize>,
-    /// The size of one frame in pixels, such as 480x360
-    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
-    size: Option<[u32; 2]>,
-    /// Pixels to a metre [default: as many as fit]
-    #[arg(long, value_name = "PIXELS")]
-    scale: Option<f64>,
-    /// Draw the bones over the meshes
-    #[arg(long)]
-    skeleton: bool,
-    /// Leave out the times and the caption
-    #[arg(long)]
-    no_labels: bool,
-}
-
 pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let kind = match args.output.extension().and_then(|ending| ending.to_str()) {
-        Some("gif") => Kind::Animation,
-        _ if args.onion => Kind::Onion,
-        _ => Kind::Sheet,
+    let kind = args.output.as_deref().map(|output| kind_of(output, args.look.onion)).transpose()?.flatten();
+    for flag in args.look.unused(kind).chain((args.three.is_some() && kind.is_some()).then_some("--three")) {
+        let message = format!("{flag} does nothing for this kind of preview");
+        context.console.diagnostics(&[Diagnostic::warning("unused-flag", message)]);
+    }
+    let Some(output) = &args.output else { return serve(args, context) };
+    let round = || {
+        let bar = context.console.progress(args.file.display().to_string());
+        let advance = |done, total| bar.set(done, total);
+        let job = context.job().with_progress(&advance);
+        let bytes = match kind {
+            Some(kind) => draw(args, kind, &job),
+            None => player(args, context).and_then(|player| Ok(player.html(Some(&model(args, &job)?)).into())),
+        };
+        context.console.diagnostics(&job.take_warnings());
+        (bytes.and_then(|bytes| save(output, bytes, &job, context)), job.inputs())
     };
-    let scene = context.load(&args.file)?;
-    let refused = |error: picture::Error| Diagnostic {
-        hints: error.hint.into_iter().collect(),
-        ..Diagnostic::error(error.message).in_file(&args.file)
-    };
-    context.save(&args.output, picture::draw(&scene, kind, &args.look.options()).map_err(refused)?)?;
-    Ok(Outcome::Done)
+    if args.watch { watch(context, round) } else { round().0 }
 }
 
-impl Look {
-    fn options(&self) -> Options {
-        let &Self { camera, from, to, frames, columns, size, scale, skeleton, no_labels: plain, .. } = self;
-        let (clip, actor, views) = (self.clip.clone(), self.actor.clone(), self.view.clone());
-        Options { clip, actor, views, camera, from, to, frames, columns, size, scale, skeleton, plain }
+/// None for the page.
+fn kind_of(output: &Path, onion: bool) -> Result<Option<Kind>> {
+    match output.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "png" => Ok(Some(if onion { Kind::Onion } else { Kind::Sheet })),
+        "gif" => Ok(Some(Kind::Animation)),
+        "svg" => Ok(Some(Kind::Chart)),
+        "html" | "htm" => Ok(None),
+        _ => {
+            let unknown = Diagnostic::error("unknown kind of preview").in_file(output);
+            Err(unknown.hint("end its name with .png, .gif, .svg or .html").into())
+        }
     }
 }
 
-fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
-    let named = |name: String| T::ALL.iter().find(|(known, _)| *known == name).map(|(_, choice)| *choice);
-    PossibleValuesParser::new(T::ALL.iter().map(|(name, _)| *name)).try_map(move |name| named(name).ok_or("unknown"))
+fn draw(args: &Args, kind: Kind, job: &Job) -> Result<Vec<u8>> {
+    let scene = job.load(&args.file)?;
+    let other = args.look.beside.as_deref().map(|path| job.load(path)).transpose()?;
+    let drawn = picture::draw_beside(&scene, other.as_ref().as_slice(), kind, &args.look.options());
+    drawn.map_err(|error| refusal(error, &args.file))
 }
 
-/// Takes `1.5s` too, as times are written in `.stride` files.
-fn seconds(text: &str) -> Result<f64, &'static str> {
-    text.strip_suffix('s').unwrap_or(text).trim().parse().map_err(|_| "expected seconds, such as 1.5")
+fn model(args: &Args, job: &Job) -> Result<Model> {
+    let scene = job.load(&args.file)?;
+    let glb = job.encode(&scene, &args.file.with_extension("glb"))?.pop().map(|main| main.bytes).unwrap_or_default();
+    let name = args.file.file_name().unwrap_or_default().to_string_lossy();
+    Model::new(&name, &scene, &glb, &args.look.options()).map_err(|error| refusal(error, &args.file))
 }
 
-fn size(text: &str) -> Result<[u32; 2], &'static str> {
-    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
-    let sides = width.trim().parse().ok().zip(height.trim().parse().ok());
-    sides.map(<[u32; 2]>::from).ok_or("expected a width and a height, such as 480x360")
+fn refusal(error: picture::Error, file: &Path) -> Error {
+    Diagnostic { hints: error.hint.into_iter().collect(), ..Diagnostic::error(error.message).in_file(file) }.into()
+}
+
+fn player(args: &Args, context: &Context) -> Result<Player> {
+    let Some(folder) = &args.three else { return Ok(Player::online()) };
+    let hint = format!("run `npm install three@{THREE_VERSION}`, and give `--three node_modules/three`");
+    let read = |path: &str| {
+        let hinted = |error: Error| Error(error.0.into_iter().map(|diagnostic| diagnostic.hint(&hint)).collect());
+        context.job().read(&folder.join(path)).map_err(hinted)
+    };
+    let package: serde_json::Value = serde_json::from_slice(&read("package.json")?).unwrap_or_default();
+    let player = Player::offline(read)?;
+    if package["version"] != THREE_VERSION {
+        let message = format!("the page was made for three.js {THREE_VERSION}, and may not work with this one");
+        context.console.diagnostics(&[Diagnostic::warning("three-version", message).in_file(folder).hint(&hint)]);
+    }
+    Ok(player)
+}
+
+fn save(output: &Path, bytes: Vec<u8>, job: &Job, context: &Context) -> Result<Outcome> {
+    // `-o fox.png` is a natural thing to type beside a `fox.fbx` whose texture is `fox.png`.
+    let resolve = |path: &Path| context.host.files.resolve(path).ok();
+    if resolve(output).is_some_and(|output| job.inputs().iter().any(|input| resolve(input).as_ref() == Some(&output))) {
+        let refusal = Diagnostic::error("the scene uses this file, so a preview may not replace it");
+        return Err(refusal.in_file(output).hint("choose another name").into());
+    }
+    context.save(output, bytes)?;
+    context.console.field("output", &output.to_string_lossy());
+    context.console.status(&format!("wrote {}", output.display()));
+    Ok(Outcome::Done)
+}
+
+fn serve(args: &Args, context: &Context) -> Result<Outcome> {
+    let server = Server::start(args.port, player(args, context)?.html(None))
+        .map_err(|error| Diagnostic::error(format!("cannot serve the page: {error}")).hint("choose another --port"))?;
+    let address = format!("http://{}/", server.address);
+    context.console.print(&format!("{address}\n"));
+    watch(context, || {
+        let job = context.job();
+        let (model, warnings) = (model(args, &job), job.take_warnings());
+        context.console.diagnostics(&warnings);
+        context.console.field("address", &address);
+        let result = model.as_ref().map(|_| Outcome::Done).map_err(Error::clone);
+        server.publish(model.map(|model| model.0).map_err(|error| error.to_string()), Error(warnings).to_string());
+        (result, job.inputs())
+    })
 }

@@ -18,7 +18,6 @@ pub(super) struct Film<'a> {
     /// The size of one frame.
     pub(super) size: [u32; 2],
     pub(super) framings: Vec<Framing>,
-    /// The side of the ground's squares, in metres.
     pub(super) tile: f64,
     mount: Mount,
 }
@@ -58,8 +57,7 @@ impl<'a> Film<'a> {
         let times = times(from, to, kind, options.frames);
         let crowded = stages.iter().any(|stage| stage.subject.actors.len() > 1);
         let usual = if crowded || kind == Kind::Onion { Follow::Never } else { Follow::Closely };
-        let courses: DVec3 = stages.iter().map(|stage| stage.course(from, to)).sum();
-        let mount = Mount { follow: options.camera.unwrap_or(usual), course: courses.normalize_or(DVec3::Z) };
+        let mount = Mount { follow: options.camera.unwrap_or(usual), course: course(&stages, from, to) };
         let (view, size) = match (kind, mount.follow) {
             (Kind::Onion, Follow::Never) => (View::Side, [1280, 400]),
             (Kind::Onion, _) => (View::Side, [640, 640]),
@@ -72,8 +70,7 @@ impl<'a> Film<'a> {
         let views = if options.views.is_empty() { &[view] } else { &options.views[..] };
         let frame = |(&view, extent)| Framing::new(view, extent, size, options.scale);
         let framings = views.iter().zip(extents(&stages, &times, views, mount)).map(frame).collect();
-        let tile = round_length(0.25 * stages.iter().map(|stage| stage.size).fold(0.0, f64::max));
-        Ok(Self { stage, options, times, size, framings, tile, mount })
+        Ok(Self { stage, options, times, size, framings, tile: tile(&stages), mount })
     }
 
     pub(super) fn is_fixed(&self) -> bool {
@@ -83,7 +80,7 @@ impl<'a> Film<'a> {
     pub(super) fn shot(&self, framing: &Framing, time: f64) -> Shot<'a> {
         let (place, heading) = self.mount.at(self.stage, time);
         let axes = framing.view.axes(heading);
-        let camera = Camera::aimed(axes, place + axes * framing.middle, framing.scale, self.size);
+        let camera = framing.camera(axes, place, self.size);
         let reach = framing.extent.size().length().max(self.stage.size);
         let cut = framing.view.is_level().then(|| place + axes.z_axis * (framing.extent.min.z - 0.1 * self.stage.size));
         let centre = place + axes * framing.extent.center();
@@ -93,8 +90,8 @@ impl<'a> Film<'a> {
 }
 
 impl Framing {
-    /// The scale and the middle move in steps, so that a small edit leaves them exactly as they were.
-    fn new(view: View, extent: Bounds, size: [u32; 2], scale: Option<f64>) -> Self {
+    /// The scale and the middle move in steps, so that most small edits leave them exactly as they were.
+    pub(super) fn new(view: View, extent: Bounds, size: [u32; 2], scale: Option<f64>) -> Self {
         const STEPS_TO_DOUBLE: f64 = 6.0;
         const STEP_PIXELS: f64 = 0.04;
         let pixels = DVec2::from(size.map(f64::from));
@@ -103,15 +100,31 @@ impl Framing {
         let step = STEP_PIXELS * pixels.min_element() / scale;
         Self { view, extent, middle: (extent.center() / step).round() * step, scale }
     }
+
+    pub(super) fn camera(&self, axes: DMat3, place: DVec3, size: [u32; 2]) -> Camera {
+        Camera::aimed(axes, place + axes * self.middle, self.scale, size)
+    }
+}
+
+/// The way that the subjects mostly go.
+pub(super) fn course(stages: &[&Stage], from: f64, to: f64) -> DVec3 {
+    stages.iter().map(|stage| stage.course(from, to)).sum::<DVec3>().normalize_or(DVec3::Z)
+}
+
+/// The side of the ground's squares, in metres.
+pub(super) fn tile(stages: &[&Stage]) -> f64 {
+    round_length(0.25 * stages.iter().map(|stage| stage.size).fold(0.0, f64::max))
 }
 
 /// The first and last times to show.
 pub(super) fn range(stages: &[&Stage], options: &Options) -> Result<(f64, f64), Error> {
-    let spans = stages.iter().map(|stage| stage.span());
+    let spans = stages.iter().map(|stage| stage.span);
     let (start, end) = spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
     // The end is rounded up, so that the length that a user reads in a report is allowed.
     within("the first time", options.from, 0.0..=(end * 1000.0).ceil() / 1000.0)?;
-    within("the last time", options.to, options.from.unwrap_or(0.0)..=f64::INFINITY)?;
+    if let Some(to) = options.to.filter(|&to| to < options.from.unwrap_or(0.0)) {
+        return Err(Error::new(format!("the last time, {to}, is before the first")));
+    }
     let to = options.to.map_or(end, |to| to.min(end));
     Ok((options.from.unwrap_or(start).min(to), to))
 }

@@ -1,14 +1,17 @@
 //! Pictures of a scene, drawn on the CPU so that they are the same on every machine.
 //!
 //! A `Stage` is one clip of one scene, ready to be posed. A `Film` puts cameras on it, and `render` draws one
-//! moment through one camera. `sheet` and `animation` lay those frames out.
+//! moment through one camera. `sheet` and `animation` lay those frames out. `chart` and `page` show what
+//! [`crate::motion`] measures.
 
 mod animation;
 mod bones;
 mod camera;
+mod chart;
 mod film;
 mod label;
 mod options;
+mod page;
 mod paint;
 mod raster;
 mod render;
@@ -16,9 +19,12 @@ mod shadow;
 mod sheet;
 mod stage;
 mod subject;
+#[cfg(test)]
+mod tests;
 
 use film::Film;
 pub use options::{Choice, Error, Follow, Kind, Options, View};
+pub use page::{Model, Player, THREE_VERSION};
 use stage::Stage;
 use stride_scene::Scene;
 
@@ -34,10 +40,11 @@ pub fn draw_beside(scene: &Scene, others: &[&Scene], kind: Kind, options: &Optio
     let stage = Stage::new(scene, options)?;
     // A version that lacks the clip or the actor has nothing to line up.
     let others: Vec<Stage> = others.iter().filter_map(|other| Stage::new(other, options).ok()).collect();
-    let film = Film::new(&stage, &others, kind, options)?;
+    let film = || Film::new(&stage, &others, kind, options);
     match kind {
-        Kind::Sheet => sheet::contact(&film),
-        Kind::Onion => sheet::onion(&film),
-        Kind::Animation => animation::gif(&film),
+        Kind::Sheet => sheet::contact(&film()?),
+        Kind::Onion => sheet::onion(&film()?),
+        Kind::Chart => chart::svg(&stage, &others, options),
+        Kind::Animation => animation::gif(&film()?),
     }
 }

@@ -11,6 +11,8 @@ pub enum Kind {
     Onion,
     /// A GIF.
     Animation,
+    /// An SVG of the path, the gait, the speed and heights.
+    Chart,
 }
 
 /// What to show, and how. Whatever is left out is chosen to suit the scene and the [`Kind`].

@@ -24,7 +24,7 @@ impl Shadow {
         let axes = DMat3::from_cols(light.x_axis, light.y_axis, -light.z_axis);
         let bounds = Bounds::of(casters.iter().flat_map(|part| &part.points).map(|&point| axes.transpose() * point))?;
         let extent = bounds.size().xy();
-        let scale = viewer.scale.min(110.0 / size).min(MOST_TEXELS / extent.max_element());
+        let scale = (0.8 * viewer.scale).min(MOST_TEXELS / extent.max_element());
         let texels = (extent * scale).to_array().map(|side| side.min(MOST_TEXELS) as u32 + 8);
         let camera = Camera::aimed(axes, axes * bounds.center(), scale, texels);
         let mut undersides = Raster::new(texels[0] as usize, texels[1] as usize);

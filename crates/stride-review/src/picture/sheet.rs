@@ -105,7 +105,10 @@ impl Sheet {
 fn caption(film: &Film) -> String {
     let views: Vec<&str> = film.framings.iter().map(|framing| framing.view.name()).collect();
     let (first, last) = (film.times[0], film.times[film.times.len() - 1]);
-    let clip = film.stage.clip.map_or("at rest".into(), |clip| format!("{} {first:.2}-{last:.2} s", clip.name));
+    let clip = film
+        .stage
+        .clip
+        .map_or("at rest".into(), |clip| format!("{} {first:.2} to {last:.2} s", clip.name).trim().into());
     let parts = [film.options.actor.clone(), Some(clip), Some(views.join(", "))];
     let parts = parts.into_iter().flatten().chain([format!("squares of {}", label::length(film.tile))]);
     parts.collect::<Vec<_>>().join("  |  ")

@@ -23,10 +23,12 @@ pub(super) struct Stage<'a> {
     pub(super) ground: Ground,
     /// The height of a level floor.
     pub(super) floor: f64,
+    /// The times of the clip's first key and of its end.
+    pub(super) span: (f64, f64),
     pub(super) textures: Textures<'a>,
     skeleton: Skeleton,
     /// For each actor that is held in place, the nodes that its travel would have moved.
-    travels: Vec<(Vec<bool>, TravelNote)>,
+    pub(super) travels: Vec<(Vec<bool>, TravelNote)>,
 }
 
 /// A primitive where it is at one moment.
@@ -62,10 +64,17 @@ impl Moment<'_> {
 
 impl<'a> Stage<'a> {
     pub(super) fn new(scene: &'a Scene, options: &Options) -> Result<Self, Error> {
-        let clip = find_clip(scene, options.clip.as_deref())?;
-        let subject = Subject::find(scene, options.actor.as_deref())?;
+        Self::of_clip(scene, find_clip(scene, options.clip.as_deref())?, options.actor.as_deref())
+    }
+
+    pub(super) fn of_clip(scene: &'a Scene, clip: Option<&'a Clip>, actor: Option<&str>) -> Result<Self, Error> {
+        let subject = Subject::find(scene, actor)?;
         let notes = clip.map(Clip::notes).unwrap_or_default();
-        let moved = |travel: TravelNote| Some((scene.below(&[scene.find_node(&travel.actor)?]), travel));
+        let moved = |travel: TravelNote| {
+            let is_top = |id: &NodeId| scene[*id].name == travel.actor && scene[*id].notes().actor.is_some();
+            Some((scene.below(&[scene.node_ids().find(is_top)?]), travel))
+                .filter(|(_, travel)| !travel.frames.is_empty())
+        };
         let mut stage = Self {
             scene,
             clip,
@@ -73,6 +82,7 @@ impl<'a> Stage<'a> {
             terrain: Vec::new(),
             ground: Ground::default(),
             floor: 0.0,
+            span: clip.map_or((0.0, 0.0), |clip| (clip.start().min(clip.duration), clip.duration)),
             textures: Textures::new(scene),
             skeleton: Skeleton::of(scene, &subject),
             travels: notes.travel.into_iter().filter_map(moved).collect(),
@@ -96,7 +106,7 @@ impl<'a> Stage<'a> {
     }
 
     fn measure(&mut self) -> Result<(), Error> {
-        let (pose, world) = self.pose(self.span().0);
+        let (pose, world) = self.pose(self.span.0);
         let meshes = self.parts(&self.subject.meshes_of_first(self.scene), &pose, &world);
         let joints = || self.skeleton.bones(&world).into_iter().flat_map(|bone| [bone.head, bone.tail]);
         let bounds = Bounds::of(meshes.into_iter().flat_map(|part| part.points)).or_else(|| Bounds::of(joints()));
@@ -112,17 +122,13 @@ impl<'a> Stage<'a> {
         Ok(())
     }
 
-    /// The times of the clip's first key and of its end.
-    pub(super) fn span(&self) -> (f64, f64) {
-        self.clip.map_or((0.0, 0.0), |clip| (clip.start().min(clip.duration), clip.duration))
-    }
-
     /// The pose at a time, and its world matrices with any travel put back.
     pub(super) fn pose(&self, time: f64) -> (Pose, Vec<DAffine3>) {
         let pose = self.clip.map_or_else(|| Pose::rest(self.scene), |clip| Pose::at(self.scene, clip, time));
         let mut world = pose.world(self.scene);
         for (moved, travel) in &self.travels {
-            let carry = carry(travel, time / self.span().1.max(f64::MIN_POSITIVE));
+            let (start, end) = self.span;
+            let carry = carry(travel, (time - start) / (end - start).max(f64::MIN_POSITIVE));
             for (matrix, _) in world.iter_mut().zip(moved).filter(|(_, moved)| **moved) {
                 *matrix = carry * *matrix;
             }
@@ -156,15 +162,16 @@ impl<'a> Stage<'a> {
     }
 }
 
-fn find_clip<'a>(scene: &'a Scene, name: Option<&str>) -> Result<Option<&'a Clip>, Error> {
+/// Clips need not have names, so a number from 0 will do too.
+pub(super) fn find_clip<'a>(scene: &'a Scene, name: Option<&str>) -> Result<Option<&'a Clip>, Error> {
     let Some(name) = name else { return Ok(scene.clips.first()) };
     let unknown = || Error::unknown("clip", name, scene.clips.iter().map(|clip| clip.name.as_str()));
-    scene.clips.iter().find(|clip| clip.name == name).map(Some).ok_or_else(unknown)
+    let numbered = || scene.clips.get(name.parse::<usize>().ok()?);
+    scene.clips.iter().find(|clip| clip.name == name).or_else(numbered).map(Some).ok_or_else(unknown)
 }
 
 fn carry(travel: &TravelNote, share: f64) -> DAffine3 {
-    let Some(last) = travel.frames.len().checked_sub(1) else { return DAffine3::IDENTITY };
-    let place = share.clamp(0.0, 1.0) * last as f64;
+    let place = share.clamp(0.0, 1.0) * (travel.frames.len() - 1) as f64;
     let [a, b] = [place.floor(), place.ceil()].map(|frame| DVec4::from(travel.frames[frame as usize]));
     let turn = DQuat::from_rotation_y(a.w).slerp(DQuat::from_rotation_y(b.w), place.fract());
     DAffine3::from_rotation_translation(turn, a.lerp(b, place.fract()).truncate())

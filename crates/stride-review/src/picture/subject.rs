@@ -107,7 +107,7 @@ impl Stage<'_> {
             return actors.iter().map(|top| world[top.index()].translation).sum::<DVec3>() / actors.len() as f64;
         }
         // The window shrinks at the ends of the clip, where a lopsided one would lag behind.
-        let (start, end) = self.span();
+        let (start, end) = self.span;
         let reach = (time - start).min(end - time).clamp(0.0, 0.4);
         let samples = [-1.0, -0.5, 0.0, 0.5, 1.0].map(|side| self.subject.middle(&self.pose(time + side * reach).1));
         (samples.iter().sum::<DVec3>() / samples.len() as f64).with_y(self.floor)
@@ -118,7 +118,7 @@ impl Stage<'_> {
         let facing = match self.subject.actors[..] {
             [top] => self.pose(time).1[top.index()].matrix3.z_axis,
             _ => {
-                let ((start, end), at) = (self.span(), |time| self.place(time));
+                let ((start, end), at) = (self.span, |time| self.place(time));
                 let lately = at((time + 1.0).min(end)) - at((time - 1.0).max(start));
                 let confidence = (lately.length() / self.size).min(1.0);
                 self.course(start, end).lerp(lately.normalize_or_zero(), confidence * confidence)

@@ -1,0 +1,95 @@
+//! The flags that say what a preview shows.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use stride_review::picture::{Choice, Follow, Kind, Options, View};
+
+use crate::quantity::{positive, time};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "What to show")]
+pub(super) struct Look {
+    /// The clip to play, by name or by number from 0 [default: the first]
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
+    /// Show only this actor, or this node and those below it
+    #[arg(long, value_name = "NAME")]
+    actor: Option<String>,
+    /// Where to look from, relative to the heading; a list gives several views
+    #[arg(long, value_delimiter = ',', value_parser = choice::<View>())]
+    view: Vec<View>,
+    /// Move and turn with the actor, only move with it, or take in the whole path
+    #[arg(long, value_parser = choice::<Follow>())]
+    camera: Option<Follow>,
+    /// The first time shown
+    #[arg(long, value_name = "SECONDS", value_parser = time)]
+    from: Option<f64>,
+    /// The last time shown
+    #[arg(long, value_name = "SECONDS", value_parser = time)]
+    to: Option<f64>,
+    /// How many moments to show [default: 12, or 25 a second in a .gif]
+    #[arg(long, value_name = "COUNT")]
+    frames: Option<usize>,
+    /// How many frames stand in a row of a contact sheet
+    #[arg(long, value_name = "COUNT")]
+    columns: Option<usize>,
+    /// The size of one frame in pixels, such as 480x360
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
+    size: Option<[u32; 2]>,
+    /// Pixels to a metre [default: as many as fit]
+    #[arg(long, value_name = "PIXELS", value_parser = positive)]
+    scale: Option<f64>,
+    /// Lay the frames of a .png over each other
+    #[arg(long)]
+    pub(super) onion: bool,
+    /// Frame the picture to suit another version of the file too, so that pictures of the two line up
+    #[arg(long, value_name = "FILE")]
+    pub(super) beside: Option<PathBuf>,
+    /// Draw the bones over the meshes
+    #[arg(long)]
+    skeleton: bool,
+    /// Leave out the times and the caption
+    #[arg(long)]
+    no_labels: bool,
+}
+
+impl Look {
+    pub(super) fn options(&self) -> Options {
+        let &Self { camera, from, to, frames, columns, size, scale, skeleton, no_labels: plain, .. } = self;
+        let (clip, actor, views) = (self.clip.clone(), self.actor.clone(), self.view.clone());
+        Options { clip, actor, views, camera, from, to, frames, columns, size, scale, skeleton, plain }
+    }
+
+    /// The flags that were given, but mean nothing for this kind of picture or, with none, for the page.
+    pub(super) fn unused(&self, kind: Option<Kind>) -> impl Iterator<Item = &'static str> {
+        let (is_picture, is_chart) = (kind.is_some(), kind == Some(Kind::Chart));
+        let has_frames = is_picture && !is_chart;
+        let flags = [
+            ("--view", !self.view.is_empty(), has_frames),
+            ("--camera", self.camera.is_some(), has_frames),
+            ("--from", self.from.is_some(), is_picture),
+            ("--to", self.to.is_some(), is_picture),
+            ("--frames", self.frames.is_some(), has_frames),
+            ("--columns", self.columns.is_some(), kind == Some(Kind::Sheet)),
+            ("--size", self.size.is_some(), has_frames),
+            ("--scale", self.scale.is_some(), is_picture),
+            ("--onion", self.onion, kind == Some(Kind::Onion)),
+            ("--beside", self.beside.is_some(), is_picture),
+            ("--skeleton", self.skeleton, !is_chart),
+            ("--no-labels", self.no_labels, has_frames),
+        ];
+        flags.into_iter().filter(|&(_, given, applies)| given && !applies).map(|(flag, ..)| flag)
+    }
+}
+
+fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
+    let named = |name: String| T::ALL.iter().find(|(known, _)| *known == name).map(|(_, choice)| *choice);
+    PossibleValuesParser::new(T::ALL.iter().map(|(name, _)| *name)).try_map(move |name| named(name).ok_or("unknown"))
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    let sides = width.trim().parse().ok().zip(height.trim().parse().ok());
+    sides.map(<[u32; 2]>::from).ok_or("expected a width and a height, such as 480x360")
+}
