@@ -6,11 +6,12 @@ mod color;
 mod read;
 mod record;
 mod space;
+mod write;
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use stride_host::{Context, Diagnostic, Format, FormatInfo, OptionInfo, ReadContext, Result};
+use stride_host::{Context, Diagnostic, Format, FormatInfo, OptionInfo, ReadContext, Result, WriteContext};
 use stride_scene::Scene;
 
 /// Autodesk FBX.
@@ -48,6 +49,10 @@ impl Format for Fbx {
 
     fn read(&self, bytes: &[u8], context: &ReadContext) -> Result<Scene> {
         read::read(bytes, context)
+    }
+
+    fn write(&self, scene: &Scene, context: &WriteContext) -> Result<Vec<u8>> {
+        write::write(scene, context)
     }
 }
 

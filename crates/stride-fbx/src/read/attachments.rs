@@ -34,6 +34,8 @@ fn positive(value: f64) -> Option<f64> {
 fn camera(file: &ufbx::Scene, source: &ufbx::Camera, metres: f64) -> Camera {
     let (properties, record) = properties::read(file, &source.element.props);
     let projection = if source.projection_mode == ufbx::ProjectionMode::Orthographic {
+        // Blender writes this one length in metres, whatever the file's unit.
+        let metres = if file.metadata.exporter == ufbx::Exporter::BlenderBinary { 1.0 } else { metres };
         let half = |size: f64| positive(size * metres / 2.0).unwrap_or(1.0);
         let size = source.orthographic_size;
         Projection::Orthographic { half_width: half(size.x), half_height: half(size.y) }

@@ -38,7 +38,7 @@ pub(super) fn read(
         context.limits().check(Limit::DecodedSize, bytes)?;
         let rate = if properties::is_ours(file) { span.rate } else { keyed_rate(stack).max(span.rate) };
         let name = record.name.unwrap_or_else(|| stack.element.name.to_string());
-        takes.push((span, Clip { name, duration: span.duration(), rate: Some(rate), tracks: Vec::new(), properties }));
+        takes.push((span, Clip { name, duration: span.duration(), rate: Some(rate), properties, ..Clip::default() }));
     }
 
     let sample = |(take, (span, clip)): (usize, (Span, Clip))| {

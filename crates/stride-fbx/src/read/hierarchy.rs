@@ -65,7 +65,11 @@ fn add_node(
     if record.stand_in {
         return parent;
     }
-    let mut added = Node::new(&*node.element.name, parent, rebase.transform(math::transform(node.local_transform)));
+    let mut added = Node::new(
+        record.name.as_deref().unwrap_or(&node.element.name),
+        parent,
+        rebase.transform(math::transform(node.local_transform)),
+    );
     // Where children must not inherit a scale that changes or is uneven, ufbx moves it and the attributes to a child.
     let holder = node.scale_helper.as_deref().unwrap_or(node);
     added.bone = holder.bone.is_some() && !record.unmarked_bone;

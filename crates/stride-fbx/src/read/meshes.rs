@@ -116,7 +116,7 @@ impl Reader<'_> {
             let message = format!("mesh '{}' has numbers that are not finite, which became 0", element.name);
             self.context.warn(Diagnostic::warning("damaged-data", message));
         }
-        let (target_names, weights) = morphs::names_and_weights(source);
+        let (target_names, weights) = morphs::names_and_weights(self.file, source);
         Ok(Mesh { name: element.name.to_string(), primitives, target_names, weights, properties })
     }
 

@@ -5,7 +5,7 @@ use stride_scene::MorphTarget;
 use ufbx::{BlendChannel, BlendShape};
 
 use super::geometry::{Corners, normal_matrix};
-use super::math;
+use super::{math, properties};
 
 /// A mesh's channels, in the order of its targets.
 pub(super) fn channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &BlendChannel> {
@@ -18,10 +18,11 @@ pub(super) fn shapes(mesh: &ufbx::Mesh) -> Vec<&BlendShape> {
 }
 
 /// The name and the rest weight of each target.
-pub(super) fn names_and_weights(mesh: &ufbx::Mesh) -> (Vec<String>, Vec<f32>) {
+pub(super) fn names_and_weights(file: &ufbx::Scene, mesh: &ufbx::Mesh) -> (Vec<String>, Vec<f32>) {
     let (mut names, mut weights) = (Vec::new(), Vec::new());
     for channel in channels(mesh) {
-        let name = channel_name(channel);
+        let recorded = properties::read(file, &channel.element.props).1.name;
+        let name = recorded.as_deref().unwrap_or_else(|| channel_name(channel));
         for (index, key) in channel.keyframes.iter().enumerate() {
             let is_last = index + 1 == channel.keyframes.len();
             names.push(if is_last { name.into() } else { format!("{name}_{:.0}", key.target_weight * 100.0) });

@@ -195,10 +195,9 @@ fn places(paths: &[String; 2], file_stem: &str) -> Vec<String> {
         places.extend(ends.iter().rev().filter(|end| is_below(end)).map(|&end| end.into()));
     }
     let names = || paths.iter().filter_map(|path| path.rsplit('/').next()).filter(|name| !name.is_empty());
-    let beside = ["", &format!("{file_stem}.fbm/"), "textures/", "Textures/", "../textures/", "../Textures/"];
+    let beside = ["", &format!("{file_stem}.fbm/"), "textures/", "../textures/"];
     for folder in beside {
-        // Windows ignores case, so its paths often have the wrong one.
-        places.extend(names().flat_map(|name| [format!("{folder}{name}"), format!("{folder}{}", name.to_lowercase())]));
+        places.extend(names().map(|name| format!("{folder}{name}")));
     }
     // A path that starts with two slashes would be fetched from the network on Windows.
     places.extend(paths.iter().filter(|path| !path.starts_with("//")).cloned());

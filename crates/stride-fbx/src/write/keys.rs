@@ -1,0 +1,226 @@
+//! From a track to straight or stepped curves, one for each number.
+
+use glam::{DQuat, DVec3};
+use stride_scene::{Interpolation, Property, Track};
+
+use super::euler;
+use super::models::Model;
+
+/// How far a straight line may stray from a track between keys: in radians, and in metres or shares.
+const ANGLE_TOLERANCE: f64 = 1e-3;
+const TOLERANCE: f64 = 1e-4;
+
+/// How many times a gap between keys may be halved. Only passing through gimbal lock takes them all.
+const MOST_HALVINGS: u32 = 8;
+
+pub(super) fn ticks(seconds: f64) -> i64 {
+    const IN_A_SECOND: f64 = 46_186_158_000.0;
+    (seconds * IN_A_SECOND + 0.5) as i64
+}
+
+/// The keys of a track's curves, in the file's units.
+pub(super) struct Keys {
+    pub(super) ticks: Vec<i64>,
+    /// The same number for each key.
+    pub(super) values: Vec<f32>,
+    pub(super) stepped: bool,
+}
+
+/// A clip's length and rate.
+#[derive(Clone, Copy)]
+pub(super) struct Frames {
+    pub(super) duration: f64,
+    pub(super) rate: f64,
+}
+
+impl Keys {
+    pub(super) fn new(track: &Track, model: &Model, frames: Frames) -> Self {
+        let times = frames.times(track);
+        let stepped = track.interpolation == Interpolation::Step;
+        let mut keys = Self { ticks: Vec::with_capacity(times.len()), values: Vec::new(), stepped };
+        keys.values.reserve(times.len() * track.width());
+        match track.property {
+            Property::Translation => {
+                keys.follow(&times, &Vectors { track, convert: |value| model.rebase.translation(value) })
+            }
+            Property::Scale => keys.follow(&times, &Vectors { track, convert: |value| model.rebase.scale(value) }),
+            Property::Rotation => keys.follow(&times, &Angles { track, model }),
+            Property::Weights => keys.follow(&times, &Weights(track)),
+        }
+        keys
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.values.len() / self.ticks.len()
+    }
+
+    fn follow<C: Curve>(&mut self, times: &[f64], curve: &C) {
+        let mut last = (times[0], curve.at(times[0], None));
+        self.push(curve, last.0, &last.1);
+        for &time in &times[1..] {
+            last = (time, self.reach(curve, (last.0, &last.1), time, if self.stepped { 0 } else { MOST_HALVINGS }));
+        }
+    }
+
+    /// Adds a key at `end`, after any that are needed on the way.
+    fn reach<C: Curve>(&mut self, curve: &C, from: (f64, &C::Value), end: f64, halvings: u32) -> C::Value {
+        let to = curve.at(end, Some(from.1));
+        if halvings > 0 && curve.strays(from, (end, &to)) {
+            let middle = from.0.midpoint(end);
+            let halfway = self.reach(curve, from, middle, halvings - 1);
+            return self.reach(curve, (middle, &halfway), end, halvings - 1);
+        }
+        self.push(curve, end, &to);
+        to
+    }
+
+    fn push<C: Curve>(&mut self, curve: &C, time: f64, value: &C::Value) {
+        // A step must have happened by its frame, and by its time in 32 bits, whichever a player asks for.
+        let tick = ticks(if self.stepped { time.min(f64::from(time as f32)) } else { time });
+        if self.ticks.last().is_none_or(|&last| last < tick) {
+            self.ticks.push(tick);
+            self.values.extend(curve.numbers(value));
+        }
+    }
+}
+
+impl Frames {
+    /// The clip's ends, the track's keys, and every frame on which a line between the keys would not do.
+    /// Importers take a clip's length from its keys, and resample Euler angles in ways of their own.
+    fn times(&self, track: &Track) -> Vec<f64> {
+        let mut times = Vec::with_capacity(track.times.len() + 2);
+        times.push(0.0);
+        let mut push = |time: f64| {
+            if times.last().is_some_and(|&last| time as f32 > last as f32) {
+                times.push(time);
+            }
+        };
+        let mut previous = 0.0;
+        for (key, &time) in track.times.iter().enumerate() {
+            let time = self.on_frame(time);
+            let is_curved = match track.interpolation {
+                _ if key == 0 => false,
+                Interpolation::Step => false,
+                Interpolation::Linear => track.property == Property::Rotation && track.key(key) != track.key(key - 1),
+                Interpolation::Cubic => true,
+            };
+            if is_curved {
+                let frames = (previous * self.rate + 1.01) as u64..(time * self.rate + 0.99) as u64;
+                frames.for_each(|frame| push(frame as f64 / self.rate));
+            }
+            push(time);
+            previous = time;
+        }
+        push(self.duration);
+        times
+    }
+
+    /// The exact time of the frame that a key's time was rounded from, if there is one.
+    fn on_frame(&self, time: f32) -> f64 {
+        let frame = (f64::from(time) * self.rate + 0.5) as u64 as f64 / self.rate;
+        if frame as f32 == time { frame } else { time.into() }
+    }
+}
+
+/// A track as FBX's numbers.
+trait Curve {
+    type Value;
+
+    fn at(&self, time: f64, before: Option<&Self::Value>) -> Self::Value;
+
+    /// Whether a straight line between two keys leaves the track.
+    fn strays(&self, from: (f64, &Self::Value), to: (f64, &Self::Value)) -> bool;
+
+    fn numbers(&self, value: &Self::Value) -> impl Iterator<Item = f32>;
+}
+
+/// Where a line is compared with a spline. The middle alone would miss an S.
+const PROBES: [f64; 3] = [0.5, 0.25, 0.75];
+
+fn mix(from: f64, to: f64, share: f64) -> f64 {
+    from + (to - from) * share
+}
+
+struct Vectors<'a, F> {
+    track: &'a Track,
+    convert: F,
+}
+
+impl<F: Fn(DVec3) -> DVec3> Curve for Vectors<'_, F> {
+    type Value = DVec3;
+
+    fn at(&self, time: f64, _: Option<&DVec3>) -> DVec3 {
+        self.track.vector_at(time)
+    }
+
+    fn strays(&self, from: (f64, &DVec3), to: (f64, &DVec3)) -> bool {
+        let is_off = |share| self.at(mix(from.0, to.0, share), None).distance(from.1.lerp(*to.1, share)) > TOLERANCE;
+        self.track.interpolation == Interpolation::Cubic && PROBES.into_iter().any(is_off)
+    }
+
+    fn numbers(&self, value: &DVec3) -> impl Iterator<Item = f32> {
+        (self.convert)(*value).as_vec3().to_array().into_iter()
+    }
+}
+
+struct Weights<'a>(&'a Track);
+
+impl Curve for Weights<'_> {
+    type Value = Vec<f32>;
+
+    fn at(&self, time: f64, _: Option<&Vec<f32>>) -> Vec<f32> {
+        self.0.weights_at(time)
+    }
+
+    fn strays(&self, from: (f64, &Vec<f32>), to: (f64, &Vec<f32>)) -> bool {
+        let is_off = |share| {
+            let line = from.1.iter().zip(to.1).map(|(&from, &to)| mix(from.into(), to.into(), share));
+            line.zip(self.at(mix(from.0, to.0, share), None))
+                .any(|(line, weight)| (line - f64::from(weight)).abs() > TOLERANCE)
+        };
+        self.0.interpolation == Interpolation::Cubic && PROBES.into_iter().any(is_off)
+    }
+
+    fn numbers(&self, value: &Vec<f32>) -> impl Iterator<Item = f32> {
+        value.iter().map(|weight| weight * 100.0)
+    }
+}
+
+struct Angles<'a> {
+    track: &'a Track,
+    model: &'a Model,
+}
+
+impl Angles<'_> {
+    fn rotation(&self, time: f64) -> DQuat {
+        self.model.rebase.rotation(self.track.rotation_at(time))
+    }
+}
+
+impl Curve for Angles<'_> {
+    type Value = DVec3;
+
+    fn at(&self, time: f64, before: Option<&DVec3>) -> DVec3 {
+        euler::nearest(self.rotation(time), *before.unwrap_or(&self.model.angles))
+    }
+
+    fn strays(&self, from: (f64, &DVec3), to: (f64, &DVec3)) -> bool {
+        /// A turn of this much between keys is one that an importer could take the wrong way round.
+        const WIDEST: f64 = std::f64::consts::FRAC_PI_2;
+        let step = (to.1 - from.1).abs();
+        // Angles that change together leave the shortest arc by at most an eighth of their products.
+        let bound = (step.x * step.y + step.y * step.z + step.z * step.x) / 8.0;
+        let is_off = |share| {
+            let apart = self.rotation(mix(from.0, to.0, share)).inverse() * euler::rotation(from.1.lerp(*to.1, share));
+            2.0 * apart.xyz().length()
+                > if self.track.interpolation == Interpolation::Cubic { TOLERANCE } else { ANGLE_TOLERANCE }
+        };
+        step.max_element() > WIDEST
+            || (bound > ANGLE_TOLERANCE || self.track.interpolation == Interpolation::Cubic)
+                && PROBES.into_iter().any(is_off)
+    }
+
+    fn numbers(&self, value: &DVec3) -> impl Iterator<Item = f32> {
+        value.to_array().into_iter().map(|angle| angle.to_degrees() as f32)
+    }
+}

@@ -1,0 +1,41 @@
+//! From a scene to binary FBX 7.4.
+//!
+//! ufbx and Blender forgive much that the Autodesk SDK does not, and Maya, Unity and Unreal read with the SDK.
+//! What looks needless here is mostly what the SDK insists on.
+
+mod attachments;
+mod clips;
+mod document;
+mod element;
+mod euler;
+mod geometry;
+mod keys;
+mod losses;
+mod materials;
+mod models;
+mod morphs;
+mod pictures;
+mod properties;
+mod skins;
+
+use glam::DQuat;
+use stride_host::{Result, WriteContext};
+use stride_scene::Scene;
+
+use self::document::Document;
+use self::models::Models;
+use crate::space::{Basis, Y_TO_Z};
+
+pub(crate) fn write(scene: &Scene, context: &WriteContext) -> Result<Vec<u8>> {
+    let space = Basis {
+        turn: if context.option("up") == Some("z") { Y_TO_Z } else { DQuat::IDENTITY },
+        factor: if context.option("units") == Some("m") { 1.0 } else { 100.0 },
+    };
+    let mut document = Document::new(scene, space);
+    let models = Models::write(scene, space, &mut document);
+    let materials = materials::write(scene, &mut document, context);
+    let channels = geometry::write(scene, &models, &materials, &mut document);
+    clips::write(scene, &models, &channels, &mut document, context)?;
+    losses::report(scene, &models, context);
+    document.finish()
+}

@@ -1,0 +1,186 @@
+//! Nodes, which FBX calls models.
+
+use glam::{DAffine3, DQuat, DVec3};
+use stride_scene::{Node, NodeId, Scene, Transform};
+
+use super::document::{Document, Id, ROOT};
+use super::element::{Attribute, element};
+use super::properties::Props;
+use super::{attachments, euler};
+use crate::record::Record;
+use crate::space::{Basis, Rebase, X_TO_MINUS_Z, Y_TO_Z};
+
+/// Where each node went; none for those that only another stage shows.
+pub(super) struct Models(Vec<Option<Model>>);
+
+#[derive(Clone, Copy)]
+pub(super) struct Model {
+    pub(super) id: Id,
+    /// The model that shows the node's mesh, which is at the same place.
+    pub(super) mesh_holder: Option<Id>,
+    pub(super) basis: Basis,
+    pub(super) rebase: Rebase,
+    /// At rest, in the file's space.
+    pub(super) world: DAffine3,
+    /// Its Euler angles at rest, in radians.
+    pub(super) angles: DVec3,
+}
+
+/// A model has one of these. A node that has more gets a child for each of the others.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Limb,
+    Mesh,
+    Camera,
+    Light,
+    Null,
+}
+
+impl Role {
+    fn subclass(self) -> &'static str {
+        match self {
+            Self::Limb => "LimbNode",
+            Self::Mesh => "Mesh",
+            Self::Camera => "Camera",
+            Self::Light => "Light",
+            Self::Null => "Null",
+        }
+    }
+
+    fn basis(self, factor: f64) -> Basis {
+        let turn = match self {
+            Self::Camera => X_TO_MINUS_Z.inverse(),
+            Self::Light => Y_TO_Z.inverse(),
+            _ => DQuat::IDENTITY,
+        };
+        Basis { turn, factor }
+    }
+}
+
+impl Models {
+    pub(super) fn write<'a>(scene: &'a Scene, space: Basis, document: &mut Document<'a>) -> Self {
+        let shown = scene.shown();
+        let (joints, needed) = joints_and_needed(scene, &shown);
+        let root = Model {
+            id: ROOT,
+            mesh_holder: None,
+            basis: space,
+            rebase: Rebase::new(space, space),
+            world: DAffine3::IDENTITY,
+            angles: DVec3::ZERO,
+        };
+        let mut models = Self(Vec::with_capacity(scene.nodes.len()));
+        for (index, node) in scene.nodes.iter().enumerate() {
+            let parent = node.parent.and_then(|parent| models.get(parent)).unwrap_or(&root);
+            let roles = roles(scene, node, joints[index], shown[index]);
+            let model = needed[index].then(|| Writer { scene, node, document }.write(index, &roles, parent));
+            models.0.push(model);
+        }
+        models
+    }
+
+    pub(super) fn get(&self, node: NodeId) -> Option<&Model> {
+        self.0[node.index()].as_ref()
+    }
+}
+
+/// For each node, whether a skin that is shown uses it, and whether it is shown or such a skin depends on it.
+fn joints_and_needed(scene: &Scene, shown: &[bool]) -> (Vec<bool>, Vec<bool>) {
+    let mut joints = vec![false; scene.nodes.len()];
+    let skins = scene.nodes.iter().zip(shown).filter_map(|(node, &shown)| node.skin.filter(|_| shown));
+    skins.flat_map(|skin| &scene[skin].joints).for_each(|joint| joints[joint.index()] = true);
+    let mut needed = shown.to_vec();
+    for id in scene.node_ids().rev() {
+        needed[id.index()] |= joints[id.index()];
+        if let Some(parent) = scene[id].parent {
+            needed[parent.index()] |= needed[id.index()];
+        }
+    }
+    (joints, needed)
+}
+
+fn roles(scene: &Scene, node: &Node, is_joint: bool, is_shown: bool) -> Vec<Role> {
+    let has_faces =
+        node.mesh.is_some_and(|mesh| scene[mesh].primitives.iter().any(|part| !part.triangles().is_empty()));
+    let roles = [
+        (Role::Limb, node.bone || is_joint),
+        (Role::Mesh, is_shown && has_faces),
+        (Role::Camera, is_shown && node.camera.is_some()),
+        (Role::Light, is_shown && node.light.is_some()),
+    ];
+    roles.into_iter().filter_map(|(role, has)| has.then_some(role)).collect()
+}
+
+struct Writer<'a, 'b> {
+    scene: &'a Scene,
+    node: &'a Node,
+    document: &'b mut Document<'a>,
+}
+
+impl<'a> Writer<'a, '_> {
+    fn write(&mut self, index: usize, roles: &[Role], parent: &Model) -> Model {
+        let node = self.node;
+        let (&role, others) = roles.split_first().unwrap_or((&Role::Null, &[]));
+        let name = if node.name.is_empty() { format!("node_{index}") } else { node.name.clone() };
+        let record = Record {
+            name: node.name.is_empty().then(String::new),
+            unmarked_bone: role == Role::Limb && !node.bone,
+            ..Record::default()
+        };
+        let mut model = self.add(&name, role, node.rest, parent, |props| props.custom(&node.properties, record));
+        for &role in others {
+            let name = format!("{name}_{}", role.subclass().to_lowercase());
+            let record = Record { stand_in: true, ..Record::default() };
+            let holder = self.add(&name, role, Transform::IDENTITY, &model, |props| props.record(record));
+            model.mesh_holder = model.mesh_holder.or(holder.mesh_holder);
+        }
+        model
+    }
+
+    fn add(
+        &mut self,
+        name: &str,
+        role: Role,
+        rest: Transform,
+        parent: &Model,
+        custom: impl FnOnce(Props<'a>) -> Props<'a>,
+    ) -> Model {
+        let basis = role.basis(parent.basis.factor);
+        let rebase = Rebase::new(parent.basis, basis);
+        let local = rebase.transform(rest);
+        let angles = euler::nearest(local.rotation, DVec3::ZERO);
+        let props = Props::default()
+            // The parent's whole matrix applies. The default, 0, scales after the child's rotation.
+            .choice("InheritType", 1)
+            // Without it the SDK gives the model no attribute.
+            .int("DefaultAttributeIndex", 0)
+            .own_type("Lcl Translation", local.translation.to_array())
+            .own_type("Lcl Rotation", angles.to_array().map(f64::to_degrees))
+            .own_type("Lcl Scaling", local.scale.to_array());
+        let props = if self.node.hidden { props.own_type("Visibility", [0.0]) } else { props };
+        let children = [
+            element!("Version", 232),
+            custom(props).finish(),
+            element!("Shading", Attribute::True),
+            element!("Culling", "CullingOff"),
+        ];
+        let id = self.document.add(["Model", "Model", role.subclass()], name, children);
+        self.document.connect(id, parent.id);
+        self.add_attribute(id, name, role, basis.factor);
+        let mesh_holder = (role == Role::Mesh).then_some(id);
+        Model { id, mesh_holder, basis, rebase, world: parent.world * local.matrix(), angles }
+    }
+
+    fn add_attribute(&mut self, model: Id, name: &str, role: Role, factor: f64) {
+        let (scene, node) = (self.scene, self.node);
+        let (name, children) = match (role, node.camera, node.light) {
+            (Role::Mesh, ..) => return,
+            (Role::Camera, Some(camera), _) => (&*scene[camera].name, attachments::camera(&scene[camera], factor)),
+            (Role::Light, _, Some(light)) => (&*scene[light].name, attachments::light(&scene[light], factor)),
+            (Role::Limb, ..) => (name, vec![element!("TypeFlags", "Skeleton")]),
+            _ => (name, vec![element!("TypeFlags", "Null")]),
+        };
+        let attribute = self.document.add(["NodeAttribute", "NodeAttribute", role.subclass()], name, children);
+        self.document.connect(attribute, model);
+    }
+}

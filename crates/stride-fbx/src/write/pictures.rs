@@ -1,0 +1,168 @@
+//! Embedded pictures, which FBX calls videos: the scene's own, and those made from them for Phong's slots.
+
+use image::{DynamicImage, GrayImage};
+use stride_host::{Diagnostic, Result, WriteContext, picture};
+use stride_scene::{AlphaMode, Image, ImageId, Scene};
+
+use super::document::{Document, Id, Names};
+use super::element::{Attribute, element};
+use super::properties::Props;
+use crate::color;
+
+/// The media types that importers read, with their endings.
+const PORTABLE: [(&str, &str); 6] = [
+    ("image/png", "png"),
+    ("image/jpeg", "jpg"),
+    ("image/x-targa", "tga"),
+    ("image/x-tga", "tga"),
+    ("image/tiff", "tif"),
+    ("image/bmp", "bmp"),
+];
+
+/// What a slot needs of a picture.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Recipe {
+    Same,
+    /// Multiplied by a linear colour, with plain coverage in alpha. Blender uses any alpha that it finds.
+    Color([f32; 4], AlphaMode),
+    /// One channel, multiplied, as grey.
+    Channel(usize, f32),
+}
+
+#[derive(Clone)]
+pub(super) struct Video {
+    pub(super) id: Id,
+    pub(super) file: String,
+}
+
+pub(super) struct Pictures<'a, 'b> {
+    scene: &'a Scene,
+    context: &'b WriteContext<'b>,
+    names: Names,
+    originals: Vec<Video>,
+    made: Vec<((ImageId, Recipe), Option<Video>)>,
+}
+
+impl<'a, 'b> Pictures<'a, 'b> {
+    /// Embeds the scene's images, in order, as the record of textures expects.
+    pub(super) fn write(scene: &'a Scene, document: &mut Document<'a>, context: &'b WriteContext) -> Self {
+        let mut pictures = Self { scene, context, names: Names::default(), originals: Vec::new(), made: Vec::new() };
+        for image in &scene.images {
+            let video = pictures.add(image, Attribute::from(&*image.bytes), document);
+            pictures.originals.push(video);
+        }
+        pictures
+    }
+
+    /// The picture for a slot; none, with a warning, if it cannot be made.
+    pub(super) fn video(&mut self, id: ImageId, recipe: Recipe, document: &mut Document<'a>) -> Option<Video> {
+        if let Some((_, video)) = self.made.iter().find(|(key, _)| *key == (id, recipe)) {
+            return video.clone();
+        }
+        let image = &self.scene[id];
+        let video = match self.make(image, recipe) {
+            Ok(None) => Some(self.originals[id.index()].clone()),
+            Ok(Some(made)) => Some(self.add(&made, made.bytes.to_vec().into(), document)),
+            Err(_) => {
+                let message =
+                    format!("image '{}' ({}) cannot be decoded, so no material shows it", image.name, image.media_type);
+                self.context.warn(Diagnostic::warning("missing-texture", message));
+                None
+            }
+        };
+        self.made.push(((id, recipe), video.clone()));
+        video
+    }
+
+    /// None if the image will do as it is.
+    fn make(&self, image: &Image, recipe: Recipe) -> Result<Option<Image>> {
+        let decode = || picture::decode(&image.bytes, self.context.limits());
+        let is_portable = ending(image).is_some();
+        let (suffix, pixels) = match recipe {
+            Recipe::Same if is_portable => return Ok(None),
+            Recipe::Same => ("", decode()?.into_rgba8().into()),
+            Recipe::Channel(channel, factor) => {
+                (if channel == 1 { "_roughness" } else { "_metalness" }, grey(decode()?, channel, factor))
+            }
+            Recipe::Color(tint, alpha) => {
+                let is_plain = is_portable && tint == [1.0; 4];
+                if is_plain && (alpha == AlphaMode::Blend || !may_have_alpha(image)) {
+                    return Ok(None);
+                }
+                let pixels = decode()?.into_rgba8();
+                let is_cut = |pixel: &image::Rgba<u8>| pixel[3] == 255 || pixel[3] == 0 && alpha != AlphaMode::Opaque;
+                if is_plain && pixels.pixels().all(is_cut) {
+                    return Ok(None);
+                }
+                ("_color", tinted(pixels, tint, alpha))
+            }
+        };
+        picture::encode_png(&format!("{}{suffix}", image.name), &pixels).map(Some)
+    }
+
+    fn add(&mut self, image: &Image, content: Attribute<'a>, document: &mut Document<'a>) -> Video {
+        // Importers unpack the picture to a file of this name.
+        let safe = image
+            .name
+            .chars()
+            .take(64)
+            .map(|letter| if letter.is_ascii_alphanumeric() || letter == '-' { letter } else { '_' });
+        let (name, mut record) = self.names.unique(&safe.collect::<String>(), "image");
+        record.name = (name != image.name).then(|| image.name.clone());
+        let other =
+            image.media_type.rsplit(['/', '.', '-']).next().filter(|ending| ending.chars().all(char::is_alphanumeric));
+        let file = format!("{name}.{}", ending(image).or(other).unwrap_or("bin"));
+        let children = [
+            element!("Type", "Clip"),
+            Props::default().record(record).finish(),
+            element!("UseMipMap", 0),
+            element!("Filename", file.clone()),
+            element!("RelativeFilename", file.clone()),
+            element!("Content", content),
+        ];
+        Video { id: document.add(["Video", "Video", "Clip"], &name, children), file }
+    }
+}
+
+fn ending(image: &Image) -> Option<&'static str> {
+    PORTABLE.iter().find(|(media_type, _)| *media_type == image.media_type).map(|&(_, ending)| ending)
+}
+
+/// Spares decoding the usual opaque picture.
+fn may_have_alpha(image: &Image) -> bool {
+    const PNG_COLOR_TYPE: usize = 25;
+    const PNG_RGB: u8 = 2;
+    match &*image.media_type {
+        "image/jpeg" => false,
+        "image/png" => image.bytes.get(PNG_COLOR_TYPE) != Some(&PNG_RGB),
+        _ => true,
+    }
+}
+
+/// What each of a channel's 256 values becomes, from a function between 0 and 1.
+fn table(change: impl Fn(f64) -> f64) -> [u8; 256] {
+    std::array::from_fn(|value| (change(value as f64 / 255.0) * 255.0).round() as u8)
+}
+
+fn grey(pixels: DynamicImage, channel: usize, factor: f32) -> DynamicImage {
+    let (pixels, table) = (pixels.into_rgb8(), table(|value| value * f64::from(factor)));
+    GrayImage::from_fn(pixels.width(), pixels.height(), |x, y| [table[usize::from(pixels[(x, y)][channel])]].into())
+        .into()
+}
+
+fn tinted(mut pixels: image::RgbaImage, tint: [f32; 4], alpha: AlphaMode) -> DynamicImage {
+    let [red, green, blue, opacity] = tint.map(f64::from);
+    let [red, green, blue] =
+        [red, green, blue].map(|tint| table(|value| color::to_srgb(color::to_linear(value) * tint)));
+    let coverage = table(|value| match alpha {
+        AlphaMode::Mask(cutoff) => f64::from(value * opacity >= f64::from(cutoff)),
+        _ => value * opacity,
+    });
+    for pixel in pixels.pixels_mut() {
+        for (value, table) in pixel.0.iter_mut().zip([&red, &green, &blue, &coverage]) {
+            *value = table[usize::from(*value)];
+        }
+    }
+    let pixels = DynamicImage::from(pixels);
+    if alpha == AlphaMode::Opaque { pixels.into_rgb8().into() } else { pixels }
+}
