@@ -4,6 +4,7 @@ use stride_scene::notes::{ActorNote, WheelNote};
 use stride_scene::{Ground, NodeId, Pose};
 
 use crate::animate::Offset;
+use crate::bounce::Bounced;
 use crate::locomotion::{Plant, Studies, Walker};
 use crate::output::Keys;
 use crate::path::Route;
@@ -67,9 +68,12 @@ impl<'a> Role<'a> {
         curves.chain(layers).chain(bouncing).chain([self.course.seconds()]).filter(|&end| end > 0.0).reduce(f64::max)
     }
 
-    /// How long one stride lasts, if it walks.
+    /// How long one stride lasts, if it walks, or one turn of its wheels.
     pub(crate) fn stride_seconds(&self) -> Option<f64> {
-        let seconds = self.walker.as_ref()?.loop_seconds(self.course.mean_speed(), self.take.gravity);
+        let seconds = match &self.walker {
+            Some(walker) => walker.loop_seconds(self.course.mean_speed(), self.take.gravity),
+            None => wheels::stride(self.rig, self.actor)? / self.course.mean_speed(),
+        };
         seconds.is_normal().then_some(seconds.abs())
     }
 
@@ -96,13 +100,14 @@ impl<'a> Role<'a> {
             None => (vec![Pose::rest(&rig.scene); travel.frames.len()], None),
         };
         let bounced = actor.bounce.as_ref().map(|bounce| bounce::apply(&stage, bounce, &mut poses, problems));
+        let Bounced { squashes, spin } = bounced.unwrap_or_default();
         let (mut spins, wheels) = wheels::roll(&stage, &mut poses, problems);
-        spins.extend(bounced.into_iter().flatten());
+        spins.extend(spin);
         self.plays.iter().for_each(|play| play.apply(&rig.scene, &travel, &mut poses));
         spins.extend(self.offsets.iter().filter_map(|offset| offset.apply(&travel, &mut poses)));
-        stretch::apply(&stage, &mut poses, problems);
+        stretch::apply(&stage, &mut poses);
         if let Some(ball) = &rig.ball {
-            ball.deform(&mut poses);
+            ball.deform(&squashes, &mut poses);
         }
         let plants = walk.map(|(walker, walk)| walker.plant(&stage, walk, &mut poses, problems)).unwrap_or_default();
 

@@ -8,6 +8,9 @@ mod animate;
 mod ball;
 mod bounce;
 mod curve;
+#[cfg(test)]
+mod fixtures;
+mod floor;
 mod keys;
 mod locomotion;
 mod numeric;

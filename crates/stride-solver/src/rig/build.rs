@@ -35,7 +35,7 @@ impl Rig {
 
         let legs: Vec<_> = spec.legs.iter().filter_map(|leg| declare::leg_over(&rig, leg, problems)).collect();
         rig.legs.extend(legs);
-        stretch::prepare(&mut rig, stretches, problems);
+        stretch::prepare(&mut rig, spec, stretches, problems);
         rig.bounds = rig.scene.bounds(&Pose::rest(&rig.scene));
         if !problems.iter().any(Problem::is_error) {
             problems.extend(rig.fault(spec));

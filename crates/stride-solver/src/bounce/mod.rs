@@ -1,0 +1,89 @@
+//! Falling and rebounding. The actor decides where the ball is in plan, and this decides the rest.
+
+mod plan;
+mod shape;
+
+use glam::{DQuat, DVec3};
+use stride_scene::Pose;
+
+use self::plan::Course;
+pub(crate) use self::plan::seconds;
+use self::shape::Shape;
+use crate::ball::Squash;
+use crate::floor::Floor;
+use crate::stage::{Spin, Stage};
+use crate::travel::Travel;
+use crate::{Problem, spec};
+
+/// What a bounce leaves for later layers.
+#[derive(Default)]
+pub(crate) struct Bounced {
+    /// For [`Ball::deform`](crate::ball::Ball::deform).
+    pub(crate) squashes: Vec<Squash>,
+    pub(crate) spin: Option<Spin>,
+}
+
+/// Moves the cog and turns the rotor. The poses come at rest.
+pub(crate) fn apply(stage: &Stage, bounce: &spec::Bounce, poses: &mut [Pose], problems: &mut Vec<Problem>) -> Bounced {
+    let Stage { rig, travel, .. } = *stage;
+    let Some(ball) = &rig.ball else {
+        let problem = Problem::error(bounce.origin, "only a ball rig can bounce");
+        problems.push(problem.hint("add `ball { radius: 0.25m }` to the rig; in an imported rig it skins that mesh"));
+        return Bounced::default();
+    };
+    if travel.looping && bounce.restitution < 1.0 && bounce.height > 0.0 {
+        let problem = Problem::warning(bounce.origin, "bounce-does-not-loop", "a bounce that dies down cannot loop");
+        problems.push(problem.hint("write `restitution: 100%`"));
+    }
+    let (floor, radius) = (Floor::new(stage.ground, travel), ball.radius);
+    let course = Course { floor, travel, bounce, radius, gravity: stage.take.gravity };
+    let shapes = shape::shapes(&course, &course.plan());
+
+    let mut squashes = Vec::with_capacity(shapes.len());
+    for ((pose, shape), spot) in poses.iter_mut().zip(&shapes).zip(&travel.frames) {
+        let from_world = spot.matrix().inverse();
+        pose[ball.cog].translation = from_world.transform_point3(shape.center);
+        squashes.push(Squash { axis: from_world.transform_vector3(shape.squash.axis), ..shape.squash });
+    }
+    let spin = bounce.roll.then(|| {
+        let turns: Vec<DVec3> = turns(travel, &shapes, radius).collect();
+        let (rotations, turns) = add_up(&turns, travel.looping);
+        poses.iter_mut().zip(rotations).for_each(|(pose, rotation)| pose[ball.rotor].rotation = rotation);
+        Spin { node: ball.rotor, turns }
+    });
+    Bounced { squashes, spin }
+}
+
+/// For each gap between frames, the turn in the top node's space that leaves no slip. In the air the ball spins as it
+/// would on level ground.
+fn turns(travel: &Travel, shapes: &[Shape], radius: f64) -> impl Iterator<Item = DVec3> {
+    travel.frames.windows(2).zip(shapes.windows(2)).map(move |(spots, shapes)| {
+        let (moved, normal) = match (shapes[0].footing, shapes[1].footing) {
+            (Some(from), Some(to)) => (to.0 - from.0, (from.1 + to.1).normalize_or(DVec3::Y)),
+            _ => (spots[1].position - spots[0].position, DVec3::Y),
+        };
+        let steered = (DVec3::Y * (spots[1].heading - spots[0].heading)).reject_from_normalized(normal);
+        DQuat::from_rotation_y(-spots[0].heading.midpoint(spots[1].heading)) * (normal.cross(moved) / radius - steered)
+    })
+}
+
+/// The rotation at each frame, and the turns in the rotor's own space. In a loop, what is left over at the end is
+/// taken out along the way.
+fn add_up(turns: &[DVec3], looping: bool) -> (Vec<DQuat>, Vec<DVec3>) {
+    let then = |rotation: DQuat, turn: &DVec3| (DQuat::from_scaled_axis(*turn) * rotation).normalize();
+    let last = turns.iter().fold(DQuat::IDENTITY, then);
+    let total: f64 = turns.iter().map(|turn| turn.length()).sum();
+    let excess = if looping && total > 0.0 { (last * last.w.signum()).to_scaled_axis() / total } else { DVec3::ZERO };
+    let (mut rotations, mut own) = (vec![DQuat::IDENTITY], Vec::with_capacity(turns.len()));
+    let (mut free, mut turned) = (DQuat::IDENTITY, 0.0);
+    for turn in turns {
+        (free, turned) = (then(free, turn), turned + turn.length());
+        let rotation = free * DQuat::from_scaled_axis(-excess * turned);
+        own.push(rotation.inverse() * *turn - excess * turn.length());
+        rotations.push(rotation);
+    }
+    (rotations, own)
+}
+
+#[cfg(test)]
+mod tests;

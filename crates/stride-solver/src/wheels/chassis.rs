@@ -1,0 +1,108 @@
+//! Setting a body on its wheels at one frame.
+
+use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
+
+use super::Wheel;
+use crate::floor::{Floor, Seat};
+use crate::stretch::scaling;
+use crate::travel::Spot;
+
+/// A tyre's half width as a share of its radius, which decides how near it passes a kerb without climbing it.
+const TYRE: f64 = 0.25;
+/// No body tilts further, in radians, whatever its wheels hang over.
+const MOST_TILT: f64 = 1.3;
+
+/// The wheels of one rig, at rest.
+pub(super) struct Chassis<'a> {
+    wheels: &'a [Wheel],
+    /// The ground point midway between the unsteered wheels, which follows the path.
+    anchor: DVec3,
+    /// Of those wheels, on average.
+    radius: f64,
+}
+
+/// A rig on the ground, in the world.
+pub(super) struct Stance {
+    /// From the rig's space.
+    pub(super) body: DAffine3,
+    /// Of each wheel. Four seldom lie in a plane, so each leaves its place in the body as a sprung wheel does.
+    pub(super) hubs: Vec<DVec3>,
+    /// Of the ground where each wheel touches it.
+    pub(super) normals: Vec<DVec3>,
+}
+
+impl<'a> Chassis<'a> {
+    pub(super) fn new(wheels: &'a [Wheel]) -> Self {
+        let all_steer = wheels.iter().all(|wheel| wheel.steer);
+        let leading = || wheels.iter().filter(|wheel| all_steer || !wheel.steer);
+        let count = leading().count() as f64;
+        let anchor = leading().map(|wheel| wheel.hub - DVec3::Y * wheel.radius).sum::<DVec3>() / count;
+        Self { wheels, anchor, radius: leading().map(|wheel| wheel.radius).sum::<f64>() / count }
+    }
+
+    /// Fits the body's height, pitch and roll by least squares. What the wheels leave open stays upright, as a
+    /// bicycle does on a hillside.
+    pub(super) fn stance(&self, floor: &Floor, time: f64, spot: &Spot) -> Stance {
+        const MOST_STEPS: usize = 12;
+        let grade = self.grade(floor, time, spot);
+        let mut fit = DVec3::ZERO;
+        let mut steps = 0;
+        loop {
+            let [lift, pitch, roll] = fit.to_array();
+            // A rolled axle must turn a little to stay square to a track that climbs otherwise than the body does.
+            let square = libm::atan(libm::tan(roll) * libm::tan((grade + pitch).clamp(-0.5, 0.5)));
+            let tilt = DQuat::from_rotation_x(pitch) * DQuat::from_rotation_y(square) * DQuat::from_rotation_z(roll);
+            let body = spot.matrix()
+                * DAffine3::from_rotation_translation(tilt, DVec3::Y * lift)
+                * DAffine3::from_translation(-self.anchor);
+            let seats: Vec<Seat> = self.wheels.iter().map(|wheel| seat(floor, time, &body, wheel)).collect();
+            let step = self.correction(&body, &seats, spot);
+            steps += 1;
+            if step.abs().max_element() < 1e-7 || steps == MOST_STEPS {
+                let hub = |(wheel, seat): (&Wheel, &Seat)| body.transform_point3(wheel.hub).with_y(seat.height);
+                let hubs = self.wheels.iter().zip(&seats).map(hub).collect();
+                return Stance { body, hubs, normals: seats.iter().map(|seat| seat.normal).collect() };
+            }
+            fit += step;
+            (fit.y, fit.z) = (fit.y.clamp(-MOST_TILT, MOST_TILT), fit.z.clamp(-MOST_TILT, MOST_TILT));
+        }
+    }
+
+    /// The angle at which the track climbs at the anchor.
+    fn grade(&self, floor: &Floor, time: f64, spot: &Spot) -> f64 {
+        let ahead = (spot.rotation() * DVec3::Z).xz() * self.radius;
+        let height = |plan: DVec2| floor.seat(time, plan, DMat3::IDENTITY * self.radius).height;
+        libm::atan2(height(spot.position.xz() + ahead) - height(spot.position.xz() - ahead), 2.0 * self.radius)
+    }
+
+    /// One step of Gauss-Newton: the change of lift, pitch and roll that brings the hubs nearest their seats.
+    fn correction(&self, body: &DAffine3, seats: &[Seat], spot: &Spot) -> DVec3 {
+        let hubs = || self.wheels.iter().map(|wheel| body.transform_point3(wheel.hub));
+        let count = self.wheels.len() as f64;
+        let misses = || hubs().zip(seats).map(|(hub, seat)| seat.height - hub.y);
+        let (middle, mean_miss) = (hubs().sum::<DVec3>() / count, misses().sum::<f64>() / count);
+        let axes = [spot.rotation() * DVec3::X, body.transform_vector3(DVec3::Z)];
+        // How fast a point gains on the ground as the body pitches and rolls. Edges count as level.
+        let up = body.transform_vector3(DVec3::Y);
+        let rates = |arm: DVec3| DVec2::from(axes.map(|axis| axis.cross(arm).dot(up) / up.y.max(0.2)));
+
+        // Wheels that are all but in line say nothing about the tilt round that line.
+        let slack = (0.1 * self.radius) * (0.1 * self.radius);
+        let (mut matrix, mut wanted) = (glam::DMat2::IDENTITY * slack, DVec2::ZERO);
+        for (hub, miss) in hubs().zip(misses()) {
+            let rate = rates(hub - middle);
+            matrix += glam::DMat2::from_cols(rate * rate.x, rate * rate.y);
+            wanted += rate * (miss - mean_miss);
+        }
+        let turn = (matrix.inverse() * wanted).clamp_length_max(0.5);
+        let lift = mean_miss - turn.dot(rates(middle - body.transform_point3(self.anchor)));
+        DVec3::new(lift, turn.x, turn.y)
+    }
+}
+
+fn seat(floor: &Floor, time: f64, body: &DAffine3, wheel: &Wheel) -> Seat {
+    let (plan, axle) = (body.transform_point3(wheel.hub).xz(), body.transform_vector3(wheel.axle));
+    // A tyre is crowned, so leaning on the ground does not lower its hub.
+    let level_axle = axle.reject_from_normalized(floor.normal(time, plan)).normalize_or(axle);
+    floor.seat(time, plan, scaling(level_axle, TYRE, 1.0) * wheel.radius)
+}

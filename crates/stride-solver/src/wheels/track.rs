@@ -1,0 +1,75 @@
+//! The steering and the spin that keep one wheel from slipping.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DQuat, DVec3};
+
+use super::Wheel;
+use super::chassis::Stance;
+use crate::floor::hold;
+
+/// One wheel's way through a take.
+pub(super) struct Track {
+    /// At each frame, to the left about the body's up.
+    pub(super) steering: Vec<f64>,
+    /// For each gap between frames, about the axle.
+    pub(super) turns: Vec<f64>,
+}
+
+impl Track {
+    /// `index` is the wheel's place in each stance.
+    pub(super) fn new(wheel: &Wheel, index: usize, stances: &[Stance], looping: bool) -> Self {
+        let bodies: Vec<DQuat> = stances.iter().map(|stance| DQuat::from_mat3(&stance.body.matrix3)).collect();
+        let normal =
+            |gap: usize| (stances[gap].normals[index] + stances[gap + 1].normals[index]).normalize_or(DVec3::Y);
+        // How far a wheel that did not spin would drag the point where it touches, if `frames` turned it.
+        let drag = |frames: &[DQuat], gap: usize| {
+            let turn = frames[gap + 1] * frames[gap].inverse();
+            let swung = (turn * turn.w.signum()).to_scaled_axis().cross(normal(gap)) * wheel.radius;
+            stances[gap + 1].hubs[index] - stances[gap].hubs[index] - swung
+        };
+        let gaps = 0..stances.len() - 1;
+        let steering = if wheel.steer {
+            let in_body = |gap: usize| bodies[gap].lerp(bodies[gap + 1], 0.5).inverse() * drag(&bodies, gap);
+            steering(wheel, &gaps.clone().map(in_body).collect::<Vec<_>>(), looping)
+        } else {
+            vec![0.0; stances.len()]
+        };
+        let forks: Vec<DQuat> =
+            bodies.iter().zip(&steering).map(|(&body, &angle)| body * DQuat::from_rotation_y(angle)).collect();
+        let turn = |gap: usize| {
+            let rolling = (forks[gap].lerp(forks[gap + 1], 0.5) * wheel.axle).cross(normal(gap));
+            drag(&forks, gap).dot(rolling) / (wheel.radius * rolling.length_squared().max(0.01))
+        };
+        Self { turns: gaps.map(turn).collect(), steering }
+    }
+
+    /// Makes the spin a whole number of turns. Returns the share by which the wheel then slips.
+    pub(super) fn close(&mut self) -> f64 {
+        let net: f64 = self.turns.iter().sum();
+        let total: f64 = self.turns.iter().map(|turn| turn.abs()).sum();
+        let slip = if total > 1e-6 { (net - (net / TAU).round() * TAU) / total } else { 0.0 };
+        self.turns.iter_mut().for_each(|turn| *turn -= slip * turn.abs());
+        slip.abs()
+    }
+}
+
+/// The angle at each frame that points a wheel along the drags on both sides of it. At rest it stays as it was.
+fn steering(wheel: &Wheel, drags: &[DVec3], looping: bool) -> Vec<f64> {
+    let ahead = wheel.axle.cross(DVec3::Y).normalize();
+    let left = DVec3::Y.cross(ahead);
+    let mut last = 0.0;
+    let angle = |frame: usize| {
+        let wrapped = |gap: usize| drags.get(gap).copied().filter(|_| looping);
+        let before = frame.checked_sub(1).map(|gap| drags[gap]).or(wrapped(drags.len() - 1)).unwrap_or_default();
+        let after = drags.get(frame).copied().or(wrapped(0)).unwrap_or_default();
+        let along = (before * before.dot(after).signum() + after).with_y(0.0);
+        (along.length() > 1e-6 * wheel.radius).then(|| {
+            // A wheel rolls as well backward, so of the two ways to point it takes the nearer.
+            let angle = libm::atan2(along.dot(left), along.dot(ahead));
+            last = angle - ((angle - last) / PI).round() * PI;
+            last
+        })
+    };
+    hold((0..=drags.len()).map(angle).collect(), 0.0)
+}
