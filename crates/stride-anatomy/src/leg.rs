@@ -1,7 +1,7 @@
 //! A leg: the bones that bend, the foot that is planted, and its sole.
 
 use glam::{DAffine3, DVec3};
-use stride_scene::NodeId;
+use stride_scene::{NodeId, Pose, Scene};
 
 use crate::{Body, Flesh};
 
@@ -109,9 +109,18 @@ impl Leg {
 
     /// Where the foot's joint is in a pose, given its world matrices.
     pub fn foot_at(&self, world: &[DAffine3]) -> DVec3 {
+        self.foot_from(world[self.foot.index()])
+    }
+
+    /// The same as [`Leg::foot_at`], without posing the rest of the scene.
+    pub fn foot_in(&self, scene: &Scene, pose: &Pose) -> DVec3 {
+        self.foot_from(pose.world_of(scene, self.foot))
+    }
+
+    fn foot_from(&self, matrix: DAffine3) -> DVec3 {
         match self.ankle {
-            Ankle::Bare(end) => world[self.foot.index()].transform_point3(end),
-            Ankle::Joint | Ankle::Detached(_) => world[self.foot.index()].translation,
+            Ankle::Bare(end) => matrix.transform_point3(end),
+            Ankle::Joint | Ankle::Detached(_) => matrix.translation,
         }
     }
 

@@ -1,0 +1,122 @@
+//! The clock of a gait: a phase for each frame, which gains 1 with each stride.
+
+use glam::DVec3;
+
+use super::route::{Route, Underfoot, plane_height};
+use super::signal::{blur, runs};
+
+/// The phase from a rate in strides a second, with 0 at the take's start.
+pub(super) fn integrate(route: &Route, rates: &[f64]) -> Vec<f64> {
+    let mut phases = vec![0.0; rates.len()];
+    for frame in 1..rates.len() {
+        phases[frame] = phases[frame - 1] + rates[frame - 1].midpoint(rates[frame]) / route.fps;
+    }
+    let start = phases[route.take.start];
+    phases.iter().map(|phase| phase - start).collect()
+}
+
+/// Runs the clock on while the actor stands, so that each start finds a foot about to lift, at `lift_off`.
+/// `effort` is the pace as a share of an ordinary walk's.
+pub(super) fn align_starts(route: &Route, phases: &mut [f64], effort: &[f64], lift_off: impl Fn(usize) -> f64) {
+    for rest in runs(effort.iter().map(|&effort| effort < 0.02)).into_iter().filter(|rest| rest.end < effort.len()) {
+        // With a sudden start, the first foot must be on its way before the body is.
+        let lead = 0.2 * effort[(rest.end + route.radius(0.1)).min(effort.len() - 1)].min(1.0);
+        let gain = (lift_off(rest.end) + lead - phases[rest.end]).rem_euclid(1.0);
+        // The feet take a stride to settle after a stop.
+        let settled = rest.clone().find(|&frame| phases[frame] > phases[rest.start] + 1.2);
+        if rest.start == 0 {
+            phases.iter_mut().for_each(|phase| *phase += gain);
+        } else if let Some(settled) = settled {
+            for (frame, phase) in phases.iter_mut().enumerate().skip(settled) {
+                *phase += gain * ((frame - settled) as f64 / (rest.end - settled) as f64).min(1.0);
+            }
+        }
+    }
+}
+
+/// Speeds or slows the clock so that a loop holds a whole number of `period`s.
+pub(super) fn fit_loop(route: &Route, phases: &mut [f64], period: f64) {
+    let (first, last) = (route.take.start, route.take.end - 1);
+    let (start, natural) = (phases[first], phases[last] - phases[first]);
+    if !route.looping || natural.abs() < 1e-9 {
+        return;
+    }
+    let whole = (natural.abs() / period).round().max(1.0).copysign(natural) * period;
+    phases[route.take.clone()].iter_mut().for_each(|phase| *phase = start + (*phase - start) * whole / natural);
+    for frame in route.frames().filter(|frame| !route.take.contains(frame)) {
+        let twin = route.within_take(frame);
+        phases[frame] = phases[twin] + whole * (frame as f64 - twin as f64) / (last - first) as f64;
+    }
+}
+
+/// Has two legs take one tread to a step. A foot is placed under the point `ahead` of the top node when the
+/// phase is `placing`, and the other half a stride later.
+pub(super) fn lock_to_treads(
+    route: &Route,
+    floor: Underfoot,
+    phases: &mut [f64],
+    placing: f64,
+    ahead: f64,
+    length: f64,
+) {
+    // Pairs of the natural phase over a tread's middle, and the phase that it should be.
+    let mut anchors: Vec<(f64, f64)> = Vec::new();
+    for natural in tread_middles(route, floor, phases, ahead, length) {
+        match anchors.last().copied() {
+            None => anchors.extend([(natural - 2.0, natural - 2.0), (natural, placing + halves(natural - placing))]),
+            // A runner takes the steps two at a time.
+            Some((before, _)) if natural - before < 0.19 => {}
+            Some((before, locked)) => anchors.push((natural, locked + halves(natural - before).max(0.5))),
+        }
+    }
+    let gain = |phase: f64| {
+        let next = anchors.partition_point(|&(natural, _)| natural < phase);
+        let Some(&(from, from_locked)) = anchors[..next].last() else { return 0.0 };
+        let share = |to: f64| (phase - from) / (to - from);
+        let onward =
+            anchors.get(next).map_or(0.0, |&(to, to_locked)| (to_locked - to - from_locked + from) * share(to));
+        from_locked - from + onward
+    };
+    let gains = blur(&phases.iter().map(|&phase| gain(phase)).collect::<Vec<_>>(), route.radius(0.15));
+    phases.iter_mut().zip(gains).for_each(|(phase, gain)| *phase += gain);
+}
+
+fn halves(phase: f64) -> f64 {
+    (2.0 * phase).round() / 2.0
+}
+
+/// The phases at which the middle of each tread is passed, and of one more at each end of a flight.
+fn tread_middles(route: &Route, floor: Underfoot, phases: &[f64], ahead: f64, length: f64) -> Vec<f64> {
+    let plan = |frame: f64| route.carried(frame, DVec3::Z * ahead).0;
+    let (mut covered, mut edges) = (vec![0.0], Vec::new());
+    for frame in 0..phases.len() - 1 {
+        let (from, to) = (plan(frame as f64), plan(frame as f64 + 1.0));
+        let start = floor.at(frame, from);
+        let past_edge = |share: f64| {
+            let offset = (to - from) * share;
+            (floor.at(frame, from + offset).height - plane_height(&start, offset)).abs() > 0.05 * length
+        };
+        if past_edge(1.0) {
+            let share = (1..8).map(|eighths| f64::from(eighths) / 8.0).find(|&share| past_edge(share)).unwrap_or(1.0);
+            edges.push(covered[frame] + from.distance(to) * share);
+        }
+        covered.push(covered[frame] + from.distance(to));
+    }
+
+    let is_tread = |pair: &[f64]| (0.2 * length..0.9 * length).contains(&(pair[1] - pair[0]));
+    let mut middles = Vec::new();
+    for flight in runs(edges.windows(2).map(is_tread)) {
+        let edges = &edges[flight.start..=flight.end];
+        let half_run = (edges[edges.len() - 1] - edges[0]) / (2 * flight.len()) as f64;
+        middles.push(edges[0] - half_run);
+        middles.extend(edges.windows(2).map(|pair| pair[0].midpoint(pair[1])));
+        middles.push(edges[edges.len() - 1] + half_run);
+    }
+    let phase_at = |distance: f64| {
+        let after = covered.partition_point(|&covered| covered < distance);
+        let before = after.checked_sub(1).filter(|_| after < covered.len())?;
+        let share = (distance - covered[before]) / (covered[after] - covered[before]);
+        Some(phases[before] + (phases[after] - phases[before]) * share)
+    };
+    middles.into_iter().filter_map(phase_at).collect()
+}

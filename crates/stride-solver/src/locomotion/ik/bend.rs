@@ -1,0 +1,145 @@
+//! How far to bend each joint of a leg so that it spans a distance.
+//!
+//! Straightening takes the same share off every joint's bend, and folding adds to each in proportion to its
+//! usual bend. So a leg keeps its shape, and a joint never bends the wrong way.
+
+use glam::{DAffine3, DQuat, DVec3};
+
+/// The way that the joint after a bone folds.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::locomotion) struct Hinge {
+    /// Of unit length. A positive turn about it folds the joint further.
+    pub(in crate::locomotion) axis: DVec3,
+    /// Its part in folding the leg, from 0 to 1.
+    pub(in crate::locomotion) share: f64,
+}
+
+impl Hinge {
+    /// The same hinge in the space that a matrix leads to.
+    pub(in crate::locomotion) fn carried_by(&self, matrix: &DAffine3) -> Self {
+        let axis = matrix.transform_vector3(self.axis) * matrix.matrix3.determinant().signum();
+        Self { axis: axis.normalize_or(DVec3::X), ..*self }
+    }
+}
+
+/// A turn for each joint between the bones, such that [`span`] is as near `distance` as it can be.
+pub(super) fn bend(bones: &[DVec3], hinges: &[Hinge], distance: f64) -> Vec<DQuat> {
+    const MOST_FOLDED: f64 = 2.8;
+    let folding = distance < bones.iter().sum::<DVec3>().length();
+    // For each joint, an axis and the angle at which it is straight or fully folded.
+    let travel = |(pair, hinge): (&[DVec3], &Hinge)| {
+        let (upper, lower) = (pair[0].normalize_or_zero(), pair[1].normalize_or_zero());
+        let normal = upper.cross(lower);
+        let bent = libm::atan2(normal.length(), upper.dot(lower));
+        if !folding {
+            return (normal.normalize_or(hinge.axis), -bent);
+        }
+        // A joint that is nearly straight has no plane of its own, and one that is locked must not fold backward.
+        let own = if normal.dot(hinge.axis) < 0.0 && bent < 0.5 { -normal } else { normal };
+        ((own + 0.1 * hinge.axis).normalize_or(hinge.axis), (MOST_FOLDED - bent).max(0.0) * hinge.share)
+    };
+    let travels: Vec<(DVec3, f64)> = bones.windows(2).zip(hinges).map(travel).collect();
+    let turns = |share: f64| travels.iter().map(move |&(axis, angle)| DQuat::from_axis_angle(axis, angle * share));
+
+    let share = match (bones, &travels[..]) {
+        (&[upper, lower], &[(axis, most)]) if most != 0.0 => knee_angle(upper, lower, axis, distance) / most,
+        _ => first_root(|share| {
+            let excess = span(bones, &turns(share).collect::<Vec<_>>()).length() - distance;
+            if folding { excess } else { -excess }
+        }),
+    };
+    turns(share.clamp(0.0, 1.0)).collect()
+}
+
+/// From the hip to the leg's end, after turning the joints.
+pub(super) fn span(bones: &[DVec3], turns: &[DQuat]) -> DVec3 {
+    let below = bones[1..].iter().zip(turns).rev().fold(DVec3::ZERO, |below, (bone, turn)| *turn * (*bone + below));
+    bones[0] + below
+}
+
+/// The turn of `lower` about `axis` that makes two bones span a distance, on the side where they are folding.
+fn knee_angle(upper: DVec3, lower: DVec3, axis: DVec3, distance: f64) -> f64 {
+    // upper . turned(lower) = fixed + cosine * cos(angle) + sine * sin(angle)
+    let fixed = upper.dot(axis) * lower.dot(axis);
+    let (cosine, sine) = (upper.dot(lower) - fixed, upper.dot(axis.cross(lower)));
+    let wanted = (distance * distance - upper.length_squared() - lower.length_squared()) / 2.0;
+    let ratio = (wanted - fixed) / libm::hypot(cosine, sine).max(1e-18);
+    libm::atan2(sine, cosine) + libm::acos(ratio.clamp(-1.0, 1.0))
+}
+
+/// The least share at which a function that starts positive reaches zero or, failing that, where it is least.
+fn first_root(excess: impl Fn(f64) -> f64) -> f64 {
+    let mut low = (0.0, excess(0.0));
+    let mut high = low;
+    for share in [0.05, 0.15, 0.3, 0.45, 0.6, 0.8, 1.0] {
+        if high.1 <= 0.0 {
+            break;
+        }
+        (low, high) = (high, (share, excess(share)));
+        if high.1 > low.1 && share > 0.3 {
+            return low.0;
+        }
+    }
+    // The Illinois form of false position: halving the stale end's value keeps it from sticking.
+    for _ in 0..30 {
+        if high.1.abs() < 1e-9 || low.1 * high.1 >= 0.0 {
+            break;
+        }
+        let share = high.0 - high.1 * (high.0 - low.0) / (high.1 - low.1);
+        let next = (share, excess(share));
+        low = if next.1 * high.1 < 0.0 { high } else { (low.0, low.1 / 2.0) };
+        high = next;
+    }
+    high.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const KNEE: Hinge = Hinge { axis: DVec3::X, share: 1.0 };
+
+    fn spanned(bones: &[DVec3], hinges: &[Hinge], distance: f64) -> f64 {
+        span(bones, &bend(bones, hinges, distance)).length()
+    }
+
+    #[test]
+    fn two_bones_span_any_distance_within_reach() {
+        let bones = [DVec3::new(0.02, -0.4, 0.1), DVec3::new(0.0, -0.4, -0.15)];
+        for distance in [0.3, 0.6, 0.8, 0.83] {
+            assert!((spanned(&bones, &[KNEE], distance) - distance).abs() < 1e-9, "{distance}");
+        }
+    }
+
+    #[test]
+    fn out_of_reach_leaves_the_leg_straight() {
+        let bones = [DVec3::new(0.0, -0.3, 0.4), DVec3::new(0.0, -0.3, -0.4)];
+        assert!((spanned(&bones, &[KNEE], 5.0) - 1.0).abs() < 1e-9);
+    }
+
+    #[test]
+    fn a_straight_or_locked_knee_folds_the_way_of_its_hinge() {
+        for lock in [0.0, 0.02] {
+            let bones = [DVec3::new(0.0, -0.5, -lock), DVec3::new(0.0, -0.5, lock)];
+            let reached = span(&bones, &bend(&bones, &[KNEE], 0.7));
+            assert!(reached.z < -0.3 && (reached.length() - 0.7).abs() < 1e-9, "{reached}");
+        }
+    }
+
+    #[test]
+    fn a_zigzag_keeps_its_shape() {
+        let bones = [DVec3::new(0.0, -0.2, 0.1), DVec3::new(0.0, -0.2, -0.2), DVec3::new(0.0, -0.2, 0.05)];
+        let hinges = [KNEE, Hinge { axis: DVec3::NEG_X, share: 0.9 }];
+        for distance in [0.3, 0.5, 0.7] {
+            let turns = bend(&bones, &hinges, distance);
+            assert!((span(&bones, &turns).length() - distance).abs() < 1e-8, "{distance}");
+            assert!(bones[0].cross(turns[0] * bones[1]).x > 0.0 && bones[1].cross(turns[1] * bones[2]).x < 0.0);
+        }
+    }
+
+    #[test]
+    fn one_bone_and_bones_of_no_length_give_no_nan() {
+        assert!(bend(&[DVec3::NEG_Y], &[], 0.5).is_empty());
+        assert!(bend(&[DVec3::ZERO, DVec3::NEG_Y], &[KNEE], 0.5)[0].is_finite());
+    }
+}

@@ -1,0 +1,195 @@
+//! Planting: from a plan on level ground to feet that hold still on the real one.
+//!
+//! After Kovar, Schreiner and Gleicher, "Footskate Cleanup for Motion Capture Editing" (2002). Every footfall is
+//! known beforehand, so each footprint is fixed first, then the body is fitted to all of them, and then each leg.
+
+mod body;
+mod contact;
+mod footprint;
+mod layers;
+mod report;
+mod swing;
+
+use glam::{DAffine3, DQuat, DVec3};
+use stride_scene::Pose;
+
+use self::contact::Contact;
+use super::creature::{Creature, Limb};
+use super::ik::{self, Posed};
+use super::plan::{FootPlan, Placement};
+use super::route::{Route, Underfoot};
+use super::{Plant, Walk};
+use crate::Problem;
+use crate::stage::Stage;
+
+/// One leg through the whole route. Placements and hips are in the world.
+struct Track<'a> {
+    limb: &'a Limb,
+    /// Where the plan has the foot, with heights from y = 0.
+    free: Vec<Placement>,
+    /// Where it really goes.
+    placed: Vec<Placement>,
+    contacts: Vec<Contact>,
+    clearance: f64,
+    soles: Soles,
+    hips: Vec<DVec3>,
+    /// How far from the hip the ankle may be, before any stretch.
+    reach: Vec<f64>,
+    /// The sum of its bones' lengths, before any stretch.
+    length: Vec<f64>,
+}
+
+/// The points of a sole at each frame, from its joint and in its own axes.
+#[derive(Default)]
+struct Soles {
+    points: Vec<DVec3>,
+    each: usize,
+}
+
+impl Soles {
+    fn at(&self, frame: usize) -> &[DVec3] {
+        &self.points[frame * self.each..][..self.each]
+    }
+
+    fn push(&mut self, limb: &Limb, world: &[DAffine3]) {
+        let (foot, before) = (ik::placement(limb, world), self.points.len());
+        let into_foot = glam::DMat3::from_quat(foot.rotation.inverse());
+        self.points.extend(limb.leg.sole.points(world).map(|point| into_foot * (point - foot.position)));
+        self.each = self.points.len() - before;
+    }
+}
+
+pub(super) fn plant(
+    stage: &Stage,
+    creature: &Creature,
+    mut walk: Walk,
+    take: &mut [Pose],
+    problems: &mut Vec<Problem>,
+) -> Vec<Plant> {
+    layers::merge(stage, creature, &mut walk, take);
+    let Walk { route, mut poses, feet, origin, tilt } = walk;
+    let floor = Underfoot::new(stage, &route, creature.length);
+
+    let mut tracks = tracks(stage, creature, &route, &poses, &feet);
+    footprint::place_all(&mut tracks, &route, floor);
+    tracks.iter_mut().for_each(|track| contact::pin(track, floor));
+    let carriage = body::fit(stage, creature, &route, &mut tracks, tilt);
+
+    // A sole that the shin pulls on changes shape as the leg bends, so it is measured and placed again.
+    let passes = if tracks.iter().all(|track| track.limb.rigid_sole) { 1 } else { 3 };
+    let mut misses = vec![vec![0.0; poses.len()]; tracks.len()];
+    let mut world = vec![DAffine3::IDENTITY; stage.rig.scene.nodes.len()];
+    for pass in 1..=passes {
+        for track in &mut tracks {
+            if pass > 1 {
+                contact::pin(track, floor);
+            }
+            swing::fill(track, &route, floor);
+            track.soles.points.clear();
+        }
+        for (frame, pose) in poses.iter_mut().enumerate() {
+            let mut posed = Posed::new(&stage.rig.scene, pose, &mut world, &creature.nodes);
+            if pass == 1 {
+                creature.carry(&mut posed, carriage[frame].rotation, carriage[frame].position);
+                posed.update(&creature.nodes);
+            }
+            for (track, misses) in tracks.iter_mut().zip(&mut misses) {
+                misses[frame] = reach_for(stage, &route, &mut posed, track, frame);
+                if pass < passes {
+                    track.soles.push(track.limb, posed.world);
+                }
+            }
+            if pass == passes && route.twist[frame] != 0.0 {
+                creature.carry(&mut posed, DQuat::from_rotation_y(route.twist[frame]), DVec3::ZERO);
+            }
+        }
+    }
+
+    take.swap_with_slice(&mut poses[route.take.clone()]);
+    problems.extend(report::shortfalls(stage, &route, &tracks, &misses, origin));
+    problems.extend(report::close_loop(stage, creature, take, origin));
+    report::plants(&route, &tracks)
+}
+
+/// For each leg, where its foot is in each of some poses.
+pub(super) fn placements(stage: &Stage, creature: &Creature, poses: &[Pose]) -> Vec<Vec<Placement>> {
+    let mut placements = vec![Vec::with_capacity(poses.len()); creature.limbs.len()];
+    let mut world = vec![DAffine3::IDENTITY; stage.rig.scene.nodes.len()];
+    for pose in poses {
+        ik::update(&stage.rig.scene, pose, &mut world, &creature.nodes);
+        for (limb, placements) in creature.limbs.iter().zip(&mut placements) {
+            placements.push(ik::placement(limb, &world));
+        }
+    }
+    placements
+}
+
+fn tracks<'a>(
+    stage: &Stage,
+    creature: &'a Creature,
+    route: &Route,
+    poses: &[Pose],
+    feet: &[FootPlan],
+) -> Vec<Track<'a>> {
+    let track = |(limb, plan): (&'a Limb, &FootPlan)| {
+        let in_world = |(frame, free): (usize, &Placement)| Placement {
+            position: route.to_world(frame, free.position).with_y(free.position.y),
+            rotation: route.rotation(frame) * free.rotation,
+        };
+        let free: Vec<Placement> = plan.free.iter().enumerate().map(in_world).collect();
+        let contacts = plan.contacts.iter().cloned().map(Contact::new).collect();
+        let (soles, hips, reach, length) = Default::default();
+        Track { limb, placed: free.clone(), free, contacts, clearance: plan.clearance, soles, hips, reach, length }
+    };
+    let planned = creature.limbs.iter().zip(feet).filter(|(_, plan)| !plan.contacts.is_empty());
+    let mut tracks: Vec<Track> = planned.map(track).collect();
+
+    let mut world = vec![DAffine3::IDENTITY; stage.rig.scene.nodes.len()];
+    for (frame, pose) in poses.iter().enumerate() {
+        ik::update(&stage.rig.scene, pose, &mut world, &creature.nodes);
+        for track in &mut tracks {
+            track.soles.push(track.limb, &world);
+            track.hips.push(route.to_world(frame, world[track.limb.leg.hip().index()].translation));
+            let bones = ik::bones(track.limb, &world);
+            track.reach.push(reach(&bones, stage.actor.step.is_some()));
+            track.length.push(length(&bones));
+        }
+    }
+    tracks
+}
+
+/// A knee snaps as it nears straight, so a leg stops short of that, unless the animator has it straighter.
+fn reach(bones: &[DVec3], procedural: bool) -> f64 {
+    let (full, now) = (length(bones), bones.iter().sum::<DVec3>().length());
+    match bones.len() {
+        2 if procedural => 0.992 * full,
+        2 => now.max(0.988 * full),
+        _ => now + 0.7 * (full - now),
+    }
+}
+
+fn length(bones: &[DVec3]) -> f64 {
+    bones.iter().map(|bone| bone.length()).sum()
+}
+
+/// Bends one leg to its foot's place, stretching it first if it may, and returns by how much it misses.
+fn reach_for(stage: &Stage, route: &Route, posed: &mut Posed, track: &Track, frame: usize) -> f64 {
+    let (limb, placed) = (track.limb, track.placed[frame]);
+    let rotation = if limb.leg.pointed { DQuat::IDENTITY } else { route.rotation(frame).inverse() * placed.rotation };
+    let target = Placement { position: route.to_local(frame, placed.position), rotation };
+    if let Some((most, squash_by)) = limb.stretch {
+        let wanted = (target.position.distance(posed.at(limb.leg.hip())) / track.reach[frame]).clamp(1.0, most);
+        // An earlier pass may have stretched it already.
+        let factor = wanted * track.length[frame] / length(&ik::bones(limb, posed.world));
+        limb.leg.bones.iter().for_each(|&bone| stage.rig.carriers.stretch(posed.pose, bone, factor, squash_by));
+        posed.update(&limb.nodes);
+    }
+    ik::solve(posed, limb, target)
+}
+
+impl Track<'_> {
+    /// How far from the hip the ankle may be, with all the stretch that is allowed.
+    fn utmost(&self, frame: usize) -> f64 {
+        self.reach[frame] * self.limb.stretch.map_or(1.0, |(most, _)| most)
+    }
+}

@@ -1,0 +1,108 @@
+//! Carrying a foot from one footprint to the next, over whatever lies between.
+
+use std::ops::Range;
+
+use glam::{DMat3, DQuat, DVec3, Vec3Swizzles};
+
+use super::Track;
+use super::contact::Contact;
+use crate::curve::smoothstep;
+use crate::locomotion::plan::Placement;
+use crate::locomotion::route::{Route, Underfoot, plane_height};
+use crate::locomotion::signal::arch;
+
+/// A foot that is not planted is at least this far off the ground, in leg lengths, so it never scrapes.
+const LIFTED: f64 = 0.01;
+
+/// Places a foot in all the frames between its contacts.
+pub(super) fn fill(track: &mut Track, route: &Route, floor: Underfoot) {
+    for next in 0..=track.contacts.len() {
+        let (from, to) = (next.checked_sub(1).map(|last| &track.contacts[last]), track.contacts.get(next));
+        let frames = from.map_or(0, |from| from.frames.end)..to.map_or(route.spots.len(), |to| to.frames.start);
+        let step = from.zip(to).map_or(0.0, |(from, to)| step_between(from, to));
+        let step = if step.abs() > 0.04 * track.limb.leg.length { step } else { 0.0 };
+        if frames.is_empty() {
+            continue;
+        }
+        fade(track, frames.clone(), step);
+        for frame in frames.clone() {
+            let (hip, utmost) = (track.hips[frame], track.utmost(frame));
+            track.placed[frame].position = hip + (track.placed[frame].position - hip).clamp_length_max(utmost);
+        }
+        clear(track, frames, floor, step != 0.0);
+    }
+}
+
+/// How much of the rise from one footprint to the next is not explained by the slope under them.
+pub(super) fn step_between(from: &Contact, to: &Contact) -> f64 {
+    let half_way = (to.middle - from.middle) / 2.0;
+    plane_height(&to.ground, -half_way) - plane_height(&from.ground, half_way)
+}
+
+/// How far through a swing a frame is, where the contacts on either side are at 0 and 1.
+fn share(frames: &Range<usize>, frame: usize) -> f64 {
+    (frame + 1 - frames.start) as f64 / (frames.len() + 1) as f64
+}
+
+/// Follows the plan, with the correction at lift-off turning into that at landing.
+fn fade(track: &mut Track, frames: Range<usize>, step: f64) {
+    let ends = [frames.start.checked_sub(1), Some(frames.end).filter(|&end| end < track.free.len())];
+    let correction = |frame: usize| {
+        let (placed, free) = (track.placed[frame], track.free[frame]);
+        Placement { position: placed.position - free.position, rotation: placed.rotation * free.rotation.inverse() }
+    };
+    let Some((first, last)) = ends[0].or(ends[1]).zip(ends[1].or(ends[0])) else { return };
+    let (from, to) = (correction(first), correction(last));
+    let (lift_off, landing) = (track.placed[first].position, track.placed[last].position);
+
+    for frame in frames.clone() {
+        let (share, free) = (share(&frames, frame), track.free[frame]);
+        let mut position = free.position + from.position.lerp(to.position, smoothstep(share));
+        if step != 0.0 {
+            // Going up, a foot rises before it goes forward; going down, it goes forward before it drops.
+            let (rising, held, holding) = match step > 0.0 {
+                true => (share / 0.75, lift_off, 1.0 - smoothstep(share / 0.45)),
+                false => ((share - 0.2) / 0.8, landing, smoothstep((share - 0.6) / 0.4)),
+            };
+            let height = free.position.y + from.position.y + (to.position.y - from.position.y) * smoothstep(rising);
+            position = position.lerp(held, holding).with_y(height);
+        }
+        let rotation: DQuat = from.rotation.lerp(to.rotation, smoothstep(share)) * free.rotation;
+        track.placed[frame] = Placement { position, rotation };
+    }
+}
+
+/// Lifts a swing, in smooth humps, until the sole is clear of the ground in every frame.
+fn clear(track: &mut Track, frames: Range<usize>, floor: Underfoot, over_edge: bool) {
+    let length = track.limb.leg.length;
+    // How far the sole is into the ground, at a share of the way from one frame to another.
+    let depth = |frame: usize, toward: usize, share: f64| {
+        let (now, then) = (track.placed[frame], track.placed[toward]);
+        let (joint, turn) =
+            (now.position.lerp(then.position, share), DMat3::from_quat(now.rotation.lerp(then.rotation, share)));
+        let points = track.soles.at(frame).iter().map(|point| joint + turn * *point);
+        points.map(|point: DVec3| floor.at(frame, point.xz()).height - point.y).fold(f64::MIN, f64::max)
+    };
+    let wanted = |frame: usize| {
+        let own = depth(frame, frame, 0.0) + (LIFTED * length).max(track.clearance * arch(share(&frames, frame)));
+        // A player draws straight lines between frames, which must not cut the corner of a step.
+        let neighbours =
+            [frame.wrapping_sub(1), frame + 1].into_iter().filter(|next| over_edge && frames.contains(next));
+        neighbours.map(|next| depth(frame, next, 0.5)).fold(own, f64::max)
+    };
+    let mut wanted: Vec<f64> = frames.clone().map(wanted).collect();
+
+    // A hump spreads over the whole of an ordinary swing, but not of a foot that is held up for long.
+    const WIDEST: usize = 24;
+    while let Some((peak, &height)) = wanted.iter().enumerate().max_by(|a, b| a.1.total_cmp(b.1))
+        && height > 1e-9
+    {
+        let (before, after) = ((peak + 1).min(WIDEST), (wanted.len() - peak).min(WIDEST));
+        for (index, wanted) in wanted.iter_mut().enumerate().take(peak + after).skip(peak + 1 - before) {
+            let away = index.abs_diff(peak) as f64 / if index < peak { before } else { after } as f64;
+            let lift = height * (1.0 - smoothstep(away)).midpoint(1.0 - away * away);
+            *wanted -= lift;
+            track.placed[frames.start + index].position.y += lift;
+        }
+    }
+}

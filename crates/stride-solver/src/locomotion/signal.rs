@@ -1,0 +1,81 @@
+//! Filters over one value for each frame. All look as far ahead as back, so nothing lags.
+
+use std::ops::{Add, Mul, Range, Sub};
+
+/// A triangular blur that reaches at most `radius` frames each way. The ends are held.
+pub(super) fn blur<T>(values: &[T], radius: usize) -> Vec<T>
+where
+    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f64, Output = T>,
+{
+    let boxed = |values: &[T], radius: usize| -> Vec<T> {
+        let Some(last) = values.len().checked_sub(1) else { return Vec::new() };
+        let at = |index: usize| values[index.saturating_sub(radius).min(last)];
+        let mut sum = (1..=2 * radius).fold(at(0), |sum, index| sum + at(index));
+        let mean = |index: usize| {
+            let mean = sum * ((2 * radius + 1) as f64).recip();
+            sum = sum + (at(index + 2 * radius + 1) - at(index));
+            mean
+        };
+        (0..=last).map(mean).collect()
+    };
+    boxed(&boxed(values, radius / 2), radius.div_ceil(2))
+}
+
+/// A smooth curve that is nowhere below the values, and meets them where they are level for long enough.
+pub(super) fn envelope(values: &[f64], radius: usize) -> Vec<f64> {
+    let peak = |index: usize| {
+        let near = &values[index.saturating_sub(radius)..values.len().min(index + radius + 1)];
+        near.iter().copied().fold(f64::MIN, f64::max)
+    };
+    blur(&(0..values.len()).map(peak).collect::<Vec<_>>(), radius)
+}
+
+/// The change for each frame, taken across its neighbours.
+pub(super) fn slope<T: Copy + Sub<Output = T> + Mul<f64, Output = T>>(values: &[T]) -> Vec<T> {
+    let across = |index: usize| {
+        let (before, after) = (index.saturating_sub(1), (index + 1).min(values.len() - 1));
+        (values[after] - values[before]) * ((after - before).max(1) as f64).recip()
+    };
+    (0..values.len()).map(across).collect()
+}
+
+/// The runs of frames for which something holds.
+pub(super) fn runs(holds: impl IntoIterator<Item = bool>) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for (frame, _) in holds.into_iter().enumerate().filter(|&(_, holds)| holds) {
+        match runs.last_mut() {
+            Some(run) if run.end == frame => run.end += 1,
+            _ => runs.push(frame..frame + 1),
+        }
+    }
+    runs
+}
+
+/// A half sine wave: 0 at both ends of a share from 0 to 1, and 1 in the middle.
+pub(super) fn arch(share: f64) -> f64 {
+    libm::sin(std::f64::consts::PI * share.clamp(0.0, 1.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_blur_leaves_a_ramp_alone_away_from_its_ends() {
+        let ramp: Vec<f64> = (0..20).map(f64::from).collect();
+        assert!(blur(&ramp, 5)[5..15].iter().zip(&ramp[5..15]).all(|(a, b)| (a - b).abs() < 1e-12));
+    }
+
+    #[test]
+    fn an_envelope_covers_a_spike_and_is_flat_far_from_it() {
+        let spike: Vec<f64> = (0..30).map(|frame| f64::from(frame == 15)).collect();
+        let cover = envelope(&spike, 5);
+        assert!((cover[15] - 1.0).abs() < 1e-12);
+        assert!(cover[4].abs() < 1e-12 && cover[26].abs() < 1e-12);
+    }
+
+    #[test]
+    fn runs_reach_both_ends() {
+        assert_eq!(runs([true, true, false, true]), [0..2, 3..4]);
+    }
+}

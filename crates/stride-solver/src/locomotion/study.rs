@@ -1,0 +1,140 @@
+//! What is worked out once for a rig and a set of its clips, however many actors use them.
+
+use std::collections::BTreeMap;
+use std::f64::consts::FRAC_PI_2;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
+use stride_anatomy::{Body, Cycle, CycleHints, Footing, Leg};
+use stride_scene::{Bounds, NodeId, Pose};
+
+use super::creature::{Creature, reorient, toe_direction};
+use crate::Problem;
+use crate::rig::{DeclaredLeg, Rig};
+
+/// The studies of one rig.
+#[derive(Default)]
+pub(crate) struct Studies(Mutex<BTreeMap<Subject, Arc<Study>>>);
+
+/// The clips that an actor walks with, by index.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Subject {
+    /// Each with its stride bone.
+    pub(super) cycles: Vec<(usize, Option<NodeId>)>,
+    /// Whether the first cycle is said to walk backward.
+    pub(super) first_is_backward: bool,
+    pub(super) idle: Option<usize>,
+}
+
+/// A rig and its clips, all turned to face +Z and set on y = 0.
+pub(super) struct Study {
+    /// The turn about +Y that this took.
+    pub(super) yaw: f64,
+    /// None if there are no legs.
+    pub(super) creature: Option<Creature>,
+    pub(super) cycles: Vec<(Cycle, Option<Footing>)>,
+    pub(super) idle: Option<Cycle>,
+    pub(super) rest: Pose,
+    /// Faults of the legs that the rig declares.
+    pub(super) problems: Vec<Problem>,
+}
+
+impl Studies {
+    pub(super) fn of(&self, rig: &Rig, subject: Subject) -> Arc<Study> {
+        let mut studies = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        Arc::clone(studies.entry(subject).or_insert_with_key(|subject| Arc::new(Study::new(rig, subject))))
+    }
+}
+
+impl Study {
+    fn new(rig: &Rig, subject: &Subject) -> Self {
+        let (scene, mut problems) = (&rig.scene, Vec::new());
+        let body = Body::new(scene, None);
+        let cycle = |(clip, stride_bone): (usize, Option<NodeId>)| {
+            Cycle::new(&body, &scene.clips[clip], CycleHints { exact_length: rig.keyed.contains(&clip), stride_bone })
+        };
+        let cycles: Vec<Cycle> = subject.cycles.iter().copied().map(cycle).collect();
+        let mut idle = subject.idle.map(|clip| cycle((clip, None)));
+        let mut rest = Pose::rest(scene);
+        let typical = |cycle: Option<&Cycle>, rest: &Pose| -> Vec<Vec<DAffine3>> {
+            let poses = cycle.map_or(std::slice::from_ref(rest), |cycle| &cycle.poses);
+            poses.iter().step_by(poses.len().div_ceil(24)).map(|pose| pose.world(scene)).collect()
+        };
+
+        let worlds = typical(cycles.first(), &rest);
+        let (legs, declared): (Vec<Leg>, Vec<_>) = legs(rig, &body, &worlds, &mut problems).into_iter().unzip();
+        let measured = |cycle: Cycle| {
+            let footing = Footing::measure(&body, &legs, &cycle);
+            (cycle, footing)
+        };
+        let mut cycles: Vec<(Cycle, Option<Footing>)> = cycles.into_iter().map(measured).collect();
+
+        let walks = cycles.first().and_then(|(_, footing)| footing.as_ref()).map(|footing| footing.direction);
+        let walks = walks.map(|direction| if subject.first_is_backward { -direction } else { direction });
+        let yaw = if rig.forward_given { 0.0 } else { yaw_to_forward(walks, &legs, &worlds) };
+        let settle = |poses: &mut [Pose], floor: Option<f64>, travels: bool| {
+            poses.iter_mut().for_each(|pose| reorient(scene, pose, yaw, DVec3::ZERO));
+            let shift = shift_to_origin(rig, &legs, poses, floor, travels);
+            poses.iter_mut().for_each(|pose| reorient(scene, pose, 0.0, shift));
+        };
+        for (cycle, footing) in &mut cycles {
+            let Some(footing) = footing else {
+                cycle.poses.iter_mut().for_each(|pose| reorient(scene, pose, yaw, DVec3::ZERO));
+                continue;
+            };
+            settle(&mut cycle.poses, Some(footing.floor), footing.root_motion);
+            footing.direction = DVec2::from_angle(-yaw).rotate(footing.direction);
+        }
+        idle.iter_mut().for_each(|idle| settle(&mut idle.poses, None, false));
+        settle(std::slice::from_mut(&mut rest), None, false);
+
+        let worlds = typical(cycles.first().map(|(cycle, _)| cycle), &rest);
+        let legs: Vec<_> = legs.into_iter().zip(declared).collect();
+        let creature = (!legs.is_empty()).then(|| Creature::new(scene, &body, legs, &worlds));
+        Self { yaw, creature, cycles, idle, rest, problems }
+    }
+}
+
+/// The legs that the rig declares or, if it declares none, those that show in some poses.
+fn legs<'a>(
+    rig: &'a Rig,
+    body: &Body,
+    worlds: &[Vec<DAffine3>],
+    problems: &mut Vec<Problem>,
+) -> Vec<(Leg, Option<&'a DeclaredLeg>)> {
+    if rig.legs.is_empty() {
+        let found = Some(body.legs_in(worlds)).filter(|legs| !legs.is_empty()).unwrap_or_else(|| body.legs());
+        return found.into_iter().map(|leg| (leg, None)).collect();
+    }
+    let over = |declared: &'a DeclaredLeg| {
+        let leg = Leg::over(body, declared.hip, declared.foot, declared.toe);
+        if leg.is_none() {
+            let message = format!("leg '{}' has no bones between its hip and its foot", declared.name.text);
+            problems.push(Problem::error(declared.name.origin, message));
+        }
+        Some((leg?, Some(declared)))
+    };
+    rig.legs.iter().filter_map(over).collect()
+}
+
+/// A rig faces the way that it walks, unless its toes show that it walks backward or sideways.
+fn yaw_to_forward(walks: Option<DVec2>, legs: &[Leg], worlds: &[Vec<DAffine3>]) -> f64 {
+    let walks = walks.unwrap_or(DVec2::Y);
+    let aside = toe_direction(legs, worlds).map_or(0.0, |toes| (walks.angle_to(toes) / FRAC_PI_2).round() * FRAC_PI_2);
+    let yaw = DVec2::Y.angle_to(DVec2::from_angle(aside).rotate(walks));
+    if yaw.abs() < 1e-3 { 0.0 } else { yaw }
+}
+
+/// Motion capture begins anywhere in its studio, and a bare skeleton often hangs from the origin.
+fn shift_to_origin(rig: &Rig, legs: &[Leg], poses: &[Pose], floor: Option<f64>, travels: bool) -> DVec3 {
+    let Some(length) = legs.iter().map(|leg| leg.length).reduce(f64::max) else { return DVec3::ZERO };
+    let hips = poses.iter().flat_map(|pose| legs.iter().map(|leg| pose.world_of(&rig.scene, leg.hip()).translation));
+    let middle = Bounds::of(hips).map_or(DVec2::ZERO, |bounds| bounds.center().xz());
+    let middle = if travels || middle.length() > 0.7 * length { middle } else { DVec2::ZERO };
+    let floor = floor.unwrap_or_else(|| {
+        let world = poses[0].world(&rig.scene);
+        let lowest = legs.iter().map(|leg| leg.sole.lowest(&world)).fold(f64::INFINITY, f64::min);
+        if lowest.abs() > 0.05 * length { lowest } else { 0.0 }
+    });
+    -DVec3::new(middle.x, floor, middle.y)
+}
