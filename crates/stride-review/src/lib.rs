@@ -1,8 +1,19 @@
-//! Measurements, snapshots, diffs and pictures. Internal to stride: depend on stride-kit.
+//! Measurements, snapshots, diffs and pictures of any scene.
+//!
+//! This crate is internal to stride and may change in any release: depend on `stride-kit`.
+//!
+//! It measures scenes and knows nothing of the solver, so it judges anyone's animation. Reports are data: each
+//! serialises as JSON and displays as text.
 
-pub mod picture;
+pub mod check;
 pub mod diff;
 mod facts;
-mod flesh;
+pub mod inspect;
+pub mod motion;
+pub mod picture;
 mod player;
+pub mod report;
+mod shells;
+pub mod snapshot;
+mod tree;
 mod wording;

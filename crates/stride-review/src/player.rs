@@ -23,6 +23,10 @@ impl<'a> Player<'a> {
         self.tracks[node.index()][property as usize]
     }
 
+    pub(crate) fn moves(&self, node: NodeId) -> bool {
+        self.tracks[node.index()].iter().any(Option::is_some)
+    }
+
     pub(crate) fn local(&self, node: NodeId, time: f64) -> Transform {
         let rest = self.scene[node].rest;
         let vector = |property, rest| self.track(node, property).map_or(rest, |track| track.vector_at(time));

@@ -3,20 +3,29 @@
 use std::path::PathBuf;
 
 use stride_host::Result;
+use stride_review::diff::{Diff, TOLERANCE};
 
 use crate::context::{Context, Outcome};
 
-/// One line of help
+/// Say what changed between two files: what moved, where, when and how far
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  stride diff walk.stride")]
+#[command(after_help = "Exits with 1 if they differ.\n\nExamples:
+  stride diff old/walk.glb walk.glb
+  stride diff walk.glb walk.fbx --tolerance 0.1mm")]
 pub(crate) struct Args {
-    /// Any file that stride reads
-    file: PathBuf,
+    /// The old file, of any format
+    old: PathBuf,
+    /// The new file, of any format
+    new: PathBuf,
+    /// The largest distance that is no difference [default: 1mm]
+    #[arg(long, value_name = "LENGTH", value_parser = crate::quantity::length)]
+    tolerance: Option<f64>,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let scene = context.load(&args.file)?;
-    context.console.field("nodes", &scene.nodes.len());
-    context.console.print(&format!("{} nodes\n", scene.nodes.len()));
-    Ok(Outcome::Done)
+    let (old, new) = (context.load(&args.old)?, context.load(&args.new)?);
+    let diff = Diff::between(&old, &new, args.tolerance.unwrap_or(TOLERANCE));
+    context.console.field("diff", &diff);
+    context.console.print(&diff.to_string());
+    Ok(if diff.is_empty() { Outcome::Done } else { Outcome::Failed })
 }

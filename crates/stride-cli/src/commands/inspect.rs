@@ -3,20 +3,21 @@
 use std::path::PathBuf;
 
 use stride_host::Result;
+use stride_review::inspect::Inspection;
 
 use crate::context::{Context, Outcome};
 
-/// One line of help
+/// List a file's nodes, meshes, size, legs and clips, with each cycle's stride and speed
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  stride inspect walk.stride")]
+#[command(after_help = "Examples:\n  stride inspect hero.fbx\n  stride inspect hero.glb --json")]
 pub(crate) struct Args {
     /// Any file that stride reads
     file: PathBuf,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let scene = context.load(&args.file)?;
-    context.console.field("nodes", &scene.nodes.len());
-    context.console.print(&format!("{} nodes\n", scene.nodes.len()));
+    let inspection = Inspection::of(&context.load(&args.file)?);
+    context.console.field("scene", &inspection);
+    context.console.print(&inspection.to_string());
     Ok(Outcome::Done)
 }

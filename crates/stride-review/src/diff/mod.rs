@@ -17,7 +17,7 @@ use self::pairing::Pairing;
 use self::surface::Rests;
 pub use self::verify::{Gap, PoseError, worst_error};
 use crate::facts;
-use crate::flesh::Flesh;
+use crate::shells::Shells;
 
 /// The default tolerance, in metres.
 pub const TOLERANCE: f64 = 0.001;
@@ -108,7 +108,7 @@ struct Comparison<'a> {
     nodes: Pairing,
     materials: Pairing,
     /// Of the old scene.
-    flesh: Flesh,
+    shells: Shells,
 }
 
 impl<'a> Comparison<'a> {
@@ -119,7 +119,7 @@ impl<'a> Comparison<'a> {
         let mut materials = Pairing::by_name(&old.materials, &new.materials, |material| &material.name);
         materials.join_rest(|a, b| facts::changed(&old_looks[a], &new_looks[b]).is_empty());
         materials.join_rest(|a, b| old.materials[a].name.is_empty() || new.materials[b].name.is_empty());
-        Self { old, new, tolerance, nodes: Pairing::of_nodes(old, new), materials, flesh: Flesh::of(old) }
+        Self { old, new, tolerance, nodes: Pairing::of_nodes(old, new), materials, shells: Shells::of(old) }
     }
 
     /// By name, then by motion. A file's only clip is the same clip whatever its name, which often is the file's.

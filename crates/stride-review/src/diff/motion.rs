@@ -72,7 +72,7 @@ impl Comparison<'_> {
             let (old_world, new_world) = (old.world(time), new.world(time));
             let joints = pairs.iter().map(|&(a, b)| Sample {
                 time,
-                gap: self.flesh.gap(a, &old_world[a.index()], &new_world[b.index()]),
+                gap: self.shells.gap(a, &old_world[a.index()], &new_world[b.index()]),
                 pair: (a, b),
             });
             let shapes = morphs.iter().map(|morphs| Sample {
@@ -92,7 +92,7 @@ impl Comparison<'_> {
         let (mut cause, mut below) = (worst.pair, old.local(node, worst.time).matrix());
         for ancestor in self.old.ancestors(node) {
             if let Some(twin) = self.nodes.new_of(ancestor.index())
-                && self.flesh.gap(node, &old_world[node.index()], &(new_world[twin] * below)) >= 0.5 * worst.gap
+                && self.shells.gap(node, &old_world[node.index()], &(new_world[twin] * below)) >= 0.5 * worst.gap
             {
                 cause = (ancestor, NodeId::new(twin));
             }

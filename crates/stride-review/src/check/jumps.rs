@@ -1,0 +1,115 @@
+//! Jumps from one frame to the next: pops within a clip, and the seam of a loop.
+
+use std::collections::VecDeque;
+
+use glam::{DAffine3, DVec3};
+use stride_scene::{NodeId, Transform};
+
+use super::{Examination, Finding, Kind};
+use crate::motion::Peak;
+
+/// The least jump that is a pop, as a share of the actor's size.
+const POP: f64 = 0.03;
+/// A pop is this many times the changes of velocity round it. A gallop's feet change theirs a lot, all the time.
+const SUDDEN: f64 = 6.0;
+/// The steps on each side of a jump that show what is usual.
+const AROUND: usize = 4;
+/// The largest seam, as a share of the actor's size.
+const SEAM: f64 = 0.002;
+
+impl Examination<'_> {
+    /// The worst pop, at the topmost joint that has much of it.
+    pub(super) fn pop(&self) -> Option<Finding> {
+        let (nodes, limit) = (self.visible_nodes(), POP * self.actor.size);
+        let mut world = vec![DAffine3::IDENTITY; self.player.scene.nodes.len()];
+        let mut window: VecDeque<Vec<[DVec3; 3]>> = VecDeque::new();
+        let (mut worst, mut count, mut last_pop) = (None::<Finding>, 0, None);
+        let times = &self.motion.times;
+        // The window holds the frames from `AROUND` before a step to `AROUND` after it, as far as there are any.
+        for frame in 0..times.len() + AROUND {
+            if let Some(&time) = times.get(frame) {
+                self.player.place(self.actor.posed.iter().copied(), time, &mut world);
+                window.push_back(
+                    nodes.iter().map(|&n| self.markers(n, self.moved.carry[frame] * world[n.index()])).collect(),
+                );
+            }
+            let Some(step) = frame.checked_sub(AROUND + 1) else { continue };
+            if step > AROUND {
+                window.pop_front();
+            }
+            let pops: Vec<f64> = (0..nodes.len()).map(|node| jump(&window, node, step.min(AROUND), limit)).collect();
+            let largest = pops.iter().copied().fold(0.0, f64::max);
+            let Some(first) = pops.iter().position(|&pop| pop > 0.0 && pop >= 0.5 * largest) else { continue };
+            // Out for one frame and back is one pop.
+            count += usize::from(last_pop.replace(step).is_none_or(|last| last + 1 < step));
+            if worst.as_ref().is_none_or(|worst| pops[first] > 1.01 * worst.value) {
+                let peak = Peak { value: pops[first], time: times[step + 1] };
+                worst = Some(Finding::new(Kind::Pop, &self.player.scene[nodes[first]].name, peak, limit));
+            }
+        }
+        worst.map(|worst| Finding { count, ..worst })
+    }
+
+    /// For a loop, the joint that ends farthest from where it began, apart from the travel.
+    pub(super) fn seam(&self) -> Option<Finding> {
+        let is_cycle = self.moved.stride.as_ref().is_some_and(|stride| !stride.root_motion);
+        let times = Some(&self.motion.times).filter(|times| times.len() > 2 && (self.looping || is_cycle))?;
+        let last = times.len() - 1;
+        let pose = |frame: usize| {
+            let mut world = vec![DAffine3::IDENTITY; self.player.scene.nodes.len()];
+            self.player.place(self.actor.posed.iter().copied(), times[frame], &mut world);
+            let carrier = Transform { scale: DVec3::ONE, ..Transform::from_matrix(world[self.moved.carrier.index()]) };
+            let back = carrier.matrix().inverse();
+            self.visible_nodes().into_iter().map(|node| (node, back * world[node.index()])).collect::<Vec<_>>()
+        };
+        let widest = |a: usize, b: usize| {
+            let gaps =
+                pose(a).into_iter().zip(pose(b)).map(|((node, a), (_, b))| (self.cast.shells.gap(node, &a, &b), node));
+            gaps.max_by(|a, b| a.0.total_cmp(&b.0))
+        };
+        let (gap, node) = widest(0, last)?;
+        // Other people's cycles often stop a frame short, since the first frame comes next.
+        let step = if self.looping { 0.0 } else { 1.5 * widest(0, 1)?.0.max(widest(last - 1, last)?.0) };
+        let peak = Peak { value: gap, time: times[last] };
+        Some(Finding::new(Kind::Seam, &self.player.scene[node].name, peak, SEAM * self.actor.size + step))
+    }
+
+    /// The nodes whose jumps would be seen, parents first. A control may jump as it likes, as a stride bone does,
+    /// and so may the joints of a ball as it lands.
+    fn visible_nodes(&self) -> Vec<NodeId> {
+        if self.keeps_volume() && self.actor.legs.is_empty() {
+            return vec![self.moved.carrier];
+        }
+        let has_flesh = |node: NodeId| self.cast.shells.local_box(node).is_some();
+        let bare = !self.actor.nodes.iter().any(|&node| has_flesh(node));
+        let is_visible = |&node: &NodeId| bare || node == self.moved.carrier || has_flesh(node);
+        self.actor.nodes.iter().copied().filter(is_visible).collect()
+    }
+
+    /// Points that between them show any move or turn of a node.
+    fn markers(&self, node: NodeId, matrix: DAffine3) -> [DVec3; 3] {
+        [DVec3::ZERO, DVec3::X, DVec3::Y].map(|axis| matrix.transform_point3(axis * self.cast.shells.radius(node)))
+    }
+}
+
+/// How far a node pops in one step of a window of frames; zero if it does not.
+fn jump(window: &VecDeque<Vec<[DVec3; 3]>>, node: usize, at: usize, limit: f64) -> f64 {
+    let of_marker = |marker: usize| {
+        let step = |k: usize| Some(window.get(k + 1)?[node][marker] - window[k][node][marker]);
+        let (before, after) = (at.checked_sub(1).and_then(step), step(at + 1));
+        // A sudden change of velocity, as in a bounce, gives a step between its neighbours. A jump does not.
+        let size = distance_to_segment(step(at)?, before.or(after)?, after.or(before)?);
+        if size <= limit {
+            return None;
+        }
+        let others = (0..window.len()).filter(|k| k + 2 < at || *k > at + 1);
+        let usual = others.filter_map(|k| Some(step(k + 1)?.distance(step(k)?))).reduce(f64::max)?;
+        (size > SUDDEN * usual).then_some(size)
+    };
+    (0..3).filter_map(of_marker).fold(0.0, f64::max)
+}
+
+fn distance_to_segment(point: DVec3, from: DVec3, to: DVec3) -> f64 {
+    let share = (point - from).dot(to - from) / from.distance_squared(to).max(1e-18);
+    point.distance(from.lerp(to, share.clamp(0.0, 1.0)))
+}

@@ -1,0 +1,252 @@
+//! When feet are down, and how far they slide and sink.
+//!
+//! A foot that rolls or pivots is not sliding: at each moment some point of it is still. So from frame to frame
+//! a foot slides by as little as any of its joints, or any point that touches the ground, moves in plan.
+
+use glam::{DAffine3, DVec3, Vec3Swizzles};
+use serde::Serialize;
+use stride_anatomy::Leg;
+use stride_scene::NodeId;
+
+use super::travel::between;
+use super::{Actor, Floor, Peak, Take};
+
+/// A point touches the ground within this share of its leg's length.
+const TOUCH: f64 = 0.005;
+/// A foot has left the ground, and not just flickered, once it is this high.
+const LIFTED: f64 = 4.0 * TOUCH;
+/// A foot that never comes down, but does come this near, is taken to stand at its lowest.
+const FLOATING: f64 = 0.05;
+/// How far into a riser a toe may be.
+const RISER: f64 = 0.01;
+
+/// What one foot does in a clip.
+#[derive(Clone, Debug, Serialize)]
+pub struct FootMotion {
+    /// The name of its joint.
+    pub name: String,
+    /// Of its lowest point above the ground, at each frame.
+    #[serde(skip)]
+    pub heights: Vec<f64>,
+    /// In order of time.
+    pub plants: Vec<Plant>,
+    /// Its deepest point below the ground, in metres.
+    pub sink: Peak,
+    /// Its leg's greatest length, as a share of the usual.
+    pub extension: Peak,
+}
+
+/// One stay of a foot on the ground.
+#[derive(Clone, Debug, Serialize)]
+pub struct Plant {
+    /// The first frame at which it touches, in seconds.
+    pub start: f64,
+    /// The last.
+    pub end: f64,
+    /// The middle of the footprint.
+    #[serde(serialize_with = "as_array")]
+    pub place: DVec3,
+    /// How far it slides from frame to frame, in all, in metres.
+    pub slide: f64,
+    /// The farthest that it strays between two frames, as a player interpolates.
+    pub between_keys: f64,
+}
+
+fn as_array<S: serde::Serializer>(point: &DVec3, serializer: S) -> Result<S::Ok, S::Error> {
+    point.to_array().serialize(serializer)
+}
+
+impl Take<'_> {
+    pub(super) fn feet(&self, actor: &Actor, carry: &[DAffine3]) -> Vec<FootMotion> {
+        if actor.legs.is_empty() {
+            return Vec::new();
+        }
+        let mut world = vec![DAffine3::IDENTITY; self.player.scene.nodes.len()];
+        let mut floor = Floor::of(self.ground, actor);
+        let feet: Vec<Foot> = actor.legs.iter().map(|limb| Foot::new(self, actor, &limb.leg)).collect();
+        let mut posed: Vec<NodeId> = feet.iter().flat_map(|foot| foot.posed(self)).collect();
+        posed.sort_unstable();
+        posed.dedup();
+        let mut pose = |place: f64, each: &mut dyn FnMut(usize, Sample)| {
+            let (frame, carry) = (place as usize, between(carry, place));
+            let next = self.times[(frame + 1).min(self.times.len() - 1)];
+            self.player.place(
+                posed.iter().copied(),
+                self.times[frame] + (next - self.times[frame]) * place.fract(),
+                &mut world,
+            );
+            feet.iter().enumerate().for_each(|(index, foot)| each(index, foot.sample(&world, &carry)));
+        };
+
+        let mut lowest = vec![f64::INFINITY; feet.len()];
+        for frame in 0..self.times.len() {
+            pose(frame as f64, &mut |index, sample| lowest[index] = lowest[index].min(least(&sample.gaps(&floor))));
+        }
+        // Other people's clips are not always made on y = 0. Feet that never come near it have another floor.
+        let (bottom, length) = (least(&lowest), actor.legs[0].leg.length);
+        if actor.note.is_none() && self.ground.is_plane() && !(-0.15..0.15).contains(&(bottom / length)) {
+            floor.level = Some(bottom);
+            lowest.iter_mut().for_each(|lowest| *lowest -= bottom);
+        }
+
+        let mut walks: Vec<Walk> =
+            feet.iter().zip(lowest).map(|(foot, lowest)| Walk::new(foot, floor, lowest)).collect();
+        for (frame, &time) in self.times.iter().enumerate() {
+            pose(frame as f64, &mut |index, sample| walks[index].add(time, sample));
+            pose(frame as f64 + 0.5, &mut |index, sample| walks[index].halfway = sample.points);
+        }
+        walks.into_iter().map(|walk| walk.finish(self.times)).collect()
+    }
+}
+
+fn least(values: &[f64]) -> f64 {
+    values.iter().copied().fold(f64::INFINITY, f64::min)
+}
+
+/// The length of a leg's bones in a pose, with any gap between them and a detached foot.
+fn span(leg: &Leg, world: &[DAffine3]) -> f64 {
+    let joints: Vec<DVec3> =
+        leg.bones.iter().map(|bone| world[bone.index()].translation).chain([leg.foot_at(world)]).collect();
+    joints.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
+}
+
+struct Foot<'a> {
+    name: &'a str,
+    leg: &'a Leg,
+    /// The foot's joint and those below it.
+    joints: Vec<NodeId>,
+}
+
+/// A foot at one time.
+struct Sample {
+    /// Its sole, and then its joints.
+    points: Vec<DVec3>,
+    sole: usize,
+    span: f64,
+}
+
+impl<'a> Foot<'a> {
+    fn new(take: &'a Take, actor: &Actor, leg: &'a Leg) -> Self {
+        let scene = take.player.scene;
+        let mut joints = vec![leg.foot];
+        for &node in &actor.nodes {
+            if scene[node].parent.is_some_and(|parent| joints.binary_search(&parent).is_ok()) {
+                joints.push(node);
+            }
+        }
+        Self { name: &scene[leg.foot].name, leg, joints }
+    }
+
+    /// All that must be posed to place it, with repeats.
+    fn posed(&self, take: &Take) -> Vec<NodeId> {
+        let mut own: Vec<NodeId> =
+            self.leg.sole.joints().chain(self.joints.iter().chain(&self.leg.bones).copied()).collect();
+        own.sort_unstable();
+        own.dedup();
+        own.iter().flat_map(|&node| take.player.scene.ancestors(node).chain([node])).collect()
+    }
+
+    fn sample(&self, world: &[DAffine3], carry: &DAffine3) -> Sample {
+        let mut points: Vec<DVec3> = self.leg.sole.points(world).collect();
+        let sole = points.len();
+        points
+            .extend(self.joints.iter().map(|joint| world[joint.index()].translation).chain([self.leg.foot_at(world)]));
+        points.iter_mut().for_each(|point| *point = carry.transform_point3(*point));
+        Sample { points, sole, span: span(self.leg, world) }
+    }
+}
+
+impl Sample {
+    /// Of each point of the sole above the ground; infinite beyond its edge.
+    fn gaps(&self, floor: &Floor) -> Vec<f64> {
+        self.points[..self.sole].iter().map(|&point| floor.gap(point).unwrap_or(f64::INFINITY)).collect()
+    }
+}
+
+/// A foot's measurements so far.
+struct Walk<'a> {
+    foot: &'a Foot<'a>,
+    floor: Floor<'a>,
+    /// The height at which it stands.
+    float: f64,
+    motion: FootMotion,
+    spans: Vec<f64>,
+    /// Its points at the last frame, and whether each of the sole's touched.
+    last: (Vec<DVec3>, Vec<bool>),
+    halfway: Vec<DVec3>,
+    lifted: bool,
+    /// The most points that have touched at once in this plant.
+    flattest: usize,
+}
+
+impl<'a> Walk<'a> {
+    fn new(foot: &'a Foot<'a>, floor: Floor<'a>, lowest: f64) -> Self {
+        let floats = (0.5 * TOUCH..FLOATING).contains(&(lowest / foot.leg.length));
+        let (name, peak) = (foot.name.into(), Peak::default());
+        Self {
+            foot,
+            floor,
+            float: if floats { lowest } else { 0.0 },
+            motion: FootMotion { name, heights: Vec::new(), plants: Vec::new(), sink: peak, extension: peak },
+            spans: Vec::new(),
+            last: Default::default(),
+            halfway: Vec::new(),
+            lifted: true,
+            flattest: 0,
+        }
+    }
+
+    fn add(&mut self, time: f64, sample: Sample) {
+        let (gaps, length) = (sample.gaps(&self.floor), self.foot.leg.length);
+        let touching: Vec<bool> = gaps.iter().map(|gap| gap - self.float < TOUCH * length).collect();
+        let sunk = sample.points.iter().zip(&gaps).filter(|(_, gap)| -**gap > self.motion.sink.value);
+        let depth = sunk.map(|(&point, _)| self.floor.depth(point, RISER * length)).fold(0.0, f64::max);
+        self.motion.sink.raise(depth, time);
+        if touching.contains(&true) {
+            self.stand(time, &sample, &touching);
+        }
+        let height = least(&gaps);
+        self.lifted |= height - self.float > LIFTED * length;
+        self.motion.heights.push(if height.is_finite() { height } else { sample.points[0].y });
+        self.spans.push(sample.span);
+        self.last = (sample.points, touching);
+    }
+
+    fn stand(&mut self, time: f64, sample: &Sample, touching: &[bool]) {
+        if std::mem::take(&mut self.lifted) {
+            self.flattest = 0;
+            self.motion.plants.push(Plant {
+                start: time,
+                end: time,
+                place: DVec3::ZERO,
+                slide: 0.0,
+                between_keys: 0.0,
+            });
+        }
+        let Some(plant) = self.motion.plants.last_mut() else { return };
+        plant.end = time;
+        let print: Vec<DVec3> =
+            sample.points.iter().zip(touching).filter(|(_, t)| **t).map(|(point, _)| *point).collect();
+        if print.len() > self.flattest {
+            (self.flattest, plant.place) = (print.len(), print.iter().sum::<DVec3>() / print.len() as f64);
+        }
+        let (before, touched) = &self.last;
+        if !touched.contains(&true) {
+            return;
+        }
+        let may_be_still = |&point: &usize| point >= sample.sole || touching[point] || touched[point];
+        let moved = |point: usize| before[point].xz().distance(sample.points[point].xz());
+        if let Some(still) = (0..before.len()).filter(may_be_still).min_by(|&a, &b| moved(a).total_cmp(&moved(b))) {
+            let stray = self.halfway[still].xz().distance(before[still].midpoint(sample.points[still]).xz());
+            (plant.slide, plant.between_keys) = (plant.slide + moved(still), plant.between_keys.max(stray));
+        }
+    }
+
+    fn finish(mut self, times: &[f64]) -> FootMotion {
+        // A clip from another rig may hold the bones at other lengths throughout.
+        let mut sorted = self.spans.clone();
+        let usual = sorted.select_nth_unstable_by(times.len() / 4, f64::total_cmp).1.max(self.foot.leg.length);
+        self.spans.iter().zip(times).for_each(|(span, &time)| self.motion.extension.raise(span / usual, time));
+        self.motion
+    }
+}

@@ -1,0 +1,192 @@
+//! What a clip's actors do: where they go, and how their feet and wheels meet the ground.
+//!
+//! Everything is measured from the scene. Its notes add only what cannot be seen, and without them the actors,
+//! legs, wheels, ground and travel are inferred.
+
+mod cast;
+mod feet;
+mod travel;
+mod wheels;
+
+use glam::{DAffine3, DVec3, Vec3Swizzles};
+use rayon::prelude::*;
+use stride_scene::notes::ClipNotes;
+use stride_scene::{Clip, Ground, GroundHit, NodeId, Scene};
+
+pub use self::cast::{Actor, Cast, Limb};
+pub use self::feet::{FootMotion, Plant};
+pub use self::travel::Stride;
+pub use self::wheels::WheelMotion;
+use crate::player::Player;
+
+/// A longer clip is sampled more thinly.
+const MOST_FRAMES: f64 = 100_000.0;
+
+/// The measurements of one clip.
+#[derive(Debug)]
+pub struct Motion {
+    /// The times that were sampled: the clip's frames, from its first key to its end. There is at least one.
+    pub times: Vec<f64>,
+    /// What the actors stand on.
+    pub ground: Ground,
+    /// One for each of [`Cast::actors`].
+    pub actors: Vec<ActorMotion>,
+}
+
+/// The measurements of one actor. Each list of samples has one for each of [`Motion::times`].
+#[derive(Debug)]
+pub struct ActorMotion {
+    /// The name of its top node.
+    pub name: String,
+    /// Its top node.
+    pub top: NodeId,
+    /// The node that carries its travel.
+    pub carrier: NodeId,
+    /// Whether the clip has keys for it. If not, its feet and wheels are not measured.
+    pub animated: bool,
+    /// Whether it is held in place, so that its travel had to be put back.
+    pub in_place: bool,
+    /// What puts that travel back, when multiplied onto a world matrix.
+    pub carry: Vec<DAffine3>,
+    /// Where its carrier is.
+    pub path: Vec<DVec3>,
+    /// The height of its body above the ground.
+    pub body_heights: Vec<f64>,
+    /// One for each leg.
+    pub feet: Vec<FootMotion>,
+    /// Its wheels.
+    pub wheels: Vec<WheelMotion>,
+    /// What it covers in one cycle, if the clip is a cycle that walks and stride did not bake it.
+    pub stride: Option<Stride>,
+}
+
+/// The worst of some measure, and when it happens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+pub struct Peak {
+    /// Never negative.
+    pub value: f64,
+    /// In seconds.
+    pub time: f64,
+}
+
+impl Motion {
+    /// Measures a clip of the scene that the cast is of.
+    pub fn measure(scene: &Scene, cast: &Cast, clip: &Clip) -> Self {
+        let (notes, times) = (clip.notes(), frames(clip));
+        let ground = match notes.ground.is_empty() {
+            true => cast.surface.clone(),
+            false => Ground::new(notes.ground.iter().map(|corners| corners.map(DVec3::from))),
+        };
+        let take = Take { player: Player::new(scene, Some(clip)), cast, clip, notes, times: &times, ground: &ground };
+        let actors = cast.actors.par_iter().map(|actor| take.measure(actor)).collect();
+        Self { times, ground, actors }
+    }
+}
+
+impl ActorMotion {
+    /// How far it goes in plan, in metres.
+    pub fn distance(&self) -> f64 {
+        self.steps().fold(0.0, |sum, step| sum + step)
+    }
+
+    /// Its speed in plan at each of [`Motion::times`].
+    pub fn speeds(&self, times: &[f64]) -> Vec<f64> {
+        let between: Vec<f64> = self.steps().zip(times.windows(2)).map(|(step, t)| step / (t[1] - t[0])).collect();
+        let speed = |step: usize| between.get(step.min(between.len().saturating_sub(1))).copied().unwrap_or(0.0);
+        (0..times.len()).map(|frame| speed(frame.saturating_sub(1)).midpoint(speed(frame))).collect()
+    }
+
+    fn steps(&self) -> impl Iterator<Item = f64> {
+        self.path.windows(2).map(|pair| pair[0].xz().distance(pair[1].xz()))
+    }
+}
+
+impl Peak {
+    /// Keeps the greater. Of two that are all but equal, it keeps the earlier.
+    pub(crate) fn raise(&mut self, value: f64, time: f64) {
+        if value > self.value * (1.0 + 1e-4) {
+            *self = Self { value, time };
+        }
+    }
+}
+
+/// A clip, ready to be measured.
+struct Take<'a> {
+    player: Player<'a>,
+    cast: &'a Cast<'a>,
+    clip: &'a Clip,
+    notes: ClipNotes,
+    times: &'a [f64],
+    ground: &'a Ground,
+}
+
+impl Take<'_> {
+    fn measure(&self, actor: &Actor) -> ActorMotion {
+        let animated = actor.posed.iter().any(|&node| self.player.moves(node));
+        let carrier = self.carrier(actor);
+        let travel::Travel { carry, stride, feet } = self.travel(actor, carrier, animated);
+        let track = |node: NodeId| -> Vec<DVec3> {
+            let places = self.times.iter().map(|&time| self.player.world_of(node, time).translation);
+            places.zip(&carry).map(|(place, carry)| carry.transform_point3(place)).collect()
+        };
+        let floor = Floor::of(self.ground, actor);
+        ActorMotion {
+            name: actor.name.clone(),
+            top: actor.top,
+            carrier,
+            animated,
+            in_place: carry.iter().any(|carry| *carry != DAffine3::IDENTITY),
+            path: track(carrier),
+            body_heights: track(actor.body).into_iter().map(|place| floor.gap(place).unwrap_or(place.y)).collect(),
+            wheels: if animated { self.wheels(actor, &carry) } else { Vec::new() },
+            carry,
+            feet,
+            stride,
+        }
+    }
+}
+
+/// The ground as one actor meets it.
+#[derive(Clone, Copy)]
+pub(crate) struct Floor<'a> {
+    ground: &'a Ground,
+    /// How far above a point a surface may be, and still be one that it has sunk into.
+    headroom: f64,
+    /// The height of the floor where there is no mesh. An actor that stride baked on a mesh has none.
+    level: Option<f64>,
+}
+
+impl<'a> Floor<'a> {
+    pub(crate) fn of(ground: &'a Ground, actor: &Actor) -> Self {
+        let level = (ground.is_plane() || actor.note.is_none()).then_some(0.0);
+        Self { ground, headroom: 0.4 * actor.size, level }
+    }
+
+    fn under(&self, point: DVec3) -> Option<GroundHit> {
+        let on_mesh = (!self.ground.is_plane()).then(|| self.ground.under(point, self.headroom)).flatten();
+        on_mesh.or(self.level.map(|height| GroundHit { height, normal: DVec3::Y }))
+    }
+
+    fn gap(&self, point: DVec3) -> Option<f64> {
+        Some(point.y - self.under(point)?.height)
+    }
+
+    /// How deep a point is, forgiving one that a sideways `reach` would take out of a riser.
+    pub(crate) fn depth(&self, point: DVec3, reach: f64) -> f64 {
+        if self.gap(point).is_none_or(|gap| gap >= 0.0) {
+            return 0.0;
+        }
+        let shifts = [DVec3::ZERO, DVec3::X, DVec3::NEG_X, DVec3::Z, DVec3::NEG_Z];
+        let depths = shifts.into_iter().filter_map(|shift| self.gap(point + shift * reach)).map(|gap| -gap);
+        depths.fold(f64::INFINITY, f64::min).max(0.0)
+    }
+}
+
+fn frames(clip: &Clip) -> Vec<f64> {
+    // A whole multiple or fraction of the clip's own rate, so that samples fall on its keys.
+    let own = clip.frame_rate();
+    let rate = own * (10.0 / own).ceil() / (own / 120.0).ceil();
+    let start = clip.start().min(clip.duration);
+    let count = ((clip.duration - start) * rate).round().min(MOST_FRAMES) as usize;
+    (0..=count).map(|frame| start + (clip.duration - start) * frame as f64 / count.max(1) as f64).collect()
+}

@@ -1,0 +1,112 @@
+//! Which node carries an actor along, and the travel that a clip in place lacks.
+
+use glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};
+use serde::Serialize;
+use stride_anatomy::{Cycle, CycleHints, Footing, Leg};
+use stride_scene::notes::TravelNote;
+use stride_scene::{Bounds, NodeId, Property};
+
+use super::{Actor, FootMotion, Take};
+
+/// A node travels if it ranges over this share of its actor's size.
+const TRAVELLING: f64 = 0.25;
+/// A longer take is not taken for a cycle, in seconds.
+const LONGEST_CYCLE: f64 = 60.0;
+
+/// What a cycle covers.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Stride {
+    /// The distance of one whole cycle, in metres.
+    pub length: f64,
+    /// In seconds.
+    pub period: f64,
+    /// In metres a second.
+    pub speed: f64,
+    /// A unit `(x, z)`.
+    pub direction: [f64; 2],
+    /// Whether it was measured from root motion, and not from the feet.
+    pub root_motion: bool,
+}
+
+/// The travel, with the feet that it was judged by.
+pub(super) struct Travel {
+    pub(super) carry: Vec<DAffine3>,
+    pub(super) stride: Option<Stride>,
+    pub(super) feet: Vec<FootMotion>,
+}
+
+impl Take<'_> {
+    /// The highest node on the way to the body that travels; failing that, the top node.
+    pub(super) fn carrier(&self, actor: &Actor) -> NodeId {
+        let range = |node: NodeId| {
+            let places = self.times.iter().map(|&time| self.player.world_of(node, time).translation);
+            Bounds::of(places).map_or(0.0, |bounds| bounds.size().xz().length())
+        };
+        let travels = |&node: &NodeId| {
+            (node == actor.top || self.player.track(node, Property::Translation).is_some())
+                && range(node) > TRAVELLING * actor.size
+        };
+        let mut spine: Vec<NodeId> =
+            self.player.scene.ancestors(actor.body).filter(|&node| node >= actor.top).collect();
+        spine.reverse();
+        spine.into_iter().chain([actor.body]).find(travels).unwrap_or(actor.top)
+    }
+
+    pub(super) fn travel(&self, actor: &Actor, carrier: NodeId, animated: bool) -> Travel {
+        let with = |carry: Vec<DAffine3>, stride| Travel {
+            feet: if animated { self.feet(actor, &carry) } else { Vec::new() },
+            carry,
+            stride,
+        };
+        if let Some(note) = self.notes.travel.iter().find(|note| note.actor == actor.name && !note.frames.is_empty()) {
+            return with(noted(note, self.times, self.clip.duration), None);
+        }
+        let as_it_is = with(vec![DAffine3::IDENTITY; self.times.len()], None);
+        let Some(stride) = animated.then(|| self.stride(actor)).flatten() else { return as_it_is };
+        if stride.root_motion {
+            return Travel { stride: Some(stride), ..as_it_is };
+        }
+        let velocity = DVec3::new(stride.direction[0], 0.0, stride.direction[1]) * stride.speed;
+        let carry = self.times.iter().map(|time| DAffine3::from_translation(velocity * (time - self.times[0])));
+        let walking = with(carry.collect(), Some(stride));
+        // Feet also shuffle in a dance or a fight. It is a walk only if walking explains much of their sliding.
+        let slide = |travel: &Travel| travel.feet.iter().flat_map(|foot| &foot.plants).map(|p| p.slide).sum::<f64>();
+        if carrier == actor.top && slide(&walking) < 0.7 * slide(&as_it_is) { walking } else { as_it_is }
+    }
+
+    fn stride(&self, actor: &Actor) -> Option<Stride> {
+        let body = actor.anatomy.as_ref().filter(|_| self.times.len() > 2 && self.clip.duration <= LONGEST_CYCLE)?;
+        let legs: Vec<Leg> = actor.legs.iter().map(|limb| limb.leg.clone()).collect();
+        let cycle = (!legs.is_empty() || self.cast.actors.len() == 1)
+            .then(|| Cycle::new(body, self.clip, CycleHints::default()))?;
+        let Footing { stride, direction, root_motion, .. } = Footing::measure(body, &legs, &cycle)?;
+        // A fall or a lunge moves the body too. A stride goes far, and ends at the height at which it began.
+        let height = |time: f64| self.player.world_of(actor.body, time).translation.y;
+        let climb = (height(self.clip.duration) - height(self.times[0])).abs();
+        if root_motion && legs.first().is_some_and(|leg| stride < 0.5 * leg.length || climb > 0.15 * leg.length) {
+            return None;
+        }
+        let (period, direction) = (cycle.period, direction.to_array());
+        Some(Stride { length: stride, period, speed: stride / period, direction, root_motion })
+    }
+}
+
+/// The noted travel at some times of a clip.
+fn noted(note: &TravelNote, times: &[f64], duration: f64) -> Vec<DAffine3> {
+    let matrix = |&[x, y, z, heading]: &[f64; 4]| {
+        DAffine3::from_rotation_translation(DQuat::from_rotation_y(heading), DVec3::new(x, y, z))
+    };
+    let frames: Vec<DAffine3> = note.frames.iter().map(matrix).collect();
+    times.iter().map(|time| between(&frames, time / duration.max(1e-9) * (frames.len() - 1) as f64)).collect()
+}
+
+/// The rigid motion at a place in a list of them, where 1.5 is halfway from the second to the third.
+pub(super) fn between(carry: &[DAffine3], place: f64) -> DAffine3 {
+    let index = (place as usize).min(carry.len() - 1);
+    let (from, to) = (carry[index], carry[(index + 1).min(carry.len() - 1)]);
+    if from == to {
+        return from;
+    }
+    let rotation = DQuat::from_mat3(&from.matrix3).slerp(DQuat::from_mat3(&to.matrix3), place.fract());
+    DAffine3::from_rotation_translation(rotation, from.translation.lerp(to.translation, place.fract()))
+}

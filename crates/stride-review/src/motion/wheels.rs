@@ -1,0 +1,85 @@
+//! How much wheels rub and sink.
+
+use glam::{DAffine3, DQuat, DVec3};
+use serde::Serialize;
+use stride_scene::{NodeId, Property, Transform};
+
+use super::travel::between;
+use super::{Actor, Floor, Peak, Take};
+use crate::player::largest_scale;
+
+/// A fast wheel turns more than half a turn in a frame, which only samples between frames can see.
+const SAMPLES_PER_FRAME: usize = 8;
+/// A wheel rubs only while it is within this share of its radius of the ground.
+const TOUCH: f64 = 0.1;
+
+/// What one wheel does in a clip.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct WheelMotion {
+    /// The name of its node.
+    pub name: String,
+    /// In metres.
+    pub radius: f64,
+    /// How far its hub goes while it is on the ground.
+    pub distance: f64,
+    /// How far its tread rubs over the ground, in all.
+    pub slip: f64,
+    /// When it rubs the most, in seconds.
+    pub worst_time: f64,
+    /// Its deepest point below the ground.
+    pub sink: Peak,
+}
+
+impl Take<'_> {
+    /// The wheels that are noted, and any other round part that spins while it travels at the height of its radius.
+    pub(super) fn wheels(&self, actor: &Actor, carry: &[DAffine3]) -> Vec<WheelMotion> {
+        let floor = Floor::of(self.ground, actor);
+        let may_infer = actor.legs.is_empty() && !actor.note.as_ref().is_some_and(|note| note.keeps_volume);
+        let wheel = |&node: &NodeId| match self.player.scene[node].notes().wheel {
+            Some(note) => Some(self.roll(node, note.radius, &floor, carry).0),
+            None => {
+                self.player.track(node, Property::Rotation).filter(|_| may_infer)?;
+                let radius = self.cast.shells.round_radius(node)? * largest_scale(&self.player.world_of(node, 0.0));
+                let (wheel, turned) = self.roll(node, radius, &floor, carry);
+                (wheel.distance > radius && turned > std::f64::consts::PI).then_some(wheel)
+            }
+        };
+        actor.nodes.iter().filter_map(wheel).collect()
+    }
+
+    /// Its motion, and how far it turns about level axes while on the ground, in radians.
+    fn roll(&self, node: NodeId, radius: f64, floor: &Floor, carry: &[DAffine3]) -> (WheelMotion, f64) {
+        let at =
+            |place: f64, time: f64| Transform::from_matrix(between(carry, place) * self.player.world_of(node, time));
+        let mut wheel = WheelMotion { name: self.player.scene[node].name.clone(), radius, ..WheelMotion::default() };
+        let (mut before, mut worst, mut turned) = (at(0.0, self.times[0]), Peak::default(), 0.0);
+        for (frame, pair) in self.times.windows(2).enumerate() {
+            // Summed over a frame, since within one the hub follows a chord while the wheel turns along an arc.
+            let mut rub = DVec3::ZERO;
+            for share in (1..=SAMPLES_PER_FRAME).map(|sample| sample as f64 / SAMPLES_PER_FRAME as f64) {
+                let time = pair[0] + (pair[1] - pair[0]) * share;
+                let now = at(frame as f64 + share, time);
+                let (shift, turn) =
+                    (now.translation - before.translation, angle(now.rotation * before.rotation.inverse()));
+                before = now;
+                let Some(hit) = floor.under(now.translation) else { continue };
+                let clearance = (now.translation.y - hit.height) * hit.normal.y - radius;
+                wheel.sink.raise(-clearance, time);
+                if clearance.abs() < TOUCH * radius {
+                    rub += (shift - radius * turn.cross(hit.normal)).reject_from_normalized(hit.normal);
+                    (wheel.distance, turned) =
+                        (wheel.distance + shift.length(), turned + turn.cross(hit.normal).length());
+                }
+            }
+            wheel.slip += rub.length();
+            worst.raise(rub.length(), pair[0]);
+        }
+        (WheelMotion { worst_time: worst.time, ..wheel }, turned)
+    }
+}
+
+/// A rotation's axis times its angle, the short way round.
+fn angle(rotation: DQuat) -> DVec3 {
+    let sine = rotation.xyz().length();
+    rotation.xyz().normalize_or_zero() * 2.0 * libm::atan2(sine, rotation.w.abs()) * rotation.w.signum()
+}
