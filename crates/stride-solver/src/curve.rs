@@ -1,4 +1,4 @@
-//! The value of a curve, and the area under it.
+//! The value of a curve.
 
 use glam::DVec3;
 
@@ -73,4 +73,53 @@ impl<T: Copy> Curve<T> {
 pub(crate) fn smoothstep(share: f64) -> f64 {
     let t = share.clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{assert_near, seeded};
+
+    fn values<const N: usize>(kind: CurveKind, keys: &[(f64, f64)], inputs: [f64; N]) -> [f64; N] {
+        let curve = Curve { kind, keys: keys.to_vec() };
+        inputs.map(|input| curve.at(input))
+    }
+
+    #[test]
+    fn each_kind_has_its_shape_and_is_constant_outside_its_keys() {
+        let shape = |kind| values(kind, &[(1.0, 0.0), (5.0, 32.0)], [0.0, 2.0, 3.0, 9.0]);
+        assert_near(shape(CurveKind::Linear), [0.0, 8.0, 16.0, 32.0]);
+        assert_near(shape(CurveKind::Smooth), [0.0, 5.0, 16.0, 32.0]);
+        assert_near(shape(CurveKind::Spline), [0.0, 8.0, 16.0, 32.0]);
+        assert_near(shape(CurveKind::Hold), [0.0, 0.0, 0.0, 32.0]);
+    }
+
+    #[test]
+    fn a_spline_follows_a_parabola_between_uneven_keys() {
+        let squares = [0.0, 1.0, 4.0, 5.0].map(|input| (input, input * input));
+        assert_near(values(CurveKind::Spline, &squares, [1.5, 3.0]), [2.25, 9.0]);
+    }
+
+    #[test]
+    fn a_hold_changes_on_its_frame_despite_rounding() {
+        assert_near(values(CurveKind::Hold, &[(0.0, 1.0), (0.1 + 0.2, 2.0)], [0.299, 9.0 / 30.0]), [1.0, 2.0]);
+    }
+
+    proptest! {
+        #![proptest_config(seeded(128))]
+
+        #[test]
+        fn smooth_goes_one_way_from_each_key_to_the_next(gaps in prop::collection::vec((0.01..5.0, -9.0..9.0), 2..8)) {
+            let mut input = 0.0;
+            let keys = gaps.into_iter().map(|(gap, value): (f64, f64)| ({ input += gap; input }, value)).collect();
+            let curve = Curve { kind: CurveKind::Smooth, keys };
+            for &[(start, from), (end, to)] in curve.keys.array_windows() {
+                let samples: Vec<f64> = (0..=40).map(|step| curve.at(start + (end - start) * f64::from(step) / 40.0)).collect();
+                assert_near([samples[0], samples[40]], [from, to]);
+                prop_assert!(samples.array_windows().all(|[a, b]| (b - a) * (to - from) > -1e-12));
+            }
+        }
+    }
 }
