@@ -12,14 +12,21 @@ mod check;
 mod eval;
 mod expand;
 mod files;
+mod formatter;
 mod lower;
+mod reference;
 mod report;
 mod schema;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod units;
 
 use stride_host::{Format, FormatInfo, ReadContext, Result, text};
 use stride_scene::Scene;
+
+pub use formatter::format;
+pub use reference::reference;
 
 /// The `.stride` format. Reading a file bakes it.
 #[derive(Debug)]

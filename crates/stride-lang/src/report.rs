@@ -114,11 +114,6 @@ impl Report {
         self.origins.borrow().get((origin.0 as usize).checked_sub(1)?).copied()
     }
 
-    /// A fault of the text behind a tag.
-    pub(crate) fn fault(&self, origin: Origin, message: impl Into<String>) -> Fault {
-        Fault::new(self.place(origin).unwrap_or_default(), message)
-    }
-
     pub(crate) fn note_variable(&self, span: Span) {
         self.variables.borrow_mut().insert(span);
     }
@@ -196,9 +191,14 @@ pub(crate) fn listed(names: &[&str], conjunction: &str) -> String {
     if names.len() > MOST_LISTED {
         quoted.push(format!("{} more", names.len() - MOST_LISTED));
     }
-    match quoted.split_last() {
+    sentence(quoted, conjunction)
+}
+
+/// `a, b and c`
+pub(crate) fn sentence(parts: Vec<String>, conjunction: &str) -> String {
+    match parts.split_last() {
         Some((last, rest)) if !rest.is_empty() => format!("{} {conjunction} {last}", rest.join(", ")),
-        _ => quoted.concat(),
+        _ => parts.concat(),
     }
 }
 

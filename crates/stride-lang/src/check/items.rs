@@ -20,7 +20,7 @@ pub(crate) fn block_faults(block: &Block, report: &Report) -> Vec<Fault> {
                 faults.push(Fault::new(span, format!("'{later}' cannot go with '{earlier}'")).hint("keep one of them"));
             }
             _ if block.has_strays => {}
-            Rule::Needs(these, that) if let (Some((span, this)), None) = (first(these), block.written(that)) => {
+            Rule::Needs(this, that) if let (Some(span), None) = (block.written(this), block.written(that)) => {
                 faults.push(Fault::new(span, format!("'{this}' needs '{that}' beside it")));
             }
             Rule::AnyOf(these) if first(these).is_none() => {

@@ -16,7 +16,7 @@ use stride_host::ReadContext;
 use crate::budget::Budget;
 use crate::check::{Block, Side};
 use crate::eval::{Evaluator, Scope};
-use crate::report::{Report, Span};
+use crate::report::{Fault, Report, Span};
 use crate::schema::{BlockKind, FILE, SCENE};
 use crate::syntax::{self, Item, ItemKind};
 
@@ -135,6 +135,10 @@ impl<'a> Pass<'a> {
             return Scope::new();
         }
         let file = syntax::parse(self.report, source, self.context.limits());
+        if file.items.is_empty() && self.open_files.len() == 1 {
+            let fault = Fault::new(Span { source, ..Span::default() }, "this file has nothing in it to bake");
+            self.report.add(fault.hint("`stride new` writes a file to start from"));
+        }
         let outer = std::mem::take(&mut self.scopes);
         let scope = self.items(&file.items, Scope::new(), top);
         self.scopes = outer;

@@ -63,7 +63,7 @@ static CYCLE: BlockKind = BlockKind {
             "Holds each foot still on the ground. Without it, the clip plays as it is.",
         ),
     ],
-    rules: &[Rule::Apart(&["stride"], &["stride_bone"]), Rule::Needs(&["axis"], "stride_bone")],
+    rules: &[Rule::Apart(&["stride"], &["stride_bone"]), Rule::Needs("axis", "stride_bone")],
     ..block(
         "cycle",
         "A clip played by distance and not by time. Several blend by speed and direction, with their footfalls aligned.",

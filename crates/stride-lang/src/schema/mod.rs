@@ -62,8 +62,8 @@ pub(crate) enum Need {
 pub(crate) enum Rule {
     /// None of the first goes with any of the second.
     Apart(&'static [&'static str], &'static [&'static str]),
-    /// Each of the first is of no use without the second.
-    Needs(&'static [&'static str], &'static str),
+    /// The first is of no use without the second.
+    Needs(&'static str, &'static str),
     /// At least one must be there.
     AnyOf(&'static [&'static str]),
 }

@@ -85,9 +85,9 @@ static LEG: BlockKind = BlockKind {
     rules: &[
         Rule::AnyOf(&["through", "hip", "foot"]),
         Rule::Apart(&["hip", "foot", "toe"], &["through", "parent", "thickness", "color"]),
-        Rule::Needs(&["hip"], "foot"),
-        Rule::Needs(&["foot"], "hip"),
-        Rule::Needs(&["squash_by"], "stretch"),
+        Rule::Needs("hip", "foot"),
+        Rule::Needs("foot", "hip"),
+        Rule::Needs("squash_by", "stretch"),
     ],
     ..block(
         "leg",

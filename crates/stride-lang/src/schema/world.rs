@@ -43,7 +43,7 @@ pub(super) static GROUND: BlockKind = BlockKind {
         optional("height", Type::LENGTH, "The height of white in the image. Black is at 0."),
     ],
     blocks: &[&SLOPE, &HILLS, &STAIRS],
-    rules: &[Rule::Needs(&["nodes"], "from"), Rule::Needs(&["height"], "from"), Rule::Apart(&["nodes"], &["height"])],
+    rules: &[Rule::Needs("nodes", "from"), Rule::Needs("height", "from"), Rule::Apart(&["nodes"], &["height"])],
     ..block(
         "ground",
         "What actors stand on. The heights of its features add up. With no such block it is the plane y = 0, and is not exported.",

@@ -174,7 +174,7 @@ impl<'t> Parser<'t> {
     }
 
     pub(super) fn deeper(&self, input: &'t str, place: Place) -> Result<Place, Fault> {
-        check_depth(place.depth + 1, self.next_token(input), self.limits)?;
+        check_depth(place.depth + 1, self.next_token(input), self.limits).inspect_err(|_| self.stopped.set(true))?;
         Ok(Place { depth: place.depth + 1, ..place })
     }
 

@@ -17,11 +17,11 @@ use nom::error::{ErrorKind, ParseError};
 use stride_host::{Limit, Limits};
 
 use crate::report::{Fault, Report, Span};
-pub(crate) use token::{is_word, plain_number};
+pub(crate) use token::{DOUBLE_QUOTES, is_space, is_word, plain_number};
 pub(crate) use tree::{Body, Expr, ExprKind, File, Item, ItemKind, Operator, Piece, Word};
 
 /// The only version of the language.
-const VERSION: f64 = 1.0;
+pub(crate) const VERSION: f64 = 1.0;
 /// The parser and the evaluator recurse, so that no override of the limit may take them deeper than a stack allows.
 const DEEPEST: usize = 200;
 /// A generous figure for the memory that a byte of text takes as a tree.

@@ -37,6 +37,10 @@ impl<'t> Parser<'t> {
     fn fill(&self, input: &'t str, place: Place) -> Parsed<'t, Expr> {
         let place = Place { in_string: true, ..self.deeper(input, place)? };
         let value = self.expression(skip_spaces(&input[1..]), place);
+        // Any other fault most likely comes of a brace that was meant as itself.
+        if self.stopped.get() {
+            return value;
+        }
         let closed = value.ok().and_then(|(rest, value)| Some((skip_spaces(rest).strip_prefix('}')?, value)));
         closed.ok_or_else(|| {
             let fault = Fault::new(self.span(input, &input[1..]), "expected a value and then '}' after this '{'");

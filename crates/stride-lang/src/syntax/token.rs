@@ -13,10 +13,11 @@ use crate::units::{UNITS, Unit};
 /// The hyphen, the minus sign, and the dashes that word processors put for either.
 const MINUS: &str = "-\u{2212}\u{2010}\u{2011}\u{2013}";
 /// Any quote of a family closes any other, as editors curl only some of them.
-const QUOTES: [&str; 2] = ["\"\u{201c}\u{201d}\u{201e}", "'\u{2018}\u{2019}\u{201a}"];
+pub(crate) const DOUBLE_QUOTES: &str = "\"\u{201c}\u{201d}\u{201e}";
+const SINGLE_QUOTES: &str = "'\u{2018}\u{2019}\u{201a}";
 
 /// Whether a character is a space within a line, or one of the invisible marks that come with pasted text.
-pub(super) fn is_space(c: char) -> bool {
+pub(crate) fn is_space(c: char) -> bool {
     c != '\n' && c.is_whitespace() || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}')
 }
 
@@ -106,7 +107,7 @@ pub(super) fn separator(input: &str) -> Parsed<'_, char> {
 
 /// An opening quote, as the quotes that may close it.
 pub(super) fn quote(input: &str) -> Parsed<'_, &'static str> {
-    alt((value(QUOTES[0], one_of(QUOTES[0])), value(QUOTES[1], one_of(QUOTES[1])))).parse(input)
+    alt((value(DOUBLE_QUOTES, one_of(DOUBLE_QUOTES)), value(SINGLE_QUOTES, one_of(SINGLE_QUOTES)))).parse(input)
 }
 
 /// A string that ends on its line, with nothing in it read.
