@@ -34,14 +34,9 @@ impl Context<'_> {
         scene
     }
 
-    /// Refuses a path whose ending no format writes.
-    pub(crate) fn check_writable(&self, path: &Path) -> Result<()> {
-        let known = self
-            .host
-            .formats
-            .iter()
-            .any(|f| f.info().extensions.contains(&crate::sources::ending(path).unwrap_or_default()));
-        if known { Ok(()) } else { self.job().encode(&Scene::default(), path).map(drop) }
+    /// Whether some format reads files of this lower-case ending.
+    pub(crate) fn reads(&self, ending: &str) -> bool {
+        self.host.format_for(&Path::new("*").with_extension(ending)).is_ok_and(|format| format.info().reads)
     }
 
     /// Replaces a file atomically, making its folder if need be.

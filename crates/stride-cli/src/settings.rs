@@ -7,7 +7,7 @@ use stride_host::{Disk, Limit, Options, Result};
 use crate::console::Console;
 use crate::context::Context;
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 pub(crate) struct Settings {
     /// Override a `let` of a .stride file, such as speed=2m/s
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment, help_heading = "Settings")]
@@ -17,20 +17,35 @@ pub(crate) struct Settings {
     #[arg(short = 'O', long, value_name = "FORMAT.NAME=VALUE", value_parser = assignment, help_heading = "Settings")]
     option: Vec<(String, String)>,
 
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+impl Settings {
+    /// A host on the disk with these settings, which must be known to their formats.
+    pub(crate) fn context<'a>(&self, console: &'a Console) -> Result<Context<'a>> {
+        let options = Options { formats: self.option.clone(), variables: self.set.clone() };
+        let context = Context { options, ..self.limits.context(console) };
+        context.host.check_options(&context.options)?;
+        Ok(context)
+    }
+}
+
+#[derive(clap::Args, Default)]
+pub(crate) struct LimitFlags {
     /// Override a bound on input, such as frames=5000000; `stride formats` lists them
     #[arg(long, value_name = "NAME=NUMBER", value_parser = limit, help_heading = "Settings")]
     limit: Vec<(Limit, u64)>,
 }
 
-impl Settings {
-    /// A host on the disk with these settings.
-    pub(crate) fn context<'a>(&self, console: &'a Console) -> Result<Context<'a>> {
+impl LimitFlags {
+    /// A host on the disk with these limits, and no other settings.
+    pub(crate) fn context<'a>(&self, console: &'a Console) -> Context<'a> {
         let mut host = stride_engine::host(Arc::new(Disk));
         for &(limit, most) in &self.limit {
             host.limits.set(limit, most);
         }
-        let options = Options { formats: self.option.clone(), variables: self.set.clone() };
-        Ok(Context { host, options, console })
+        Context { host, options: Options::default(), console }
     }
 }
 

@@ -31,8 +31,6 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let readable =
-        |ending: &str| context.host.formats.iter().any(|format| format.info().extensions.iter().any(|e| e == ending));
-    let tasks = args.destination.plan(&args.files, &readable, context)?;
+    let tasks = args.destination.plan(&args.files, &|ending| context.reads(ending), context)?;
     conversion::run(&tasks, &args.steps, context).0
 }

@@ -5,6 +5,8 @@ mod check;
 mod completions;
 mod convert;
 mod diff;
+mod fmt;
+mod formats;
 mod inspect;
 mod new;
 mod preview;
@@ -15,7 +17,7 @@ use stride_host::Result;
 
 use crate::console::Console;
 use crate::context::{Context, Outcome};
-use crate::settings::Settings;
+use crate::settings::{LimitFlags, Settings};
 
 // Doc comments here would replace the help that each command gives itself.
 #[derive(clap::Subcommand)]
@@ -25,11 +27,13 @@ pub(crate) enum Command {
     Inspect(WithSettings<inspect::Args>),
     Check(WithSettings<check::Args>),
     Preview(WithSettings<preview::Args>),
-    New(new::Args),
-    Completions(completions::Args),
     Snapshot(WithSettings<snapshot::Args>),
     Diff(WithSettings<diff::Args>),
     Review(WithSettings<review::Args>),
+    Fmt(fmt::Args),
+    New(new::Args),
+    Formats(formats::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -40,11 +44,13 @@ impl Command {
             Self::Inspect(command) => command.run(inspect::run, console),
             Self::Check(command) => command.run(check::run, console),
             Self::Preview(command) => command.run(preview::run, console),
-            Self::New(args) => new::run(args, &Settings::default().context(console)?),
-            Self::Completions(args) => Ok(completions::run(args, console)),
             Self::Snapshot(command) => command.run(snapshot::run, console),
             Self::Diff(command) => command.run(diff::run, console),
             Self::Review(command) => command.run(review::run, console),
+            Self::Fmt(args) => fmt::run(args, &args.limits.context(console)),
+            Self::New(args) => new::run(args, &LimitFlags::default().context(console)),
+            Self::Formats(args) => Ok(formats::run(args, &LimitFlags::default().context(console))),
+            Self::Completions(args) => Ok(completions::run(args, console)),
         }
     }
 }

@@ -42,14 +42,17 @@ impl Guard {
         for file in files {
             let (name, hash) = (true_name(&file.path), self.hasher.hash_one(&file.bytes));
             let fault = if self.inputs.contains(&name) && name.exists() {
-                "this output would overwrite an input"
+                "an input would be overwritten"
             } else if self.written.get(&name).is_some_and(|written| *written != hash) {
-                "this output would overwrite another"
+                "another output would be overwritten"
             } else {
                 admitted.push((name, hash));
                 continue;
             };
-            return Err(Diagnostic::error(fault).in_file(&file.path).hint("choose another name or folder").into());
+            return Err(Diagnostic::error(fault)
+                .in_file(&file.path)
+                .hint("give the output another name, or another folder")
+                .into());
         }
         self.written.extend(admitted);
         Ok(())

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use stride_host::{Diagnostic, Result};
+use stride_host::{Diagnostic, Error, Result};
 
 use crate::context::Context;
 use crate::sources::{self, Source, ending, is_folder, true_name};
@@ -35,19 +35,19 @@ impl Destination {
         context: &Context,
     ) -> Result<Vec<Task>> {
         let to = self.to.as_ref().map(|to| to.trim_start_matches('.').to_lowercase());
-        if let Some(output) = self.output.as_deref().filter(|output| names_a_file(output, context)) {
-            return Ok(vec![single(paths, output, to.as_deref())?]);
-        }
-        if let ([path], Some(output), None) = (paths, &self.output, &to)
-            && !(path.is_dir() || is_folder(output))
-        {
-            // One file, and nothing to show that a folder is meant: most likely a slip in the ending.
-            context
-                .check_writable(output)
-                .map_err(|error| error.0[0].clone().hint("if it is a folder, end it with a slash or give `--to`"))?;
+        if let Some(output) = self.output.as_deref().filter(|output| !is_folder(output)) {
+            if output.extension().is_some() && context.host.format_for(output).is_ok() {
+                check_writable(output, context)?;
+                return Ok(vec![single(paths, output, to.as_deref())?]);
+            }
+            if to.is_none() && matches!(paths, [path] if !path.is_dir()) {
+                // Nothing shows that a folder is meant, so this is most likely a slip in the ending.
+                let hint = |fault: Diagnostic| fault.hint("if it is a folder, end it with a slash or give `--to`");
+                check_writable(output, context).map_err(|error| Error(error.0.into_iter().map(hint).collect()))?;
+            }
         }
         let to = to.unwrap_or_else(|| "glb".into());
-        context.check_writable(Path::new(&format!("*.{to}")))?;
+        check_writable(Path::new(&format!("*.{to}")), context)?;
         let sources = sources::find(paths, wanted, self.output.as_deref())?;
         let (tasks, warnings) = name_outputs(&sources, self.output.as_deref(), &to)?;
         context.console.diagnostics(&warnings);
@@ -55,8 +55,11 @@ impl Destination {
     }
 }
 
-fn names_a_file(output: &Path, context: &Context) -> bool {
-    !is_folder(output) && output.extension().is_some() && context.check_writable(output).is_ok()
+/// Refuses an ending that no format writes, before any file is read.
+fn check_writable(path: &Path, context: &Context) -> Result<()> {
+    let format = context.host.format_for(path)?.info();
+    let refusal = || Diagnostic::error(format!("{} files can be read, but not written", format.name)).in_file(path);
+    if format.writes { Ok(()) } else { Err(refusal().into()) }
 }
 
 fn single(paths: &[PathBuf], output: &Path, to: Option<&str>) -> Result<Task> {
