@@ -9,6 +9,7 @@ mod document;
 mod glb;
 mod losses;
 mod mend;
+mod pointer;
 mod read;
 mod write;
 

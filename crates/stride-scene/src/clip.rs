@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3, DVec4};
 
-use crate::{NodeId, Properties};
+use crate::{NodeId, Properties, SettingTrack};
 
 /// An animation. Its time runs from 0, though its first key may come later.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,6 +17,10 @@ pub struct Clip {
     pub rate: Option<f64>,
     /// At most one for each node and property.
     pub tracks: Vec<Track>,
+    /// Keys of materials, cameras and lights.
+    pub settings: Vec<SettingTrack>,
+    /// Its tracks all came through glTF's `KHR_animation_pointer`, and go back the same way.
+    pub by_pointer: bool,
     /// Custom properties.
     pub properties: Properties,
 }

@@ -14,6 +14,7 @@ mod node;
 pub mod notes;
 mod pose;
 mod resize;
+mod setting;
 mod surface;
 mod transform;
 mod validate;
@@ -25,6 +26,7 @@ pub use material::{AlphaMode, Filter, Image, Material, MaterialExtension, Textur
 pub use mesh::{Influences, Mesh, MorphTarget, Primitive, Skin, Topology};
 pub use node::{Camera, Light, LightKind, Node, Projection};
 pub use pose::Pose;
+pub use setting::{SettingTrack, Subject};
 pub use surface::Bounds;
 pub use transform::Transform;
 pub use validate::Invalid;

@@ -4,11 +4,28 @@
 
 use std::collections::BTreeSet;
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
 use stride_host::{Limit, Limits, Result};
-use stride_scene::{MorphTarget, Node};
+use stride_scene::{MorphTarget, Node, Property};
 
-use super::{meshes, meshopt, nodes};
+use super::{clips, meshes, meshopt, nodes};
 use crate::document::{Document, json};
+
+/// Parsed JSON can be a hundred times the size of its text.
+pub(super) fn check_json(json: &[u8], limits: &Limits) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Nodes {
+        nodes: Vec<IgnoredAny>,
+    }
+    let count = |sought: u8| json.iter().filter(|&&byte| byte == sought).count() as u64;
+    let objects = count(b'{');
+    if objects > limits.get(Limit::Nodes) {
+        limits.check(Limit::Nodes, serde_json::from_slice(json).map_or(0, |all: Nodes| all.nodes.len() as u64))?;
+    }
+    limits.check(Limit::DecodedSize, objects * size_of::<json::Node>() as u64 + count(b',') * size_of::<Value>() as u64)
+}
 
 pub(super) fn check(document: &Document, limits: &Limits) -> Result<()> {
     let mut copies = vec![1; document.nodes.len()];
@@ -70,7 +87,7 @@ fn keys(document: &Document, copies: &[u64]) -> u64 {
         let outputs = animation.channels.iter().filter_map(|channel| {
             let output = animation.samplers.get(channel.sampler?)?.output.value();
             // Every instance of a node gets its own track of morph weights.
-            let weighted = super::clips::target(channel).ok().filter(|(_, p)| *p == stride_scene::Property::Weights);
+            let weighted = clips::target(channel).ok().filter(|(_, p)| *p == Property::Weights);
             let copies = weighted.and_then(|(node, _)| copies.get(node)).unwrap_or(&1);
             Some(count(document, output).saturating_mul(width(document, output)).saturating_mul(*copies))
         });

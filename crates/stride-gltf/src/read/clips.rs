@@ -6,26 +6,27 @@ use std::sync::Arc;
 use gltf::json::validation::Checked;
 use serde_json::Value;
 use stride_host::{Limit, Result};
-use stride_scene::{Clip, Interpolation, NodeId, Property, Scene, Track};
+use stride_scene::{Clip, Interpolation, NodeId, Property, Scene, SettingTrack, Track};
 
 use super::nodes::Placed;
 use super::{Reader, find, name, properties};
 use crate::document::{Animation, Channel, RATE, json};
 use crate::losses::Item;
-use crate::{fault, mend};
-
-pub(super) const POINTER: &str = "KHR_animation_pointer";
+use crate::{fault, mend, pointer};
 
 pub(super) fn read(reader: &Reader, placed: &[Placed], scene: &Scene) -> Result<Vec<Clip>> {
     let clips = reader.document.animations.iter().enumerate().map(|(index, source)| {
         let item = Item::new("clip", index, source.name.as_deref());
         let times = times(reader, source, item)?;
         let mut properties = properties(&source.extras)?;
+        let mut of_nodes = source.channels.iter().filter(|channel| target(channel).is_ok()).peekable();
         Ok(Clip {
             name: name(&source.name),
             duration: times.values().map(|times| f64::from(times[times.len() - 1])).fold(0.0, f64::max),
             rate: properties.remove(RATE).as_ref().and_then(Value::as_f64).filter(|&rate| rate > 0.0),
             tracks: tracks(reader, source, &times, placed, scene, item)?,
+            settings: settings(reader, source, &times, scene, item)?,
+            by_pointer: of_nodes.peek().is_some() && of_nodes.all(|channel| pointer_of(channel).is_some()),
             properties,
         })
     });
@@ -69,7 +70,8 @@ fn tracks(
     item: Item,
 ) -> Result<Vec<Track>> {
     let (mut tracks, mut seen) = (Vec::with_capacity(animation.channels.len()), HashSet::new());
-    for channel in &animation.channels {
+    let is_setting = |channel: &Channel| pointer_of(channel).is_some_and(|it| pointer::to_setting(it, scene).is_some());
+    for channel in animation.channels.iter().filter(|channel| !is_setting(channel)) {
         let sampler = find(&animation.samplers, "animation sampler", channel.sampler.unwrap_or(0))?;
         let usable = target(channel).and_then(|(node, property)| {
             let placed = placed.get(node).ok_or("for a missing node")?;
@@ -99,13 +101,9 @@ fn tracks(
 /// The node and property that a channel sets or, if a scene has no such thing, the words for what it is.
 pub(super) fn target(channel: &Channel) -> Result<(usize, Property), String> {
     let target = channel.target.as_ref().ok_or("with no target")?;
-    let pointer = target.extensions.get(POINTER).and_then(|extension| extension["pointer"].as_str());
-    let (node, path) = match pointer {
-        Some(pointer) => {
-            let (node, path) =
-                pointer.strip_prefix("/nodes/").and_then(|rest| rest.split_once('/')).unwrap_or_default();
-            (node.parse().ok(), path)
-        }
+    let pointer = pointer_of(channel);
+    let (node, path) = match pointer.map(|pointer| pointer::within(pointer::NODES, pointer)) {
+        Some(within) => within.map_or((None, ""), |(node, path)| (Some(node), path)),
         None => (target.node, target.path.as_str()),
     };
     let property = match path {
@@ -118,6 +116,49 @@ pub(super) fn target(channel: &Channel) -> Result<(usize, Property), String> {
     Ok((node.ok_or("with no node")?, property))
 }
 
+fn pointer_of(channel: &Channel) -> Option<&str> {
+    channel.target.as_ref()?.extensions.get(pointer::EXTENSION)?["pointer"].as_str()
+}
+
+fn settings(
+    reader: &Reader,
+    animation: &Animation,
+    times: &Times,
+    scene: &Scene,
+    item: Item,
+) -> Result<Vec<SettingTrack>> {
+    let (mut settings, mut seen) = (Vec::new(), HashSet::new());
+    for channel in &animation.channels {
+        let Some((subject, path)) = pointer_of(channel).and_then(|it| pointer::to_setting(it, scene)) else { continue };
+        let sampler = find(&animation.samplers, "animation sampler", channel.sampler.unwrap_or(0))?;
+        let Some(times) = times.get(&sampler.input.value()).filter(|_| seen.insert((subject, path))) else {
+            reader.losses.add("dropped-channel", item, "a channel that is empty or repeats another is dropped");
+            continue;
+        };
+        let (output, interpolation) = (sampler.output.value(), interpolation(sampler));
+        let layout = reader.layout(output)?;
+        let values = match layout.width {
+            1 => reader.numbers::<f32, 1>(output)?,
+            2 => reader.numbers::<f32, 2>(output)?,
+            3 => reader.numbers::<f32, 3>(output)?,
+            _ => reader.numbers::<f32, 4>(output)?,
+        };
+        if layout.count != times.len() * interpolation.values_per_key() || !values.iter().all(|it| it.is_finite()) {
+            return Err(fault(format!("{item} does not have one finite value for each key of '{path}'")));
+        }
+        settings.push(SettingTrack { subject, path: path.into(), interpolation, times: Arc::clone(times), values });
+    }
+    Ok(settings)
+}
+
+fn interpolation(sampler: &json::animation::Sampler) -> Interpolation {
+    match sampler.interpolation {
+        Checked::Valid(json::animation::Interpolation::Step) => Interpolation::Step,
+        Checked::Valid(json::animation::Interpolation::CubicSpline) => Interpolation::Cubic,
+        _ => Interpolation::Linear,
+    }
+}
+
 fn track(
     reader: &Reader,
     sampler: &json::animation::Sampler,
@@ -125,12 +166,7 @@ fn track(
     property: Property,
     times: &Arc<[f32]>,
 ) -> Result<Track> {
-    let interpolation = match sampler.interpolation {
-        Checked::Valid(json::animation::Interpolation::Step) => Interpolation::Step,
-        Checked::Valid(json::animation::Interpolation::CubicSpline) => Interpolation::Cubic,
-        _ => Interpolation::Linear,
-    };
-    let output = sampler.output.value();
+    let (output, interpolation) = (sampler.output.value(), interpolation(sampler));
     let values = match property {
         Property::Translation | Property::Scale => reader.numbers::<f32, 3>(output)?,
         Property::Rotation => {

@@ -20,7 +20,7 @@ use stride_scene::{Properties, Scene};
 use self::buffers::Buffers;
 use crate::document::{self, Document, json};
 use crate::losses::{Item, Losses};
-use crate::{fault, glb};
+use crate::{fault, glb, pointer};
 
 /// What all the steps of reading share.
 struct Reader<'a> {
@@ -32,6 +32,7 @@ struct Reader<'a> {
 
 pub(crate) fn scene(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
     let (json, binary) = if bytes.starts_with(glb::MAGIC) { glb::split(bytes)? } else { (bytes, &[][..]) };
+    budget::check_json(json, context.limits())?;
     let document = &Document::parse(json)?;
     check_extensions(document, context)?;
     budget::check(document, context.limits())?;
@@ -68,7 +69,7 @@ fn check_extensions(document: &Document, context: &ReadContext) -> Result<()> {
     use document::{IMAGE_EXTENSIONS, LIGHTS, UV_TRANSFORM, VARIANTS, VISIBILITY};
     let is_known = |name: &str| {
         [LIGHTS, UV_TRANSFORM, VARIANTS, VISIBILITY, "KHR_mesh_quantization"].contains(&name)
-            || [clips::POINTER, draco::EXTENSION, nodes::INSTANCING].contains(&name)
+            || [pointer::EXTENSION, draco::EXTENSION, nodes::INSTANCING].contains(&name)
             || meshopt::EXTENSIONS.contains(&name)
             || IMAGE_EXTENSIONS.iter().any(|&(_, extension)| extension == name)
             || materials::is_kept(name)

@@ -10,6 +10,9 @@ use gltf::json::validation::Checked::Valid;
 use super::{index, push};
 use crate::document::{Document, json};
 
+/// The types of elements of one to four numbers.
+pub(super) const SHAPES: [Type; 4] = [Type::Scalar, Type::Vec2, Type::Vec3, Type::Vec4];
+
 /// A number that glTF can store.
 pub(super) trait Component: Pod {
     const TYPE: ComponentType;
@@ -104,7 +107,7 @@ impl<'a> Binary<'a> {
             Cow::Borrowed(rows) => rows.as_flattened().into(),
             Cow::Owned(rows) => rows.into_flattened().into(),
         };
-        self.numbers(numbers, [Type::Scalar, Type::Vec2, Type::Vec3, Type::Vec4][N - 1], Role::Vertices)
+        self.numbers(numbers, SHAPES[N - 1], Role::Vertices)
     }
 
     /// Adds the offsets of a morph target, as a sparse accessor if few of them move. Empty means `count` zeros.

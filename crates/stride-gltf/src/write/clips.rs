@@ -3,67 +3,105 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use glam::Vec3;
 use gltf::json::accessor::Type;
 use gltf::json::animation::{self, Sampler};
 use gltf::json::validation::Checked::Valid;
-use stride_scene::{Clip, Interpolation, Property, Scene, Track};
+use serde_json::json;
+use stride_scene::{Clip, Interpolation, Property, Scene};
 
-use super::binary::{Binary, Role};
+use super::binary::{Binary, Role, SHAPES};
 use super::nodes::Carriers;
-use super::{Writer, extras, index, name, push};
+use super::{Writer, extension, extras, index, name, push};
 use crate::document::{Animation, Channel, RATE, Target};
 use crate::losses::Item;
-use crate::mend;
+use crate::{mend, pointer};
 
 pub(super) fn write(writer: &mut Writer, carriers: &[Carriers]) {
     let mut inputs = Inputs::default();
     for (number, clip) in writer.scene.clips.iter().enumerate() {
-        let keys = keys(writer.scene, clip, carriers);
+        let mut keys: Vec<Keys> = tracks(clip, carriers).chain(settings(clip, writer.scene)).collect();
+        fill(&mut keys, clip, writer.scene);
         if keys.is_empty() {
-            writer.losses.add(
-                "empty-clip",
-                Item::new("clip", number, &*clip.name),
-                "with no nodes to move, it is dropped",
-            );
+            let item = Item::new("clip", number, &*clip.name);
+            writer.losses.add("empty-clip", item, "with no nodes to move, it is dropped");
             continue;
+        }
+        if keys.iter().flat_map(|keys| &keys.targets).any(|target| target.node.is_none()) {
+            writer.extensions.insert(pointer::EXTENSION);
         }
         let mut properties = clip.properties.clone();
         properties.extend(clip.rate.map(|rate| (RATE.into(), rate.into())));
         let mut animation = Animation { name: name(&clip.name), extras: extras(&properties), ..Animation::default() };
-        for keys in keys {
-            let (nodes, path) = (keys.nodes, path(keys.property));
+        for mut keys in keys {
+            let targets = std::mem::take(&mut keys.targets);
             let sampler = Some(push(&mut animation.samplers, keys.sampler(&mut writer.binary, &mut inputs)));
-            let targets = nodes.into_iter().flatten().map(|node| Target {
-                node: Some(node),
-                path: path.into(),
-                ..Target::default()
-            });
-            animation.channels.extend(targets.map(|target| Channel { sampler, target: Some(target) }));
+            animation.channels.extend(targets.into_iter().map(|target| Channel { sampler, target: Some(target) }));
         }
         writer.document.animations.push(animation);
     }
 }
 
-/// One sampler, and the nodes that it drives.
+/// One sampler, and what it drives.
 struct Keys<'a> {
-    nodes: Carriers,
-    property: Property,
+    targets: Vec<Target>,
+    shape: Type,
     interpolation: Interpolation,
     times: Cow<'a, [f32]>,
     values: Cow<'a, [f32]>,
 }
 
+fn tracks<'a>(clip: &'a Clip, carriers: &[Carriers]) -> impl Iterator<Item = Keys<'a>> {
+    let all = clip.tracks.iter().map(|track| {
+        let (node, values) = (track.node.index(), Cow::from(&track.values));
+        let (path, shape, values) = match track.property {
+            Property::Translation => ("translation", Type::Vec3, values),
+            Property::Rotation => {
+                ("rotation", Type::Vec4, mend::rotations(values, track.interpolation.values_per_key()))
+            }
+            Property::Scale => ("scale", Type::Vec3, values),
+            Property::Weights => ("weights", Type::Scalar, values),
+        };
+        let nodes = if track.property == Property::Weights { carriers[node] } else { [Some(node), None] };
+        let targets = nodes.into_iter().flatten().map(|node| {
+            if clip.by_pointer { by_pointer(&format!("{}{node}/{path}", pointer::NODES)) } else { of_node(node, path) }
+        });
+        let times = (&*track.times).into();
+        Keys { targets: targets.collect(), shape, interpolation: track.interpolation, times, values }
+    });
+    all.filter(|keys| !keys.targets.is_empty())
+}
+
+fn settings<'a>(clip: &'a Clip, scene: &Scene) -> impl Iterator<Item = Keys<'a>> {
+    clip.settings.iter().filter_map(|track| {
+        let width = track.values.len().checked_div(track.times.len() * track.interpolation.values_per_key())?;
+        Some(Keys {
+            targets: vec![by_pointer(&pointer::from_setting(track.subject, &track.path, scene)?)],
+            shape: *SHAPES.get(width.checked_sub(1)?)?,
+            interpolation: track.interpolation,
+            times: (&*track.times).into(),
+            values: (&track.values).into(),
+        })
+    })
+}
+
+fn of_node(node: usize, path: &str) -> Target {
+    Target { node: Some(node), path: path.into(), ..Target::default() }
+}
+
+fn by_pointer(to: &str) -> Target {
+    Target { node: None, path: "pointer".into(), extensions: extension(pointer::EXTENSION, json!({ "pointer": to })) }
+}
+
 /// glTF has no length for a clip but its last key, and allows no clip without keys. So a pose may need holding.
-fn keys<'a>(scene: &Scene, clip: &'a Clip, carriers: &[Carriers]) -> Vec<Keys<'a>> {
-    let keys = clip.tracks.iter().map(|track| Keys::of(track, carriers));
-    let mut keys: Vec<Keys> = keys.filter(|keys| keys.nodes != [None; 2]).collect();
+fn fill(keys: &mut Vec<Keys>, clip: &Clip, scene: &Scene) {
     if keys.is_empty() {
         keys.extend(scene.nodes.first().map(|node| Keys {
-            nodes: [Some(0), None],
-            property: Property::Translation,
+            targets: vec![of_node(0, "translation")],
+            shape: Type::Vec3,
             interpolation: Interpolation::Linear,
             times: vec![0.0].into(),
-            values: node.rest.translation.as_vec3().to_array().to_vec().into(),
+            values: node.rest.translation.as_vec3().clamp(Vec3::MIN, Vec3::MAX).to_array().to_vec().into(),
         }));
     }
     let end = (clip.duration as f32).min(f32::MAX);
@@ -71,20 +109,9 @@ fn keys<'a>(scene: &Scene, clip: &'a Clip, carriers: &[Carriers]) -> Vec<Keys<'a
     if let Some(shortest) = keys.iter_mut().filter(|_| ends_early).min_by_key(|keys| keys.values.len()) {
         shortest.hold_until(end);
     }
-    keys
 }
 
 impl<'a> Keys<'a> {
-    fn of(track: &'a Track, carriers: &[Carriers]) -> Self {
-        let (node, property) = (track.node.index(), track.property);
-        let nodes = if property == Property::Weights { carriers[node] } else { [Some(node), None] };
-        // A spline needs two keys.
-        let lone = track.interpolation == Interpolation::Cubic && track.times.len() == 1;
-        let (interpolation, values) =
-            if lone { (Interpolation::Linear, track.key(0)) } else { (track.interpolation, &track.values[..]) };
-        Self { nodes, property, interpolation, times: (&*track.times).into(), values: values.into() }
-    }
-
     fn hold_until(&mut self, time: f32) {
         let (values, parts) = (self.values.to_mut(), self.interpolation.values_per_key());
         let width = values.len() / self.times.len() / parts;
@@ -100,15 +127,15 @@ impl<'a> Keys<'a> {
         self.times.to_mut().push(time);
     }
 
-    fn sampler(self, binary: &mut Binary<'a>, inputs: &mut Inputs) -> Sampler {
-        let (shape, values) = match self.property {
-            Property::Translation | Property::Scale => (Type::Vec3, self.values),
-            Property::Rotation => (Type::Vec4, mend::rotations(self.values, self.interpolation.values_per_key())),
-            Property::Weights => (Type::Scalar, self.values),
-        };
+    fn sampler(mut self, binary: &mut Binary<'a>, inputs: &mut Inputs) -> Sampler {
+        // A spline needs two keys.
+        if self.interpolation == Interpolation::Cubic && self.times.len() == 1 {
+            let width = self.values.len() / 3;
+            (self.interpolation, self.values) = (Interpolation::Linear, self.values[width..][..width].to_vec().into());
+        }
         Sampler {
             input: index(inputs.accessor(self.times, binary)),
-            output: index(binary.numbers(values, shape, Role::Keys)),
+            output: index(binary.numbers(self.values, self.shape, Role::Keys)),
             interpolation: Valid(match self.interpolation {
                 Interpolation::Step => animation::Interpolation::Step,
                 Interpolation::Linear => animation::Interpolation::Linear,
@@ -117,15 +144,6 @@ impl<'a> Keys<'a> {
             extensions: None,
             extras: None,
         }
-    }
-}
-
-fn path(property: Property) -> &'static str {
-    match property {
-        Property::Translation => "translation",
-        Property::Rotation => "rotation",
-        Property::Scale => "scale",
-        Property::Weights => "weights",
     }
 }
 
