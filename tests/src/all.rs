@@ -1,10 +1,10 @@
 //! The end-to-end tests, in one program because linking is slow.
 
 mod architecture;
-mod command;
-mod harness;
 mod baking;
-mod preview;
+mod command;
 mod geometry;
+mod harness;
+mod preview;
 mod squash;
 mod wheels;

@@ -1,0 +1,73 @@
+//! The invariants of `ARCHITECTURE.md` that can be read from the manifests and the source.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::harness::{Run, repository};
+
+/// Each crate, less its `stride-`, with all that it may depend on, directly or not.
+const MAY_KNOW: [(&str, &str); 12] = [
+    ("scene", ""),
+    ("anatomy", "scene"),
+    ("solver", "scene anatomy"),
+    ("review", "scene anatomy"),
+    ("host", "scene"),
+    ("gltf", "scene host"),
+    ("fbx", "scene host"),
+    ("bvh", "scene host"),
+    ("lang", "scene host anatomy solver"),
+    ("engine", "scene host anatomy solver gltf fbx bvh lang"),
+    ("kit", "scene host anatomy solver gltf fbx bvh lang engine"),
+    ("cli", "scene host anatomy solver gltf fbx bvh lang engine review"),
+];
+
+/// The direct dependencies of each published crate on the others, less those of its tests.
+fn graph() -> BTreeMap<String, BTreeSet<String>> {
+    let arguments = ["metadata", "--no-deps", "--offline", "--format-version=1"];
+    let metadata = Run::of(Command::new(env!("CARGO")).args(arguments)).exits(0).json();
+    let own = |item: &serde_json::Value| Some(item["name"].as_str()?.strip_prefix("stride-")?.to_owned());
+    let published = metadata["packages"].as_array().unwrap().iter().filter(|package| package["publish"].is_null());
+    let edges = |package: &serde_json::Value| {
+        package["dependencies"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|used| used["kind"] != "dev")
+            .filter_map(own)
+            .collect()
+    };
+    published.map(|package| (own(package).unwrap(), edges(package))).collect()
+}
+
+#[test]
+fn no_crate_knows_more_than_it_may() {
+    let (graph, allowed) = (graph(), BTreeMap::from(MAY_KNOW));
+    assert!(graph.keys().eq(allowed.keys()), "the crates are {:?}", graph.keys());
+    for (name, used) in &graph {
+        for dependency in used.iter().chain(used.iter().flat_map(|direct| &graph[direct])) {
+            let may = allowed[name.as_str()].split(' ').any(|known| known == dependency);
+            assert!(may, "stride-{name} must not know stride-{dependency}");
+        }
+    }
+}
+
+fn rust_files(folder: &Path) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let all = paths.flat_map(|path| if path.is_dir() { rust_files(&path) } else { vec![path] });
+    all.filter(|path| path.extension().is_some_and(|ending| ending == "rs")).collect()
+}
+
+#[test]
+fn only_the_host_and_the_command_reach_the_machine() {
+    for name in ["scene", "anatomy", "solver", "review", "gltf", "fbx", "bvh", "lang"] {
+        let files = rust_files(&repository(&format!("crates/stride-{name}/src")));
+        for path in files.iter().filter(|path| !path.iter().any(|part| part == "tests" || part == "tests.rs")) {
+            let text = std::fs::read_to_string(path).unwrap();
+            let product = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+            for word in ["std::fs", "std::net", "std::process", "std::env", "std::time"] {
+                assert!(!product.contains(word), "{} uses {word}", path.display());
+            }
+        }
+    }
+}

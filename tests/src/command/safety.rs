@@ -1,0 +1,70 @@
+//! Nothing that the user had is lost.
+
+use super::{HOOP, folder};
+
+#[test]
+fn an_input_is_never_overwritten_by_any_of_its_names() {
+    let folder = folder();
+    folder.stride("bake hoop.stride").exits(0);
+    let before = folder.read("hoop.glb");
+    for arguments in ["hoop.glb -o hoop.glb", "hoop.glb -o new/../hoop.glb", "hoop.glb -o .", ". --to glb"] {
+        folder.stride(&format!("convert {arguments} --scale 2")).exits(2).says("an input would be overwritten");
+    }
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(".", folder.path("link")).unwrap();
+        folder.stride("convert hoop.glb -o link/hoop.glb --scale 2").exits(2).says("an input would be overwritten");
+    }
+    assert!(folder.read("hoop.glb") == before);
+}
+
+#[test]
+fn nor_is_a_rig_that_this_file_or_a_later_one_imports() {
+    let folder = folder();
+    folder.stride("bake hoop.stride").exits(0);
+    let (before, importer) = (folder.read("hoop.glb"), "rig r { from: \"hoop.glb\" }\nactor a { rig: r, speed: 1m/s }");
+    folder.write("hoop.stride", HOOP.replace("2m/s", "3m/s"));
+    folder.write("later.stride", importer);
+    folder
+        .stride("bake hoop.stride later.stride -j 1")
+        .exits(2)
+        .says("an input would be overwritten")
+        .says("wrote later.glb");
+    folder.write("hoop.stride", importer);
+    folder.stride("bake hoop.stride").exits(2).says("an input would be overwritten");
+    assert!(folder.read("hoop.glb") == before);
+}
+
+#[test]
+fn nor_is_a_side_file() {
+    let folder = folder();
+    folder.stride("bake hoop.stride --to gltf").exits(0);
+    std::fs::rename(folder.path("hoop.gltf"), folder.path("renamed.gltf")).unwrap();
+    folder.stride("convert renamed.gltf -o hoop.gltf --scale 2").exits(2).says("hoop.bin");
+    assert_eq!(folder.list("."), ["hoop.bin", "hoop.stride", "renamed.gltf"]);
+}
+
+/// A cap on the size of files fails a write as a full disk does or, if its signal is not ignored, kills the process
+/// in the middle of one.
+#[cfg(unix)]
+#[test]
+fn a_full_disk_or_a_kill_leaves_the_old_output_whole() {
+    use crate::harness::{Folder, Run};
+
+    let folder = folder();
+    folder.stride("bake hoop.stride --to gltf").exits(0);
+    let read = || [folder.read("hoop.gltf"), folder.read("hoop.bin")];
+    let capped = |prelude: &str| {
+        let script = format!("{prelude}; ulimit -c 0; ulimit -f 8; exec \"$0\" bake hoop.stride --to gltf --scale 2");
+        Run::of(folder.command("sh").args(["-c", &script, Folder::STRIDE]))
+    };
+    let before = read();
+
+    capped("trap '' XFSZ").exits(2).says("cannot write");
+    assert_eq!(folder.list("."), ["hoop.bin", "hoop.gltf", "hoop.stride"]);
+    assert!(read() == before);
+
+    // Whoever runs the tests may already ignore the signal, and then this is an error again.
+    assert!(matches!(capped("true").code, None | Some(2)));
+    assert!(read() == before);
+}
