@@ -28,8 +28,11 @@ pub(crate) fn bake(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
     }
     let limits = context.limits();
     let (frames, nodes, bytes) = (limits.get(Limit::Frames), limits.get(Limit::Nodes), limits.get(Limit::DecodedSize));
-    let solution =
-        solve(&spec, &Settings { frames, nodes, bytes, progress: &|done, total| context.progress(done, total) });
+    let has_room = &|bytes| limits.check(Limit::DecodedSize, bytes).is_ok();
+    let solution = solve(
+        &spec,
+        &Settings { frames, nodes, bytes, has_room, progress: &|done, total| context.progress(done, total) },
+    );
 
     let (errors, warnings): (Vec<_>, Vec<_>) = solution.problems.into_iter().partition(Problem::is_error);
     // Other problems may come only from what was left out as wrong.
@@ -47,7 +50,8 @@ pub(crate) fn bake(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
 
 /// The solver's description of all that is sound in a file.
 pub(crate) fn describe(bytes: &[u8], context: &ReadContext, report: &Report) -> Spec {
-    lower(&expand(report.add_source(context.path(), bytes), context, report), context, report)
+    let document = expand(report.add_source(context.path(), bytes), context, report);
+    document.map(|document| lower(&document, context, report)).unwrap_or_default()
 }
 
 fn warn(warnings: &[Problem], context: &ReadContext, report: &Report) {

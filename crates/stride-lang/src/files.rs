@@ -60,7 +60,9 @@ fn blame<T>(result: Result<T>, file: &NamedFile, report: &Report) -> Option<T> {
             if diagnostic.message.starts_with("cannot read") {
                 diagnostic.hints.push("a file name is relative to the file that holds it".into());
             }
-            diagnostic.message = format!("'{path}': {}", diagnostic.message);
+            if !diagnostic.message.starts_with(&format!("'{path}'")) {
+                diagnostic.message = format!("'{path}': {}", diagnostic.message);
+            }
         }
         report.add(Fault::placed(file.span, diagnostic));
     };

@@ -156,6 +156,10 @@ impl Report {
         self.is_full() || self.errors.borrow().contains_key(&span)
     }
 
+    pub(crate) fn has_error_in(&self, span: Span) -> bool {
+        self.errors.borrow().range(Span { end: 0, ..span }..Span { start: span.end, ..span }).next().is_some()
+    }
+
     pub(crate) fn has_errors(&self) -> bool {
         !self.errors.borrow().is_empty()
     }

@@ -1,12 +1,14 @@
 //! A block with its loops unrolled and its values checked.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::PathBuf;
 
 use glam::{DVec2, DVec3};
+use stride_host::nearest;
 use stride_solver::spec::{Curve, Extent, Gait, Moment, Name, Shape, SquashBy};
 
-use crate::report::Span;
+use crate::report::{Report, Span};
 use crate::schema::BlockKind;
 
 #[derive(Debug)]
@@ -25,8 +27,8 @@ pub(crate) struct Block {
     pub(crate) cost: u64,
     /// Whether nothing in it, at any depth, was wrong.
     pub(crate) is_sound: bool,
-    /// Whether it has an item that could not be read or is unknown, which may be the one that seems to be missing.
-    pub(crate) has_strays: bool,
+    /// Its items that are unknown or could not be read.
+    strays: BTreeSet<Span>,
 }
 
 /// One of the two copies that a `mirror` makes.
@@ -50,8 +52,8 @@ pub(crate) struct Entry {
 
 impl Block {
     pub(crate) fn new(kind: &'static BlockKind, span: Span) -> Self {
-        let (entries, blocks) = Default::default();
-        Self { kind, span, name: None, side: None, entries, blocks, cost: 0, is_sound: true, has_strays: false }
+        let (entries, blocks, strays) = Default::default();
+        Self { kind, span, name: None, side: None, entries, blocks, cost: 0, is_sound: true, strays }
     }
 
     /// A property's value, or its default. Nothing, if it has neither or was wrong.
@@ -70,6 +72,28 @@ impl Block {
 
     pub(crate) fn one(&self, keyword: &'static str) -> Option<&Self> {
         self.all(keyword).next()
+    }
+
+    /// Notes an item that was reported, and could not be placed.
+    pub(crate) fn add_stray(&mut self, item: Span) {
+        self.is_sound = false;
+        self.strays.insert(item);
+    }
+
+    pub(crate) fn has_strays(&self) -> bool {
+        !self.strays.is_empty()
+    }
+
+    /// Whether a word is not written in it, and no stray item seems to be a try at it either.
+    pub(crate) fn lacks(&self, word: &str, report: &Report) -> bool {
+        let is_a_try = |text: String| nearest(word, text.split(|c: char| !c.is_alphanumeric() && c != '_')).is_some();
+        self.written(word).is_none() && !self.strays.iter().map(|&stray| report.text(stray)).any(is_a_try)
+    }
+
+    /// Whether a stray item may have declared a name: it has the name in it, or a string, which may be any name or file.
+    pub(crate) fn may_declare(&self, name: &str, report: &Report) -> bool {
+        let mut texts = self.strays.iter().map(|&stray| report.text(stray));
+        texts.any(|text| text.contains(name) || text.contains('"') || text.contains(".stride"))
     }
 
     /// Where a property or a block of this name is first written in it.

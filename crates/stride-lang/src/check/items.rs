@@ -6,12 +6,12 @@ use stride_host::nearest;
 
 use super::Block;
 use crate::report::{Fault, Report, listed};
-use crate::schema::{BlockKind, FILE, Need, Rule};
+use crate::schema::{BlockKind, FILE, Need, Rule, SYNONYMS};
 use crate::syntax::Word;
 
 /// What is missing from a whole block, repeated in it or at odds in it.
 pub(crate) fn block_faults(block: &Block, report: &Report) -> Vec<Fault> {
-    let mut faults: Vec<Fault> = missing(block).into_iter().chain(repeated(block, report)).collect();
+    let mut faults: Vec<Fault> = missing(block, report).into_iter().chain(repeated(block, report)).collect();
     let first = |words: &[&'static str]| words.iter().filter_map(|&word| Some((block.written(word)?, word))).min();
     for rule in block.kind.rules {
         match *rule {
@@ -19,11 +19,11 @@ pub(crate) fn block_faults(block: &Block, report: &Report) -> Vec<Fault> {
                 let ((_, earlier), (span, later)) = (this.min(that), this.max(that));
                 faults.push(Fault::new(span, format!("'{later}' cannot go with '{earlier}'")).hint("keep one of them"));
             }
-            _ if block.has_strays => {}
-            Rule::Needs(this, that) if let (Some(span), None) = (block.written(this), block.written(that)) => {
+
+            Rule::Needs(this, that) if let Some(span) = block.written(this).filter(|_| block.lacks(that, report)) => {
                 faults.push(Fault::new(span, format!("'{this}' needs '{that}' beside it")));
             }
-            Rule::AnyOf(these) if first(these).is_none() => {
+            Rule::AnyOf(these) if first(these).is_none() && !block.has_strays() => {
                 faults
                     .push(Fault::new(block.span, format!("this {} needs {}", block.kind.keyword, listed(these, "or"))));
             }
@@ -33,11 +33,11 @@ pub(crate) fn block_faults(block: &Block, report: &Report) -> Vec<Fault> {
     faults
 }
 
-fn missing(block: &Block) -> Option<Fault> {
+fn missing(block: &Block, report: &Report) -> Option<Fault> {
     let required = block.kind.properties.iter().filter(|property| property.need == Need::Required);
-    let missing: Vec<_> = required.filter(|property| block.written(property.key).is_none()).collect();
+    let missing: Vec<_> = required.filter(|property| block.lacks(property.key, report)).collect();
     let keys: Vec<&str> = missing.iter().map(|property| property.key).collect();
-    (!keys.is_empty() && !block.has_strays).then(|| {
+    (!keys.is_empty()).then(|| {
         let fault = Fault::new(block.span, format!("'{}' needs {}", block.kind.keyword, listed(&keys, "and")));
         missing
             .iter()
@@ -57,27 +57,33 @@ fn repeated(block: &Block, report: &Report) -> Vec<Fault> {
 }
 
 pub(crate) fn unknown_property(key: &Word, holder: &BlockKind) -> Fault {
-    let homes = homes(|kind| kind.property(&key.text).is_some());
+    let word = key.text.as_str();
+    let fault = Fault::new(key.span, format!("unknown property '{word}' {}", within(holder)));
+    let homes = homes(|kind| kind.property(word).is_some());
     let keys: Vec<&str> = holder.properties.iter().map(|property| property.key).collect();
-    let inner = holder.blocks.iter().filter(|kind| kind.property(&key.text).is_some()).map(|kind| kind.keyword);
-    let hints = match (inner.collect::<Vec<_>>().as_slice(), nearest(&key.text, keys.iter().copied())) {
-        _ if let Some(block) = holder.block(&key.text).filter(|_| !holder.is_file() || homes.is_empty()) => {
-            vec![format!("'{}' is a block: write `{} {{ ... }}`", block.keyword, block.header())]
-        }
-        ([], Some(near)) => vec![format!("did you mean '{near}'?")],
-        ([], None) if holder.is_file() => {
-            let home = (!homes.is_empty()).then(|| format!("it belongs in {}", listed(&homes, "or")));
-            home.into_iter().chain([format!("for a variable, write `let {} = ...`", key.text)]).collect()
-        }
-        ([], None) => {
-            let home = (!homes.is_empty()).then(|| format!("it belongs in {}", listed(&homes, "or")));
-            home.into_iter().chain([format!("'{}' has {}", holder.keyword, listed(&keys, "and"))]).collect()
-        }
-        (inner, _) => vec![format!("it belongs inside {}", listed(inner, "or"))],
-    };
-    hints
-        .into_iter()
-        .fold(Fault::new(key.span, format!("unknown property '{}' {}", key.text, within(holder))), Fault::hint)
+    let inner: Vec<&str> = homes.iter().copied().filter(|home| holder.block(home).is_some()).collect();
+    if let Some(block) = holder.block(word) {
+        fault.hint(format!("'{}' is a block: write `{} {{ ... }}`", block.keyword, block.header()))
+    } else if !inner.is_empty() && !holder.is_file() {
+        fault.hint(format!("it belongs inside {}", listed(&inner, "or")))
+    } else if let Some(meant) = meant_by(word, &keys) {
+        fault.hint(format!("did you mean '{meant}'?"))
+    } else {
+        let fault = fault.maybe((!homes.is_empty()).then(|| format!("it belongs in {}", listed(&homes, "or"))));
+        let variable = || format!("for a variable, write `let {word} = ...`");
+        fault.hint(if holder.is_file() {
+            variable()
+        } else {
+            format!("'{}' has {}", holder.keyword, listed(&keys, "and"))
+        })
+    }
+}
+
+/// The known word that another is a slip for, or another name for.
+fn meant_by<'k>(word: &str, known: &[&'k str]) -> Option<&'k str> {
+    let is_synonym = |others: &[&str]| others.iter().any(|other| other.eq_ignore_ascii_case(word));
+    let stands_for = |known: &&str| SYNONYMS.iter().any(|(ours, others)| ours == known && is_synonym(others));
+    known.iter().copied().find(stands_for).or_else(|| nearest(word, known.iter().copied()))
 }
 
 pub(crate) fn unknown_block(keyword: &Word, holder: &BlockKind) -> Fault {
@@ -85,7 +91,7 @@ pub(crate) fn unknown_block(keyword: &Word, holder: &BlockKind) -> Fault {
     let homes = homes(|kind| kind.block(word).is_some());
     let keywords: Vec<&str> = holder.blocks.iter().map(|kind| kind.keyword).collect();
     let is_known = !homes.is_empty() || FILE.block(word).is_some();
-    let hint = match nearest(word, keywords.iter().copied().chain(["mirror"])) {
+    let hint = match meant_by(word, &[&keywords[..], &["mirror"]].concat()) {
         _ if let Some(property) = holder.property(word) => {
             format!("here '{0}' is a property, which takes {1}: write `{0}: ...`", property.key, property.value.noun())
         }

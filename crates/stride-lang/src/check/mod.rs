@@ -17,12 +17,20 @@ pub(crate) use items::{block_faults, unknown_block, unknown_property};
 
 /// Checks the values given to one property or function. A method that gives nothing has reported why.
 pub(crate) struct Checker<'a> {
-    pub(crate) report: &'a Report,
-    /// What messages call the property.
-    pub(crate) subject: &'a str,
+    report: &'a Report,
+    /// The property or the function. The input of a key has none.
+    subject: Option<&'a str>,
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    pub(crate) fn new(report: &'a Report, subject: &'a str) -> Self {
+        Self { report, subject: Some(subject) }
+    }
+
+    fn subject(&self) -> String {
+        self.subject.map_or("the left side of a key".into(), |subject| format!("'{subject}'"))
+    }
+
     /// `fps` is the rate that the value was worked out at.
     pub(crate) fn check(&self, value: &Value, wanted: Type, fps: f64) -> Option<Checked> {
         Some(match (wanted, &value.data) {
@@ -65,7 +73,7 @@ impl Checker<'_> {
     }
 
     pub(crate) fn mismatch(&self, value: &Value, wanted: &str) -> Fault {
-        Fault::new(value.span, format!("'{}' takes {wanted}, not {}", self.subject, value.noun()))
+        Fault::new(value.span, format!("{} takes {wanted}, not {}", self.subject(), value.noun()))
     }
 
     fn wrong_type<T>(&self, value: &Value, wanted: Type) -> Option<T> {
@@ -123,7 +131,7 @@ impl Checker<'_> {
         let found = table.iter().find(|(word, _)| word.eq_ignore_ascii_case(text.strip_prefix('+').unwrap_or(text)));
         found.map(|(_, meaning)| *meaning).or_else(|| {
             let hint = self.report.suggest_name(&self.text(value)?, &words, "the choices are");
-            self.fail(Fault::new(value.span, format!("'{}' cannot be '{text}'", self.subject)).maybe(hint))
+            self.fail(Fault::new(value.span, format!("{} cannot be '{text}'", self.subject())).maybe(hint))
         })
     }
 
@@ -173,7 +181,8 @@ impl Checker<'_> {
         let mut last = f64::NEG_INFINITY;
         let keys = group.items.iter().map(|key| {
             let [input, value] = key.halves(GroupKind::Key)?;
-            let (at, value) = (self.amount(input, measure, bounds), self.check(value, wanted, fps));
+            let (at, value) =
+                (Self { subject: None, ..*self }.amount(input, measure, bounds), self.check(value, wanted, fps));
             if at? <= std::mem::replace(&mut last, at?) {
                 let fault = Fault::new(input.span, "this key does not come after the one before it");
                 return self.fail(fault.hint("keys go in order; for a jump, use `hold`"));

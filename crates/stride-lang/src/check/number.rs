@@ -5,7 +5,7 @@ use stride_solver::spec::Extent;
 
 use super::{Checker, Placed};
 use crate::eval::{Data, Form, GroupKind, Value};
-use crate::report::{Fault, decimal_comma};
+use crate::report::{Fault, decimal_comma, listed};
 use crate::schema::{Bounds, Measure, Type};
 
 /// No scene has a use for more, and products of such numbers still fit the 32 bits that they are stored in.
@@ -18,15 +18,18 @@ impl Checker<'_> {
     pub(crate) fn amount(&self, value: &Value, measure: Measure, bounds: Bounds) -> Option<f64> {
         let Some(number) = value.quantity() else { return self.fail(self.mismatch(value, &measure.noun())) };
         self.has_units(value, measure)?;
-        let subject = self.subject;
+        let subject = self.subject();
         let fault = if !number.fits(measure.dimension) || number.form == Form::Percent && !measure.percent {
-            let units = measure.dimension.units().join(" ");
-            let hint = (!measure.bare).then(|| format!("the units of {} are: {units}", measure.noun()));
+            let hint = match measure {
+                Measure::NUMBER => None,
+                Measure::FACTOR => Some("`1` or `100%` changes nothing, and `2` or `200%` doubles it".into()),
+                _ => Some(format!("{} is in {}", measure.noun(), listed(&measure.dimension.units(), "or"))),
+            };
             self.mismatch(value, &measure.noun()).maybe(hint)
         } else if !bounds.allow(number.amount) {
-            Fault::new(value.span, format!("'{subject}' must be {}", bounds.describe(measure)))
+            Fault::new(value.span, format!("{subject} must be {}", bounds.describe(measure)))
         } else if number.amount.abs() > LARGEST {
-            Fault::new(value.span, format!("this is too large for '{subject}'"))
+            Fault::new(value.span, format!("this is too large for {subject}"))
         } else {
             return Some(number.amount);
         };
@@ -37,7 +40,7 @@ impl Checker<'_> {
         match value.quantity().map(|number| (number.whole(), number.is_bare())) {
             Some((Some(whole), _)) if bounds.allow(whole as f64) => Some(whole),
             Some((_, true)) => {
-                let message = format!("'{}' must be a whole number {}", self.subject, bounds.describe(Measure::NUMBER));
+                let message = format!("{} must be a whole number {}", self.subject(), bounds.describe(Measure::NUMBER));
                 self.fail(Fault::new(value.span, message.trim_end()))
             }
             _ => self.fail(self.mismatch(value, "a whole number")),
@@ -97,7 +100,7 @@ impl Checker<'_> {
     pub(super) fn polyline<'v>(&self, value: &'v Value, wanted: Type) -> Option<&'v [Value]> {
         let items = value.items(GroupKind::List).or_else(|| self.wrong_type(value, wanted))?;
         if items.len() < 2 {
-            return self.fail(Fault::new(value.span, format!("'{}' needs at least two points", self.subject)));
+            return self.fail(Fault::new(value.span, format!("{} needs at least two points", self.subject())));
         }
         self.has_units(value, Measure::LENGTH).map(|()| items)
     }
@@ -130,7 +133,7 @@ impl Checker<'_> {
             _ if crate::syntax::is_word(&text) => format!("write `{text} * 1{unit}`, or give '{text}' a unit"),
             _ => format!("write `({text}){unit}`"),
         };
-        self.fail(Fault::new(value.span, format!("'{}' needs a unit", self.subject)).hint(hint))
+        self.fail(Fault::new(value.span, format!("{} needs a unit", self.subject())).hint(hint))
     }
 }
 

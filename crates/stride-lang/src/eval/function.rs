@@ -119,7 +119,7 @@ impl Call<'_> {
     }
 
     fn checker(&self) -> Checker<'_> {
-        Checker { report: self.report, subject: self.name }
+        Checker::new(self.report, self.name)
     }
 
     fn number(&self, index: usize) -> Option<Quantity> {

@@ -181,7 +181,7 @@ impl Evaluator<'_> {
             (_, None) => Fault::new(index.span, "an index must be a whole number"),
             (Some(items), Some(at)) => match usize::try_from(at).ok().and_then(|at| items.get(at)) {
                 Some(item) => return Some(Value { span, data: item.data.clone() }),
-                None => Fault::new(index.span, format!("there is no index {at} among {} values", items.len()))
+                None => Fault::new(index.span, format!("there is no index {at} in a list of {}", items.len()))
                     .hint("the first is 0"),
             },
         };

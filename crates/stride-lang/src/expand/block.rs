@@ -27,7 +27,9 @@ impl Pass<'_> {
             self.finish(&mut block);
             (self.side, block.cost) = (block.side, self.budget.spent() - before);
             holder.is_sound &= block.is_sound;
-            holder.has_strays |= name.is_some() && block.name.is_none();
+            if kind.naming == Naming::Own && block.name.is_none() {
+                holder.add_stray(block.span);
+            }
             if is_scene { self.scenes.push((self.scene_count, block)) } else { holder.blocks.push(block) }
         }
         self.scene_count += usize::from(is_scene);
@@ -40,14 +42,15 @@ impl Pass<'_> {
             (Naming::None | Naming::Optional, None) => return,
             (Naming::None, Some(name)) if block.kind.property("clip").is_some() => {
                 let hint = format!("write `{keyword} {{ clip: {} }}`", self.report.text(name.span));
-                (block.is_sound, block.has_strays) = (false, true);
+                block.is_sound = false;
+                block.entries.push(Entry { key: "clip", span: Some(name.span), value: None });
                 return self.report.add(Fault::new(name.span, format!("'{keyword}' takes no name")).hint(hint));
             }
             (Naming::None, Some(_)) => format!("'{keyword}' takes no name"),
             (Naming::Own, None) => format!("this {keyword} needs a name"),
             (Naming::Bone, None) => format!("'{keyword}' needs the name of a bone"),
             (_, Some(name)) => {
-                let checker = Checker { report: self.report, subject: keyword };
+                let checker = Checker::new(self.report, keyword);
                 block.name = self.evaluator().naming(name).and_then(|name| checker.name(&name));
                 block.is_sound = block.name.is_some();
                 return;
@@ -78,12 +81,15 @@ impl Pass<'_> {
 
     fn checked(&self, evaluator: &Evaluator, property: &Property, expr: &Expr) -> Option<Checked> {
         let value = if property.value.takes_words() { evaluator.naming(expr) } else { evaluator.value(expr) }?;
-        let checker = Checker { report: self.report, subject: property.key };
+        let checker = Checker::new(self.report, property.key);
         self.budget.spend_values(value.size(), value.span).then(|| checker.check(&value, property.value, self.fps))?
     }
 
     /// Checks a block as a whole, and fills in its defaults.
     pub(super) fn finish(&self, block: &mut Block) {
+        if self.budget.is_spent() {
+            return;
+        }
         for fault in block_faults(block, self.report) {
             block.is_sound = false;
             self.report.add(fault);

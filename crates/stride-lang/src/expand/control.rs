@@ -30,7 +30,7 @@ impl Pass<'_> {
             return self.budget.spend_passes(items.len() as u64, over.span).then(|| items.to_vec());
         }
         let Some(ends) = over.halves(GroupKind::Range) else {
-            let fault = Checker { report: self.report, subject: "for" }.mismatch(over, "a range or a list");
+            let fault = Checker::new(self.report, "for").mismatch(over, "a range or a list");
             let hint = over.quantity().map(|_| format!("write `0..{}`", self.report.text(over.span)));
             return self.report.ok(Err(fault.maybe(hint)));
         };
@@ -75,7 +75,7 @@ impl Pass<'_> {
         if !top.kind.is_file() || self.side.is_some() {
             return self.report.ok(Err(Fault::new(name.span, "'use' belongs at the top level of the file")));
         }
-        let file = Checker { report: self.report, subject: "use" }.file(&self.evaluator().value(name)?)?;
+        let file = Checker::new(self.report, "use").file(&self.evaluator().value(name)?)?;
         let resolved = self.context.resolve(&file.path);
         if self.open_files.contains(&resolved) {
             let fault = Fault::new(file.span, format!("'{}' ends up using itself", file.path.display()));

@@ -31,8 +31,8 @@ pub(crate) struct Document {
     pub(crate) scenes: Vec<(Block, Rc<Block>)>,
 }
 
-/// Runs the file that is the report's source number `source`.
-pub(crate) fn expand(source: usize, context: &ReadContext, report: &Report) -> Document {
+/// Runs the file that is the report's source number `source`. Nothing, if it was stopped short.
+pub(crate) fn expand(source: usize, context: &ReadContext, report: &Report) -> Option<Document> {
     let budget = Budget::new(context.limits(), report);
     let (_, scenes) = Pass::new(context, report, &budget, ANY_RATE, None).run(source);
     let rates: Vec<f64> = scenes.iter().map(|(_, scene)| scene.get("fps").unwrap_or(ANY_RATE)).collect();
@@ -53,7 +53,7 @@ pub(crate) fn expand(source: usize, context: &ReadContext, report: &Report) -> D
             scenes.extend(run(fps).1);
         }
     }
-    Document { top, scenes: scenes.into_values().collect() }
+    (!budget.is_spent()).then(|| Document { top, scenes: scenes.into_values().collect() })
 }
 
 /// One run through a file, at one rate.
@@ -122,9 +122,7 @@ impl<'a> Pass<'a> {
         }
         // Each scene gets its own copy of the actors outside it.
         let shared: u64 = top.all("actor").map(|actor| actor.cost).sum();
-        if !self.budget.spend_again(shared.saturating_mul(self.scenes.len().saturating_sub(1) as u64), span) {
-            self.scenes.clear();
-        }
+        self.budget.spend_again(shared.saturating_mul(self.scenes.len().saturating_sub(1) as u64), span);
         (top, self.scenes)
     }
 
@@ -154,7 +152,7 @@ impl<'a> Pass<'a> {
             let too_deep =
                 syntax::check_depth(self.depth - 1, Span { end: item.span.start, ..item.span }, self.context.limits());
             if !self.budget.spend_values(1, item.span) || self.report.ok(too_deep).is_none() {
-                (block.is_sound, block.has_strays) = (false, true);
+                block.add_stray(item.span);
                 break;
             }
             let done = match &item.kind {
@@ -168,7 +166,7 @@ impl<'a> Pass<'a> {
                 ItemKind::Broken => None,
             };
             if done.is_none() {
-                (block.is_sound, block.has_strays) = (false, true);
+                block.add_stray(item.span);
             }
         }
         self.depth -= 1;

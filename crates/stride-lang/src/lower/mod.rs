@@ -20,8 +20,8 @@ use mirror::Twins;
 /// The description of all that is sound in a document.
 pub(crate) fn lower(document: &Document, context: &ReadContext, report: &Report) -> Spec {
     let top = &document.top;
-    let mut lowering =
-        Lowering { context, report, paths: Names::new(), rigs: Names::new(), lost_names: top.has_strays };
+    debug_assert!(top.is_sound || report.has_errors(), "something was left out with no error");
+    let mut lowering = Lowering { context, report, top, paths: Names::new(), rigs: Names::new() };
     let mut spec = Spec { ground: top.one("ground").and_then(|ground| lowering.ground(ground)), ..Spec::default() };
     // A library may hold many rigs, each with files to load; those that no actor names are not worth the time.
     let cast = document.scenes.iter().flat_map(|(scene, top)| top.all("actor").chain(scene.all("actor")));
@@ -47,8 +47,7 @@ struct Lowering<'a> {
     report: &'a Report,
     paths: Names<usize>,
     rigs: Names<(usize, Twins)>,
-    /// Whether some text that may have declared a rig or a path could not be read.
-    lost_names: bool,
+    top: &'a Block,
 }
 
 impl Lowering<'_> {
@@ -98,7 +97,10 @@ impl Lowering<'_> {
     /// What a name stands for. `what` is its kind of block.
     fn find<'n, T>(&self, names: &'n Names<T>, name: &Name, what: &str) -> Option<&'n T> {
         let span = self.report.place(name.origin)?;
-        if !names.contains_key(&name.text) && !self.lost_names && !self.report.is_settled(span) {
+        if !names.contains_key(&name.text)
+            && !self.report.is_settled(span)
+            && !self.top.may_declare(&name.text, self.report)
+        {
             let known: Vec<&str> = names.keys().map(String::as_str).collect();
             let declare = || format!("declare it with `{what} NAME {{ ... }}`, or `use` the file that does");
             let hint = self.report.suggest_name(name, &known, &format!("the {what}s are")).unwrap_or_else(declare);

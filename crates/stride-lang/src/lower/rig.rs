@@ -11,7 +11,7 @@ use crate::files;
 use crate::report::Fault;
 
 impl Lowering<'_> {
-    /// Nothing, if any part of it is wrong: a bone left out would be reported as unknown wherever it is named.
+    /// Nothing, if a bone or a clip of it may be lost, as that would be reported as unknown wherever it is named.
     pub(super) fn rig(&self, block: &Block, twins: &Twins) -> Option<Rig> {
         let import = self.import(block);
         let (legs, parts): (Vec<&Block>, Vec<&Block>) = block
@@ -31,7 +31,7 @@ impl Lowering<'_> {
                 color: ball.get("color"),
             }
         });
-        block.is_sound.then_some(Rig {
+        (!block.has_strays() && block.all("clip").all(|clip| clip.is_sound)).then_some(Rig {
             name: block.name.clone()?,
             import: import?,
             size: block.get("height").map(Size::Height).or(block.get("scale").map(Size::Scale)),
@@ -45,7 +45,7 @@ impl Lowering<'_> {
 
     /// The file that a block is `from`, if it names one. Nothing, if that cannot be loaded.
     fn import(&self, block: &Block) -> Option<Option<Import>> {
-        let Some(file) = block.get::<NamedFile>("from") else { return Some(None) };
+        let Some(file) = block.get::<NamedFile>("from") else { return block.written("from").is_none().then_some(None) };
         let scene = files::scene(&file, self.context, self.report)?;
         Some(Some(Import { origin: self.report.origin(file.span), scene }))
     }
@@ -60,10 +60,10 @@ impl Lowering<'_> {
             return Some(Part::Chain(Chain { name, parent, through, thickness, color, is_leg, stretch }));
         }
         let shape = block.get("shape");
-        if matches!(shape, Some(Shape::Capsule(_))) && block.written("to").is_none() && !block.has_strays {
+        if matches!(shape, Some(Shape::Capsule(_))) && block.lacks("to", self.report) {
             let fault =
                 Fault::new(block.written("shape")?, "a capsule runs from 'at' to 'to', and this bone has no 'to'");
-            return self.report.ok(Err(fault));
+            self.report.add(fault);
         }
         Some(Part::Bone(Bone {
             name,

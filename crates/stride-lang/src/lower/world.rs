@@ -27,7 +27,7 @@ impl Lowering<'_> {
     }
 
     fn height_map(&self, block: &Block, file: &NamedFile) -> Option<Feature> {
-        if ["size", "height"].iter().any(|key| block.written(key).is_none()) && !block.has_strays {
+        if ["size", "height"].iter().any(|key| block.lacks(key, self.report)) {
             let fault = Fault::new(file.span, "an image of heights needs 'size' and 'height' beside it");
             self.report.add(fault.hint("for example, `size: (40, 40)m, height: 2m`"));
         }

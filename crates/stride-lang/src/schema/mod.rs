@@ -12,6 +12,28 @@ pub(crate) use world::SCENE;
 pub(crate) static FILE: BlockKind =
     BlockKind { blocks: &[&SCENE, &world::GROUND, &world::PATH, &rig::RIG, &actor::ACTOR], ..block("file", "") };
 
+/// What other tools call our keys and blocks, for suggestions.
+pub(crate) const SYNONYMS: &[(&str, &[&str])] = &[
+    ("actor", &["character", "object"]),
+    ("at", &["position", "location", "head", "time"]),
+    ("clip", &["animation", "action", "take"]),
+    ("count", &["steps"]),
+    ("duration", &["length", "time", "frames"]),
+    ("facing", &["heading", "rotation", "direction"]),
+    ("follow", &["path", "along"]),
+    ("fps", &["rate", "framerate", "frame_rate"]),
+    ("from", &["file", "model", "source", "path"]),
+    ("ground", &["terrain", "floor"]),
+    ("height", &["amplitude"]),
+    ("length", &["duration", "stride"]),
+    ("move", &["translate", "translation", "position", "offset"]),
+    ("rig", &["skeleton", "armature", "model"]),
+    ("speed", &["velocity"]),
+    ("through", &["points", "joints"]),
+    ("to", &["tail"]),
+    ("turn", &["rotate", "rotation"]),
+];
+
 /// One kind of block.
 #[derive(Debug)]
 pub(crate) struct BlockKind {

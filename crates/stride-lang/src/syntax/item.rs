@@ -130,9 +130,11 @@ impl<'t> Parser<'t> {
     }
 
     fn unclosed_block(&self, header: Span) -> Item {
-        // A string that is not closed takes the rest of its line, with any brace on it.
+        // The brace may be there, within a string or a comment that has been reported already.
         let line = self.text[header.end..].lines().next().unwrap_or_default();
-        if !self.stopped.get() && !line.contains('}') {
+        let is_explained =
+            line.contains('}') && self.report.has_error_in(Span { end: header.end + line.len(), ..header });
+        if !self.stopped.get() && !is_explained {
             self.report.add(Fault::new(header, "this block is never closed").hint("add a `}` after its last item"));
         }
         self.unclosed.set(self.unclosed.get().saturating_sub(1));

@@ -16,7 +16,7 @@ fn in_actors(items: &[&str]) -> String {
 
 #[test]
 fn syntax() {
-    assert_snapshot!(in_actors(&[
+    let messages = in_actors(&[
         "speed 2m/s",
         "speed: 2m/s side: 1m",
         "speed: 2 kph",
@@ -35,12 +35,13 @@ fn syntax() {
         "for i in 0..=3 {}",
         "/* why */",
         "side: 1m)",
-    ]));
+    ]);
+    assert_snapshot!(messages);
 }
 
 #[test]
 fn syntax_of_whole_lines() {
-    assert_snapshot!(errors(
+    let messages = errors(
         "scene { fps: 30fps }
 stride 1
 use rigs.stride
@@ -54,13 +55,14 @@ rig r {
 }
 }
 var x = 3
-"
-    ));
+",
+    );
+    assert_snapshot!(messages);
 }
 
 #[test]
 fn a_missing_brace_is_found_by_indentation() {
-    assert_snapshot!(errors(
+    let messages = errors(
         "rig r {
   bone a {
     at: (0, 1, 0)m
@@ -71,24 +73,28 @@ path p {
   circle { radius: 1m }
 
 actor a { rig: r, follow: p, sped: 1m/s }
-"
-    ));
+actor b { rig: r, step {}
+rig s { bone b { color: #c43 } }
+",
+    );
+    assert_snapshot!(messages);
 }
 
 #[test]
 fn decimal_commas() {
-    assert_snapshot!(in_actors(&[
+    let messages = in_actors(&[
         "speed: 1,5m/s",
         "at: (1,5, 2,5)m",
         "at: (1,5; 2)m",
         "side: linear(0s -> 0,5m)",
         "let s = sphere(0,25m)",
-    ]));
+    ]);
+    assert_snapshot!(messages);
 }
 
 #[test]
 fn units() {
-    assert_snapshot!(in_actors(&[
+    let messages = in_actors(&[
         "speed: 2",
         "speed: 2m",
         "speed: 2 m / s",
@@ -102,12 +108,13 @@ fn units() {
         "for i in 0..1 { side: i }",
         "bounce { height: 1m, restitution: 0.7, stretch: 130 }",
         "distance: 2s",
-    ]));
+    ]);
+    assert_snapshot!(messages);
 }
 
 #[test]
 fn values() {
-    assert_snapshot!(in_actors(&[
+    let messages = in_actors(&[
         "in_place: yes",
         "let width = 1m, side: widht",
         "side: 1m / 0",
@@ -126,15 +133,16 @@ fn values() {
         "cycle { stride: 0m }",
         "for i in 3 {}",
         "for i in 0m..1m {}",
-    ]));
+    ]);
+    assert_snapshot!(messages);
 }
 
 #[test]
 fn items() {
-    assert_snapshot!(errors(
+    let messages = errors(
         "speed: 2m/s
 scene { length: 2s, path p { through: [(0, 0), (1, 1)]m } }
-ground { hills {}, stairs { at: (0, 0)m, count: 2.5, rise: 1m, run: 1m } }
+ground { hills { hieght: 1m }, stairs { at: (0, 0)m, count: 2.5, rise: 1m, run: 1m } }
 ground { from: \"map.png\" }
 path { through: [(0, 0)]m }
 path mixed { through: [(0, 0), (1,5, 2)]m }
@@ -144,14 +152,16 @@ rig r { bone b { colour: \"red\", color: \"red\", shape: capsule(1m) }, leg l { 
 actor a { rig: r, speed: 1m/s, speed: 2m/s, distance: 1m, clip: walk }
 actor b { rig: r, cycle walk {}, cycel {}, speed { }, bone b {} }
 let x = 1, let x = 2
-"
-    ));
+",
+    );
+    assert_snapshot!(messages);
 }
 
 #[test]
 fn names() {
-    assert_snapshot!(errors(
-        "rig fox { bone Hips { shape: sphere(1m) }, bone Tail { parent: Hips }, clip Walk { length: 1s } }
+    let messages = errors(
+        "grund {}
+rig fox { bone Hips { shape: sphere(1) }, bone Tail { parent: Hips }, clip Walk { length: 1s } }
 path trail { circle { radius: 1m } }
 let route = \"trail\"
 actor a { rig: fax, follow: road }
@@ -160,8 +170,9 @@ for i in 0..3 { actor c { rig: fox } }
 path trail { circle { radius: 2m } }
 scene {}
 scene {}
-"
-    ));
+",
+    );
+    assert_snapshot!(messages);
 }
 
 #[test]
@@ -171,7 +182,7 @@ fn other_files() {
         .with("b.stride", "use \"a.stride\"")
         .with("broken.png", "text")
         .with("fox.glb", "");
-    assert_snapshot!(project.errors(
+    let messages = project.errors(
         "use \"a.stride\"
 use \"gone.stride\"
 use \"fox.glb\"
@@ -179,17 +190,20 @@ ground { from: \"broken.png\", size: (1, 1)m, height: size }
 rig r { from: \"gone.glb\", use \"a.stride\" }
 rig me { from: \"main.stride\" }
 actor a { rig: from_gone, speed: also_from_gone }
-"
-    ));
+",
+    );
+    assert_snapshot!(messages);
 }
 
 #[test]
 fn overrides() {
     let project = Project::default().set("cuont", "3").set("speed", "2").set("far", "2 +");
-    assert_snapshot!(project.errors("let count = 1\nlet speed = 1m/s\nlet far = 1m"));
+    let messages = project.errors("let count = 1\nlet speed = 1m/s\nlet far = 1m");
+    assert_snapshot!(messages);
 }
 
 #[test]
 fn files_that_are_not_version_1() {
-    assert_snapshot!([errors("stride 2\nwhatever comes"), errors("glTF\0\0\0\x02"), errors("# Soon.\n")].join("\n\n"));
+    let messages = [errors("stride 2\nwhatever comes"), errors("glTF\0\0\0\x02"), errors("# Soon.\n")].join("\n\n");
+    assert_snapshot!(messages);
 }

@@ -81,7 +81,7 @@ fn only_file_names_lose_their_backslashes() {
 
 #[test]
 fn layout() {
-    insta::assert_snapshot!(format(
+    let tidy = format(
         "
 # First.
 
@@ -111,8 +111,9 @@ bone odd { at: # Why.
   (1 + # Sum.
    2, 3, 4)m }
 }
-# Final."
-    ));
+# Final.",
+);
+    insta::assert_snapshot!(tidy);
 }
 
 #[test]

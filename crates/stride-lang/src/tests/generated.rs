@@ -55,8 +55,7 @@ fn defaults_and_examples_fit_their_properties() {
                 lost_variables: false,
             };
             let value = if property.value.takes_words() { evaluator.naming(&expr) } else { evaluator.value(&expr) };
-            let checked =
-                Checker { report: &report, subject: property.key }.check(&value.unwrap(), property.value, 30.0);
+            let checked = Checker::new(&report, property.key).check(&value.unwrap(), property.value, 30.0);
             assert!(checked.is_some(), "{}", report.take_errors());
         }
     }
