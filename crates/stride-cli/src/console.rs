@@ -1,9 +1,9 @@
 //! All printing: reports to standard output, and messages and progress to standard error.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anstream::{AutoStream, ColorChoice};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -96,12 +96,9 @@ impl Console {
     /// A bar for some work, which shows only on a terminal and once the work proves long. While one lives, any
     /// other stays hidden.
     pub(crate) fn progress(&self, label: String) -> Progress<'_> {
-        let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} {elapsed}");
-        let bar = ProgressBar::hidden().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         let mut state = self.state();
-        let shown = !self.quiet && state.bar.is_none();
-        let bar = shown.then(|| state.bar.insert(bar.with_message(label)).clone());
-        Progress { console: self, bar, began: Instant::now() }
+        let shown = !self.quiet && state.bar.is_none() && io::stderr().is_terminal();
+        Progress { console: self, bar: shown.then(|| state.bar.insert(patient_bar(label)).clone()) }
     }
 
     fn write_output(&self, text: &str) {
@@ -134,19 +131,19 @@ impl Console {
 pub(crate) struct Progress<'a> {
     console: &'a Console,
     bar: Option<ProgressBar>,
-    began: Instant,
 }
 
 impl Progress<'_> {
     /// Shows that `done` of `total` parts are finished.
     pub(crate) fn set(&self, done: u64, total: u64) {
-        const PATIENCE: Duration = Duration::from_millis(200);
-        let Some(bar) = self.bar.as_ref().filter(|_| self.began.elapsed() > PATIENCE) else { return };
+        let Some(bar) = &self.bar else { return };
         if bar.length().is_none() {
-            bar.set_draw_target(ProgressDrawTarget::stderr());
+            bar.set_style(style("{spinner} {msg} {wide_bar} {pos}/{len} {elapsed}"));
         }
-        bar.set_length(total);
-        bar.set_position(done);
+        bar.update(|state| {
+            state.set_len(total);
+            state.set_pos(done);
+        });
     }
 }
 
@@ -157,6 +154,26 @@ impl Drop for Progress<'_> {
             self.console.state().bar = None;
         }
     }
+}
+
+/// A spinner that appears after a moment, so that quick work causes no flicker.
+fn patient_bar(label: String) -> ProgressBar {
+    const MOMENT: Duration = Duration::from_millis(200);
+    let bar = ProgressBar::hidden().with_style(style("{spinner} {msg} {elapsed}")).with_message(label);
+    let later = bar.downgrade();
+    // Work needs no bar, so it goes on if the thread cannot start.
+    let _ = std::thread::Builder::new().spawn(move || {
+        std::thread::sleep(MOMENT);
+        if let Some(bar) = later.upgrade() {
+            bar.set_draw_target(ProgressDrawTarget::stderr());
+            bar.enable_steady_tick(MOMENT / 2);
+        }
+    });
+    bar
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner())
 }
 
 fn as_json(diagnostic: &Diagnostic) -> Value {

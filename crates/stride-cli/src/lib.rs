@@ -44,7 +44,7 @@ struct Cli {
     #[arg(long, global = true, help_heading = "Output")]
     json: bool,
 
-    /// How many threads to use; the output is the same with any number [default: one for each core]
+    /// The most threads to use; the output is the same with any number [default: one for each core]
     #[arg(short = 'j', long, global = true, value_name = "N", help_heading = "Output")]
     threads: Option<NonZeroUsize>,
 }
@@ -54,8 +54,10 @@ struct Cli {
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
     if let Some(threads) = cli.threads {
+        // Thousands of idle threads would spin against each other for minutes.
+        let most = 4 * std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         // This fails only if no thread can start, and then rayon works on the calling one.
-        let _ = rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global();
+        let _ = rayon::ThreadPoolBuilder::new().num_threads(threads.get().min(most)).build_global();
     }
     let console = Console::new(cli.quiet, cli.json);
     console.finish(cli.command.run(&console)).into()

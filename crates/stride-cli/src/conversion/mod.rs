@@ -39,6 +39,9 @@ fn convert_all<'a>(tasks: &'a [Task], steps: &Steps, guard: &Mutex<Guard>, conte
         tasks.iter().filter_map(|task| Some((&*task.input, task.output.as_deref()?))).collect();
     let alone = work.len() == 1;
     let bar = context.console.progress(if alone { work[0].0.display().to_string() } else { "files".into() });
+    if !alone {
+        bar.set(0, work.len() as u64);
+    }
     let advance = |done, total| {
         if alone {
             bar.set(done, total);

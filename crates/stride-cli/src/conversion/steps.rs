@@ -43,7 +43,7 @@ pub(crate) struct Steps {
     scale: Option<f64>,
 
     /// Key every clip again at this many frames a second
-    #[arg(long, value_name = "RATE", value_parser = positive, help_heading = "Edits")]
+    #[arg(long, value_name = "RATE", value_parser = rate, help_heading = "Edits")]
     fps: Option<f64>,
 
     /// Keep only this many joints for each vertex; many engines read 4
@@ -53,6 +53,10 @@ pub(crate) struct Steps {
     /// Drop keys, moving no joint or vertex by more than this length, such as 1mm
     #[arg(long, value_name = "ERROR", value_parser = length, help_heading = "Edits")]
     reduce: Option<f64>,
+}
+
+fn rate(text: &str) -> Result<f64, String> {
+    positive(text).and_then(|rate| if rate >= 1.0 { Ok(rate) } else { Err("it must be at least 1".into()) })
 }
 
 /// The files of one conversion, not yet stored.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use stride_host::{Limit, Limits, Result};
 use stride_scene::{Clip, Interpolation, Property, Scene, Track};
 
-/// Puts a key on every frame of a positive `rate`, at the same speed of playing.
+/// Puts a key on every frame of a `rate` of at least 1, at the same speed of playing.
 ///
 /// Engines want whole frames, so a clip's length goes to the nearest one. Its last frame takes the last pose,
 /// so a loop stays closed.
