@@ -43,8 +43,7 @@ impl Format for Fbx {
     }
 
     fn recognises(&self, bytes: &[u8]) -> bool {
-        let text = read::without_byte_order_mark(bytes).trim_ascii_start();
-        bytes.starts_with(read::MAGIC) || text.starts_with(b"; FBX ") || text.starts_with(b"FBXHeaderExtension:")
+        read::recognises(bytes)
     }
 
     fn read(&self, bytes: &[u8], context: &ReadContext) -> Result<Scene> {

@@ -4,7 +4,7 @@ use stride_host::{Diagnostic, Limit, Limits, Result};
 use ufbx::{AllocatorOpts, ErrorType};
 
 /// How a binary file starts.
-pub(crate) const MAGIC: &[u8] = b"Kaydara FBX Binary  \0";
+const MAGIC: &[u8] = b"Kaydara FBX Binary  \0";
 
 /// Far deeper than any skeleton. ufbx takes time by the square of the depth.
 const DEEPEST_NODE: u32 = 4096;
@@ -26,12 +26,50 @@ pub(super) fn load(bytes: &[u8], limits: &Limits) -> Result<ufbx::SceneRoot> {
         use_blender_pbr_material: true,
         ..Default::default()
     };
-    let file = ufbx::load_memory(without_byte_order_mark(bytes), options).map_err(|error| explain(&error, limits))?;
-    Ok(file)
+    let is_binary = bytes.starts_with(MAGIC);
+    match ufbx::load_memory(without_byte_order_mark(bytes), options) {
+        Ok(file) if is_binary || is_whole_text(bytes, file.metadata.version) => Ok(file),
+        _ if bytes.is_empty() => Err(Diagnostic::error("the file is empty").into()),
+        _ if !recognises(bytes) && !MAGIC.starts_with(bytes) => Err(Diagnostic::error("it is not an FBX file").into()),
+        Ok(_) => Err(cut_short().into()),
+        Err(error) => Err(explain(&error, limits).into()),
+    }
+}
+
+pub(crate) fn recognises(bytes: &[u8]) -> bool {
+    let text = without_byte_order_mark(bytes).trim_ascii_start();
+    bytes.starts_with(MAGIC) || text.starts_with(b"; FBX ") || text.starts_with(b"FBXHeaderExtension:")
+}
+
+/// ufbx takes the end of the text for the end of every open block. A whole file closes them all and, from version 6,
+/// goes on at least to its connections.
+fn is_whole_text(text: &[u8], version: u32) -> bool {
+    let (mut depth, mut named, mut connected) = (0_i64, false, false);
+    for line in text.split(|&byte| byte == b'\n') {
+        named |= depth == 0 && line.trim_ascii_start().starts_with(b"Connections:");
+        let mut quoted = false;
+        for &byte in line {
+            match byte {
+                b'"' => quoted = !quoted,
+                _ if quoted => {}
+                b';' => break,
+                b'{' => (depth, connected) = (depth + 1, named),
+                b'}' => depth -= 1,
+                _ => {}
+            }
+        }
+    }
+    depth <= 0 && (connected || (1..6000).contains(&version))
+}
+
+const AGAIN: &str = "export or download it again";
+
+fn cut_short() -> Diagnostic {
+    Diagnostic::error("the FBX file is cut short").hint(AGAIN)
 }
 
 /// Some editors put one before an ASCII file.
-pub(crate) fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
+fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)
 }
 
@@ -42,11 +80,8 @@ pub(super) fn allocator(limits: &Limits) -> AllocatorOpts {
 }
 
 pub(super) fn explain(error: &ufbx::Error, limits: &Limits) -> Diagnostic {
-    let again = "export or download it again";
     match error.type_ {
-        ErrorType::EmptyFile => Diagnostic::error("the file is empty"),
-        ErrorType::TruncatedFile | ErrorType::Io => Diagnostic::error("the FBX file is cut short").hint(again),
-        ErrorType::UnrecognizedFileFormat => Diagnostic::error("it is not an FBX file"),
+        ErrorType::EmptyFile | ErrorType::TruncatedFile | ErrorType::Io => cut_short(),
         ErrorType::UnsupportedVersion => Diagnostic::error("this version of FBX is not known")
             .hint("export it as FBX 2020 or earlier; if it was, the file is damaged"),
         ErrorType::OutOfMemory => Diagnostic::error("the FBX file needs more memory than there is, or is damaged"),
@@ -58,7 +93,9 @@ pub(super) fn explain(error: &ufbx::Error, limits: &Limits) -> Diagnostic {
         ErrorType::NodeDepthLimit => {
             Diagnostic::error(format!("its nodes form a cycle, or are nested more than {DEEPEST_NODE} deep"))
         }
-        ErrorType::Unknown => Diagnostic::error("the FBX file is damaged or cut short").hint(again),
-        _ => Diagnostic::error(format!("the FBX file is damaged: {}", error.description.to_lowercase())).hint(again),
+        _ if error.description.starts_with("Failed") => {
+            Diagnostic::error("the FBX file is damaged or cut short").hint(AGAIN)
+        }
+        _ => Diagnostic::error(format!("the FBX file is damaged: {}", error.description.to_lowercase())).hint(AGAIN),
     }
 }

@@ -31,7 +31,10 @@ pub(super) fn report(file: &ufbx::Scene, context: &ReadContext) {
     let aimed = file.nodes.iter().map(|node| &node.element).filter(|node| is_aimed(node));
     let constraints = of_kind(&[ElementType::Constraint]).into_iter().chain(names(aimed)).collect();
     warn("constraint", "constraints were dropped, so only keyed motion is kept", constraints);
-    warn("animated-property", "animation of other than transforms and blend shapes was dropped", animated(file));
+    warn("dropped-channel", "animation of other than transforms and blend shapes was dropped", animated(file));
+
+    let loose = file.anim_values.iter().filter(|value| is_loose(value)).map(|value| &value.element);
+    warn("dropped-channel", "curves that are connected to nothing were dropped", names(loose));
 
     let repairs = file.metadata.warnings.iter().filter(|warning| is_damage(warning.type_));
     warn(
@@ -66,12 +69,24 @@ fn is_aimed(node: &Element) -> bool {
     node.connections_dst.iter().any(|connection| *connection.dst_prop == *"LookAtProperty")
 }
 
+/// The properties that move to no effect on the scene.
 fn animated(file: &ufbx::Scene) -> BTreeSet<String> {
-    let props = file.anim_layers.iter().flat_map(|layer| &layer.anim_props).filter(|prop| !motion::is_sampled(prop));
-    let moving = props.filter(|prop| prop.anim_value.curves.iter().flatten().any(|curve| timeline::moves(curve)));
-    // Old files key a blend shape on its mesh as well as on its channel.
-    let lost = moving.filter(|prop| prop.element.type_ != ElementType::Mesh);
+    let is_sampled = |prop: &ufbx::AnimProp| {
+        let mut links = prop.element.connections_src.iter().filter(|link| *link.src_prop == *prop.prop_name);
+        motion::is_sampled(&prop.element, &prop.prop_name)
+            || links.any(|link| motion::is_sampled(&link.dst, &link.dst_prop))
+    };
+    let props = file.anim_layers.iter().flat_map(|layer| &layer.anim_props);
+    let lost = props.filter(|prop| !is_sampled(prop) && moves(&prop.anim_value));
     lost.map(|prop| format!("{}.{}", name(&prop.element), prop.prop_name)).collect()
+}
+
+fn moves(value: &ufbx::AnimValue) -> bool {
+    value.curves.iter().flatten().any(|curve| timeline::moves(curve))
+}
+
+fn is_loose(value: &ufbx::AnimValue) -> bool {
+    value.element.connections_src.iter().all(|link| link.dst_prop.is_empty()) && moves(value)
 }
 
 fn is_damage(warning: WarningType) -> bool {

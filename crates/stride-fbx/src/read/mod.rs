@@ -20,7 +20,7 @@ use stride_host::{Limit, ReadContext, Result};
 use stride_scene::Scene;
 
 use self::hierarchy::Hierarchy;
-pub(crate) use self::load::{MAGIC, without_byte_order_mark};
+pub(crate) use self::load::recognises;
 
 pub(crate) fn read(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
     let file = load::load(bytes, context.limits())?;

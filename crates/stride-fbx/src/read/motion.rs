@@ -18,9 +18,8 @@ const SCALING: &str = "Lcl Scaling";
 const PIVOTS: [&str; 4] = ["RotationOffset", "RotationPivot", "ScalingOffset", "ScalingPivot"];
 
 /// Whether animation of a property is carried into the scene.
-pub(super) fn is_sampled(prop: &AnimProp) -> bool {
-    let name = &*prop.prop_name;
-    match prop.element.type_ {
+pub(super) fn is_sampled(element: &Element, name: &str) -> bool {
+    match element.type_ {
         ufbx::ElementType::Node => {
             [TRANSLATION, ROTATION, SCALING, "PreRotation", "PostRotation"].contains(&name) || PIVOTS.contains(&name)
         }
@@ -28,6 +27,9 @@ pub(super) fn is_sampled(prop: &AnimProp) -> bool {
         kind => kind == ufbx::ElementType::AnimLayer,
     }
 }
+
+/// A property's name, and the keys that drive it.
+type Keyed<'a> = (&'a str, &'a AnimProp);
 
 /// Samples of a property.
 pub(super) struct Samples {
@@ -41,7 +43,7 @@ pub(super) struct Motion<'a> {
     stack: &'a AnimStack,
     node: &'a ufbx::Node,
     /// All that is animated and bears on its transform.
-    animated: Vec<&'a AnimProp>,
+    animated: Vec<Keyed<'a>>,
     is_plain: bool,
 }
 
@@ -51,17 +53,18 @@ impl<'a> Motion<'a> {
         let scalers = std::iter::successors(parent, |node| node.inherit_scale_node.as_deref());
         let helpers: Vec<&ufbx::Node> = scalers.filter_map(|node| node.scale_helper.as_deref()).collect();
         let movers = helpers.iter().copied().chain([node]);
-        let animated: Vec<&AnimProp> = movers.flat_map(|node| animated(stack, &node.element)).collect();
+        let animated: Vec<Keyed> = movers.flat_map(|node| animated(stack, &node.element)).collect();
         let is_plain = stack.layers.len() == 1
             && helpers.is_empty()
             && node.adjust_mirror_axis == ufbx::MirrorAxis::None
-            && animated.iter().all(|prop| [TRANSLATION, ROTATION, SCALING].contains(&&*prop.prop_name));
+            && animated.iter().all(|(name, _)| [TRANSLATION, ROTATION, SCALING].contains(name))
+            && node.element.connections_dst.iter().all(|link| link.src_prop.is_empty());
         Self { stack, node, animated, is_plain }
     }
 
     /// The curves that a property depends on, and how; none if the take does not key it.
-    pub(super) fn curves(&self, property: Property) -> Option<(Vec<&'a AnimCurve>, Response)> {
-        let (props, response): (Vec<&AnimProp>, _) = match property {
+    fn curves(&self, property: Property) -> Option<(Vec<&'a AnimCurve>, Response)> {
+        let (props, response): (Vec<Keyed>, _) = match property {
             Property::Weights => {
                 let channels = || self.node.mesh.iter().flat_map(|mesh| morphs::channels(mesh));
                 let is_linear = self.stack.layers.len() == 1 && channels().all(|channel| channel.keyframes.len() == 1);
@@ -80,7 +83,7 @@ impl<'a> Motion<'a> {
             return None;
         }
         let fades = self.stack.layers.iter().flat_map(|layer| animated(self.stack, &layer.element));
-        let curves = props.into_iter().chain(fades).flat_map(|prop| prop.anim_value.curves.iter().flatten());
+        let curves = props.into_iter().chain(fades).flat_map(|(_, prop)| prop.anim_value.curves.iter().flatten());
         Some((curves.map(|curve| &**curve).collect(), response))
     }
 
@@ -105,8 +108,8 @@ impl<'a> Motion<'a> {
         Some(Samples { moments, interpolation, values })
     }
 
-    fn named(&self, wanted: impl Fn(&str) -> bool) -> Vec<&'a AnimProp> {
-        self.animated.iter().copied().filter(|prop| wanted(&prop.prop_name)).collect()
+    fn named(&self, wanted: impl Fn(&str) -> bool) -> Vec<Keyed<'a>> {
+        self.animated.iter().copied().filter(|(name, _)| wanted(name)).collect()
     }
 
     fn fixed(&self, name: &str) -> DVec3 {
@@ -120,7 +123,7 @@ impl<'a> Motion<'a> {
     }
 
     fn vectors(&self, name: &str, moments: &[f64]) -> impl ExactSizeIterator<Item = DVec3> {
-        let value = self.named(|other| other == name).first().map(|prop| &*prop.anim_value);
+        let value = self.named(|other| other == name).first().map(|(_, prop)| &*prop.anim_value);
         let fallback = value.map_or_else(|| self.fixed(name), |value| math::vector(value.default_value));
         let mut cursors: [Cursor; 3] = std::array::from_fn(|axis| Cursor {
             curve: value.and_then(|value| value.curves[axis].as_deref()),
@@ -150,8 +153,16 @@ impl<'a> Motion<'a> {
     }
 }
 
-fn animated<'a>(stack: &'a AnimStack, element: &'a Element) -> impl Iterator<Item = &'a AnimProp> {
-    stack.layers.iter().flat_map(|layer| ufbx::find_anim_props(layer, element)).filter(|prop| is_sampled(prop))
+/// The sampled properties of an element that a take keys, each with its name. Before version 7.2 a blend shape
+/// channel has no keys of its own, and is driven by a property of its mesh.
+fn animated<'a>(stack: &'a AnimStack, element: &'a Element) -> impl Iterator<Item = Keyed<'a>> {
+    stack.layers.iter().flat_map(move |layer| {
+        let own = ufbx::find_anim_props(layer, element).iter().map(|prop| (&*prop.prop_name, prop));
+        let links = element.connections_dst.iter().filter(|link| !link.src_prop.is_empty());
+        let driven =
+            links.filter_map(|link| Some((&*link.dst_prop, ufbx::find_anim_prop(layer, &link.src, &link.src_prop)?)));
+        own.chain(driven).filter(|(name, _)| is_sampled(element, name))
+    })
 }
 
 fn flat<const N: usize>(values: impl Iterator<Item = [f32; N]>) -> Vec<f32> {

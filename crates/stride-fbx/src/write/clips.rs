@@ -23,7 +23,7 @@ pub(super) fn write<'a>(
 ) -> Result<()> {
     let (mut names, mut bytes) = (Names::default(), 0_u64);
     for clip in &scene.clips {
-        let frames = Frames { duration: clip.duration, rate: clip.frame_rate() };
+        let frames = Frames::of(clip);
         let count = (frames.duration * frames.rate) as u64;
         context.limits().check(Limit::Frames, count)?;
         // Three curves of twelve bytes a key, for each rotation that moves.
@@ -32,9 +32,9 @@ pub(super) fn write<'a>(
         context.limits().check(Limit::DecodedSize, bytes)?;
 
         let layer = add_stack(clip, frames, &mut names, document);
-        let key =
-            |track: &'a Track| models.get(track.node).map(|model| (track, model.id, Keys::new(track, model, frames)));
-        for (track, model, keys) in clip.tracks.par_iter().filter_map(key).collect::<Vec<_>>() {
+        let key = |track: &'a Track| (track, Keys::new(track, models.get(track.node), frames));
+        for (track, keys) in clip.tracks.par_iter().map(key).collect::<Vec<_>>() {
+            let model = models.get(track.node).id;
             let mut curves = Curves { keys: Rc::new(keys), layer, document };
             match track.property {
                 Property::Translation => curves.add_vector("T", model, "Lcl Translation"),
@@ -55,7 +55,7 @@ pub(super) fn write<'a>(
 fn add_stack<'a>(clip: &'a Clip, frames: Frames, names: &mut Names, document: &mut Document<'a>) -> Id {
     let (name, record) = names.unique(&clip.name, "Take");
     let record = Record { rate: Some(frames.rate).filter(|&rate| rate != document.rate), ..record };
-    let end = ticks(clip.duration);
+    let end = ticks(frames.duration);
     let props = Props::default()
         .time("LocalStart", 0)
         .time("LocalStop", end)
@@ -66,7 +66,7 @@ fn add_stack<'a>(clip: &'a Clip, frames: Frames, names: &mut Names, document: &m
     // The SDK loses a layer that has no child.
     let layer = document.add(["AnimationLayer", "AnimLayer", ""], "BaseLayer", [Props::default().finish()]);
     document.connect(layer, stack);
-    document.add_take(name, clip.duration);
+    document.add_take(name, frames.duration);
     layer
 }
 

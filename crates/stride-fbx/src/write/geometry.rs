@@ -26,8 +26,8 @@ pub(super) fn write<'a>(
     let (mut shared, mut channels, mut plain) = (HashMap::new(), Channels::new(), None);
     let rest = Pose::rest(scene);
     for id in scene.node_ids() {
-        let (Some(mesh_id), Some(model)) = (scene[id].mesh, models.get(id)) else { continue };
-        let Some(holder) = model.mesh_holder else { continue };
+        let model = models.get(id);
+        let Some((mesh_id, holder)) = scene[id].mesh.zip(model.mesh_holder) else { continue };
         let faces = Faces { mesh: &scene[mesh_id], factor: model.basis.factor };
         // Deformers belong to a geometry, so a node that is skinned or morphed needs its own.
         let geometry = if scene[id].skin.is_none() && faces.mesh.target_names.is_empty() {

@@ -1,7 +1,7 @@
 //! From a track to straight or stepped curves, one for each number.
 
 use glam::{DQuat, DVec3};
-use stride_scene::{Interpolation, Property, Track};
+use stride_scene::{Clip, Interpolation, Property, Track};
 
 use super::euler;
 use super::models::Model;
@@ -9,6 +9,9 @@ use super::models::Model;
 /// How far a straight line may stray from a track between keys: in radians, and in metres or shares.
 const ANGLE_TOLERANCE: f64 = 1e-3;
 const TOLERANCE: f64 = 1e-4;
+
+/// A key this close to a frame, in seconds, is on it.
+const SNAP: f64 = 1e-6;
 
 /// How many times a gap between keys may be halved. Only passing through gimbal lock takes them all.
 const MOST_HALVINGS: u32 = 8;
@@ -64,7 +67,8 @@ impl Keys {
 
     /// Adds a key at `end`, after any that are needed on the way.
     fn reach<C: Curve>(&mut self, curve: &C, from: (f64, &C::Value), end: f64, halvings: u32) -> C::Value {
-        let to = curve.at(end, Some(from.1));
+        // The key of a step may have been moved a hair early, to its frame.
+        let to = curve.at(if self.stepped { end + SNAP } else { end }, Some(from.1));
         if halvings > 0 && curve.strays(from, (end, &to)) {
             let middle = from.0.midpoint(end);
             let halfway = self.reach(curve, from, middle, halvings - 1);
@@ -75,8 +79,7 @@ impl Keys {
     }
 
     fn push<C: Curve>(&mut self, curve: &C, time: f64, value: &C::Value) {
-        // A step must have happened by its frame, and by its time in 32 bits, whichever a player asks for.
-        let tick = ticks(if self.stepped { time.min(f64::from(time as f32)) } else { time });
+        let tick = ticks(time);
         if self.ticks.last().is_none_or(|&last| last < tick) {
             self.ticks.push(tick);
             self.values.extend(curve.numbers(value));
@@ -85,26 +88,31 @@ impl Keys {
 }
 
 impl Frames {
+    pub(super) fn of(clip: &Clip) -> Self {
+        let rate = clip.frame_rate();
+        Self { duration: on_frame(clip.duration, rate), rate }
+    }
+
     /// The clip's ends, the track's keys, and every frame on which a line between the keys would not do.
     /// Importers take a clip's length from its keys, and resample Euler angles in ways of their own.
     fn times(&self, track: &Track) -> Vec<f64> {
         let mut times = Vec::with_capacity(track.times.len() + 2);
         times.push(0.0);
         let mut push = |time: f64| {
-            if times.last().is_some_and(|&last| time as f32 > last as f32) {
+            if times.last().is_some_and(|&last| time > last) {
                 times.push(time);
             }
         };
         let mut previous = 0.0;
         for (key, &time) in track.times.iter().enumerate() {
-            let time = self.on_frame(time);
-            let is_curved = match track.interpolation {
-                _ if key == 0 => false,
-                Interpolation::Step => false,
-                Interpolation::Linear => track.property == Property::Rotation && track.key(key) != track.key(key - 1),
-                Interpolation::Cubic => true,
-            };
-            if is_curved {
+            let (stored, time) = (f64::from(time), on_frame(time.into(), self.rate));
+            if track.interpolation == Interpolation::Step {
+                // It must have happened by its frame, and by its time as stored, whichever a player asks for.
+                push(time.min(stored));
+                continue;
+            }
+            let turns = || track.property == Property::Rotation && track.key(key) != track.key(key - 1);
+            if key > 0 && (track.interpolation == Interpolation::Cubic || turns()) {
                 let frames = (previous * self.rate + 1.01) as u64..(time * self.rate + 0.99) as u64;
                 frames.for_each(|frame| push(frame as f64 / self.rate));
             }
@@ -114,12 +122,13 @@ impl Frames {
         push(self.duration);
         times
     }
+}
 
-    /// The exact time of the frame that a key's time was rounded from, if there is one.
-    fn on_frame(&self, time: f32) -> f64 {
-        let frame = (f64::from(time) * self.rate + 0.5) as u64 as f64 / self.rate;
-        if frame as f32 == time { frame } else { time.into() }
-    }
+/// The exact time of the frame that a time was rounded from, if there is one. Importers count whole frames, and lose
+/// the last if it is a hair early.
+fn on_frame(time: f64, rate: f64) -> f64 {
+    let frame = (time * rate + 0.5) as u64 as f64 / rate;
+    if frame as f32 == time as f32 || (frame - time).abs() < SNAP { frame } else { time }
 }
 
 /// A track as FBX's numbers.

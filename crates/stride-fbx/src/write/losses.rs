@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 use stride_host::WriteContext;
 use stride_scene::{Material, Primitive, Scene, Topology, Wrap};
 
-use super::models::Models;
 use crate::warn_of;
 
-pub(super) fn report(scene: &Scene, models: &Models, context: &WriteContext) {
+pub(super) fn report(scene: &Scene, context: &WriteContext) {
     let meshes = |test: fn(&Primitive) -> bool| -> BTreeSet<String> {
         let found = scene.meshes.iter().enumerate().filter(|(_, mesh)| mesh.primitives.iter().any(test));
         found.map(|(index, mesh)| label(&mesh.name, "mesh", index)).collect()
@@ -20,9 +19,14 @@ pub(super) fn report(scene: &Scene, models: &Models, context: &WriteContext) {
     warn("morph-tangents", "the tangents of morph targets were dropped", meshes(has_tangent_offsets));
     warn("material-variants", "material variants were dropped", scene.variants.iter().cloned().collect());
 
-    let unshown = scene.node_ids().filter(|&id| models.get(id).is_none());
+    let shown = scene.shown();
+    let unshown = scene.node_ids().filter(|id| !shown[id.index()]);
     let unshown = unshown.map(|id| label(&scene[id].name, "node", id.index())).collect();
-    warn("other-scenes", "nodes that are not in the scene shown were dropped", unshown);
+    warn("other-scenes", "nodes that are not in the scene shown became hidden and empty", unshown);
+
+    let clips = scene.clips.iter().enumerate().filter(|(_, clip)| !clip.settings.is_empty());
+    let clips = clips.map(|(index, clip)| label(&clip.name, "clip", index)).collect();
+    warn("dropped-channel", "animation of materials, cameras and lights was dropped", clips);
 
     let stages = scene.stages.iter().enumerate().filter(|(_, stage)| !stage.properties.is_empty());
     let mut owners = meshes(|part| !part.properties.is_empty());

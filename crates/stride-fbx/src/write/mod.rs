@@ -36,6 +36,6 @@ pub(crate) fn write(scene: &Scene, context: &WriteContext) -> Result<Vec<u8>> {
     let materials = materials::write(scene, &mut document, context);
     let channels = geometry::write(scene, &models, &materials, &mut document);
     clips::write(scene, &models, &channels, &mut document, context)?;
-    losses::report(scene, &models, context);
+    losses::report(scene, context);
     document.finish()
 }

@@ -10,8 +10,8 @@ use super::{attachments, euler};
 use crate::record::Record;
 use crate::space::{Basis, Rebase, X_TO_MINUS_Z, Y_TO_Z};
 
-/// Where each node went; none for those that only another stage shows.
-pub(super) struct Models(Vec<Option<Model>>);
+/// Where each node went. FBX has one scene, so a node that only another stage shows is hidden and holds nothing.
+pub(super) struct Models(Vec<Model>);
 
 #[derive(Clone, Copy)]
 pub(super) struct Model {
@@ -60,7 +60,8 @@ impl Role {
 impl Models {
     pub(super) fn write<'a>(scene: &'a Scene, space: Basis, document: &mut Document<'a>) -> Self {
         let shown = scene.shown();
-        let (joints, needed) = joints_and_needed(scene, &shown);
+        let mut joints = vec![false; scene.nodes.len()];
+        scene.skins.iter().flat_map(|skin| &skin.joints).for_each(|joint| joints[joint.index()] = true);
         let root = Model {
             id: ROOT,
             mesh_holder: None,
@@ -71,32 +72,18 @@ impl Models {
         };
         let mut models = Self(Vec::with_capacity(scene.nodes.len()));
         for (index, node) in scene.nodes.iter().enumerate() {
-            let parent = node.parent.and_then(|parent| models.get(parent)).unwrap_or(&root);
+            let parent = node.parent.map_or(&root, |parent| models.get(parent));
             let roles = roles(scene, node, joints[index], shown[index]);
-            let model = needed[index].then(|| Writer { scene, node, document }.write(index, &roles, parent));
+            let model =
+                Writer { scene, node, hidden: node.hidden || !shown[index], document }.write(index, &roles, parent);
             models.0.push(model);
         }
         models
     }
 
-    pub(super) fn get(&self, node: NodeId) -> Option<&Model> {
-        self.0[node.index()].as_ref()
+    pub(super) fn get(&self, node: NodeId) -> &Model {
+        &self.0[node.index()]
     }
-}
-
-/// For each node, whether a skin that is shown uses it, and whether it is shown or such a skin depends on it.
-fn joints_and_needed(scene: &Scene, shown: &[bool]) -> (Vec<bool>, Vec<bool>) {
-    let mut joints = vec![false; scene.nodes.len()];
-    let skins = scene.nodes.iter().zip(shown).filter_map(|(node, &shown)| node.skin.filter(|_| shown));
-    skins.flat_map(|skin| &scene[skin].joints).for_each(|joint| joints[joint.index()] = true);
-    let mut needed = shown.to_vec();
-    for id in scene.node_ids().rev() {
-        needed[id.index()] |= joints[id.index()];
-        if let Some(parent) = scene[id].parent {
-            needed[parent.index()] |= needed[id.index()];
-        }
-    }
-    (joints, needed)
 }
 
 fn roles(scene: &Scene, node: &Node, is_joint: bool, is_shown: bool) -> Vec<Role> {
@@ -114,6 +101,7 @@ fn roles(scene: &Scene, node: &Node, is_joint: bool, is_shown: bool) -> Vec<Role
 struct Writer<'a, 'b> {
     scene: &'a Scene,
     node: &'a Node,
+    hidden: bool,
     document: &'b mut Document<'a>,
 }
 
@@ -157,7 +145,7 @@ impl<'a> Writer<'a, '_> {
             .own_type("Lcl Translation", local.translation.to_array())
             .own_type("Lcl Rotation", angles.to_array().map(f64::to_degrees))
             .own_type("Lcl Scaling", local.scale.to_array());
-        let props = if self.node.hidden { props.own_type("Visibility", [0.0]) } else { props };
+        let props = if self.hidden { props.own_type("Visibility", [0.0]) } else { props };
         let children = [
             element!("Version", 232),
             custom(props).finish(),

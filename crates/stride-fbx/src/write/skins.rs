@@ -12,12 +12,14 @@ use super::models::{Model, Models};
 
 /// Binds a node's geometry to the joints of its skin, if it has one.
 pub(super) fn write(scene: &Scene, node: NodeId, faces: Faces, geometry: Id, models: &Models, document: &mut Document) {
-    let (Some(skin), Some(model)) = (scene[node].skin.map(|skin| &scene[skin]), models.get(node)) else { return };
+    let Some(skin) = scene[node].skin.map(|skin| &scene[skin]) else { return };
+    let model = models.get(node);
     let from_mesh = model.basis.matrix().inverse();
     let bind = |(&joint, &inverse_bind): (&NodeId, &DAffine3)| {
-        models.get(joint).map(|bone| (bone, bone.basis.matrix() * inverse_bind * from_mesh))
+        let bone = models.get(joint);
+        (bone, bone.basis.matrix() * inverse_bind * from_mesh)
     };
-    let bones: Vec<(&Model, DAffine3)> = skin.joints.iter().zip(&*skin.inverse_binds).filter_map(bind).collect();
+    let bones: Vec<(&Model, DAffine3)> = skin.joints.iter().zip(&*skin.inverse_binds).map(bind).collect();
     let mesh_world = mesh_at_bind(model, &bones);
 
     let head = [element!("Version", 101), element!("Link_DeformAcuracy", 50.0)];
@@ -42,7 +44,7 @@ pub(super) fn write(scene: &Scene, node: NodeId, faces: Faces, geometry: Id, mod
     pose.extend(model.mesh_holder.map(|holder| (holder, mesh_world)));
     // The SDK takes a bind pose for valid only if it has every ancestor.
     for &start in skin.joints.iter().chain([&node]) {
-        for above in scene.ancestors(start).filter_map(|above| models.get(above)) {
+        for above in scene.ancestors(start).map(|above| models.get(above)) {
             if pose.contains_key(&above.id) {
                 break;
             }
