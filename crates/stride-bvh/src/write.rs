@@ -4,7 +4,7 @@
 //! taken from world matrices, which keeps every joint's place exactly.
 
 use std::collections::HashMap;
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use std::fmt::{self, Write};
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
@@ -231,6 +231,9 @@ fn print_motion(text: &mut String, columns: &mut [(&Joint, bool, DVec3)], rate: 
 /// Of all the Z, X and Y angles that make a rotation, those nearest the last, so that curves do not jump.
 fn angles_near(rotation: DQuat, last: DVec3) -> DVec3 {
     let (z, x, y) = rotation.to_euler(EulerRot::ZXY);
+    // At gimbal lock Z and Y turn about one axis, and only their total means anything.
+    let is_locked = FRAC_PI_2 - x.abs() < 1e-5;
+    let (z, y) = if is_locked { (z + (y - last.z) * x.signum(), last.z) } else { (z, y) };
     let [first, second] = [DVec3::new(z, x, y), DVec3::new(z + PI, PI - x, y + PI)]
         .map(|angles| angles + ((last - angles) / TAU).round() * TAU);
     if second.distance_squared(last) < first.distance_squared(last) { second } else { first }
