@@ -1,0 +1,117 @@
+//! The parsers, their seeds, and what must hold for any input.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use stride_host::{Host, Limit, Memory, Options, Plugins};
+use stride_review::snapshot::Snapshot;
+use stride_scene::Scene;
+
+use crate::workspace;
+
+/// A parser that is written in this project.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub(super) enum Target {
+    Stride,
+    Bvh,
+    Gltf,
+    Snapshot,
+}
+
+const GLTF: &[u8] = include_bytes!("seed.gltf");
+const BVH: &[u8] = include_bytes!("seed.bvh");
+
+impl Target {
+    /// The endings of its files. A case is stored under the first.
+    pub(super) fn endings(self) -> &'static [&'static str] {
+        match self {
+            Self::Stride => &["stride"],
+            Self::Bvh => &["bvh"],
+            Self::Gltf => &["glb", "gltf"],
+            Self::Snapshot => &["snap"],
+        }
+    }
+
+    /// Sound inputs to start from.
+    pub(super) fn seeds(self, host: &Host) -> Result<Vec<Vec<u8>>> {
+        let examples = files(&workspace::root().join("examples"), &["stride"])?;
+        let wheel = || std::fs::read(workspace::root().join("examples/wheel.stride"));
+        Ok(match self {
+            Self::Stride => examples,
+            Self::Bvh => vec![BVH.into(), write(host, &read(host, "gltf", GLTF)?, "bvh")?],
+            Self::Gltf => vec![GLTF.into(), write(host, &read(host, "gltf", GLTF)?, "glb")?],
+            Self::Snapshot => {
+                let scenes = [read(host, "bvh", BVH)?, read(host, "gltf", GLTF)?, read(host, "stride", &wheel()?)?];
+                scenes.iter().map(|scene| Snapshot::of(scene).to_string().into_bytes()).collect()
+            }
+        })
+    }
+
+    /// Returns whether the input is accepted. To refuse it is no failure; to panic, or to break a promise, is.
+    pub(super) fn check(self, host: &Host, input: &[u8]) -> Result<bool> {
+        if self == Self::Snapshot {
+            let Ok(snapshot) = Snapshot::parse(&String::from_utf8_lossy(input)) else { return Ok(false) };
+            let again = Snapshot::parse(&snapshot.to_string()).context("a printed snapshot cannot be parsed")?;
+            again.mismatches(&snapshot);
+            return Ok(true);
+        }
+        if self == Self::Stride {
+            check_formatter(host, input)?;
+        }
+        // Rendering is a part of refusing.
+        let Ok(scene) = read(host, self.endings()[0], input).map_err(|error| error.to_string()) else {
+            return Ok(false);
+        };
+        for ending in if self == Self::Stride { &["glb"][..] } else { &["glb", "bvh"] } {
+            let Ok(written) = write(host, &scene, ending) else { continue };
+            let roomy = Host::new(Arc::clone(&host.files), host.formats.clone());
+            read(&roomy, ending, &written).with_context(|| format!("the .{ending} output cannot be read"))?;
+        }
+        Ok(true)
+    }
+}
+
+/// The built-in formats, with limits low enough that any case which keeps to them is quick.
+pub(super) fn host() -> Host {
+    let mut host = Host { plugins: Plugins::default(), ..stride_engine::host(Arc::new(Memory::default())) };
+    for (limit, most) in
+        [(Limit::DecodedSize, 32 << 20), (Limit::Loops, 300), (Limit::Nodes, 2000), (Limit::Frames, 2000)]
+    {
+        host.limits.set(limit, most);
+    }
+    host
+}
+
+/// What the files with these endings hold, in a folder and below, in the order of their names.
+pub(super) fn files(folder: &Path, endings: &[&str]) -> Result<Vec<Vec<u8>>> {
+    let entries = std::fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?;
+    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    let mut found = Vec::new();
+    for path in paths {
+        if path.is_dir() {
+            found.extend(files(&path, endings)?);
+        } else if endings.iter().any(|ending| path.extension().is_some_and(|own| own == *ending)) {
+            found.push(std::fs::read(path)?);
+        }
+    }
+    Ok(found)
+}
+
+fn check_formatter(host: &Host, input: &[u8]) -> Result<()> {
+    let format = |text: &[u8]| stride_lang::format(Path::new("case.stride"), text, &host.limits);
+    let Ok(once) = format(input) else { return Ok(()) };
+    let twice = format(once.as_bytes()).context("formatted text cannot be parsed")?;
+    anyhow::ensure!(once == twice, "formatting twice changes the text");
+    Ok(())
+}
+
+fn read(host: &Host, ending: &str, bytes: &[u8]) -> stride_host::Result<Scene> {
+    host.job(&Options::default()).decode(&Path::new("case").with_extension(ending), bytes)
+}
+
+fn write(host: &Host, scene: &Scene, ending: &str) -> stride_host::Result<Vec<u8>> {
+    let mut outputs = host.job(&Options::default()).encode(scene, &Path::new("out").with_extension(ending))?;
+    Ok(outputs.pop().map(|output| output.bytes).unwrap_or_default())
+}
