@@ -151,7 +151,7 @@ fn standing_cycle(actor: &spec::Actor) -> Option<Problem> {
     let cycle = actor.cycles.first().filter(|_| !moves && actor.facing.is_none() && actor.idle.is_none())?;
     let message = format!("'{}' goes nowhere, so its cycle does not play", actor.name.text);
     Some(
-        Problem::warning(cycle.origin, "standing-cycle", message)
+        Problem::warning(cycle.origin, "goes-nowhere", message)
             .hint("give the actor a `speed:`, or a path to `follow:`"),
     )
 }

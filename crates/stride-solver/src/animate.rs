@@ -8,7 +8,7 @@ use stride_scene::{NodeId, Pose, Property, Transform};
 use crate::Problem;
 use crate::rig::Rig;
 use crate::space::ParentSpace;
-use crate::spec::{Animate, Curve};
+use crate::spec::{Animate, Curve, CurveKind};
 use crate::stage::Spin;
 use crate::travel::Travel;
 
@@ -55,7 +55,7 @@ impl<'a> Offset<'a> {
         let angles = |frame: usize| curve.at(travel.time(frame));
         let sweep = |frame: usize| (angles(frame + 1) - angles(frame)).abs().element_sum();
         // A held key jumps, and does not turn.
-        gaps.clone().find(|&frame| curve.kind != crate::spec::CurveKind::Hold && sweep(frame) > FRAC_PI_4)?;
+        gaps.clone().find(|&frame| curve.kind != CurveKind::Hold && sweep(frame) > FRAC_PI_4)?;
         let turn = |frame: usize| {
             let (from, to) = (angles(frame), angles(frame + 1));
             let [_, y, z] = rotations(from.midpoint(to));

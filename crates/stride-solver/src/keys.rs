@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use glam::DQuat;
+use glam::{DQuat, Quat};
 use stride_scene::{Interpolation, NodeId, Pose, Property, Track};
 
 /// Keys some properties of a series of poses.
@@ -53,6 +53,6 @@ pub(crate) fn track(node: NodeId, property: Property, times: &Arc<[f32]>, values
 /// Adds whichever of a rotation's two quaternions is nearer the key before, for players that mix them as they are.
 pub(crate) fn push_rotation(values: &mut Vec<f32>, rotation: DQuat) {
     let key = rotation.normalize().as_quat();
-    let before = values.last_chunk().map_or(glam::Quat::IDENTITY, |&before| glam::Quat::from_array(before));
+    let before = values.last_chunk().map_or(Quat::IDENTITY, |&before| Quat::from_array(before));
     values.extend((if key.dot(before) < 0.0 { -key } else { key }).to_array());
 }

@@ -11,6 +11,7 @@ mod curve;
 #[cfg(test)]
 mod fixtures;
 mod floor;
+mod gather;
 mod keys;
 mod locomotion;
 mod numeric;

@@ -11,6 +11,8 @@ pub struct Settings<'a> {
     pub nodes: u64,
     /// The most bytes of poses, keys and meshes.
     pub bytes: u64,
+    /// Whether the machine has the memory for this many bytes now.
+    pub has_room: &'a (dyn Fn(u64) -> bool + Sync),
     /// Told, from any thread, how many actors are done and how many there are in all takes.
     pub progress: &'a (dyn Fn(u64, u64) + Sync),
 }
@@ -28,7 +30,7 @@ pub enum Limit {
 
 impl Default for Settings<'_> {
     fn default() -> Self {
-        Self { frames: 1_000_000, nodes: 1_000_000, bytes: 4 << 30, progress: &|_, _| () }
+        Self { frames: 1_000_000, nodes: 1_000_000, bytes: 4 << 30, has_room: &|_| true, progress: &|_, _| () }
     }
 }
 
@@ -41,7 +43,9 @@ impl Settings<'_> {
             Limit::Bytes => (self.bytes, "bytes"),
         };
         if amount <= most as f64 {
-            return Ok(());
+            let fits = limit != Limit::Bytes || (self.has_room)(amount as u64);
+            let refusal = || Problem::error(origin, format!("there is not enough memory for {amount:.0} bytes"));
+            return fits.then_some(()).ok_or_else(refusal);
         }
         let amount = if amount.is_nan() { u64::MAX } else { amount.ceil() as u64 };
         let message = format!("{amount} {counted} is over the limit of {most}");

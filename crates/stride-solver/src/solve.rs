@@ -1,13 +1,12 @@
 //! The whole solve: paths and rigs, then each take's length and travel, the ground, the actors, and the output.
 
-use std::collections::HashSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::DVec3;
-use rayon::prelude::*;
 use stride_scene::{Bounds, Ground, Scene, Transform};
 
 use crate::actor::{Performance, Role};
+use crate::gather::{distinct, each};
 use crate::locomotion::Studies;
 use crate::output::{self, Cast};
 use crate::path::Route;
@@ -15,7 +14,7 @@ use crate::problem::OrReport;
 use crate::rig::Rig;
 use crate::spec::{Place, Spec, Take};
 use crate::travel::Travel;
-use crate::{Limit, Problem, ProblemKind, Settings, terrain};
+use crate::{Limit, Origin, Problem, ProblemKind, Settings, terrain};
 
 /// The length of a take in which nothing ends and nothing walks.
 const DEFAULT_SECONDS: f64 = 1.0;
@@ -35,9 +34,7 @@ pub struct Solution {
 pub fn solve(spec: &Spec, settings: &Settings) -> Solution {
     let mut problems = Vec::new();
     let scene = bake(spec, settings, &mut problems);
-    let mut seen = HashSet::new();
-    problems.retain(|problem| seen.insert((problem.origin, problem.message.clone())));
-    Solution { scene, problems }
+    Solution { scene, problems: distinct(problems) }
 }
 
 /// A rig, with what is known of its clips.
@@ -66,21 +63,6 @@ fn bake(spec: &Spec, settings: &Settings, problems: &mut Vec<Problem>) -> Option
     let ground = terrain.as_ref().map_or(&plane, |terrain| &terrain.surface);
     let performances = perform(travels, ground, settings, problems);
     (!problems.iter().any(Problem::is_error)).then(|| output::assemble(spec, &cast, performances, terrain.as_ref()))
-}
-
-/// Maps in parallel, and adds the problems in the items' order.
-fn each<I: IntoParallelIterator, T: Send>(
-    items: I,
-    problems: &mut Vec<Problem>,
-    work: impl Fn(I::Item, &mut Vec<Problem>) -> T + Sync,
-) -> Vec<T> {
-    let with_problems = |item| {
-        let mut found = Vec::new();
-        (work(item, &mut found), found)
-    };
-    let (results, found): (Vec<T>, Vec<Vec<Problem>>) = items.into_par_iter().map(with_problems).unzip();
-    problems.extend(found.into_iter().flatten());
-    results
 }
 
 fn build(spec: &Spec, index: usize, settings: &Settings, problems: &mut Vec<Problem>) -> Built {
@@ -112,24 +94,31 @@ fn cast_roles<'a>(
 fn count_frames(spec: &Spec, takes: &[Vec<Role>], settings: &Settings) -> Result<Vec<usize>, Problem> {
     let mut stored = 0.0;
     let count = |(take, roles): (&Take, &Vec<Role>)| {
-        let frames = frames_of(take, roles);
-        settings.check(Limit::Frames, frames, take.name.origin)?;
+        let (seconds, origin) = seconds_of(take, roles);
+        // Rounding up lets the last actor arrive. A loop is instead fitted to the frames that it gets.
+        let is_fitted = take.duration.is_some() || take.looping;
+        let frames = if is_fitted { (take.fps * seconds).round() } else { (take.fps * seconds - 1e-3).ceil() }.max(1.0);
+        settings.check(Limit::Frames, frames, origin)?;
+
         let nodes = || roles.iter().map(|role| role.rig.scene.nodes.len() as f64 + 2.0);
-        let posed = frames * nodes().fold(0.0, f64::max) * size_of::<Transform>() as f64;
         stored += frames * nodes().sum::<f64>() * BYTES_PER_KEY;
-        settings.check(Limit::Bytes, stored + posed, take.name.origin)?;
+        let posed = frames * nodes().fold(0.0, f64::max) * size_of::<Transform>() as f64;
+        settings.check(Limit::Bytes, stored + posed, origin)?;
         Ok(frames as usize)
     };
     spec.takes.iter().zip(takes).map(count).collect()
 }
 
-fn frames_of(take: &Take, roles: &[Role]) -> f64 {
-    let longest = |seconds: fn(&Role) -> Option<f64>| roles.iter().filter_map(seconds).reduce(f64::max);
-    let stride = || longest(|role| role.stride_seconds()).unwrap_or(DEFAULT_SECONDS);
-    let frames = take.fps * take.duration.or_else(|| longest(|role| role.seconds())).unwrap_or_else(stride);
-    // Rounding up lets the last actor arrive. A loop is instead fitted to the frames that it gets.
-    let whole = if take.duration.is_some() || take.looping { frames.round() } else { (frames - 1e-6).ceil() };
-    whole.max(1.0)
+/// How long a take is, and what makes it so.
+fn seconds_of(take: &Take, roles: &[Role]) -> (f64, Origin) {
+    let longest = |seconds: fn(&Role) -> Option<f64>| {
+        let lengths = roles.iter().filter_map(|role| Some((seconds(role)?, role.actor.name.origin)));
+        lengths.max_by(|a, b| a.0.total_cmp(&b.0))
+    };
+    (take.duration.map(|seconds| (seconds, take.name.origin)))
+        .or_else(|| longest(|role| role.seconds()))
+        .or_else(|| longest(|role| role.stride_seconds()))
+        .unwrap_or((DEFAULT_SECONDS, take.name.origin))
 }
 
 /// A box that holds, in plan, everything that moves.

@@ -1,7 +1,7 @@
 //! A clip file that differs from the rig's in each of the ways that real ones do must still give the same motion.
 
 use glam::{DAffine3, DQuat, DVec3};
-use stride_scene::{Pose, Property, Scene, Transform};
+use stride_scene::{Interpolation, MorphTarget, Pose, Property, Scene, Track, Transform};
 
 use super::world;
 use crate::harness::{Studio, bake};
@@ -24,6 +24,14 @@ const MOTION: &str = "
     animate arm_r_1 { turn: linear(0s -> (0, 0, 70)deg, 1s -> (40, 20, 60)deg) }
     animate arm_r_2 { turn: (0, 45, 0)deg }
 ";
+const PLAY: &str = r#"
+    rig r { from: "character.glb", scale: 2, clip move { from: "clip.glb" } }
+    actor a { rig: r, play { clip: move, at: 0s } }
+"#;
+
+fn character() -> Scene {
+    bake(&format!("rig r {{ {BONES} }}\nactor character {{ rig: r }}"))
+}
 
 /// The skeleton and its motion, with a namespace.
 fn original() -> Scene {
@@ -35,7 +43,7 @@ fn rebuild(scene: &mut Scene, rest: impl Fn(&Scene, Pose) -> Pose, frame: impl F
     let model = scene.clips[0].tracks.iter().find(|track| track.times.len() == 31).unwrap().clone();
     let poses: Vec<Pose> =
         model.times.iter().map(|&time| frame(scene, Pose::at(scene, &scene.clips[0], time.into()))).collect();
-    let keyed = |node, property, values| stride_scene::Track { node, property, values, ..model.clone() };
+    let keyed = |node, property, values| Track { node, property, values, ..model.clone() };
     let tracks = scene.node_ids().filter(|&node| scene[node].mesh.is_none()).flat_map(|node| {
         let places = poses.iter().flat_map(|pose| pose[node].translation.as_vec3().to_array()).collect();
         let turns = poses.iter().flat_map(|pose| pose[node].rotation.as_quat().to_array()).collect();
@@ -84,12 +92,9 @@ fn lower_arms(scene: &mut Scene) {
 #[track_caller]
 fn assert_same_motion(clip_file: &Scene) {
     let studio = Studio::new();
-    studio.save(&bake(&format!("rig r {{ {BONES} }}\nactor character {{ rig: r }}")), "character.glb");
+    studio.save(&character(), "character.glb");
     studio.save(clip_file, "clip.glb");
-    let played = studio.bake(
-        "rig r { from: \"character.glb\", scale: 2, clip move { from: \"clip.glb\" } }
-        actor a { rig: r, play { clip: move, at: 0s } }",
-    );
+    let played = studio.bake(PLAY);
     let original = original();
     for (node, time) in
         original.nodes.iter().filter(|node| node.bone).flat_map(|node| [0.0, 0.4, 1.0].map(|time| (node, time)))
@@ -141,4 +146,41 @@ fn bones_with_the_worlds_axes_and_arms_that_hang() {
     lower_arms(&mut file);
     reorient(&mut file, |_, rest| rest.inverse());
     assert_same_motion(&file);
+}
+
+#[test]
+fn a_clip_of_another_skeleton_is_warned_of() {
+    let (studio, mut file) = (Studio::new(), original());
+    file.nodes.iter_mut().skip(2).for_each(|node| node.name += "_jnt");
+    studio.save(&file, "clip.glb");
+    let text = format!("rig r {{ {BONES} clip move {{ from: \"clip.glb\" }} }}\nactor a {{ rig: r }}");
+    // Of the three bones that move, only the hips are found.
+    assert_eq!(super::complaints(&studio, &text), ["unmatched-bones"]);
+}
+
+#[test]
+fn blend_shapes_are_matched_by_name() {
+    let with_shapes = |mut scene: Scene, names: [&str; 2]| {
+        let mesh = &mut scene.meshes[0];
+        mesh.target_names = names.map(String::from).into();
+        for primitive in &mut mesh.primitives {
+            let positions = vec![[0.0, 0.1, 0.0]; primitive.positions.len()];
+            primitive.targets = vec![MorphTarget { positions, ..MorphTarget::default() }; 2];
+        }
+        scene
+    };
+    let (studio, mut file) = (Studio::new(), with_shapes(original(), ["smile", "blink"]));
+    let (node, times, values) = (super::node(&file, "mocap:r_mesh"), [0.0, 1.0].into(), vec![0.0, 0.0, 1.0, 0.5]);
+    file.clips[0].tracks.push(Track {
+        node,
+        property: Property::Weights,
+        interpolation: Interpolation::Linear,
+        times,
+        values,
+    });
+    studio.save(&file, "clip.glb");
+    studio.save(&with_shapes(character(), ["blink", "frown"]), "character.glb");
+    let played = studio.bake(PLAY);
+    let pose = Pose::at(&played, &played.clips[0], 0.5);
+    assert_eq!(pose.weights_of(&played, super::node(&played, "r_mesh")), [0.25, 0.0]);
 }

@@ -86,5 +86,5 @@ fn what_cannot_be_done_as_written_is_named() {
     assert_eq!(said("", "follow: line, start: 11m"), ["start-off-path"]);
     assert_eq!(said("ground { size: (4, 4)m }", "follow: line"), ["off-ground"]);
     assert!(said("", "follow: line, speed: 1e-9m/s")[0].contains("frames in a clip is over the limit"));
-    assert_eq!(said("scene { duration: 1s }", "speed: 1e300m/s").len(), 1);
+    assert_eq!(said("", "follow: line, speed: -1m/s"), ["goes-nowhere"]);
 }

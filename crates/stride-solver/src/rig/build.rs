@@ -27,7 +27,7 @@ impl Rig {
         let fits_first = spec.import.is_some() || spec.ball.is_some();
         let fit = if fits_first { fit_data(&mut rig.scene, spec, problems) } else { Fit::NONE };
         rig.ball = spec.ball.as_ref().and_then(|ball| Ball::build(&sized(ball, spec), &mut rig.scene, problems));
-        declare::add_parts(&mut rig, spec, problems);
+        declare::add_parts(&mut rig, spec, settings, problems);
         clips::add(&mut rig, spec, fit, settings, problems);
         if !fits_first {
             fit_data(&mut rig.scene, spec, problems);

@@ -31,7 +31,9 @@ pub(super) fn add(rig: &mut Rig, spec: &spec::Rig, fit: Fit, settings: &Settings
             ClipSource::Keyed { length, animate } => keyed::clip(rig, name, *length, animate, problems),
             ClipSource::Take { from, take, range } => {
                 let cut = Cut { name, take: take.as_ref(), range: range.as_ref(), settings };
-                let clip = from.as_ref().map_or_else(|| cut.own(&rig.scene), |from| cut.foreign(from, &rig.scene, fit));
+                let clip = from
+                    .as_ref()
+                    .map_or_else(|| cut.own(&rig.scene), |from| cut.foreign(from, &rig.scene, fit, problems));
                 clip.or_report(problems)
             }
         };
@@ -64,17 +66,21 @@ impl Cut<'_> {
         self.sample(take, Recorder::new(targets), |time| Pose::at(scene, take, time))
     }
 
-    fn foreign(&self, from: &Import, scene: &Scene, fit: Fit) -> Result<Clip, Problem> {
-        let take = self.pick(&from.scene.clips)?;
+    fn foreign(&self, from: &Import, scene: &Scene, fit: Fit, problems: &mut Vec<Problem>) -> Result<Clip, Problem> {
+        let (take, name) = (self.pick(&from.scene.clips)?, &self.name.text);
+        let hint = |theirs: &[&str]| {
+            let ours: Vec<&str> = scene.nodes.iter().filter(|node| node.bone).map(|node| node.name.as_str()).collect();
+            format!("bones are matched by name: the clip has {}, and the rig has {}", some_of(theirs), some_of(&ours))
+        };
         let retarget = Retarget::new(&from.scene, take, scene, fit).ok_or_else(|| {
-            let example = |scene: &Scene, node: usize| scene.nodes.get(node).map(|node| format!("'{}'", node.name));
-            let theirs = take.tracks.first().and_then(|track| example(&from.scene, track.node.index()));
-            let ours = scene.skins.first().map_or(0, |skin| skin.joints[0].index());
-            let [theirs, ours] = [theirs, example(scene, ours)].map(|name| name.unwrap_or_else(|| "none".into()));
-            let message = format!("clip '{}' moves none of this rig's bones", self.name.text);
-            let hint = format!("bones are matched by name: the clip has {theirs}, and the rig has {ours}");
-            Problem::error(from.origin, message).hint(hint)
+            let mut keyed: Vec<&str> = take.tracks.iter().map(|track| from.scene[track.node].name.as_str()).collect();
+            keyed.dedup();
+            Problem::error(from.origin, format!("clip '{name}' moves none of this rig's bones")).hint(hint(&keyed))
         })?;
+        if let Some(strangers) = retarget.strangers() {
+            let message = format!("clip '{name}' moves {} bones that this rig does not have", strangers.len());
+            problems.push(Problem::warning(from.origin, "unmatched-bones", message).hint(hint(&strangers)));
+        }
         self.sample(take, Recorder::new(retarget.targets()), |time| retarget.pose(time))
     }
 
@@ -83,14 +89,16 @@ impl Cut<'_> {
             return names::clip(takes, "take", take).map(|index| &takes[index]);
         }
         let moving: Vec<&Clip> = takes.iter().filter(|take| take.tracks.iter().any(varies)).collect();
-        let error =
-            |fault: &str| Problem::error(self.name.origin, format!("the file of clip '{}' {fault}", self.name.text));
+        let error = |fault: &str| Problem::error(self.name.origin, format!("clip '{}' has {fault}", self.name.text));
         match (&moving[..], takes) {
             (&[only], _) | (_, [only]) => Ok(only),
-            (_, []) => Err(error("has no takes")),
+            (_, []) => {
+                Err(error("no take to come from")
+                    .hint("name a file that is animated with `from:`, or `animate` a bone"))
+            }
             _ => names::clip(takes, "take", self.name).map(|index| &takes[index]).map_err(|_| {
-                let names: Vec<String> = takes.iter().map(|take| format!("'{}'", take.name)).collect();
-                error("has several takes").hint(format!("pick one with `take:` from {}", names.join(", ")))
+                let names: Vec<&str> = takes.iter().map(|take| take.name.as_str()).collect();
+                error("several takes to come from").hint(format!("pick one with `take:` from {}", some_of(&names)))
             }),
         }
     }
@@ -122,6 +130,17 @@ impl Cut<'_> {
         let (seconds, frames) = (take.duration, (take.duration * rate).round());
         let hint = format!("the take runs from 0s to {seconds:.3}s, which is 0f..{frames}f at {rate} frames a second");
         Err(Problem::error(self.name.origin, format!("the range of clip '{}' {fault}", self.name.text)).hint(hint))
+    }
+}
+
+/// The first few of some names.
+fn some_of(names: &[&str]) -> String {
+    const SHOWN: usize = 4;
+    let shown: Vec<String> = names.iter().take(SHOWN).map(|name| format!("'{name}'")).collect();
+    match names.len() {
+        0 => "none".into(),
+        1..=SHOWN => shown.join(", "),
+        count => format!("{} and {} more", shown.join(", "), count - SHOWN),
     }
 }
 

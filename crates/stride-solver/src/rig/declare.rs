@@ -6,23 +6,24 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 use stride_scene::{Node, NodeId, Pose, Scene, Transform};
 
 use super::{Chain, DeclaredLeg, Rig, names};
-use crate::Problem;
+use crate::gather::MOST_ERRORS;
 use crate::problem::OrReport;
 use crate::shapes::{self, Solid};
 use crate::space::ParentSpace;
 use crate::spec::{self, LegOver, Name, Part};
+use crate::{Problem, ProblemKind, Settings};
 
 /// Points nearer than this, in metres, give a bone no direction.
 const NO_LENGTH: f64 = 1e-9;
 
 /// Adds the parts, each after its parent, and one mesh of their shapes.
-pub(super) fn add_parts(rig: &mut Rig, spec: &spec::Rig, problems: &mut Vec<Problem>) {
+pub(super) fn add_parts(rig: &mut Rig, spec: &spec::Rig, settings: &Settings, problems: &mut Vec<Problem>) {
     let mut skeleton = Skeleton::new(&mut rig.scene);
     let mut joints: Vec<Vec<NodeId>> = vec![Vec::new(); spec.parts.len()];
     let (order, circular) = parents_first(&spec.parts, problems);
     for index in order {
         let part = &spec.parts[index];
-        let parent = parent_of(part).filter(|_| !circular[index]);
+        let parent = parent_of(part).filter(|_| !circular[index] && problems.len() < MOST_ERRORS);
         let mut parent = parent.and_then(|name| skeleton.find(name, &spec.parts).or_report(problems));
         for (name, at, toward) in joints_of(part, problems) {
             parent = Some(skeleton.add(name, parent, at, toward, problems));
@@ -44,6 +45,7 @@ pub(super) fn add_parts(rig: &mut Rig, spec: &spec::Rig, problems: &mut Vec<Prob
             }
         }
     }
+    problems.extend(shapes::check(&solids, settings, &spec.name).err());
     if !solids.is_empty() && !problems.iter().any(Problem::is_error) {
         shapes::add(&mut rig.scene, &format!("{}_mesh", spec.name.text), &solids);
     }
@@ -81,7 +83,7 @@ impl<'a> Skeleton<'a> {
     fn find(&self, name: &Name, parts: &[Part]) -> Result<NodeId, Problem> {
         let found = self.by_name.get(&name.text).copied().map_or_else(|| names::bone(self.scene, name), Ok);
         found.map_err(|mut problem| {
-            if let crate::ProblemKind::UnknownName { known, .. } = &mut problem.kind {
+            if let ProblemKind::UnknownName { known, .. } = &mut problem.kind {
                 known.extend(parts.iter().flat_map(bone_names).filter(|name| !self.by_name.contains_key(name)));
             }
             problem

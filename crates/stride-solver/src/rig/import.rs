@@ -1,7 +1,7 @@
 //! Making a rig's own copy of an imported scene.
 
-use glam::{DQuat, DVec3};
-use stride_scene::{NodeId, Pose, Property, Scene, notes};
+use glam::{DQuat, DVec3, Quat};
+use stride_scene::{MeshId, NodeId, Pose, Property, Scene, SkinId, notes};
 
 use crate::Problem;
 use crate::spec::{Name, Size};
@@ -39,7 +39,7 @@ fn keep_only(scene: &mut Scene, kept: &[bool]) {
     retain(&mut scene.meshes, &meshes);
     retain(&mut scene.skins, &skins);
 
-    let (meshes, skins) = (renumber(&meshes, stride_scene::MeshId::new), renumber(&skins, stride_scene::SkinId::new));
+    let (meshes, skins) = (renumber(&meshes, MeshId::new), renumber(&skins, SkinId::new));
     for node in &mut scene.nodes {
         node.parent = node.parent.and_then(|parent| ids[parent.index()]);
         node.mesh = node.mesh.and_then(|mesh| meshes[mesh.index()]);
@@ -93,7 +93,7 @@ pub(super) fn turn(scene: &mut Scene, rotation: DQuat) {
                 *key = (rotation * DVec3::from(key.map(f64::from))).as_vec3().into();
             }),
             Property::Rotation => track.values.as_chunks_mut().0.iter_mut().for_each(|key| {
-                *key = (rotation.as_quat() * glam::Quat::from_array(*key)).into();
+                *key = (rotation.as_quat() * Quat::from_array(*key)).into();
             }),
             Property::Scale | Property::Weights => {}
         }

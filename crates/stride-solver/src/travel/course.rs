@@ -56,6 +56,12 @@ impl<'a> Course<'a> {
             None if route.is_some() => driven(Curve::constant(own_speed.unwrap_or(DEFAULT_SPEED))),
             None => Progress::Keyed(Curve::constant(0.0)),
         };
+        if matches!(&progress, Progress::Driven(drive) if drive.is_held()) {
+            let message =
+                format!("'{}' starts on the end of its path that it is heading for, and never moves", actor.name.text);
+            let hint = "a path is followed forward from `start: 0%`, or backward from `start: 100%`";
+            problems.push(Problem::warning(actor.name.origin, "goes-nowhere", message).hint(hint));
+        }
         Self { actor, route, start, progress }
     }
 

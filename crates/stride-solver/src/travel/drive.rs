@@ -55,6 +55,12 @@ impl Drive {
         self.last_stop.filter(|_| is_at_end).unwrap_or(self.speed.end())
     }
 
+    /// Whether it has a speed, and an end of its room keeps it from ever moving.
+    pub(super) fn is_held(&self) -> bool {
+        let speed = self.final_speed();
+        speed != 0.0 && self.end_toward(speed) == 0.0 && self.marks.iter().all(|mark| mark.distance == 0.0)
+    }
+
     /// When it is first this far from its start, either way.
     pub(super) fn reaches(&self, distance: f64) -> Option<f64> {
         let Mark { time, distance: covered, .. } = self.last_mark();
