@@ -73,12 +73,22 @@ fn add_node(
     // Where children must not inherit a scale that changes or is uneven, ufbx moves it and the attributes to a child.
     let holder = node.scale_helper.as_deref().unwrap_or(node);
     added.bone = holder.bone.is_some() && !record.unmarked_bone;
-    added.hidden = !node.visible;
+    added.hidden =
+        !node.visible || parent.is_some_and(|parent| scene[parent].hidden) && inherits_visibility(file, node);
     added.properties = properties;
     if let Some(owner) = parent.filter(|_| node.is_scale_helper) {
-        (added.name, added.hidden) = (format!("{}_scale", scene[owner].name), scene[owner].hidden);
+        added.name = format!("{}_scale", scene[owner].name);
     }
     Some(scene.add_node(added))
+}
+
+/// Blender has no such inheritance, but writes the default.
+fn inherits_visibility(file: &ufbx::Scene, node: &ufbx::Node) -> bool {
+    !is_blenders(file) && node.element.props.find_prop("Visibility Inheritance").is_none_or(|prop| prop.value_int != 0)
+}
+
+fn is_blenders(file: &ufbx::Scene) -> bool {
+    matches!(file.metadata.exporter, ufbx::Exporter::BlenderBinary | ufbx::Exporter::BlenderAscii)
 }
 
 fn turn(node: &ufbx::Node) -> DQuat {
@@ -97,8 +107,7 @@ fn carries_units_on_top_nodes(file: &ufbx::Scene) -> bool {
         libm::log(size * unit).abs() < libm::log(size).abs()
     };
     let tops = &file.root_node.children;
-    matches!(file.metadata.exporter, ufbx::Exporter::BlenderBinary | ufbx::Exporter::BlenderAscii)
-        && 2 * tops.iter().filter(is_enlarged).count() >= tops.len()
+    is_blenders(file) && 2 * tops.iter().filter(is_enlarged).count() >= tops.len()
 }
 
 /// Metres in a unit of a node's space. A scale of just 100 or 0.01 is some tool's change of units, and goes into the data.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use stride_host::ReadContext;
 use ufbx::{Element, ElementType, SkinningMethod, WarningType};
 
-use super::{motion, timeline};
+use super::{morphs, motion, timeline};
 use crate::warn_of;
 
 pub(super) fn report(file: &ufbx::Scene, context: &ReadContext) {
@@ -35,6 +35,14 @@ pub(super) fn report(file: &ufbx::Scene, context: &ReadContext) {
 
     let loose = file.anim_values.iter().filter(|value| is_loose(value)).map(|value| &value.element);
     warn("dropped-channel", "curves that are connected to nothing were dropped", names(loose));
+
+    // ufbx warns of any string, and MotionBuilder keeps binary data in some.
+    let garbled = file
+        .elements
+        .iter()
+        .map(|element| &**element)
+        .filter(|element| element.name.contains(char::REPLACEMENT_CHARACTER));
+    warn("damaged-data", "names that are not UTF-8 lost some letters", names(garbled));
 
     let repairs = file.metadata.warnings.iter().filter(|warning| is_damage(warning.type_));
     warn(
@@ -76,8 +84,13 @@ fn animated(file: &ufbx::Scene) -> BTreeSet<String> {
         motion::is_sampled(&prop.element, &prop.prop_name)
             || links.any(|link| motion::is_sampled(&link.dst, &link.dst_prop))
     };
+    // Blender keys a shape both on its channel and on a property of its mesh.
+    let is_echo = |prop: &ufbx::AnimProp| {
+        let mut channels = ufbx::as_mesh(&prop.element).into_iter().flat_map(morphs::channels);
+        channels.any(|channel| *channel.element.name == *prop.prop_name)
+    };
     let props = file.anim_layers.iter().flat_map(|layer| &layer.anim_props);
-    let lost = props.filter(|prop| !is_sampled(prop) && moves(&prop.anim_value));
+    let lost = props.filter(|prop| !is_sampled(prop) && !is_echo(prop) && moves(&prop.anim_value));
     lost.map(|prop| format!("{}.{}", name(&prop.element), prop.prop_name)).collect()
 }
 
@@ -93,12 +106,6 @@ fn is_damage(warning: WarningType) -> bool {
     use WarningType::*;
     matches!(
         warning,
-        TruncatedArray
-            | MissingGeometryData
-            | IndexClamped
-            | BadUnicode
-            | BadBase64Content
-            | DuplicateObjectId
-            | UnsupportedVersion
+        TruncatedArray | MissingGeometryData | IndexClamped | BadBase64Content | DuplicateObjectId | UnsupportedVersion
     )
 }

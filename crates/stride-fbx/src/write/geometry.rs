@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use glam::Vec3;
-use stride_scene::{MaterialId, Mesh, NodeId, Pose, Primitive, Scene};
+use stride_scene::{MaterialId, Mesh, Node, NodeId, Pose, Primitive, Scene};
 
 use super::document::{Document, Id};
 use super::element::{Attribute, Element, doubles, element, ints};
@@ -29,8 +29,7 @@ pub(super) fn write<'a>(
         let model = models.get(id);
         let Some((mesh_id, holder)) = scene[id].mesh.zip(model.mesh_holder) else { continue };
         let faces = Faces { mesh: &scene[mesh_id], factor: model.basis.factor };
-        // Deformers belong to a geometry, so a node that is skinned or morphed needs its own.
-        let geometry = if scene[id].skin.is_none() && faces.mesh.target_names.is_empty() {
+        let geometry = if !is_deformed(&scene[id], faces.mesh) {
             *shared.entry(mesh_id).or_insert_with(|| faces.write(document))
         } else {
             let geometry = faces.write(document);
@@ -48,6 +47,20 @@ pub(super) fn write<'a>(
         }
     }
     channels
+}
+
+/// Deformers belong to a geometry, so a node that is skinned or morphed needs a copy of its own.
+fn is_deformed(node: &Node, mesh: &Mesh) -> bool {
+    node.skin.is_some() || !mesh.target_names.is_empty()
+}
+
+/// The least bytes that those copies take. A crowd of one small mesh can ask for very many.
+pub(super) fn size_of_copies(scene: &Scene) -> u64 {
+    let size = |part: &Primitive| 24 * part.positions.len() + 4 * part.indices.len() + 6 * part.influences.joints.len();
+    let sizes: Vec<u64> =
+        scene.meshes.iter().map(|mesh| mesh.primitives.iter().map(size).sum::<usize>() as u64).collect();
+    let copied = scene.nodes.iter().filter_map(|node| node.mesh.filter(|&mesh| is_deformed(node, &scene[mesh])));
+    copied.map(|mesh| sizes[mesh.index()]).fold(0, u64::saturating_add)
 }
 
 /// The name of a UV set, by which textures choose it.

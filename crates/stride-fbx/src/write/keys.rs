@@ -16,9 +16,10 @@ const SNAP: f64 = 1e-6;
 /// How many times a gap between keys may be halved. Only passing through gimbal lock takes them all.
 const MOST_HALVINGS: u32 = 8;
 
+const TICKS_IN_SECOND: f64 = 46_186_158_000.0;
+
 pub(super) fn ticks(seconds: f64) -> i64 {
-    const IN_A_SECOND: f64 = 46_186_158_000.0;
-    (seconds * IN_A_SECOND + 0.5) as i64
+    (seconds * TICKS_IN_SECOND + 0.5) as i64
 }
 
 /// The keys of a track's curves, in the file's units.
@@ -79,7 +80,8 @@ impl Keys {
     }
 
     fn push<C: Curve>(&mut self, curve: &C, time: f64, value: &C::Value) {
-        let tick = ticks(time);
+        let is_late_step = self.stepped && ticks(time) as f64 / TICKS_IN_SECOND > time;
+        let tick = ticks(time) - i64::from(is_late_step);
         if self.ticks.last().is_none_or(|&last| last < tick) {
             self.ticks.push(tick);
             self.values.extend(curve.numbers(value));

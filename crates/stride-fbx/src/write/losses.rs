@@ -16,7 +16,7 @@ pub(super) fn report(scene: &Scene, context: &WriteContext) {
 
     warn("points-and-lines", "points and lines were dropped", meshes(|part| part.topology != Topology::Triangles));
     let has_tangent_offsets = |part: &Primitive| part.targets.iter().any(|target| !target.tangents.is_empty());
-    warn("morph-tangents", "the tangents of morph targets were dropped", meshes(has_tangent_offsets));
+    warn("dropped-attribute", "the tangents of morph targets were dropped", meshes(has_tangent_offsets));
     warn("material-variants", "material variants were dropped", scene.variants.iter().cloned().collect());
 
     let shown = scene.shown();
@@ -31,7 +31,7 @@ pub(super) fn report(scene: &Scene, context: &WriteContext) {
     let stages = scene.stages.iter().enumerate().filter(|(_, stage)| !stage.properties.is_empty());
     let mut owners = meshes(|part| !part.properties.is_empty());
     owners.extend(stages.map(|(index, stage)| label(&stage.name, "scene", index)));
-    warn("custom-properties", "the custom properties of primitives and scenes were dropped", owners);
+    warn("dropped-extras", "the custom properties of primitives and scenes were dropped", owners);
 
     let features = scene.materials.iter().flat_map(|material| features(scene, material)).collect();
     warn("material-feature", "only stride will read back what a Phong material has no slot for", features);

@@ -19,7 +19,7 @@ mod properties;
 mod skins;
 
 use glam::DQuat;
-use stride_host::{Result, WriteContext};
+use stride_host::{Limit, Result, WriteContext};
 use stride_scene::Scene;
 
 use self::document::Document;
@@ -31,6 +31,7 @@ pub(crate) fn write(scene: &Scene, context: &WriteContext) -> Result<Vec<u8>> {
         turn: if context.option("up") == Some("z") { Y_TO_Z } else { DQuat::IDENTITY },
         factor: if context.option("units") == Some("m") { 1.0 } else { 100.0 },
     };
+    context.limits().check(Limit::DecodedSize, geometry::size_of_copies(scene))?;
     let mut document = Document::new(scene, space);
     let models = Models::write(scene, space, &mut document);
     let materials = materials::write(scene, &mut document, context);

@@ -22,8 +22,11 @@ pub(super) struct Model {
     pub(super) rebase: Rebase,
     /// At rest, in the file's space.
     pub(super) world: DAffine3,
+    /// The `world` of the nearest model at or above it that is no limb.
+    pub(super) armature: DAffine3,
     /// Its Euler angles at rest, in radians.
     pub(super) angles: DVec3,
+    hidden: bool,
 }
 
 /// A model has one of these. A node that has more gets a child for each of the others.
@@ -68,7 +71,9 @@ impl Models {
             basis: space,
             rebase: Rebase::new(space, space),
             world: DAffine3::IDENTITY,
+            armature: DAffine3::IDENTITY,
             angles: DVec3::ZERO,
+            hidden: false,
         };
         let mut models = Self(Vec::with_capacity(scene.nodes.len()));
         for (index, node) in scene.nodes.iter().enumerate() {
@@ -145,7 +150,11 @@ impl<'a> Writer<'a, '_> {
             .own_type("Lcl Translation", local.translation.to_array())
             .own_type("Lcl Rotation", angles.to_array().map(f64::to_degrees))
             .own_type("Lcl Scaling", local.scale.to_array());
-        let props = if self.hidden { props.own_type("Visibility", [0.0]) } else { props };
+        let props = match (self.hidden, parent.hidden) {
+            (true, _) => props.own_type("Visibility", [0.0]),
+            (false, true) => props.own_type("Visibility Inheritance", [0]),
+            (false, false) => props,
+        };
         let children = [
             element!("Version", 232),
             custom(props).finish(),
@@ -156,7 +165,9 @@ impl<'a> Writer<'a, '_> {
         self.document.connect(id, parent.id);
         self.add_attribute(id, name, role, basis.factor);
         let mesh_holder = (role == Role::Mesh).then_some(id);
-        Model { id, mesh_holder, basis, rebase, world: parent.world * local.matrix(), angles }
+        let world = parent.world * local.matrix();
+        let armature = if role == Role::Limb { parent.armature } else { world };
+        Model { id, mesh_holder, basis, rebase, world, armature, angles, hidden: self.hidden }
     }
 
     fn add_attribute(&mut self, model: Id, name: &str, role: Role, factor: f64) {

@@ -60,7 +60,7 @@ impl<'a> Props<'a> {
     }
 
     /// Numbers that can be animated, and whose type has the property's own name.
-    pub(super) fn own_type<const N: usize>(self, name: &'a str, values: [f64; N]) -> Self {
+    pub(super) fn own_type<const N: usize>(self, name: &'a str, values: [impl Into<Attribute<'a>>; N]) -> Self {
         self.add([name, name, "", "A"], values)
     }
 
@@ -93,11 +93,7 @@ impl<'a> Props<'a> {
                 self = self.user(name, value, &mut record);
             }
         }
-        let json = (record != Record::default()).then(|| serde_json::to_string(&record).ok()).flatten();
-        match json {
-            Some(json) => self.add([record::PROPERTY, "KString", "", "H"], [json]),
-            None => self,
-        }
+        self.record(record)
     }
 
     fn user(self, name: &'a str, value: &'a Value, record: &mut Record) -> Self {
@@ -120,10 +116,12 @@ impl<'a> Props<'a> {
         }
     }
 
-    /// Adds a record alone.
+    /// Adds a record, unless it says nothing.
     pub(super) fn record(self, record: Record) -> Self {
-        static NONE: std::sync::LazyLock<Properties> = std::sync::LazyLock::new(Properties::new);
-        self.custom(&NONE, record)
+        match (record != Record::default()).then(|| serde_json::to_string(&record)) {
+            Some(Ok(json)) => self.add([record::PROPERTY, "KString", "", "H"], [json]),
+            _ => self,
+        }
     }
 
     pub(super) fn finish(self) -> Element<'a> {

@@ -36,6 +36,8 @@ pub(super) fn write(scene: &Scene, node: NodeId, faces: Faces, geometry: Id, mod
         }
         // In the file, unlike in the SDK's interface, `Transform` goes from the mesh to the bone.
         children.extend([element!("Transform", matrix(*to_bone)), element!("TransformLink", matrix(link))]);
+        // Blender takes the model above the top bone for the armature, and misplaces the mesh without its matrix.
+        children.push(element!("TransformAssociateModel", matrix(bone.armature)));
         let cluster = document.add(["Deformer", "SubDeformer", "Cluster"], &scene[joint].name, children);
         document.connect(cluster, deformer);
         document.connect(bone.id, cluster);

@@ -1,6 +1,6 @@
 //! Files that are empty, cut short, corrupted or too large.
 
-use stride_host::Limit;
+use stride_host::{Limit, Options};
 
 use crate::ascii::{Ascii, ROOT, TRIANGLE};
 use crate::scenes::puppet;
@@ -62,6 +62,15 @@ fn the_limit_on_decoded_size_is_kept_to() {
     let mut host = host(&[]);
     host.limits.set(Limit::DecodedSize, 10_000);
     let error = read_with(&host, &write(&puppet())).unwrap_err().to_string();
+    assert!(error.contains("--limit decoded-size"), "{error}");
+}
+
+#[test]
+fn a_crowd_whose_copies_of_a_mesh_would_be_too_large_is_refused() {
+    let (mut scene, mut host, options) = (puppet(), host(&[]), Options::default());
+    scene.nodes.extend(vec![scene.nodes[2].clone(); 1000]);
+    host.limits.set(Limit::DecodedSize, 100_000);
+    let error = host.job(&options).encode(&scene, PATH.as_ref()).unwrap_err().to_string();
     assert!(error.contains("--limit decoded-size"), "{error}");
 }
 

@@ -210,6 +210,25 @@ fn a_node_that_is_everything_at_once_comes_back_as_one() {
 }
 
 #[test]
+fn the_child_of_a_hidden_node_stays_visible() {
+    let mut scene = puppet();
+    scene.nodes[0].hidden = true;
+    let back = read(write(&scene));
+    assert_eq!([back.nodes[0].hidden, back.nodes[1].hidden], [true, false]);
+}
+
+#[test]
+fn a_step_has_happened_at_its_stored_time() {
+    let times = times(24, 24);
+    let values: Vec<f32> = (0..25_u8).flat_map(|key| [key.into(); 3]).collect();
+    let steps = |node| Track { interpolation: Interpolation::Step, ..track(node, Property::Scale, &times, &values) };
+    let file = ufbx::load_memory(&write(&moving(1.0, steps)), ufbx::LoadOpts::default()).unwrap();
+    for (key, &time) in (0..).zip(&times) {
+        assert_eq!(ufbx::evaluate_curve(&file.anim_curves[0], time.into(), -1.0), f64::from(key));
+    }
+}
+
+#[test]
 fn primitives_stay_apart_and_instances_stay_shared() {
     let mut scene = Scene::default();
     let material = Some(scene.add_material(Material::default()));

@@ -152,10 +152,12 @@ fn user_properties_keep_their_types_and_hidden_nodes_stay() {
         r#"P: "MaxHandle", "int", "Integer", "UH",7"#,
         r#"P: "Visibility", "Visibility", "", "A",0"#,
     ];
-    file.model("node", ROOT, &own.map(|line| format!("{line}\n")));
+    let node = file.model("node", ROOT, &own.map(|line| format!("{line}\n")));
+    file.model("child", node, &[]);
 
-    let node = read(file.text()).nodes.remove(0);
-    assert!(node.hidden);
+    let scene = read(file.text());
+    let node = &scene.nodes[0];
+    assert!(node.hidden && scene.nodes[1].hidden);
     assert_eq!(
         json!(node.properties),
         json!({"solid": true, "lives": 3, "mass": 2.5, "tag": "door", "aim": [1.0, 2.0, 3.0]})
