@@ -55,32 +55,34 @@ impl Flesh {
     /// follows its own node, so rigs of rigid parts have flesh too.
     pub(crate) fn by_joint(scene: &Scene, nodes: &[NodeId], world: &[DAffine3]) -> BTreeMap<NodeId, Self> {
         let directions = directions();
-        let mut outermost: BTreeMap<NodeId, Vec<(f64, Vertex)>> = BTreeMap::new();
+        // Vertices that other joints pull on too may bulge out as those bend, so they have an outline of their own.
+        let mut outermost: BTreeMap<(NodeId, bool), Vec<(f64, Vertex)>> = BTreeMap::new();
         let mut pulls = Vec::new();
         for vertex in vertices(scene, nodes) {
             vertex.pulls(scene, &mut pulls);
             let Some(main) = pulls.iter().max_by(|a, b| a.weight.total_cmp(&b.weight)) else { continue };
             let point = place(&pulls, world);
-            let best = outermost.entry(main.joint).or_insert_with(|| vec![(f64::MIN, vertex); directions.len()]);
+            let best = outermost
+                .entry((main.joint, main.weight < 0.95))
+                .or_insert_with(|| vec![(f64::MIN, vertex); directions.len()]);
             for (direction, best) in directions.iter().zip(best) {
                 if point.dot(*direction) > best.0 {
                     *best = (point.dot(*direction), vertex);
                 }
             }
         }
-        let gather = |best: Vec<(f64, Vertex)>| {
-            let mut flesh = Self::default();
+        let mut by_joint: BTreeMap<NodeId, Self> = BTreeMap::new();
+        for ((joint, _), best) in outermost {
+            let mut kept = Vec::new();
             for (_, vertex) in best {
-                let mut pulls = Vec::new();
                 vertex.pulls(scene, &mut pulls);
-                let point = place(&pulls, world);
-                if flesh.points(world).all(|known| known != point) {
-                    flesh.points.push(pulls);
+                if !kept.contains(&place(&pulls, world)) {
+                    kept.push(place(&pulls, world));
+                    by_joint.entry(joint).or_default().points.push(pulls.clone());
                 }
             }
-            flesh
-        };
-        outermost.into_iter().map(|(joint, best)| (joint, gather(best))).collect()
+        }
+        by_joint
     }
 }
 

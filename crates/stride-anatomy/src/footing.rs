@@ -51,18 +51,13 @@ impl Footing {
         let touches: Vec<Vec<Touch>> = legs.iter().map(|leg| touches(leg, &worlds, floor, cycle.period)).collect();
 
         let velocity = if root_motion { cycle.travel.xz() / cycle.period } else { ground_velocity(&touches)? };
-        let stride = velocity.length() * cycle.period;
-        if stride < 0.08 * length || !stride.is_finite() {
+        if velocity.length() * cycle.period < 0.08 * length || !velocity.is_finite() {
             return None;
         }
-        let contacts = contacts(&touches, velocity, velocity.length_squared() / (9.81 * length));
-        (root_motion || contacts.iter().any(|leg| !leg.is_empty())).then(|| Self {
-            stride,
-            direction: velocity.normalize(),
-            root_motion,
-            floor,
-            contacts,
-        })
+        let (contacts, direction) =
+            (contacts(&touches, velocity, velocity.length_squared() / (9.81 * length)), velocity.normalize());
+        let speed = if root_motion { velocity.length() } else { planted_speed(&touches, &contacts, direction)? };
+        Some(Self { stride: speed * cycle.period, direction, root_motion, floor, contacts })
     }
 }
 
@@ -80,7 +75,7 @@ fn touches(leg: &Leg, worlds: &[Vec<DAffine3>], floor: f64, period: f64) -> Vec<
     touches
 }
 
-/// The body's velocity over the ground: the reverse of the median velocity of the lowest feet.
+/// A first guess at the body's velocity over the ground: the reverse of the median velocity of the lowest feet.
 fn ground_velocity(touches: &[Vec<Touch>]) -> Option<DVec2> {
     let mut low: Vec<Touch> = touches.iter().flatten().copied().collect();
     low.sort_by(|a, b| a.height.total_cmp(&b.height));
@@ -96,6 +91,21 @@ fn ground_velocity(touches: &[Vec<Touch>]) -> Option<DVec2> {
     Some(direction * speeds[speeds.len() / 2].max(0.0))
 }
 
+/// The mean backward speed of feet in the middle of their contacts, when they are neither landing nor leaving.
+fn planted_speed(touches: &[Vec<Touch>], contacts: &[Vec<Contact>], direction: DVec2) -> Option<f64> {
+    let mut speeds = Vec::new();
+    for (touches, contacts) in touches.iter().zip(contacts) {
+        for contact in contacts {
+            let sample =
+                |share: f64| ((contact.start + (contact.end - contact.start) * share) * touches.len() as f64) as usize;
+            speeds.extend(
+                (sample(0.2)..=sample(0.8)).map(|sample| -touches[sample % touches.len()].velocity.dot(direction)),
+            );
+        }
+    }
+    Some(speeds.iter().sum::<f64>() / speeds.len() as f64).filter(|speed| *speed > 0.0)
+}
+
 fn contacts(touches: &[Vec<Touch>], velocity: DVec2, froude: f64) -> Vec<Vec<Contact>> {
     // Height alone would count a toe that drags forward, and speed alone a foot that trails in the air.
     let down_within = |tolerance: f64| -> Vec<Vec<bool>> {
@@ -108,7 +118,7 @@ fn contacts(touches: &[Vec<Touch>], velocity: DVec2, froude: f64) -> Vec<Vec<Con
     // A walk has no flight, so where one seems to, its feet float.
     let supported = |down: &Vec<Vec<bool>>| {
         let samples = down.first().map_or(0, Vec::len);
-        froude > 0.4 || (0..samples).all(|sample| down.iter().any(|leg| leg[sample]))
+        froude > 0.55 || (0..samples).all(|sample| down.iter().any(|leg| leg[sample]))
     };
     let down = [0.035, 0.05, 0.065, 0.08].map(down_within).into_iter().find(supported);
     let mut contacts: Vec<Vec<Contact>> =

@@ -84,6 +84,12 @@ impl Leg {
         }
         let pointed = sole.points(&body.rest).all(|point| !body.has_mesh && point.distance(end) < 0.02 * length);
         let bottom = sole.lowest(&body.rest).min(end.y);
+        // The top of a foot never touches the ground, but for its very end.
+        let far = sole.points(&body.rest).map(|point| point.distance(end)).fold(0.0, f64::max);
+        let touches =
+            |point: DVec3| !body.has_mesh || point.y < bottom + 0.04 * length || point.distance(end) > 0.85 * far;
+        let whole_foot = std::mem::take(&mut sole);
+        sole.take_from(&whole_foot, &body.rest, touches);
         let in_foot = body.scene.below(foot.as_slice());
         let shin = body.family(last).filter(|joint| body.has_mesh && !in_foot[joint.index()]);
         for shin in shin.filter_map(|joint| body.flesh_of(joint)) {

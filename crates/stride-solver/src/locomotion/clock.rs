@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::route::{Route, Underfoot, plane_height};
+use super::route::{Route, Underfoot};
 use super::signal::{blur, runs};
 
 /// The phase from a rate in strides a second, with 0 at the take's start.
@@ -91,14 +91,8 @@ fn tread_middles(route: &Route, floor: Underfoot, phases: &[f64], ahead: f64, le
     let (mut covered, mut edges) = (vec![0.0], Vec::new());
     for frame in 0..phases.len() - 1 {
         let (from, to) = (plan(frame as f64), plan(frame as f64 + 1.0));
-        let start = floor.at(frame, from);
-        let past_edge = |share: f64| {
-            let offset = (to - from) * share;
-            (floor.at(frame, from + offset).height - plane_height(&start, offset)).abs() > 0.05 * length
-        };
-        if past_edge(1.0) {
-            let share = (1..8).map(|eighths| f64::from(eighths) / 8.0).find(|&share| past_edge(share)).unwrap_or(1.0);
-            edges.push(covered[frame] + from.distance(to) * share);
+        if let Some(riser) = floor.riser(frame, from, to) {
+            edges.push(covered[frame] + from.distance(to) * riser.share);
         }
         covered.push(covered[frame] + from.distance(to));
     }

@@ -171,20 +171,45 @@ pub(super) struct Underfoot<'a> {
     /// None on a path through space, where the floor is level with the top node.
     ground: Option<&'a Ground>,
     route: &'a Route,
-    headroom: f64,
+    /// Also how far above the top node a surface may be, and still be a step and not a ceiling.
+    leg_length: f64,
 }
 
 impl<'a> Underfoot<'a> {
     pub(super) fn new(stage: &Stage<'a>, route: &'a Route, leg_length: f64) -> Self {
-        Self { ground: stage.travel.grounded.then_some(stage.ground), route, headroom: leg_length }
+        Self { ground: stage.travel.grounded.then_some(stage.ground), route, leg_length }
     }
 
     /// The surface on the actor's own storey at a frame. Off the ground's edge it goes on level.
     pub(super) fn at(&self, frame: usize, plan: DVec2) -> GroundHit {
         let level = self.route.spots[frame].position.y;
-        let hit = self.ground.and_then(|ground| ground.under(DVec3::new(plan.x, level, plan.y), self.headroom));
+        let hit = self.ground.and_then(|ground| ground.under(DVec3::new(plan.x, level, plan.y), self.leg_length));
         hit.unwrap_or(GroundHit { height: level, normal: DVec3::Y })
     }
+
+    /// The highest riser on the straight way between two places, if there is one that a leg would notice.
+    pub(super) fn riser(&self, frame: usize, from: DVec2, to: DVec2) -> Option<Riser> {
+        self.ground.filter(|ground| !ground.is_plane())?;
+        let pieces = (from.distance(to) / (0.12 * self.leg_length)).ceil().clamp(1.0, 64.0);
+        let half = (to - from) / (2.0 * pieces);
+        let mut before = self.at(frame, from);
+        let rise = |piece: u8| {
+            let after = self.at(frame, from + half * 2.0 * f64::from(piece));
+            // What the slopes on both sides do not explain.
+            let rise = plane_height(&after, -half) - plane_height(&std::mem::replace(&mut before, after), half);
+            Riser { rise, share: (f64::from(piece) - 0.5) / pieces }
+        };
+        let highest = (1..=pieces as u8).map(rise).max_by(|a, b| a.rise.abs().total_cmp(&b.rise.abs()));
+        highest.filter(|riser| riser.rise.abs() > 0.05 * self.leg_length)
+    }
+}
+
+/// A sudden change in the ground's height.
+pub(super) struct Riser {
+    /// Negative for a drop.
+    pub(super) rise: f64,
+    /// Roughly how far along the way it is, from 0 to 1.
+    pub(super) share: f64,
 }
 
 /// The height at an offset in plan of the plane that touches the ground at a hit.

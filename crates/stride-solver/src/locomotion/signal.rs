@@ -21,13 +21,22 @@ where
     boxed(&boxed(values, radius / 2), radius.div_ceil(2))
 }
 
-/// A smooth curve that is nowhere below the values, and meets them where they are level for long enough.
+/// A smooth curve that is nowhere below the values, and hugs them. Values that are far from any peak stay at 0.
 pub(super) fn envelope(values: &[f64], radius: usize) -> Vec<f64> {
-    let peak = |index: usize| {
-        let near = &values[index.saturating_sub(radius)..values.len().min(index + radius + 1)];
-        near.iter().copied().fold(f64::MIN, f64::max)
+    let shortfall =
+        |cover: &[f64]| values.iter().zip(cover).map(|(value, cover)| (value - cover).max(0.0)).collect::<Vec<_>>();
+    let mut cover = vec![0.0; values.len()];
+    for _ in 0..6 {
+        let more = blur(&shortfall(&cover), radius);
+        cover.iter_mut().zip(more).for_each(|(cover, more)| *cover += more);
+    }
+    // Widening what is left before blurring it makes sure of every peak.
+    let left = shortfall(&cover);
+    let widened = |index: usize| {
+        left[index.saturating_sub(radius)..left.len().min(index + radius + 1)].iter().copied().fold(0.0, f64::max)
     };
-    blur(&(0..values.len()).map(peak).collect::<Vec<_>>(), radius)
+    let more = blur(&(0..left.len()).map(widened).collect::<Vec<_>>(), radius);
+    cover.iter().zip(more).map(|(cover, more)| cover + more).collect()
 }
 
 /// The change for each frame, taken across its neighbours.

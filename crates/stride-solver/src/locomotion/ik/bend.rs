@@ -5,6 +5,8 @@
 
 use glam::{DAffine3, DQuat, DVec3};
 
+use crate::curve::smoothstep;
+
 /// The way that the joint after a bone folds.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::locomotion) struct Hinge {
@@ -24,31 +26,38 @@ impl Hinge {
 
 /// A turn for each joint between the bones, such that [`span`] is as near `distance` as it can be.
 pub(super) fn bend(bones: &[DVec3], hinges: &[Hinge], distance: f64) -> Vec<DQuat> {
-    const MOST_FOLDED: f64 = 2.8;
+    let joints: Vec<Joint> =
+        bones.windows(2).zip(hinges).map(|(pair, hinge)| Joint::new(pair[0], pair[1], hinge)).collect();
+    if let (&[upper, lower], [knee]) = (bones, &joints[..]) {
+        return vec![DQuat::from_axis_angle(knee.axis, knee_angle(upper, lower, knee.axis, distance).min(knee.room))];
+    }
     let folding = distance < bones.iter().sum::<DVec3>().length();
-    // For each joint, an axis and the angle at which it is straight or fully folded.
-    let travel = |(pair, hinge): (&[DVec3], &Hinge)| {
-        let (upper, lower) = (pair[0].normalize_or_zero(), pair[1].normalize_or_zero());
-        let normal = upper.cross(lower);
-        let bent = libm::atan2(normal.length(), upper.dot(lower));
-        if !folding {
-            return (normal.normalize_or(hinge.axis), -bent);
-        }
-        // A joint that is nearly straight has no plane of its own, and one that is locked must not fold backward.
-        let own = if normal.dot(hinge.axis) < 0.0 && bent < 0.5 { -normal } else { normal };
-        ((own + 0.1 * hinge.axis).normalize_or(hinge.axis), (MOST_FOLDED - bent).max(0.0) * hinge.share)
+    let turns = |share: f64| -> Vec<DQuat> {
+        let turn = |joint: &Joint| if folding { joint.axis * joint.room } else { joint.straightening };
+        joints.iter().map(|joint| DQuat::from_scaled_axis(turn(joint) * share)).collect()
     };
-    let travels: Vec<(DVec3, f64)> = bones.windows(2).zip(hinges).map(travel).collect();
-    let turns = |share: f64| travels.iter().map(move |&(axis, angle)| DQuat::from_axis_angle(axis, angle * share));
+    turns(first_root(|share| (span(bones, &turns(share)).length() - distance) * if folding { 1.0 } else { -1.0 }))
+}
 
-    let share = match (bones, &travels[..]) {
-        (&[upper, lower], &[(axis, most)]) if most != 0.0 => knee_angle(upper, lower, axis, distance) / most,
-        _ => first_root(|share| {
-            let excess = span(bones, &turns(share).collect::<Vec<_>>()).length() - distance;
-            if folding { excess } else { -excess }
-        }),
-    };
-    turns(share.clamp(0.0, 1.0)).collect()
+/// What one joint can do from where it is.
+struct Joint {
+    /// What it folds about, and by how much it may.
+    axis: DVec3,
+    room: f64,
+    /// The axis times the angle that makes it straight.
+    straightening: DVec3,
+}
+
+impl Joint {
+    fn new(upper: DVec3, lower: DVec3, hinge: &Hinge) -> Self {
+        const MOST_FOLDED: f64 = 2.8;
+        let (upper, lower) = (upper.normalize_or_zero(), lower.normalize_or_zero());
+        let normal = upper.cross(lower);
+        let (bent, own) = (libm::atan2(normal.length(), upper.dot(lower)), normal.normalize_or(hinge.axis));
+        // A joint that is nearly straight has no plane of its own, and one that is locked must not fold backward.
+        let axis = hinge.axis.lerp(own, smoothstep((bent - 0.25) / 0.4)).normalize_or(own);
+        Self { axis, room: (MOST_FOLDED - bent).max(0.0) * hinge.share, straightening: own * -bent }
+    }
 }
 
 /// From the hip to the leg's end, after turning the joints.

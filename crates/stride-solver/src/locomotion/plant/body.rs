@@ -47,7 +47,7 @@ pub(super) fn fit(
             drops[frame] = drop_to_reach(track, frame).min(deepest).max(drops[frame]);
         }
     }
-    let drops: Vec<f64> = envelope(&drops, route.radius(0.13)).iter().map(|drop| -drop).collect();
+    let drops: Vec<f64> = envelope(&drops, route.radius(0.2)).iter().map(|drop| -drop).collect();
     raise(&mut carriage, tracks, &drops);
     carriage
 }

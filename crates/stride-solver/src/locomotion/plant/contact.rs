@@ -27,12 +27,29 @@ pub(super) struct Contact {
     /// The middle of the footprint, and the ground there.
     pub(super) middle: DVec2,
     pub(super) ground: GroundHit,
+    /// The highest riser on the way from the footprint before: positive going up, and 0 on smooth ground.
+    pub(super) riser: f64,
 }
 
 impl Contact {
-    pub(super) fn new(frames: Range<usize>) -> Self {
+    /// A foot that flicks over within one frame has left the ground, however low it is: a player would show it
+    /// cutting through the ground between those two keys.
+    pub(super) fn new(mut frames: Range<usize>, free: &[Placement]) -> Self {
+        const FLICK: f64 = 0.4;
+        let flicks = |frame: usize| free[frame].rotation.angle_between(free[frame + 1].rotation) > FLICK;
+        let middle = frames.start.midpoint(frames.end - 1);
+        frames.end = (middle + 1..frames.end - 1).find(|&frame| flicks(frame)).map_or(frames.end, |frame| frame + 1);
+        frames.start = (frames.start..middle).rfind(|&frame| flicks(frame)).map_or(frames.start, |frame| frame + 1);
         let ground = GroundHit { height: 0.0, normal: DVec3::Y };
-        Self { flat: frames.start, planned: frames.clone(), frames, anchor: DVec2::ZERO, middle: DVec2::ZERO, ground }
+        Self {
+            flat: frames.start,
+            planned: frames.clone(),
+            frames,
+            anchor: DVec2::ZERO,
+            middle: DVec2::ZERO,
+            ground,
+            riser: 0.0,
+        }
     }
 }
 

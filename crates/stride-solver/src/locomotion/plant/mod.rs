@@ -137,7 +137,7 @@ fn tracks<'a>(
             rotation: route.rotation(frame) * free.rotation,
         };
         let free: Vec<Placement> = plan.free.iter().enumerate().map(in_world).collect();
-        let contacts = plan.contacts.iter().cloned().map(Contact::new).collect();
+        let contacts = plan.contacts.iter().map(|frames| Contact::new(frames.clone(), &free)).collect();
         let (soles, hips, reach, length) = Default::default();
         Track { limb, placed: free.clone(), free, contacts, clearance: plan.clearance, soles, hips, reach, length }
     };
@@ -162,8 +162,8 @@ fn tracks<'a>(
 fn reach(bones: &[DVec3], procedural: bool) -> f64 {
     let (full, now) = (length(bones), bones.iter().sum::<DVec3>().length());
     match bones.len() {
-        2 if procedural => 0.992 * full,
-        2 => now.max(0.988 * full),
+        2 if procedural => 0.995 * full,
+        2 => now.max(now + 0.7 * (0.99 * full - now)),
         _ => now + 0.7 * (full - now),
     }
 }

@@ -4,7 +4,7 @@ use glam::DVec3;
 use stride_scene::Pose;
 
 use super::Track;
-use super::swing::step_between;
+
 use crate::locomotion::Plant;
 use crate::locomotion::creature::Creature;
 use crate::locomotion::route::Route;
@@ -50,10 +50,8 @@ pub(super) fn shortfalls(
                 *worst = Worst { amount, frame, track: Some(index) };
             }
         };
-        for pair in track.contacts.windows(2) {
-            note(&mut high, pair[1].frames.start, step_between(&pair[0], &pair[1]).abs() - HIGHEST_STEP * length);
-        }
         for contact in &track.contacts {
+            note(&mut high, contact.frames.start, contact.riser.abs() - HIGHEST_STEP * length);
             contact.frames.clone().for_each(|frame| note(&mut far, frame, misses[frame]));
             // Leaving a little early is invisible, but losing half a contact is a limp.
             if 2 * contact.frames.len() < contact.planned.len() {

@@ -5,10 +5,10 @@ use std::ops::Range;
 use glam::{DMat3, DQuat, DVec3, Vec3Swizzles};
 
 use super::Track;
-use super::contact::Contact;
+
 use crate::curve::smoothstep;
 use crate::locomotion::plan::Placement;
-use crate::locomotion::route::{Route, Underfoot, plane_height};
+use crate::locomotion::route::{Route, Underfoot};
 use crate::locomotion::signal::arch;
 
 /// A foot that is not planted is at least this far off the ground, in leg lengths, so it never scrapes.
@@ -19,8 +19,7 @@ pub(super) fn fill(track: &mut Track, route: &Route, floor: Underfoot) {
     for next in 0..=track.contacts.len() {
         let (from, to) = (next.checked_sub(1).map(|last| &track.contacts[last]), track.contacts.get(next));
         let frames = from.map_or(0, |from| from.frames.end)..to.map_or(route.spots.len(), |to| to.frames.start);
-        let step = from.zip(to).map_or(0.0, |(from, to)| step_between(from, to));
-        let step = if step.abs() > 0.04 * track.limb.leg.length { step } else { 0.0 };
+        let step = to.map_or(0.0, |to| to.riser);
         if frames.is_empty() {
             continue;
         }
@@ -31,12 +30,6 @@ pub(super) fn fill(track: &mut Track, route: &Route, floor: Underfoot) {
         }
         clear(track, frames, floor, step != 0.0);
     }
-}
-
-/// How much of the rise from one footprint to the next is not explained by the slope under them.
-pub(super) fn step_between(from: &Contact, to: &Contact) -> f64 {
-    let half_way = (to.middle - from.middle) / 2.0;
-    plane_height(&to.ground, -half_way) - plane_height(&from.ground, half_way)
 }
 
 /// How far through a swing a frame is, where the contacts on either side are at 0 and 1.
@@ -54,15 +47,26 @@ fn fade(track: &mut Track, frames: Range<usize>, step: f64) {
     let Some((first, last)) = ends[0].or(ends[1]).zip(ends[1].or(ends[0])) else { return };
     let (from, to) = (correction(first), correction(last));
     let (lift_off, landing) = (track.placed[first].position, track.placed[last].position);
+    // Where a clip's foot slid as it left or landed, the correction was changing, and must not stop dead.
+    let drift = |end: usize, inner: usize| {
+        let held =
+            track.contacts.iter().any(|contact| contact.frames.contains(&end) && contact.frames.contains(&inner));
+        if held { (correction(end).position - correction(inner).position).with_y(0.0) } else { DVec3::ZERO }
+    };
+    let drifts = [drift(first, first.wrapping_sub(1)), drift(last, last + 1)];
+    let fading = |frames_away: usize| {
+        frames_away as f64 * (1.0 - frames_away as f64 / (frames.len() + 1).min(12) as f64).max(0.0).powi(4)
+    };
 
     for frame in frames.clone() {
         let (share, free) = (share(&frames, frame), track.free[frame]);
-        let mut position = free.position + from.position.lerp(to.position, smoothstep(share));
+        let drifted = drifts[0] * fading(frame.abs_diff(first)) + drifts[1] * fading(frame.abs_diff(last));
+        let mut position = free.position + from.position.lerp(to.position, smoothstep(share)) + drifted;
         if step != 0.0 {
             // Going up, a foot rises before it goes forward; going down, it goes forward before it drops.
             let (rising, held, holding) = match step > 0.0 {
                 true => (share / 0.75, lift_off, 1.0 - smoothstep(share / 0.45)),
-                false => ((share - 0.2) / 0.8, landing, smoothstep((share - 0.6) / 0.4)),
+                false => (share, landing, smoothstep((share - 0.35) / 0.5)),
             };
             let height = free.position.y + from.position.y + (to.position.y - from.position.y) * smoothstep(rising);
             position = position.lerp(held, holding).with_y(height);

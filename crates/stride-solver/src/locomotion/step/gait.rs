@@ -28,12 +28,12 @@ pub(super) fn level(creature: &Creature, froude: f64) -> f64 {
 }
 
 /// A named gait or, for `auto`, the mix of the two that a level lies between.
-pub(super) fn pattern(creature: &Creature, gait: Gait, level: f64) -> Pattern {
+pub(super) fn pattern(creature: &Creature, gait: Gait, level: f64, froude: f64) -> Pattern {
     if gait != Gait::Auto {
-        return named(creature, gait);
+        return named(creature, gait, froude);
     }
-    let mut rungs = ladder(creature).iter().map(|&(gait, _)| named(creature, gait));
-    let mut pattern = rungs.next().unwrap_or_else(|| named(creature, Gait::Walk));
+    let mut rungs = ladder(creature).iter().map(|&(gait, _)| named(creature, gait, froude));
+    let mut pattern = rungs.next().unwrap_or_else(|| named(creature, Gait::Walk, froude));
     for (rung, next) in rungs.enumerate().take_while(|(rung, _)| level > *rung as f64) {
         let share = (level - rung as f64).min(1.0);
         pattern.duty += (next.duty - pattern.duty) * share;
@@ -45,7 +45,7 @@ pub(super) fn pattern(creature: &Creature, gait: Gait, level: f64) -> Pattern {
     pattern
 }
 
-fn named(creature: &Creature, gait: Gait) -> Pattern {
+fn named(creature: &Creature, gait: Gait, froude: f64) -> Pattern {
     let (rows, legs) = (creature.rows as f64, creature.limbs.len() as f64);
     let on_left = creature.limbs.iter().filter(|limb| limb.side > 0.0).count() as f64;
     let touchdown = |limb: &Limb| {
@@ -62,14 +62,17 @@ fn named(creature: &Creature, gait: Gait) -> Pattern {
             Gait::Wave => (row + right * on_left) / legs,
         }
     };
+    // The faster it goes, the less of the time a foot is down.
+    let hurried = |slow: f64, fast: f64, by: f64| slow + (fast - slow) * (froude / by).sqrt().min(1.0);
     let duty = match gait {
-        Gait::Walk | Gait::Auto if creature.is_biped() => 0.61,
-        Gait::Walk | Gait::Auto => 0.7,
-        Gait::Run => 0.35,
-        Gait::Trot if creature.sprawl() > 0.5 => 0.55,
-        Gait::Trot | Gait::Pace => 0.45,
-        Gait::Canter => 0.4,
-        Gait::Gallop | Gait::Bound => 0.3,
+        Gait::Walk | Gait::Auto if creature.is_biped() => hurried(0.66, 0.57, 0.4),
+        Gait::Walk | Gait::Auto => hurried(0.75, 0.6, 0.3),
+        Gait::Run => hurried(0.42, 0.3, 4.0),
+        Gait::Trot if creature.sprawl() > 0.5 => 0.54,
+        Gait::Trot => hurried(0.55, 0.37, 2.5),
+        Gait::Pace => hurried(0.5, 0.37, 2.5),
+        Gait::Canter => hurried(0.45, 0.36, 3.0),
+        Gait::Gallop | Gait::Bound => hurried(0.35, 0.25, 8.0),
         Gait::Tripod | Gait::Reactive => 0.56,
         Gait::Ripple => 2.0 / 3.0,
         Gait::Wave => (1.0 - legs.recip()).max(5.0 / 6.0),

@@ -46,7 +46,8 @@ pub(super) fn poses(
         let pitch =
             biped * (0.03 * moving + 0.14 * running) - 0.16 * rhythm.rocking[frame] * running * bob * (1.0 - biped);
         let roll = -0.045 * rhythm.lopsided[frame] * sway * (0.4 + 0.6 * biped) * (1.0 - 0.6 * running);
-        let crouch = stepper.stance.slack * (1.0 - biped * (1.0 - moving)) + 0.045 * length * running * upright;
+        let crouch =
+            stepper.stance.slack * (1.0 - biped * (1.0 - moving)) + (0.01 + 0.03 * biped) * length * running * upright;
         let rise = bob
             * stepper.stance.height
             * (0.02 * rhythm.vaulting[frame] * (1.0 - running) - 0.075 * rhythm.load[frame] * running);

@@ -74,7 +74,8 @@ impl Stepper {
     }
 
     pub(super) fn loop_seconds(&self, creature: &Creature, speed: f64, gravity: f64) -> f64 {
-        let pattern = self.pattern(creature, gait::level(creature, self.froude(speed, gravity)));
+        let froude = self.froude(speed, gravity);
+        let pattern = self.pattern(creature, gait::level(creature, froude), froude);
         self.rate(speed.abs(), 0.0, pattern.duty, 0.0, gravity).recip()
     }
 
@@ -90,10 +91,12 @@ impl Stepper {
             );
         }
         let pace = route.pace(&self.stance.homes, creature.length);
-        let levels: Vec<f64> = pace.iter().map(|&pace| gait::level(creature, self.froude(pace, gravity))).collect();
+        let froudes: Vec<f64> = pace.iter().map(|&pace| self.froude(pace, gravity)).collect();
+        let levels: Vec<f64> = froudes.iter().map(|&froude| gait::level(creature, froude)).collect();
         let changing = route.radius(0.35 / self.slowest_rate(gravity));
+        let gradual = blur(&levels, changing).into_iter().zip(blur(&froudes, changing));
         let patterns: Vec<Pattern> =
-            blur(&levels, changing).iter().map(|&level| self.pattern(creature, level)).collect();
+            gradual.map(|(level, froude)| self.pattern(creature, level, froude.max(0.0))).collect();
 
         let velocities: Vec<_> = self.stance.homes.iter().map(|&home| route.velocities(home)).collect();
         let beat = |frame: usize| {
@@ -104,7 +107,7 @@ impl Stepper {
                 rate: self.rate(pace[frame], sideways, duty, time, gravity).min(route.fps / 4.0),
                 duty,
                 running: ((0.55 - duty) / 0.2).clamp(0.0, 1.0),
-                effort: (self.froude(pace[frame], gravity) / 0.15).sqrt(),
+                effort: (froudes[frame] / 0.15).sqrt(),
             }
         };
         let mut beats: Vec<Beat> = route.frames().map(beat).collect();
@@ -165,8 +168,8 @@ impl Stepper {
         self.stance.homes.iter().enumerate().map(prints).collect()
     }
 
-    fn pattern(&self, creature: &Creature, level: f64) -> Pattern {
-        let mut pattern = gait::pattern(creature, self.spec.gait, level);
+    fn pattern(&self, creature: &Creature, level: f64, froude: f64) -> Pattern {
+        let mut pattern = gait::pattern(creature, self.spec.gait, level, froude);
         pattern.duty = self.spec.duty.map_or(pattern.duty, |duty| duty.clamp(0.05, 0.95));
         pattern.touchdowns.iter_mut().zip(&self.phases).for_each(|(own, given)| *own = given.unwrap_or(*own));
         pattern

@@ -54,7 +54,7 @@ impl Stance {
         let reach = if rolls { 1.0 } else { 0.85 - 0.35 * creature.sprawl() } * length;
         let slack = |limb: &Limb| {
             let span = world[limb.leg.hip().index()].translation - limb.leg.foot_at(&world);
-            if limb.sprawls { 0.0 } else { span.length() - if rolls { 0.985 } else { 0.95 } * limb.leg.length }
+            if limb.sprawls { 0.0 } else { span.length() - if rolls { 0.993 } else { 0.95 } * limb.leg.length }
         };
         let ahead = |(home, foot): (&DVec3, &Foot)| home.z + foot.heel.z.midpoint(foot.ball.z);
         Self {
