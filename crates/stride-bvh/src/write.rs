@@ -31,7 +31,8 @@ pub(crate) fn text(scene: &Scene, context: &WriteContext) -> Result<String> {
     }
     let still = Clip::default();
     let clip = scene.clips.first().unwrap_or(&still);
-    let (rate, start) = (clip.frame_rate(), clip.start());
+    // Beyond these rates, the frame time could not be printed.
+    let (rate, start) = (clip.frame_rate().clamp(1e-3, 1e5), clip.start());
     let frames = (((clip.duration - start) * rate).round() as u64).saturating_add(1);
     context.limits().check(Limit::Frames, frames)?;
     context.limits().check(Limit::DecodedSize, frames.saturating_mul(joints.len() as u64 * 128))?;
@@ -166,7 +167,7 @@ fn warn_of_units(joints: &[Joint], context: &WriteContext) {
     }
 }
 
-/// Fails only on a number that is not finite.
+/// Fails only on a number too large for a reader to hold.
 fn print(text: &mut String, joints: &[Joint], rate: f64) -> fmt::Result {
     let size = space::size(joints.iter().map(|joint| (joint.parent, joint.offset)));
     let slides = |joint: &Joint| joint.frames.iter().any(|(place, _)| !place.abs_diff_eq(joint.offset, 1e-6 * size));

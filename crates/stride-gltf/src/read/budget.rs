@@ -13,7 +13,10 @@ use stride_scene::{MorphTarget, Node, Property};
 use super::{clips, meshes, meshopt, nodes};
 use crate::document::{Document, json};
 
-/// Parsed JSON can be a hundred times the size of its text.
+/// Bytes for a material, as parsed and as it is in the scene.
+const LARGEST_OBJECT: u64 = 1024;
+
+/// Parsed JSON can be hundreds of times the size of its text.
 pub(super) fn check_json(json: &[u8], limits: &Limits) -> Result<()> {
     #[derive(Deserialize)]
     struct Nodes {
@@ -24,7 +27,7 @@ pub(super) fn check_json(json: &[u8], limits: &Limits) -> Result<()> {
     if objects > limits.get(Limit::Nodes) {
         limits.check(Limit::Nodes, serde_json::from_slice(json).map_or(0, |all: Nodes| all.nodes.len() as u64))?;
     }
-    limits.check(Limit::DecodedSize, objects * size_of::<json::Node>() as u64 + count(b',') * size_of::<Value>() as u64)
+    limits.check(Limit::DecodedSize, objects * LARGEST_OBJECT + count(b',') * size_of::<Value>() as u64)
 }
 
 pub(super) fn check(document: &Document, limits: &Limits) -> Result<()> {
