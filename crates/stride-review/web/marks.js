@@ -123,9 +123,10 @@ export function ground({ floor, terrain, tile, size, places }) {
 /**
  * Gives a material squares in plan, against which a sliding foot shows.
  * @param {THREE.Material} material
- * @param {number} tile
+ * @param {number | null} tile
  */
 export function ruleGround(material, tile) {
+  if (tile === null) return material;
   material.onBeforeCompile = (shader) => {
     shader.uniforms.tile = { value: tile };
     shader.vertexShader = `varying vec2 plan;\n${shader.vertexShader}`.replace(

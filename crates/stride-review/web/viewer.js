@@ -26,7 +26,7 @@ import { Bones, Footprints, ground, ruleGround } from './marks.js';
  * @property {number} size the diagonal of one actor
  * @property {number} reach the diagonal of all that the camera should take in
  * @property {number[]} aim from the first of `places` to the middle of all that
- * @property {number} tile the side of the ground's squares
+ * @property {number | null} tile the side of the ground's squares, unless it has a pattern of its own
  * @property {number | null} floor the height of a level floor, where there is no terrain
  * @property {number[]} terrain the corners of a ground that the GLB lacks
  * @property {number[][]} places for the camera to follow, evenly spaced from start to end
@@ -192,7 +192,7 @@ export class Viewer {
 /**
  * Readies a loaded scene for a plain studio.
  * @param {THREE.Object3D} object
- * @param {number} tile
+ * @param {number | null} tile
  * @param {boolean} isGround
  */
 function prepare(object, tile, isGround = false) {

@@ -83,7 +83,9 @@ fn draw(args: &Args, kind: Kind, job: &Job) -> Result<Vec<u8>> {
 
 fn model(args: &Args, job: &Job) -> Result<Model> {
     let scene = job.load(&args.file)?;
-    let glb = job.encode(&scene, &args.file.with_extension("glb"))?.pop().map(|main| main.bytes).unwrap_or_default();
+    // Nothing is stored under this name, but the host would refuse the input's own.
+    let glb =
+        job.encode(&scene, &args.file.with_added_extension("glb"))?.pop().map(|main| main.bytes).unwrap_or_default();
     let name = args.file.file_name().unwrap_or_default().to_string_lossy();
     Model::new(&name, &scene, &glb, &args.look.options()).map_err(|error| refusal(error, &args.file))
 }

@@ -38,11 +38,7 @@ pub(super) fn gif(film: &Film) -> Result<Vec<u8>, Error> {
     for batch in times.chunks(16) {
         let pictures: Vec<Pixmap> = batch.par_iter().map(draw).collect::<Result<_, Error>>()?;
         for (picture, delay) in pictures.iter().zip(&mut delays) {
-            let changes = picture.pixels().iter().zip(&mut shown).map(|(&pixel, shown)| {
-                let index = palette.index(pixel);
-                if std::mem::replace(shown, index) == index { UNCHANGED } else { index }
-            });
-            let (buffer, transparent) = (Cow::Owned(changes.collect()), Some(UNCHANGED));
+            let (buffer, transparent) = (Cow::Owned(palette.changes(picture, &mut shown)), Some(UNCHANGED));
             let frame =
                 Frame { width, height, delay, buffer, transparent, dispose: DisposalMethod::Keep, ..Frame::default() };
             encoder.write_frame(&frame).map_err(Error::new)?;
@@ -69,6 +65,31 @@ impl Palette {
         let once: Vec<u8> = weighed.flat_map(Self::color).collect();
         let training = once.repeat(400_000_usize.div_ceil(once.len()));
         Self { colors: NeuQuant::new(1, UNCHANGED.into(), &training), indices: vec![None; Self::BUCKETS] }
+    }
+
+    /// The indices that turn what is `shown` into a picture. Where that looks the same, a pixel is left as it was or
+    /// repeats its neighbour, because long runs compress far better.
+    fn changes(&mut self, picture: &Pixmap, shown: &mut [u8]) -> Vec<u8> {
+        const UNSEEN: u8 = 3;
+        let mut run = UNCHANGED;
+        let change = |(&pixel, shown): (&PremultipliedColorU8, &mut u8)| {
+            let best = self.index(pixel);
+            let will_do = |index: u8| {
+                let is_near = |[red, green, blue, _]: [u8; 4]| {
+                    red.abs_diff(pixel.red()).max(green.abs_diff(pixel.green())).max(blue.abs_diff(pixel.blue()))
+                        <= UNSEEN
+                };
+                index == best || self.colors.lookup(index.into()).is_some_and(is_near)
+            };
+            if run == UNCHANGED || !will_do(run) {
+                run = if will_do(*shown) { UNCHANGED } else { best };
+            }
+            if run != UNCHANGED {
+                *shown = run;
+            }
+            run
+        };
+        picture.pixels().iter().zip(shown).map(change).collect()
     }
 
     fn index(&mut self, pixel: PremultipliedColorU8) -> u8 {

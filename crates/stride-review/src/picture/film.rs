@@ -18,7 +18,7 @@ pub(super) struct Film<'a> {
     /// The size of one frame.
     pub(super) size: [u32; 2],
     pub(super) framings: Vec<Framing>,
-    pub(super) tile: f64,
+    pub(super) tile: Option<f64>,
     mount: Mount,
 }
 
@@ -28,7 +28,7 @@ pub(super) struct Framing {
     /// The box round the subject at all times, along the camera's axes and from the mount's place.
     extent: Bounds,
     middle: DVec3,
-    scale: f64,
+    pub(super) scale: f64,
 }
 
 /// What a camera stands on.
@@ -69,8 +69,11 @@ impl<'a> Film<'a> {
         let size = options.size.unwrap_or(size);
         let views = if options.views.is_empty() { &[view] } else { &options.views[..] };
         let frame = |(&view, extent)| Framing::new(view, extent, size, options.scale);
-        let framings = views.iter().zip(extents(&stages, &times, views, mount)).map(frame).collect();
-        Ok(Self { stage, options, times, size, framings, tile: tile(&stages), mount })
+        let framings: Vec<Framing> = views.iter().zip(extents(&stages, &times, views, mount)).map(frame).collect();
+        // Squares of a few pixels would be noise.
+        let widest = framings.iter().map(|framing| framing.scale).fold(f64::INFINITY, f64::min);
+        let tile = tile(&stages).map(|tile| tile.max(round_length(30.0 / widest)));
+        Ok(Self { stage, options, times, size, framings, tile, mount })
     }
 
     pub(super) fn is_fixed(&self) -> bool {
@@ -111,9 +114,14 @@ pub(super) fn course(stages: &[&Stage], from: f64, to: f64) -> DVec3 {
     stages.iter().map(|stage| stage.course(from, to)).sum::<DVec3>().normalize_or(DVec3::Z)
 }
 
-/// The side of the ground's squares, in metres.
-pub(super) fn tile(stages: &[&Stage]) -> f64 {
-    round_length(0.25 * stages.iter().map(|stage| stage.size).fold(0.0, f64::max))
+/// The side of the ground's squares, in metres. A ground that has a pattern of its own gets none.
+pub(super) fn tile(stages: &[&Stage]) -> Option<f64> {
+    stages.iter().all(|stage| stage.has_plain_ground()).then(|| round_length(0.25 * size(stages)))
+}
+
+/// The size of the largest actor.
+pub(super) fn size(stages: &[&Stage]) -> f64 {
+    stages.iter().map(|stage| stage.size).fold(0.0, f64::max)
 }
 
 /// The first and last times to show.

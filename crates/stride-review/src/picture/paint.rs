@@ -99,13 +99,14 @@ impl Sampler<'_> {
         let size = [self.pixels.width(), self.pixels.height()];
         let place = self.transform.transform_point2(uv) * Vec2::from(size.map(|side| side as f32)) - 0.5;
         let (first, share) = (place.floor(), place - place.floor());
-        let texel = |right: f32, down: f32| {
-            let [x, y] = [0, 1].map(|axis| wrap(first[axis] + [right, down][axis], size[axis], self.wrap[axis]));
+        let pair = |axis: usize| [first[axis], first[axis] + 1.0].map(|texel| wrap(texel, size[axis], self.wrap[axis]));
+        let ([left, right], [upper, lower]) = (pair(0), pair(1));
+        let texel = |x: u32, y: u32| {
             let [red, green, blue, alpha] = self.pixels[(x, y)].0;
             linear([red, green, blue]).extend(f32::from(alpha) / 255.0)
         };
-        let row = |down: f32| texel(0.0, down).lerp(texel(1.0, down), share.x);
-        row(0.0).lerp(row(1.0), share.y)
+        let row = |y: u32| texel(left, y).lerp(texel(right, y), share.x);
+        row(upper).lerp(row(lower), share.y)
     }
 }
 

@@ -11,13 +11,16 @@ use super::shadow::Shadow;
 use super::stage::{Moment, Part, Stage};
 
 /// The sRGB colour behind everything.
-pub(super) const BACKGROUND: [u8; 3] = [246, 247, 249];
+const BACKGROUND: [u8; 3] = [246, 247, 249];
 const BARE_GROUND: [u8; 3] = [216, 221, 228];
 const BARE_MESH: [u8; 3] = [150, 165, 190];
 const CUT_GROUND: [u8; 3] = [186, 191, 199];
 
 /// Visibility is found at this many samples each way in a pixel. Each triangle seen there is shaded once.
 const SAMPLES: usize = 3;
+/// The samples of a pixel. The middle one comes first, so that most pixels are shaded at their centres.
+const PATTERN: [(usize, usize); SAMPLES * SAMPLES] =
+    [(1, 1), (1, 0), (0, 1), (2, 1), (1, 2), (0, 0), (2, 0), (0, 2), (2, 2)];
 /// How opaque a blended surface must be to cover each sample of a pixel.
 const THRESHOLDS: [[f32; SAMPLES]; SAMPLES] = [[0.28, 0.72, 0.39], [0.83, 0.06, 0.61], [0.5, 0.94, 0.17]];
 
@@ -25,13 +28,14 @@ const THRESHOLDS: [[f32; SAMPLES]; SAMPLES] = [[0.28, 0.72, 0.39], [0.83, 0.06, 
 pub(super) struct Shot<'a> {
     pub(super) stage: &'a Stage<'a>,
     pub(super) camera: Camera,
-    /// The ground fades out from about `reach` round this point.
+    /// A level floor, which has no edge, fades out from about `reach` round this point. So does terrain that is
+    /// cut, whose far hills would clutter the subject's outline.
     pub(super) centre: DVec3,
     pub(super) reach: f64,
     /// Terrain that is nearer than this point is cut away, as in an architect's section.
     pub(super) cut: Option<DVec3>,
-    /// The side of the ground's squares.
-    pub(super) tile: f64,
+    /// The side of the ground's squares, if it is given any.
+    pub(super) tile: Option<f64>,
     pub(super) skeleton: bool,
 }
 
@@ -58,6 +62,15 @@ struct Seen<'a> {
     pixels: Vec<DVec3>,
     /// The id of its first triangle.
     first: u32,
+}
+
+/// What one sample shows.
+#[derive(Clone, Copy, PartialEq)]
+enum Hit {
+    Nothing,
+    /// The face of the section, whose top edge is at this row and depth.
+    Cut(DVec2),
+    Triangle(u32),
 }
 
 struct Frame<'a> {
@@ -160,32 +173,32 @@ impl Frame<'_> {
 
     /// The premultiplied linear colour of one pixel of a band.
     fn resolve(&self, raster: &Raster, column: usize, row: usize, top: usize) -> Vec4 {
-        let (mut color, mut last) = (Vec4::ZERO, None);
-        let mut shaded = [(None, Vec4::ZERO); SAMPLES * SAMPLES];
-        let mut count = 0;
-        // The middle sample comes first, so that most pixels are shaded at their centres.
-        for (right, down) in [(1, 1), (1, 0), (0, 1), (2, 1), (1, 2), (0, 0), (2, 0), (0, 2), (2, 2)] {
-            let (x, y) = (column * SAMPLES + right, row * SAMPLES + down);
-            let at = DVec2::new(x as f64 + 0.5, (top * SAMPLES + y) as f64 + 0.5) / SAMPLES as f64;
-            if let Some(cut) = self.section[x].filter(|cut| at.y > cut.x) {
-                color += self.cut_face(at.x, cut);
+        let middle = |sample: usize| (sample as f64 + 0.5) / SAMPLES as f64;
+        let (left, upper) = (column * SAMPLES, row * SAMPLES);
+        let mut hits = [Hit::Nothing; SAMPLES * SAMPLES];
+        for (hit, &(right, down)) in hits.iter_mut().zip(&PATTERN) {
+            *hit = match self.section[left + right] {
+                Some(cut) if top as f64 + middle(upper + down) > cut.x => Hit::Cut(cut),
+                _ => raster.id(left + right, upper + down).map_or(Hit::Nothing, Hit::Triangle),
+            };
+        }
+        let (mut color, mut done) = (Vec4::ZERO, 0);
+        for (index, (hit, &(right, down))) in hits.iter().zip(&PATTERN).enumerate() {
+            if done == hits.len() || hits[..index].contains(hit) {
                 continue;
             }
-            let id = raster.id(x, y);
-            let known = last.filter(|(seen, _)| *seen == id);
-            let known = known.or_else(|| shaded[..count].iter().copied().find(|(seen, _)| *seen == id));
-            let sample = known.unwrap_or_else(|| {
-                shaded[count] = (id, id.map_or_else(|| self.setting(linear(BACKGROUND)), |id| self.shade(id, at)));
-                count += 1;
-                shaded[count - 1]
-            });
-            (color, last) = (color + sample.1, Some(sample));
+            let count = hits[index..].iter().filter(|other| *other == hit).count();
+            let at = DVec2::new(middle(left + right), top as f64 + middle(upper + down));
+            let shaded = match *hit {
+                Hit::Nothing => self.setting(linear(BACKGROUND)),
+                Hit::Cut(cut) => {
+                    self.faded(linear(CUT_GROUND), self.shot.camera.unproject(DVec3::new(at.x, cut.x, cut.y)))
+                }
+                Hit::Triangle(id) => self.shade(id, at),
+            };
+            (color, done) = (color + shaded * count as f32, done + count);
         }
-        color / (SAMPLES * SAMPLES) as f32
-    }
-
-    fn cut_face(&self, column: f64, cut: DVec2) -> Vec4 {
-        self.faded(linear(CUT_GROUND), self.shot.camera.unproject(DVec3::new(column, cut.x, cut.y)))
+        color / hits.len() as f32
     }
 
     fn shade(&self, id: u32, at: DVec2) -> Vec4 {
@@ -204,7 +217,8 @@ impl Frame<'_> {
         let point = a * shares.x + b * shares.y + c * shares.z;
         let darkness = self.shadow.as_ref().map_or(0.0, |shadow| shadow.darkness(point));
         let slope = 0.45 + 0.62 * normal.dot(self.key_light()).max(0.0);
-        self.faded(color * slope * (1.0 + 0.06 * self.checker(point)) * (1.0 - darkness), point)
+        let squares = self.shot.tile.map_or(0.0, |tile| self.checker(point, tile));
+        self.faded(color * slope * (1.0 + 0.06 * squares) * (1.0 - darkness), point)
     }
 
     /// The normal on the side that the camera sees, whatever the winding.
@@ -233,16 +247,18 @@ impl Frame<'_> {
     }
 
     /// From -1 to 1: the ground's squares, averaged over what a pixel covers of level ground.
-    fn checker(&self, point: DVec3) -> f32 {
+    fn checker(&self, point: DVec3, tile: f64) -> f32 {
         let Camera { axes, scale, .. } = self.shot.camera;
-        let pixel =
-            (axes.x_axis.xz().abs() + axes.y_axis.xz().abs() / axes.z_axis.y.powi(2)) / (scale * self.shot.tile);
+        let pixel = (axes.x_axis.xz().abs() + axes.y_axis.xz().abs() / axes.z_axis.y.powi(2)) / (scale * tile);
         let integral = |at: DVec2| ((at * 0.5).fract_gl() - 0.5).abs() * 2.0;
-        let at = point.xz() / self.shot.tile;
+        let at = point.xz() / tile;
         ((integral(at + 0.5 * pixel) - integral(at - 0.5 * pixel)) / pixel).element_product() as f32
     }
 
     fn faded(&self, color: Vec3, point: DVec3) -> Vec4 {
+        if self.shot.cut.is_none() && !self.shot.stage.terrain.is_empty() {
+            return self.setting(color);
+        }
         let out = ((point.xz().distance(self.shot.centre.xz()) / self.shot.reach - 0.6) / 1.2).clamp(0.0, 1.0) as f32;
         self.setting(color.lerp(linear(BACKGROUND), out * out * (3.0 - 2.0 * out)))
     }

@@ -103,14 +103,14 @@ impl Sheet {
 }
 
 fn caption(film: &Film) -> String {
-    let views: Vec<&str> = film.framings.iter().map(|framing| framing.view.name()).collect();
     let (first, last) = (film.times[0], film.times[film.times.len() - 1]);
-    let clip = film
-        .stage
-        .clip
-        .map_or("at rest".into(), |clip| format!("{} {first:.2} to {last:.2} s", clip.name).trim().into());
-    let parts = [film.options.actor.clone(), Some(clip), Some(views.join(", "))];
-    let parts = parts.into_iter().flatten().chain([format!("squares of {}", label::length(film.tile))]);
+    let clip = film.stage.clip.map_or("at rest".into(), |clip| format!("{} {first:.2} to {last:.2} s", clip.name));
+    let views = film.framings.iter().map(|framing| {
+        let decimals = (2.0 - libm::log10(framing.scale).floor()) as usize;
+        format!("{}, {:.decimals$} px/m", framing.view.name(), framing.scale)
+    });
+    let squares = film.tile.map(|tile| format!("squares of {}", label::length(tile)));
+    let parts = film.options.actor.iter().cloned().chain([clip.trim().into()]).chain(views).chain(squares);
     parts.collect::<Vec<_>>().join("  |  ")
 }
 

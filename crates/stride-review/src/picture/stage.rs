@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3, DVec4, Vec3};
 use stride_scene::notes::TravelNote;
-use stride_scene::{Bounds, Clip, Ground, NodeId, Pose, Primitive, Scene};
+use stride_scene::{Bounds, Clip, Ground, MaterialId, NodeId, Pose, Primitive, Scene};
 
 use super::bones::{self, Bone, Skeleton};
 use super::paint::Textures;
@@ -68,7 +68,7 @@ impl<'a> Stage<'a> {
     }
 
     pub(super) fn of_clip(scene: &'a Scene, clip: Option<&'a Clip>, actor: Option<&str>) -> Result<Self, Error> {
-        let subject = Subject::find(scene, actor)?;
+        let subject = Subject::find(scene, clip, actor)?;
         let notes = clip.map(Clip::notes).unwrap_or_default();
         let moved = |travel: TravelNote| {
             let is_top = |id: &NodeId| scene[*id].name == travel.actor && scene[*id].notes().actor.is_some();
@@ -106,20 +106,38 @@ impl<'a> Stage<'a> {
     }
 
     fn measure(&mut self) -> Result<(), Error> {
-        let (pose, world) = self.pose(self.span.0);
-        let meshes = self.parts(&self.subject.meshes_of_first(self.scene), &pose, &world);
-        let joints = || self.skeleton.bones(&world).into_iter().flat_map(|bone| [bone.head, bone.tail]);
-        let bounds = Bounds::of(meshes.into_iter().flat_map(|part| part.points)).or_else(|| Bounds::of(joints()));
-        let bounds = bounds.ok_or_else(|| Error::new("there is nothing to draw: no triangles and no bones"))?;
-        if !(bounds.min.abs().max(bounds.max.abs()).max_element() < 1e12 && bounds.size().is_finite()) {
+        const FARTHEST: f64 = 1e12;
+        let (meshes, (start, end)) = (self.subject.meshes_of_first(self.scene), self.span);
+        let first = self.bounds(&meshes, start);
+        let first = first.ok_or_else(|| Error::new("there is nothing to draw: no triangles and no bones"))?;
+        if !(first.size().is_finite() && first.min.abs().max(first.max.abs()).max_element() < FARTHEST) {
             return Err(Error::new("the scene is too large to draw"));
         }
-        self.size = Some(bounds.size().length()).filter(|&size| size > 1e-9).unwrap_or(1.0);
-        // A model that is centred on the origin was not made to stand at y = 0.
-        if self.subject.actors.is_empty() && bounds.min.y < -0.05 * self.size {
-            self.floor = bounds.min.y;
+        self.size = Some(first.size().length()).filter(|&size| size > 1e-9).unwrap_or(1.0);
+        if self.subject.actors.is_empty() {
+            // Another tool's model may be centred on the origin, or be far above it, and not stand at y = 0.
+            let later = (1..=8).filter_map(|step| self.bounds(&meshes, start + (end - start) * f64::from(step) / 8.0));
+            let lowest = later.fold(first, Bounds::union).min.y.max(-FARTHEST);
+            self.floor = if (-0.05..1.0).contains(&(lowest / self.size)) { 0.0 } else { lowest };
         }
         Ok(())
+    }
+
+    /// The box round some meshes or, if they have no triangles, round the bones.
+    fn bounds(&self, meshes: &[NodeId], time: f64) -> Option<Bounds> {
+        let (pose, world) = self.pose(time);
+        let vertices = self.parts(meshes, &pose, &world).into_iter().flat_map(|part| part.points);
+        let joints = || self.skeleton.bones(&world).into_iter().flat_map(|bone| [bone.head, bone.tail]);
+        Bounds::of(vertices).or_else(|| Bounds::of(joints()))
+    }
+
+    /// Whether the ground is all of one colour.
+    pub(super) fn has_plain_ground(&self) -> bool {
+        let is_textured = |id: MaterialId| self.scene[id].base_color_texture.is_some();
+        self.terrain.iter().map(|part| &part.primitive).all(|primitive| {
+            let Primitive { material, colors, .. } = &**primitive;
+            *material == self.terrain[0].primitive.material && colors.is_empty() && !material.is_some_and(is_textured)
+        })
     }
 
     /// The pose at a time, and its world matrices with any travel put back.

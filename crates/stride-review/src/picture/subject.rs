@@ -1,7 +1,7 @@
 //! What a picture is of, and where that is at each moment.
 
 use glam::{DAffine3, DVec3};
-use stride_scene::{NodeId, Scene};
+use stride_scene::{Clip, NodeId, Scene};
 
 use super::Error;
 use super::stage::Stage;
@@ -20,16 +20,17 @@ pub(super) struct Subject {
 }
 
 impl Subject {
-    pub(super) fn find(scene: &Scene, name: Option<&str>) -> Result<Self, Error> {
+    pub(super) fn find(scene: &Scene, clip: Option<&Clip>, name: Option<&str>) -> Result<Self, Error> {
         let shown = scene.shown();
         let notes: Vec<_> = scene.node_ids().filter(|id| shown[id.index()]).map(|id| (id, scene[id].notes())).collect();
         let cast: Vec<NodeId> = notes.iter().filter(|(_, notes)| notes.actor.is_some()).map(|(id, _)| *id).collect();
         let grounds: Vec<NodeId> = notes.iter().filter(|(_, notes)| notes.ground).map(|(id, _)| *id).collect();
         let roots: Vec<NodeId> = notes.iter().map(|(id, _)| *id).filter(|&id| scene[id].parent.is_none()).collect();
-        let usual = if cast.is_empty() { &roots } else { &cast };
         let tops = match name {
-            None => usual.clone(),
+            None if cast.is_empty() => roots,
+            None => moved(scene, clip, &cast),
             Some(name) => {
+                let usual = if cast.is_empty() { &roots } else { &cast };
                 let unknown = || Error::unknown("actor", name, usual.iter().map(|&id| scene[id].name.as_str()));
                 let actor = cast.iter().copied().find(|&id| scene[id].name == name);
                 vec![actor.or_else(|| scene.find_node(name)).ok_or_else(unknown)?]
@@ -41,7 +42,7 @@ impl Subject {
         let (ground, standing): (Vec<_>, Vec<_>) = drawn.partition(|id| in_ground[id.index()]);
         let (mut meshes, mut scenery): (Vec<_>, Vec<_>) =
             standing.iter().partition(|&&id| follows(scene, id, &members));
-        scenery.retain(|&id| !follows(scene, id, &in_cast));
+        scenery.retain(|&id| name.is_none() || !follows(scene, id, &in_cast));
         if cast.is_empty() {
             set_aside_scenery(scene, &mut meshes, &mut scenery);
         }
@@ -60,6 +61,17 @@ impl Subject {
     fn middle(&self, world: &[DAffine3]) -> DVec3 {
         self.bulk.iter().map(|&(node, share)| world[node.index()].translation * share).sum()
     }
+}
+
+/// The actors that a clip moves or, if it moves none, all of them. Those of other clips stand by as scenery.
+fn moved(scene: &Scene, clip: Option<&Clip>, cast: &[NodeId]) -> Vec<NodeId> {
+    let mut moves = vec![false; scene.nodes.len()];
+    clip.iter().flat_map(|clip| &clip.tracks).for_each(|track| moves[track.node.index()] = true);
+    for (id, parent) in scene.node_ids().rev().filter_map(|id| Some((id, scene[id].parent?))) {
+        moves[parent.index()] |= moves[id.index()];
+    }
+    let moved: Vec<NodeId> = cast.iter().copied().filter(|top| moves[top.index()]).collect();
+    if moved.is_empty() { cast.to_vec() } else { moved }
 }
 
 /// Whether a mesh is among some nodes, or is skinned to them.

@@ -113,6 +113,29 @@ fn a_texture_is_the_right_way_round_and_can_cut_holes() {
 }
 
 #[test]
+fn the_floor_meets_a_model_that_does_not_stand_at_zero() {
+    let floor = |from: f32, to: f32| {
+        let mut scene = cube(0.0);
+        scene.nodes[0].properties.clear();
+        scene.clips[0].tracks[0].values = vec![0.0, from, 0.0, 0.0, to, 0.0];
+        Stage::new(&scene, &Options::default()).unwrap().floor
+    };
+    assert_eq!([floor(-0.01, 0.0), floor(9.0, 0.0), floor(0.0, -2.0), floor(50.0, 60.0)], [0.0, 0.0, -2.0, 50.0]);
+}
+
+#[test]
+fn an_actor_that_the_clip_does_not_move_is_scenery_and_is_left_out_for_a_chosen_one() {
+    let mut scene = cube(4.0);
+    let idle = scene.add_node(Node { name: "idle".into(), ..scene.nodes[0].clone() });
+    let sorted = |actor| {
+        let subject = Stage::of_clip(&scene, scene.clips.first(), actor).unwrap().subject;
+        (subject.meshes, subject.scenery)
+    };
+    assert_eq!(sorted(None), (vec![NodeId::new(0)], vec![idle]));
+    assert_eq!(sorted(Some("idle")), (vec![idle], vec![]));
+}
+
+#[test]
 fn a_hill_in_front_does_not_hide_the_actor() {
     let mut scene = cube(0.0);
     let corner = |x: f64, y: f64, z: f64| [x, y, z];

@@ -7,7 +7,7 @@ use super::svg::{INK, PANEL, RULE, Svg, Text};
 use super::{LEFT, Measured, RIGHT, foot_color};
 use crate::motion::{ActorMotion, Plant};
 use crate::picture::camera::Camera;
-use crate::picture::film::{Framing, course, round_length};
+use crate::picture::film::{Framing, course, round_length, size};
 use crate::picture::stage::Stage;
 use crate::picture::{Options, View, label};
 use crate::wording::{length, seconds};
@@ -28,7 +28,7 @@ pub(super) fn draw(
     svg.within(DVec2::new(LEFT, top), SIZE, |svg| {
         svg.rectangle(DVec2::ZERO, SIZE, PANEL, "");
         grid(svg, &camera, tile);
-        let radius = (0.02 * stages[stages.len() - 1].size * camera.scale).clamp(1.5, 6.0);
+        let radius = (0.02 * size(stages) * camera.scale).clamp(1.5, 6.0);
         for actor in &own.motion.actors {
             track(svg, &camera, own, actor, radius);
         }
@@ -49,9 +49,9 @@ fn camera(all: &[&Measured], stages: &[&Stage], options: &Options) -> Camera {
     }
     let extent = Bounds::of(places.into_iter().map(|place| axes.transpose() * place));
     let Bounds { min, max } = extent.unwrap_or(Bounds { min: DVec3::ZERO, max: DVec3::ZERO });
-    let margin = 0.1 * stages.iter().map(|stage| stage.size).fold(0.0, f64::max);
-    let (extent, size) = (Bounds { min: min - margin, max: max + margin }, SIZE.to_array().map(|side| side as u32));
-    Framing::new(View::Top, extent, size, options.scale).camera(axes, DVec3::ZERO, size)
+    let margin = 0.1 * size(stages);
+    let (extent, pixels) = (Bounds { min: min - margin, max: max + margin }, SIZE.to_array().map(|side| side as u32));
+    Framing::new(View::Top, extent, pixels, options.scale).camera(axes, DVec3::ZERO, pixels)
 }
 
 fn grid(svg: &mut Svg, camera: &Camera, tile: f64) {
