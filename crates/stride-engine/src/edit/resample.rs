@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DQuat;
 use rayon::prelude::*;
 use stride_host::{Limit, Limits, Result};
-use stride_scene::{Clip, Interpolation, Property, Scene, Track};
+use stride_scene::{Clip, Interpolation, NodeId, Property, Scene, SettingTrack, Track};
 
 /// Puts a key on every frame of a `rate` of at least 1, at the same speed of playing.
 ///
@@ -16,7 +16,7 @@ pub fn resample(scene: &mut Scene, rate: f64, limits: &Limits) -> Result<()> {
     for clip in &scene.clips {
         let keys = frames(clip, rate).saturating_add(1);
         limits.check(Limit::Frames, keys)?;
-        let width: usize = clip.tracks.iter().map(Track::width).sum();
+        let width = clip.tracks.iter().map(Track::width).sum::<usize>() + 4 * clip.settings.len();
         bytes = bytes.saturating_add(keys.saturating_mul(4 * width as u64));
     }
     limits.check(Limit::DecodedSize, bytes)?;
@@ -35,14 +35,26 @@ fn resample_clip(clip: &mut Clip, rate: f64) {
     times.dedup();
     let moments: Vec<f64> = times[..times.len() - 1].iter().map(|&time| time.into()).chain([clip.duration]).collect();
     let times: Arc<[f32]> = times.into();
-    clip.tracks.par_iter_mut().for_each(|track| {
+    let rekey = |track: &mut Track| {
         track.values = sample(track, &moments);
         track.times = Arc::clone(&times);
         if track.interpolation == Interpolation::Cubic {
             track.interpolation = Interpolation::Linear;
         }
-    });
+    };
+    clip.tracks.par_iter_mut().for_each(rekey);
+    for setting in &mut clip.settings {
+        let mut track = as_weights(setting);
+        rekey(&mut track);
+        (setting.interpolation, setting.times, setting.values) = (track.interpolation, track.times, track.values);
+    }
     (clip.duration, clip.rate) = (frames as f64 / rate, Some(rate));
+}
+
+/// A setting's keys are any few numbers, as morph weights are, so they are sampled the same way.
+fn as_weights(setting: &SettingTrack) -> Track {
+    let SettingTrack { interpolation, times, values, .. } = setting.clone();
+    Track { node: NodeId::new(0), property: Property::Weights, interpolation, times, values }
 }
 
 fn sample(track: &Track, moments: &[f64]) -> Vec<f32> {
@@ -66,7 +78,7 @@ fn sample(track: &Track, moments: &[f64]) -> Vec<f32> {
 
 #[cfg(test)]
 mod tests {
-    use stride_scene::NodeId;
+    use stride_scene::{LightId, Subject};
 
     use super::*;
     use crate::edit::fixture::{arm, track};
@@ -98,6 +110,18 @@ mod tests {
         for (old, new) in before.clips[0].tracks.iter().zip(&after.clips[0].tracks) {
             assert!(old.key(50).iter().zip(new.key(100)).all(|(a, b)| (a - b).abs() < 1e-6), "{:?}", old.property);
         }
+    }
+
+    #[test]
+    fn a_light_is_keyed_again_with_the_rest() {
+        let mut scene = slide();
+        let Track { interpolation, times, values, .. } =
+            track(NodeId::new(0), Property::Weights, 31, |time| vec![time]);
+        let subject = Subject::Light(LightId::new(0));
+        scene.clips[0].settings.push(SettingTrack { subject, path: "intensity".into(), interpolation, times, values });
+        resample(&mut scene, 2.0, &Limits::default()).unwrap();
+        let setting = &scene.clips[0].settings[0];
+        assert_eq!((&*setting.times, &*setting.values), (&[0.0, 0.5, 1.0][..], &[0.0, 0.5, 31.0 / 30.0][..]));
     }
 
     #[test]
