@@ -8,6 +8,6 @@ mod harness;
 mod plugins;
 mod preview;
 mod review;
+mod round_trips;
 mod squash;
 mod wheels;
-mod round_trips;
