@@ -1,6 +1,6 @@
 //! From text to a scene: the stages in order, and the solver's problems put back on the lines that caused them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use stride_host::{Diagnostic, Limit, ReadContext, Result};
 use stride_scene::Scene;
@@ -19,7 +19,7 @@ pub(crate) fn bake(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
     let mut spec = describe(bytes, context, &report);
     let is_sound = !report.has_errors();
     if !is_sound {
-        // Only names are worth checking now, and one frame does for that.
+        // There will be no scene, and one frame is enough to find the rest of the errors.
         spec.takes.iter_mut().for_each(|take| (take.duration, take.looping) = (Some(take.fps.recip()), false));
     } else if spec.takes.iter().all(|take| take.actors.is_empty()) {
         let warning = Diagnostic::warning("no-actors", "this file has no actor, so nothing moves");
@@ -35,10 +35,11 @@ pub(crate) fn bake(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
     );
 
     let (errors, warnings): (Vec<_>, Vec<_>) = solution.problems.into_iter().partition(Problem::is_error);
-    // Other problems may come only from what was left out as wrong.
-    for error in errors.iter().filter(|error| is_sound || matches!(error.kind, ProblemKind::UnknownName { .. })) {
+    for error in &errors {
         let span = report.place(error.origin).unwrap_or_default();
-        if !report.is_settled(span) {
+        // In a block with a fault, other problems may come only of what was left out as wrong.
+        let is_real = is_sound || report.is_intact(span) || matches!(error.kind, ProblemKind::UnknownName { .. });
+        if is_real && !report.is_settled(span) {
             report.add(Fault::placed(span, message(error, context, &report)));
         }
     }
@@ -79,7 +80,8 @@ fn message(problem: &Problem, context: &ReadContext, report: &Report) -> Diagnos
         ProblemKind::Error => Diagnostic::error(&problem.message),
         ProblemKind::UnknownName { name, known } => {
             let name = Name { text: name.clone(), origin: problem.origin };
-            let known: Vec<&str> = known.iter().map(String::as_str).collect();
+            let mut seen = BTreeSet::new();
+            let known: Vec<&str> = known.iter().map(String::as_str).filter(|name| seen.insert(*name)).collect();
             let hint = report.suggest_name(&name, &known, "the choices are");
             Diagnostic::error(&problem.message).hint(hint.unwrap_or("there are none".into()))
         }

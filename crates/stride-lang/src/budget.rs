@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use stride_host::{Limit, Limits};
+use stride_host::{Diagnostic, Limit, Limits};
 
 use crate::report::{Fault, Report, Span};
 
@@ -60,7 +60,13 @@ impl<'a> Budget<'a> {
     fn spend(&self, spent: &Cell<u64>, limit: Limit, amount: u64, span: Span) -> bool {
         spent.set(spent.get().saturating_add(amount));
         if spent.get() > self.limits.get(limit) && !self.refused.replace(true) {
-            self.report.add(Fault::placed(span, self.limits.refusal(limit, spent.get())));
+            // The whole amount is not known yet, and raising the limit to the amount so far would not help.
+            let enough = spent.get().max(self.limits.get(limit).saturating_mul(10));
+            let refusal = Diagnostic {
+                hints: self.limits.refusal(limit, enough).hints,
+                ..self.limits.refusal(limit, spent.get())
+            };
+            self.report.add(Fault::placed(span, refusal));
         }
         !self.is_spent()
     }

@@ -57,7 +57,10 @@ fn blame<T>(result: Result<T>, file: &NamedFile, report: &Report) -> Option<T> {
     let report_one = |mut diagnostic: Diagnostic| {
         if diagnostic.span.is_none() {
             let path = diagnostic.file.as_deref().unwrap_or(&file.path).display();
-            if diagnostic.message.starts_with("cannot read") {
+            if diagnostic.message.starts_with("cannot read")
+                && diagnostic.hints.is_empty()
+                && !report.text(file.span).starts_with("\"/")
+            {
                 diagnostic.hints.push("a file name is relative to the file that holds it".into());
             }
             if !diagnostic.message.starts_with(&format!("'{path}'")) {

@@ -25,6 +25,8 @@ pub(crate) struct Report {
     origins: RefCell<Vec<Span>>,
     /// Bare words that were taken as names, though a variable is called the same.
     variables: RefCell<BTreeSet<Span>>,
+    /// Blocks that reach the solver just as they were meant, whatever else is wrong.
+    intact: RefCell<BTreeSet<Span>>,
 }
 
 /// Bytes of one of a report's sources.
@@ -112,6 +114,15 @@ impl Report {
 
     pub(crate) fn place(&self, origin: Origin) -> Option<Span> {
         self.origins.borrow().get((origin.0 as usize).checked_sub(1)?).copied()
+    }
+
+    pub(crate) fn note_intact(&self, block: Span) {
+        self.intact.borrow_mut().insert(block);
+    }
+
+    pub(crate) fn is_intact(&self, span: Span) -> bool {
+        let last_begun = self.intact.borrow().range(..Span { end: usize::MAX, ..span }).next_back().copied();
+        last_begun.is_some_and(|block| block.source == span.source && block.end >= span.end)
     }
 
     pub(crate) fn note_variable(&self, span: Span) {

@@ -16,6 +16,8 @@ pub(crate) struct Block {
     pub(crate) kind: &'static BlockKind,
     /// Its keyword and name.
     pub(crate) span: Span,
+    /// All of it.
+    pub(crate) extent: Span,
     /// As written, with no suffix for its side.
     pub(crate) name: Option<Name>,
     /// Set in a `mirror`.
@@ -53,7 +55,7 @@ pub(crate) struct Entry {
 impl Block {
     pub(crate) fn new(kind: &'static BlockKind, span: Span) -> Self {
         let (entries, blocks, strays) = Default::default();
-        Self { kind, span, name: None, side: None, entries, blocks, cost: 0, is_sound: true, strays }
+        Self { kind, span, extent: span, name: None, side: None, entries, blocks, cost: 0, is_sound: true, strays }
     }
 
     /// A property's value, or its default. Nothing, if it has neither or was wrong.

@@ -4,6 +4,7 @@ mod block;
 mod items;
 mod number;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use glam::{DVec2, DVec3};
@@ -165,7 +166,14 @@ impl<'a> Checker<'a> {
             self.name(leg).zip(self.amount(share, Measure::SHARE, Bounds::From(0.0, 1.0)))
         };
         let keys = value.items(GroupKind::List).filter(|keys| !keys.is_empty());
-        crate::all(keys.or_else(|| self.wrong_type(value, Type::Phases))?.iter().map(phase))
+        let phases = crate::all(keys.or_else(|| self.wrong_type(value, Type::Phases))?.iter().map(phase))?;
+        let mut legs = BTreeSet::new();
+        match phases.iter().find(|(leg, _)| !legs.insert(leg.text.clone())) {
+            Some((leg, _)) => {
+                self.fail(Fault::new(self.report.place(leg.origin)?, format!("leg '{}' is given twice", leg.text)))
+            }
+            None => Some(phases),
+        }
     }
 
     /// A curve of `wanted` over some input, or a constant.

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod function;
+mod loops;
 mod random;
 mod value;
 
@@ -28,6 +29,8 @@ pub(crate) struct Evaluator<'a> {
     pub(crate) budget: &'a Budget<'a>,
     /// From the outermost block inward.
     pub(crate) scopes: &'a [Scope],
+    /// The innermost `for` of the expression itself.
+    pub(crate) counter: Option<&'a loops::Counter<'a>>,
     /// The rate that `f` is counted at.
     pub(crate) fps: f64,
     /// Whether some text that may have held a `let` could not be read, so that an unknown variable is no news.
@@ -51,10 +54,16 @@ impl Evaluator<'_> {
             ExprKind::WithUnit(operand, unit) => self.apply_unit(&self.value(operand)?, unit, span)?,
             ExprKind::Tuple(items) if items.len() == 1 => Value { span, ..self.value(&items[0])? },
             ExprKind::Tuple(items) => Value::group(span, GroupKind::Tuple, self.values(items)?),
-            ExprKind::List(items) => Value::group(span, GroupKind::List, self.values(items)?),
+            ExprKind::List(items) => {
+                Value::group(span, GroupKind::List, self.elements(items, |this, item| this.value(item))?)
+            }
             ExprKind::Range(halves) => Value::group(span, GroupKind::Range, self.values(&halves[..])?),
             ExprKind::Key(halves) => Value::group(span, GroupKind::Key, self.values(&halves[..])?),
             ExprKind::Call(name, arguments) => self.call(name, arguments, span)?,
+            ExprKind::Each { .. } => {
+                let fault = Fault::new(span, "'for' makes the values of a list or of a function");
+                return self.report.ok(Err(fault.hint("put it in square brackets")));
+            }
             ExprKind::Broken => return None,
         };
         self.admit(value)
@@ -65,7 +74,7 @@ impl Evaluator<'_> {
         let span = expr.span;
         let data = match &expr.kind {
             ExprKind::Word(word) => {
-                if self.has_variable(word) {
+                if self.find(word).is_some() {
                     self.report.note_variable(span);
                 }
                 Data::Text(word.as_str().into(), span.source)
@@ -74,7 +83,7 @@ impl Evaluator<'_> {
                 Data::Text(format!("{}{word}", sign.symbol()).into(), span.source)
             }
             ExprKind::List(items) => {
-                Value::group(span, GroupKind::List, crate::all(items.iter().map(|item| self.naming(item)))?).data
+                Value::group(span, GroupKind::List, self.elements(items, |this, item| this.naming(item))?).data
             }
             ExprKind::Key(halves) => {
                 Value::group(span, GroupKind::Key, crate::all([self.naming(&halves[0]), self.value(&halves[1])])?).data
@@ -87,8 +96,10 @@ impl Evaluator<'_> {
         Some(Value { span, data })
     }
 
-    fn has_variable(&self, name: &str) -> bool {
-        self.scopes.iter().any(|scope| scope.contains_key(name))
+    /// A variable, if there is one, and its value, if it has one.
+    fn find(&self, name: &str) -> Option<Option<&Value>> {
+        let declared = || self.scopes.iter().rev().find_map(|scope| scope.get(name)).map(Option::as_ref);
+        self.counted(name).map(Some).or_else(declared)
     }
 
     fn values(&self, exprs: &[Expr]) -> Option<Vec<Value>> {
@@ -102,15 +113,14 @@ impl Evaluator<'_> {
     }
 
     fn variable(&self, name: &str, span: Span) -> Option<Value> {
-        let data =
-            match (name.to_ascii_lowercase().as_str(), self.scopes.iter().rev().find_map(|scope| scope.get(name))) {
-                ("true", _) => Data::Flag(true),
-                ("false", _) => Data::Flag(false),
-                (_, Some(value)) => value.as_ref()?.data.clone(),
-                ("pi", None) => Data::Number(Quantity::plain(std::f64::consts::PI)),
-                (_, None) if self.lost_variables => return None,
-                (_, None) => return self.report.ok(Err(self.unknown_variable(name, span))),
-            };
+        let data = match (name.to_ascii_lowercase().as_str(), self.find(name)) {
+            ("true", _) => Data::Flag(true),
+            ("false", _) => Data::Flag(false),
+            (_, Some(value)) => value?.data.clone(),
+            ("pi", None) => Data::Number(Quantity::plain(std::f64::consts::PI)),
+            (_, None) if self.lost_variables => return None,
+            (_, None) => return self.report.ok(Err(self.unknown_variable(name, span))),
+        };
         self.budget.spend_values(1, span).then_some(Value { span, data })
     }
 
@@ -189,7 +199,7 @@ impl Evaluator<'_> {
     }
 
     fn call(&self, name: &Word, arguments: &[Expr], span: Span) -> Option<Value> {
-        let arguments = self.values(arguments);
+        let arguments = self.elements(arguments, |this, argument| this.value(argument));
         let Some(function) = Function::named(&name.text) else {
             let known: Vec<&str> = FUNCTIONS.iter().map(|function| function.name).collect();
             let fault = Fault::new(name.span, format!("unknown function '{}'", name.text));

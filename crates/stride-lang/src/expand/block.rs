@@ -21,7 +21,7 @@ impl Pass<'_> {
         let before = self.budget.spent();
         if self.wants(kind, holder.kind) && self.budget.spend_block(keyword.span) {
             let mut block = Block::new(kind, keyword.span.to(name.map_or(keyword.span, |name| name.span)));
-            block.side = self.side.take();
+            (block.extent, block.side) = (keyword.span.to(body.span), self.side.take());
             self.name(&mut block, name);
             self.items(&body.items, Scope::new(), &mut block);
             self.finish(&mut block);

@@ -2,15 +2,14 @@
 
 use super::Pass;
 use crate::check::{Block, Checker, Side};
-use crate::eval::{GroupKind, Quantity, Scope, Value};
+use crate::eval::Scope;
 use crate::files;
 use crate::report::Fault;
 use crate::syntax::{Body, Expr, Word};
 
 impl Pass<'_> {
     pub(super) fn repeat(&mut self, variable: &Word, over: &Expr, body: &Body, block: &mut Block) -> Option<()> {
-        let values = self.evaluator().value(over).and_then(|over| self.loop_values(&over));
-        let Some(values) = values else {
+        let Some(values) = self.evaluator().loop_values(over) else {
             // The body's own faults are still worth finding.
             let scope = Scope::from([(variable.text.clone(), None)]);
             self.items(&body.items, scope, &mut Block::new(block.kind, block.span));
@@ -23,31 +22,6 @@ impl Pass<'_> {
             self.items(&body.items, Scope::from([(variable.text.clone(), Some(value))]), block);
         }
         Some(())
-    }
-
-    fn loop_values(&self, over: &Value) -> Option<Vec<Value>> {
-        if let Some(items) = over.items(GroupKind::List) {
-            return self.budget.spend_passes(items.len() as u64, over.span).then(|| items.to_vec());
-        }
-        let Some(ends) = over.halves(GroupKind::Range) else {
-            let fault = Checker::new(self.report, "for").mismatch(over, "a range or a list");
-            let hint = over.quantity().map(|_| format!("write `0..{}`", self.report.text(over.span)));
-            return self.report.ok(Err(fault.maybe(hint)));
-        };
-        let whole = |end: &Value| {
-            let fault = || Fault::new(end.span, "a loop counts in whole numbers, with no unit");
-            let hint = "multiply inside the loop, as in `i * 0.5m`";
-            self.report.ok(end.quantity().and_then(Quantity::whole).ok_or_else(|| fault().hint(hint)))
-        };
-        let (start, end) = whole(&ends[0]).zip(whole(&ends[1]))?;
-        let Ok(count) = u64::try_from(end - start) else {
-            return self
-                .report
-                .ok(Err(Fault::new(over.span, format!("this range runs backward, from {start} to {end}"))));
-        };
-        let value = |number| Value::number(over.span, Quantity::plain(number as f64));
-        let is_allowed = self.budget.spend_passes(count, over.span) && self.budget.spend_values(count, over.span);
-        is_allowed.then(|| (start..end).map(value).collect())
     }
 
     pub(super) fn mirror(&mut self, keyword: &Word, body: &Body, block: &mut Block) -> Option<()> {

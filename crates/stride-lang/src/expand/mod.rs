@@ -189,6 +189,6 @@ impl<'a> Pass<'a> {
 
     fn evaluator(&self) -> Evaluator<'_> {
         let Self { report, budget, fps, lost_variables, .. } = *self;
-        Evaluator { report, budget, scopes: &self.scopes, fps, lost_variables }
+        Evaluator { report, budget, scopes: &self.scopes, counter: None, fps, lost_variables }
     }
 }

@@ -1,9 +1,9 @@
 //! Prints expressions.
 
-use super::Printer;
+use super::{INDENT, Printer};
 use crate::report::Span;
 use crate::schema::Type;
-use crate::syntax::{DOUBLE_QUOTES, Expr, ExprKind, Piece, plain_number};
+use crate::syntax::{DOUBLE_QUOTES, Expr, ExprKind, Piece, Word, plain_number};
 
 /// What the bare words of an expression are, which decides whether their letter case matters.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,6 +58,7 @@ impl Printer<'_> {
                 self.push(&name.text.to_ascii_lowercase());
                 self.sequence(["(", ")"], arguments, expr.span, words);
             }
+            ExprKind::Each { value, variable, over } => self.each(value, variable, over, words),
             ExprKind::Broken => self.push(self.source(expr.span)),
         }
     }
@@ -81,6 +82,22 @@ impl Printer<'_> {
             self.push(&text);
         }
         self.push("\"");
+    }
+
+    fn each(&mut self, value: &Expr, variable: &Word, over: &Expr, words: Words) {
+        let outside = self.pi_is_constant;
+        self.pi_is_constant &= !variable.text.eq_ignore_ascii_case("pi");
+        self.value(value, words);
+        self.pi_is_constant = outside;
+        if !self.flat && self.text[value.span.end..variable.span.start].contains('\n') {
+            self.comments_before(variable.span.start);
+            self.break_line(false);
+            self.push(INDENT);
+        } else {
+            self.push(" ");
+        }
+        self.push(&format!("for {} in ", variable.text));
+        self.value(over, words);
     }
 
     fn pair(&mut self, [left, right]: &[Expr; 2], sign: &str, words: Words) {

@@ -5,19 +5,20 @@ use stride_solver::spec::{
     Actor, Animate, Bounce, Curve, Cycle, Name, Pace, Place, Play, Step, Stretch, StrideSource, Wheel,
 };
 
-use super::Lowering;
 use super::mirror::{self, Twins};
+use super::{KnownRig, Lowering};
 use crate::check::{Block, Placed};
 
 impl Lowering<'_> {
     pub(super) fn actor(&self, block: &Block) -> Option<Actor> {
         let path = block.get("follow").and_then(|name| self.find(&self.paths, &name, "path"));
-        let (rig, twins) = self.find(&self.rigs, &block.get("rig")?, "rig")?;
+        let KnownRig { index, twins, is_sound } = self.find(&self.rigs, &block.get("rig")?, "rig")?;
+        self.note_if_intact(block, *is_sound && path.is_some() == block.written("follow").is_some());
         let Placed { at, grounded } = block.get("at")?;
         let expected = |key| block.one("expect").and_then(|expect| expect.get(key));
         Some(Actor {
             name: block.name.clone()?,
-            rig: *rig,
+            rig: *index,
             prefix: block.get("prefix").map(|prefix: Name| prefix.text).unwrap_or_default(),
             root: block.get("root"),
             place: path.map_or(Place::Point { at, grounded }, |&path| Place::Path(path)),

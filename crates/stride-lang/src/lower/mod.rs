@@ -1,6 +1,6 @@
 //! From checked blocks to the solver's description.
 //!
-//! What is wrong is left out, so that the solver can still look for unknown bones and clips in the rest.
+//! What is wrong is left out, so that the solver can still look for errors in the rest.
 
 mod actor;
 mod mirror;
@@ -28,12 +28,14 @@ pub(crate) fn lower(document: &Document, context: &ReadContext, report: &Report)
     let wanted: BTreeSet<String> = cast.filter_map(|actor| actor.get("rig").map(|rig: Name| rig.text)).collect();
     for (name, block) in lowering.distinct(top.all("path")) {
         let index = world::path(block, report).map(|path| push(&mut spec.paths, path));
+        lowering.note_if_intact(block, true);
         lowering.paths.insert(name, index);
     }
     for (name, block) in lowering.distinct(top.all("rig")) {
         let (twins, is_wanted) = (Twins::of(block), wanted.contains(&name) || block.span.source == top.span.source);
         let index = is_wanted.then(|| lowering.rig(block, &twins)).flatten().map(|rig| push(&mut spec.rigs, rig));
-        lowering.rigs.insert(name, index.map(|index| (index, twins)));
+        lowering.note_if_intact(block, true);
+        lowering.rigs.insert(name, index.map(|index| KnownRig { index, twins, is_sound: block.is_sound }));
     }
     spec.takes = lowering.takes(document);
     spec
@@ -42,11 +44,18 @@ pub(crate) fn lower(document: &Document, context: &ReadContext, report: &Report)
 /// What each declared name stands for; nothing, if its block was wrong.
 type Names<T> = BTreeMap<String, Option<T>>;
 
+/// What an actor needs of its rig.
+struct KnownRig {
+    index: usize,
+    twins: Twins,
+    is_sound: bool,
+}
+
 struct Lowering<'a> {
     context: &'a ReadContext<'a>,
     report: &'a Report,
     paths: Names<usize>,
-    rigs: Names<(usize, Twins)>,
+    rigs: Names<KnownRig>,
     top: &'a Block,
 }
 
@@ -73,6 +82,13 @@ impl Lowering<'_> {
             })
         });
         takes.collect()
+    }
+
+    /// `needs_are_met` says whether the other blocks that it names are sound too.
+    fn note_if_intact(&self, block: &Block, needs_are_met: bool) {
+        if block.is_sound && needs_are_met {
+            self.report.note_intact(block.extent);
+        }
     }
 
     /// The blocks with their names, less those that repeat one, which are reported.

@@ -115,7 +115,7 @@ static CLIP: BlockKind = BlockKind {
 static BALL: BlockKind = BlockKind {
     once: true,
     properties: &[
-        optional("radius", Type::SIZE, "In a rig with `from`, it defaults to that of the mesh."),
+        optional("radius", Type::SIZE, "By default, that of the imported mesh, or else 0.5m."),
         SQUASH_BY,
         COLOR,
     ],

@@ -12,7 +12,7 @@ pub(crate) static SCENE: BlockKind = BlockKind {
         optional(
             "duration",
             Type::DURATION,
-            "By default, until the last actor has reached its path's end, come to rest or passed its last key.",
+            "By default, until the last actor has reached its path's end, come to rest or passed its last key. If nothing ends, one stride, or else 1s.",
         ),
         preset(
             "loop",

@@ -3,9 +3,10 @@
 use nom::Parser as _;
 use nom::character::complete::char;
 use nom::combinator::opt;
+use nom::sequence::preceded;
 
-use super::token::{self, skip_spaces};
-use super::{Expr, ExprKind, Operator, Parsed, Parser, check_depth};
+use super::token::{self, keyword, skip_spaces};
+use super::{Expr, ExprKind, Operator, Parsed, Parser, Word, check_depth};
 use crate::report::Fault;
 use crate::units::Unit;
 
@@ -151,7 +152,7 @@ impl<'t> Parser<'t> {
             if let Some(fault) = self.unclosed_bracket(input, rest, close) {
                 return Err(fault.into());
             }
-            let (after, value) = self.expression(rest, place)?;
+            let (after, value) = self.element(rest, place)?;
             values.push(value);
             rest = self.gap(after, place);
             if let Ok((after, separator)) = token::separator(rest) {
@@ -166,6 +167,29 @@ impl<'t> Parser<'t> {
                 return Err(self.unclosed_bracket(input, rest, close).unwrap_or_else(unexpected).into());
             }
         }
+    }
+
+    /// A value in brackets, with any `for` after it.
+    fn element(&self, input: &'t str, place: Place) -> Parsed<'t, Expr> {
+        let (rest, value) = self.expression(input, place)?;
+        match self.loop_head(self.gap(rest, place), place)? {
+            // With a body, it is the next item, after a bracket that was not closed.
+            (after, Some((variable, over))) if !skip_spaces(after).starts_with('{') => {
+                Ok(self.node(input, after, ExprKind::Each { value: value.into(), variable, over: over.into() }))
+            }
+            _ => Ok((rest, value)),
+        }
+    }
+
+    /// `for variable in over`, if that is what comes.
+    pub(super) fn loop_head(&self, input: &'t str, place: Place) -> Parsed<'t, Option<(Word, Expr)>> {
+        let Ok((rest, variable)) = preceded(keyword("for"), |input| self.word(input)).parse(input) else {
+            return Ok((input, None));
+        };
+        let rest = skip_spaces(rest);
+        let (rest, _) = keyword("in").parse(rest).map_err(|_| self.expected("'in'", rest))?;
+        let (rest, over) = self.expression(self.gap(rest, place), place)?;
+        Ok((rest, Some((variable, over))))
     }
 
     /// Skips what means nothing between two parts of an expression.

@@ -72,10 +72,7 @@ impl<'t> Parser<'t> {
             let (rest, value) = self.value(rest, depth);
             return Ok((rest, ItemKind::Let { name, value }));
         }
-        if let Ok((rest, variable)) = preceded(keyword("for"), |input| self.word(input)).parse(input) {
-            let rest = skip_spaces(rest);
-            let (rest, _) = keyword("in").parse(rest).map_err(|_| self.expected("'in'", rest))?;
-            let (rest, over) = self.expression(rest, Place { depth, ..Place::default() })?;
+        if let (rest, Some((variable, over))) = self.loop_head(input, Place { depth, ..Place::default() })? {
             let (rest, body) = self.body(input, rest, depth)?;
             return Ok((rest, ItemKind::For { variable, over, body }));
         }

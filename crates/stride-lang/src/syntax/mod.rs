@@ -24,8 +24,8 @@ pub(crate) use tree::{Body, Expr, ExprKind, File, Item, ItemKind, Operator, Piec
 pub(crate) const VERSION: f64 = 1.0;
 /// The parser and the evaluator recurse, so that no override of the limit may take them deeper than a stack allows.
 const DEEPEST: usize = 200;
-/// A generous figure for the memory that a byte of text takes as a tree.
-const TREE_BYTES: u64 = 256;
+/// A generous figure for the memory that a byte of text takes as a tree, and then as values.
+const TREE_BYTES: u64 = 1024;
 
 /// Parses one of the report's sources.
 pub(crate) fn parse(report: &Report, source: usize, limits: &Limits) -> File {
@@ -34,8 +34,9 @@ pub(crate) fn parse(report: &Report, source: usize, limits: &Limits) -> File {
     let size = (text.len() as u64).saturating_mul(TREE_BYTES);
     let items = if size > limits.get(Limit::DecodedSize) {
         vec![parser.give_up(Fault::placed(parser.span(text, text), limits.refusal(Limit::DecodedSize, size)))]
-    } else if text.contains('\0') {
-        vec![parser.give_up(Fault::new(parser.span(text, text), "this is not a text file"))]
+    } else if let Some(start) = text.find('\0') {
+        let fault = Fault::new(Span { source, start, end: start + 1 }, "this file has a NUL byte, and so is not text");
+        vec![parser.give_up(fault)]
     } else {
         parser.file()
     };

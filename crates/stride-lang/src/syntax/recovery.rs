@@ -27,6 +27,7 @@ impl<'t> Parser<'t> {
             () if let Some(color) = self.color_as_comment(input) => return Some(format!("write `\"{color}\"`")),
             () if starts(&["/*"]) => "a comment starts with `#` and runs to the end of its line",
             () if starts(&["<<<<<<<", "=======", ">>>>>>>"]) => "this file holds a merge conflict",
+            () if starts(&["\x1b"]) => "that is a terminal's colour code",
             () if starts(&["=>"]) => "a key is written `input -> value`",
             () if starts(&["...", "\u{2026}"]) || starts(&["="]) && before.ends_with("..") => {
                 "a range is written `start..end`, and leaves out its end"

@@ -52,7 +52,9 @@ pub(super) fn number(input: &str) -> Parsed<'_, f64> {
     let fraction = (char('.'), not(char('.')), digit0);
     let digits = alt((recognize((digit1, opt(fraction))), recognize((char('.'), digit1))));
     let exponent = (one_of("eE"), opt(alt((char('+'), one_of(MINUS)))), digit1);
-    recognize((digits, opt(exponent))).map_res(|text| plain_number(text).parse()).parse(input)
+    recognize((digits, opt(exponent)))
+        .map_res(|text: &str| text.parse().or_else(|_| plain_number(text).parse()))
+        .parse(input)
 }
 
 /// The text of a number in its one tidy spelling.

@@ -82,6 +82,12 @@ pub(crate) enum ExprKind {
     Tuple(Vec<Expr>),
     List(Vec<Expr>),
     Call(Word, Vec<Expr>),
+    /// `value for variable in over`, which stands for many values among those in brackets.
+    Each {
+        value: Box<Expr>,
+        variable: Word,
+        over: Box<Expr>,
+    },
     /// Text that could not be read.
     Broken,
 }

@@ -131,7 +131,9 @@ fn values() {
         "prefix: \"{1m}\"",
         "step { gait: galop, duty: 100%, lift: 50% }",
         "cycle { stride: 0m }",
+        "step { phases: [a -> 0, a -> 50%], bob: 2cm }",
         "for i in 3 {}",
+        "side: (i for i in 0..1)",
         "for i in 0m..1m {}",
     ]);
     assert_snapshot!(messages);
@@ -173,6 +175,20 @@ scene {}
 ",
     );
     assert_snapshot!(messages);
+}
+
+#[test]
+fn the_solvers_errors_come_in_the_same_run_where_they_are_real() {
+    let project = Project::default();
+    let errors = project.read(
+        std::sync::Arc::new(crate::Stride::default()),
+        b"path dot { through: [(0, 0), (0, 0)]m }
+rig r { bone b { shape: sphere(1m) } }
+actor real { rig: r, cycle {} }
+actor not_real { rig: r, follow: gone, distance: 50% }",
+    );
+    let lines: Vec<usize> = errors.unwrap_err().0.iter().map(|error| error.position().unwrap().0).collect();
+    assert_eq!(lines, [1, 3, 4]);
 }
 
 #[test]

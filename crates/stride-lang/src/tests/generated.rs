@@ -51,6 +51,7 @@ fn defaults_and_examples_fit_their_properties() {
                 report: &report,
                 budget: &budget,
                 scopes: &[],
+                counter: None,
                 fps: 30.0,
                 lost_variables: false,
             };

@@ -48,6 +48,7 @@ fn a_chain_of_used_files_is_bounded() {
 
 #[test]
 fn loops_are_bounded_all_together() {
+    refused("let a = [[0 for i in 0..1000] for j in 0..1000]", "passes through loops");
     refused("for i in 0..1e15 {}", "--limit loops=1000000000000000");
     refused("for i in 0..1000 { for j in 0..1000 { for k in 0..1000 {} } }", "passes through loops");
 }

@@ -10,7 +10,7 @@ use stride_host::Limits;
 use super::{format, meaning};
 
 /// A file with every kind of syntax. `~` stands where a space may be, `^` where a line may end too, and `$` between items.
-const TEMPLATE: &str = r##"^stride 1$let~ n~=~2$let far~:~[^(^0^,^0^)^,^(^n^*^-^1.5^,^.5^+^n^)^,^(^9,~1e1^)^]~m$
+const TEMPLATE: &str = r##"^stride 1$let~ n~=~2$let far~:~[^(^0^,^0^)^,^(^n^*^-^1.5^,^.5^+^n^)^,^(^9,~Pi^) ^for Pi in ^[^1e1^,^11^]^]~m$
 scene~"s{~n~}{{"^{^fps~:~24$loop~=~False^}$path p^{^through:^far$level:~far[^1^][0]~/~n^}$
 rig r^{^mirror^{^for i in 0~..~n^{^bone~"b{i}"~{^at:~(^i^,^PI^,^random(^i^,^0^,^1^)^)~cm^}^}^}$bone c {^}$
 clip k {~range:~0~..~10~f~}^}$actor a^{^rig:~r$follow:~p$step~{~gait:~Trot$phases:~[^x^->^50~%^]~}$

@@ -135,6 +135,16 @@ fn a_curve_is_a_value() {
 }
 
 #[test]
+fn for_makes_values_in_brackets() {
+    let side = actor("let i = 9\nside: linear(0s -> i * 1m, i * 1s -> 2m * i for i in 1..3, 5s -> 0)").side.unwrap();
+    assert_eq!(side.keys, [(0.0, 9.0), (1.0, 2.0), (2.0, 4.0), (5.0, 0.0)]);
+    assert_eq!(number("[[10 * i + j for j in 0..3] for i in [4, 5]][1][2]"), 52.0);
+    assert_eq!(number("len([i for i in 0..0])"), 0.0);
+    let phases = actor("step { phases: [\"leg{i}\" -> i * 25% for i in 0..4] }").step.unwrap().phases;
+    assert_eq!((phases[3].0.text.as_str(), phases[3].1), ("leg3", 0.75));
+}
+
+#[test]
 fn strings_fill_in_values() {
     assert_eq!(string(r#""a{i}_{i / 2}_{i * 0.1}_{ 6 / i }""#), "a3_1.5_0.3_2");
     assert_eq!(string(r#""{{i}} ""q"" # // \n""#), r#"{i} "q" # // \n"#);
