@@ -63,7 +63,7 @@ impl Flesh {
             let Some(main) = pulls.iter().max_by(|a, b| a.weight.total_cmp(&b.weight)) else { continue };
             let point = place(&pulls, world);
             let best = outermost
-                .entry((main.joint, main.weight < 0.95))
+                .entry((main.joint, main.weight < 0.995))
                 .or_insert_with(|| vec![(f64::MIN, vertex); directions.len()]);
             for (direction, best) in directions.iter().zip(best) {
                 if point.dot(*direction) > best.0 {

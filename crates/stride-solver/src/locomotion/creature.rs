@@ -20,7 +20,7 @@ pub(super) struct Creature {
     /// The middle of the hips.
     pub(super) center: DVec3,
     /// The joints that move when the whole body does.
-    carriers: Vec<NodeId>,
+    pub(super) carriers: Vec<NodeId>,
     /// All that the legs and the carriers depend on, parents first.
     pub(super) nodes: Vec<NodeId>,
     /// Points of the body that are low enough to strike a step.

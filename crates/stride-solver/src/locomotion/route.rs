@@ -101,6 +101,13 @@ impl Route {
         mean.into_iter().zip(slope(&headings)).map(pace).collect()
     }
 
+    /// The factor by which strides shorten where the ground is steep, as anyone's do, so that the hips need not dip.
+    pub(super) fn shortening(&self) -> Vec<f64> {
+        let steps = slope(&self.spots.iter().map(|spot| spot.position).collect::<Vec<_>>());
+        let factor = |step: &DVec3| 1.0 + 0.8 * (step.y.abs() / step.xz().length().max(1e-6)).min(0.5);
+        blur(&steps.iter().map(factor).collect::<Vec<_>>(), self.radius(0.5))
+    }
+
     /// The direction of travel in the legs' own axes. At rest it is that of the move before, or else after.
     pub(super) fn directions(&self) -> Vec<DVec2> {
         let velocities = self.velocities(DVec3::ZERO);

@@ -30,6 +30,7 @@ pub(super) fn poses(
     let (scene, length) = (&stage.rig.scene, creature.length);
     let (bob, sway) = (stepper.spec.bob.unwrap_or(1.0), stepper.spec.sway.unwrap_or(1.0));
     let rhythm = Rhythm::new(stepper, creature, route, beats, steps);
+    let appendages = &stepper.appendages;
     let slouch = Slouch::of_idle(stage, study, creature);
     let (nodes, mut world): (Vec<NodeId>, _) =
         (scene.node_ids().collect(), vec![DAffine3::IDENTITY; scene.nodes.len()]);
@@ -48,9 +49,9 @@ pub(super) fn poses(
         let roll = -0.045 * rhythm.lopsided[frame] * sway * (0.4 + 0.6 * biped) * (1.0 - 0.6 * running);
         let crouch =
             stepper.stance.slack * (1.0 - biped * (1.0 - moving)) + (0.01 + 0.03 * biped) * length * running * upright;
-        let rise = bob
-            * stepper.stance.height
-            * (0.02 * rhythm.vaulting[frame] * (1.0 - running) - 0.075 * rhythm.load[frame] * running);
+        // Two straight legs make most of a walk's bob by themselves, as the planter lowers the hips to reach each step.
+        let vault = 0.02 * (bob - 0.7 * biped).max(0.0) * rhythm.vaulting[frame];
+        let rise = stepper.stance.height * (vault * (1.0 - running) - 0.075 * bob * rhythm.load[frame] * running);
         let aside = -0.025 * length * rhythm.lopsided[frame] * sway * (1.0 - 0.7 * running) * (0.5 + 0.5 * biped);
         let rotation = DQuat::from_rotation_y(pelvis) * DQuat::from_rotation_x(pitch) * DQuat::from_rotation_z(roll);
         let shift = DVec3::new(aside, rise - crouch, 0.0) - slouch.offset * moving;
@@ -65,6 +66,16 @@ pub(super) fn poses(
                 posed.turn(neck, DQuat::from_rotation_y(-chest) * DQuat::from_rotation_x(-0.6 * pitch))
             });
             swing_arms(&mut posed, trunk, scissor, running);
+        }
+        for &(joint, depth) in &appendages.tail {
+            // Each joint follows the one before it a little late, so a wave runs down the tail.
+            let then = frame.saturating_sub(route.radius(0.06 * depth as f64));
+            let (wag, flick) = (0.14 * sway * rhythm.scissor[then], 0.25 * bob * rhythm.rocking[then] * running);
+            posed.turn(joint, DQuat::from_rotation_y(wag * (0.3 + 0.7 * upright)) * DQuat::from_rotation_x(flick));
+        }
+        if let Some(neck) = appendages.neck {
+            let nod = -0.05 * bob * rhythm.vaulting[frame] * (1.0 - running) * upright - 0.6 * pitch;
+            posed.turn(neck, DQuat::from_rotation_y(-pelvis) * DQuat::from_rotation_x(nod));
         }
         for (limb, steps) in creature.limbs.iter().zip(steps) {
             limb.leg.toe.into_iter().for_each(|toe| bend_toe(&mut posed, study, stage, toe, steps.toe_bends[frame]));

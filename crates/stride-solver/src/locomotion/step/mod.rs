@@ -1,5 +1,6 @@
 //! Walking with no clip.
 
+mod appendages;
 mod feet;
 mod gait;
 mod life;
@@ -8,6 +9,7 @@ mod stance;
 
 use glam::DVec3;
 
+use self::appendages::Appendages;
 use self::gait::Pattern;
 use self::stance::Stance;
 use super::creature::Creature;
@@ -26,6 +28,7 @@ use crate::stage::Stage;
 pub(super) struct Stepper {
     spec: spec::Step,
     stance: Stance,
+    appendages: Appendages,
     /// The touchdown of each leg that `phases` names.
     phases: Vec<Option<f64>>,
 }
@@ -69,6 +72,7 @@ impl Stepper {
         (problems.len() == known).then(|| Self {
             spec: spec.clone(),
             stance: Stance::new(rig, study, creature),
+            appendages: Appendages::find(&rig.scene, &study.rest, creature),
             phases,
         })
     }
@@ -99,12 +103,14 @@ impl Stepper {
             gradual.map(|(level, froude)| self.pattern(creature, level, froude.max(0.0))).collect();
 
         let velocities: Vec<_> = self.stance.homes.iter().map(|&home| route.velocities(home)).collect();
+        let shortening = route.shortening();
         let beat = |frame: usize| {
             let sideways =
                 velocities.iter().map(|leg| leg[frame].x.abs()).fold(0.0, f64::max) * (1.0 - creature.sprawl());
             let (duty, time) = (patterns[frame].duty, route.time(route.within_take(frame)));
+            let steep = if self.spec.length.is_none() { shortening[frame] } else { 1.0 };
             Beat {
-                rate: self.rate(pace[frame], sideways, duty, time, gravity).min(route.fps / 4.0),
+                rate: (self.rate(pace[frame], sideways, duty, time, gravity) * steep).min(route.fps / 4.0),
                 duty,
                 running: ((0.55 - duty) / 0.2).clamp(0.0, 1.0),
                 effort: (froudes[frame] / 0.15).sqrt(),

@@ -61,7 +61,7 @@ impl Stance {
             height: creature.center.y.max(0.55 * length),
             sweep: neighbours.map(|apart| 0.85 * apart).fold(reach, f64::min).max(0.15 * length),
             // A foot that peels from its heel reaches farther behind than ahead.
-            placing: if rolls { 0.39 } else { 0.5 },
+            placing: if rolls { 0.43 } else { 0.5 },
             sole_ahead: homes.iter().zip(&feet).map(ahead).sum::<f64>() / feet.len() as f64,
             slack: creature.limbs.iter().map(slack).fold(0.0, f64::max),
             homes,

@@ -1,0 +1,34 @@
+//! An animal's tail and neck, found from where they lie.
+
+use stride_scene::{NodeId, Pose, Scene};
+
+use crate::locomotion::creature::Creature;
+
+/// The parts that hang from the body beyond its legs.
+pub(super) struct Appendages {
+    /// The first few joints of the tail, each with its place along it.
+    pub(super) tail: Vec<(NodeId, usize)>,
+    /// The first joint of the neck, if there is one.
+    pub(super) neck: Option<NodeId>,
+}
+
+impl Appendages {
+    /// A tail is the chain that ends farthest behind the hips, and a neck the one that ends farthest ahead of them.
+    /// A single bone is more likely a shell or a turret, and stays rigid.
+    pub(super) fn find(scene: &Scene, rest: &Pose, creature: &Creature) -> Self {
+        const TAIL_JOINTS: usize = 4;
+        let world = rest.world(scene);
+        let hips = || creature.limbs.iter().map(|limb| limb.leg.hip());
+        let in_body = scene.below(&creature.carriers);
+        let chain = |way: f64| {
+            let along = |node: NodeId| way * world[node.index()].translation.z;
+            let is_free = |node: &NodeId| in_body[node.index()] && !creature.nodes.contains(node);
+            let end = scene.node_ids().filter(is_free).max_by(|&a, &b| along(a).total_cmp(&along(b)))?;
+            let mut chain: Vec<NodeId> = scene.ancestors(end).take_while(is_free).collect();
+            chain.reverse();
+            hips().all(|hip| along(end) > along(hip) + 0.25 * creature.length).then_some(chain)
+        };
+        let tail = chain(-1.0).unwrap_or_default().into_iter().zip(0..TAIL_JOINTS).collect();
+        Self { tail, neck: chain(1.0).filter(|_| !creature.is_biped()).and_then(|chain| chain.first().copied()) }
+    }
+}
