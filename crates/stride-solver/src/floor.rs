@@ -56,8 +56,8 @@ impl<'a> Floor<'a> {
             }
             let touch = touch([a, b, c].map(|corner| inverse * corner), inverse * DVec3::Y, best);
             let in_reach = |touch: &Touch| {
-                // A little past the point of touch, so as to be on the face and not on its edge.
-                let point = origin + DVec3::Y * touch.rise - shape * touch.normal * 1.001;
+                // Moved a little inward, so as to be on the face and not on its edge.
+                let point = origin + (DVec3::Y * touch.rise - shape * touch.normal).lerp((a + b + c) / 3.0, 1e-4);
                 let nothing_beneath =
                     || self.ground.under(point.with_y(ceiling), 0.0).is_some_and(|hit| hit.height > ceiling);
                 point.y <= ceiling.max(height) + 2.0 * extent.y || nothing_beneath()

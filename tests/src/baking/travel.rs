@@ -1,9 +1,10 @@
 use std::f64::consts::PI;
 
+use glam::DVec3;
 use stride_scene::Scene;
 
 use super::{DOT, assert_at, assert_near, complaints, world};
-use crate::harness::{Studio, bake};
+use crate::harness::{Studio, bake, example};
 
 const WORLD: &str = "path line { through: [(0, 0), (0, 10)]m }\npath ring { circle { radius: 2m } }\n";
 
@@ -87,4 +88,26 @@ fn what_cannot_be_done_as_written_is_named() {
     assert_eq!(said("ground { size: (4, 4)m }", "follow: line"), ["off-ground"]);
     assert!(said("", "follow: line, speed: 1e-9m/s")[0].contains("frames in a clip is over the limit"));
     assert_eq!(said("", "follow: line, speed: -1m/s"), ["goes-nowhere"]);
+}
+
+#[test]
+fn a_level_picks_the_storey_of_an_imported_ground() {
+    let studio = Studio::new();
+    let floors =
+        "rig floors { for i in 0..2 { bone \"f{i}\" { at: (0m, i * 3m - 0.1m, 5m), shape: box((4, 0.2, 12)m) } } }";
+    studio.save(&bake(&format!("{floors}\nactor house {{ rig: floors }}")), "house.glb");
+    for (level, height) in [("0m", 0.0), ("3.2m", 3.0)] {
+        let world =
+            format!("ground {{ from: \"house.glb\" }}\npath hall {{ through: [(0, 0), (0, 9)]m, level: {level} }}");
+        assert_at(&studio.bake(&text(&world, "follow: hall")), "a", 9.0, [0.0, height, 9.0]);
+    }
+}
+
+#[test]
+fn the_stride_bone_example_holds_its_foot_still() {
+    let scene = bake(&example("stride_bone"));
+    for frame in 60..=78 {
+        let foot = world(&scene, "shin", f64::from(frame) / 30.0).transform_point3(DVec3::Y * 0.96);
+        assert!(foot.abs_diff_eq(DVec3::new(0.0, 0.04, 2.1667), 0.003), "{foot} in frame {frame}");
+    }
 }

@@ -9,6 +9,8 @@
 
 mod skin;
 
+use std::f64::consts::FRAC_PI_2;
+
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use stride_scene::{Node, NodeId, Pose, Scene, Transform};
 
@@ -75,24 +77,26 @@ impl Ball {
             problems.push(Problem::warning(ball.origin, "ball-drops-clips", message));
         }
         let body = skin::Body::take(scene, ball).or_report(problems)?;
-        let mut joint = |name: &str, parent: Option<NodeId>, at: DVec3| {
-            scene.add_node(Node { bone: true, ..Node::new(name, parent, Transform::from_translation(at)) })
-        };
         let (radius, up) = (body.radius, DVec3::Y * body.radius);
-        let root = joint("root", None, DVec3::ZERO);
-        let cog = joint("cog", Some(root), up);
-        let (top, bottom) = (joint("top", Some(cog), up), joint("bottom", Some(cog), -up));
+        // The root lies along the ground. Blender's FBX importer connects a bone to a parent that points at it, and
+        // then ignores its translation.
+        let lying = DQuat::from_rotation_x(FRAC_PI_2);
+        let root = add_joint(scene, "root", None, DVec3::ZERO, lying);
+        let cog = add_joint(scene, "cog", Some(root), lying.inverse() * up, lying.inverse());
+        let mut joint =
+            |name: &str, parent: NodeId, at: DVec3| add_joint(scene, name, Some(parent), at, DQuat::IDENTITY);
+        let (top, bottom) = (joint("top", cog, up), joint("bottom", cog, -up));
         let (rotor, deformer) = if ball.squash_by == SquashBy::Scale {
-            let squash = joint("squash", Some(cog), DVec3::ZERO);
-            let stretch = joint("stretch", Some(squash), DVec3::ZERO);
-            let rotor = joint("rotor", Some(stretch), DVec3::ZERO);
+            let squash = joint("squash", cog, DVec3::ZERO);
+            let stretch = joint("stretch", squash, DVec3::ZERO);
+            let rotor = joint("rotor", stretch, DVec3::ZERO);
             body.bind(scene, |_| [(rotor, 1.0)]);
             (rotor, Deformer::Scale { squash, stretch })
         } else {
-            let rotor = joint("rotor", Some(cog), DVec3::ZERO);
+            let rotor = joint("rotor", cog, DVec3::ZERO);
             // A little over three times the reach, so that no weight is negative.
             let places = TETRAHEDRON.map(|corner| DVec3::from(corner).normalize() * 3.05 * body.reach);
-            let corners = [0, 1, 2, 3].map(|index| joint(&format!("corner_{}", index + 1), Some(rotor), places[index]));
+            let corners = [0, 1, 2, 3].map(|index| joint(&format!("corner_{}", index + 1), rotor, places[index]));
             let weight = |offset: DVec3, place: DVec3| 0.25 + 0.75 * offset.dot(place) / place.length_squared();
             body.bind(scene, |point| [0, 1, 2, 3].map(|index| (corners[index], weight(point - up, places[index]))));
             (rotor, Deformer::Corners(corners))
@@ -132,4 +136,9 @@ impl Ball {
             pose[corner].rotation = rotor.rotation.inverse() * pulled.rotation * rotor.rotation;
         }
     }
+}
+
+fn add_joint(scene: &mut Scene, name: &str, parent: Option<NodeId>, translation: DVec3, rotation: DQuat) -> NodeId {
+    let rest = Transform { translation, rotation, ..Transform::IDENTITY };
+    scene.add_node(Node { bone: true, ..Node::new(name, parent, rest) })
 }

@@ -11,6 +11,7 @@ pub(crate) use self::plan::seconds;
 use self::shape::Shape;
 use crate::ball::Squash;
 use crate::floor::Floor;
+use crate::space::ParentSpace;
 use crate::stage::{Spin, Stage};
 use crate::travel::Travel;
 use crate::{Problem, spec};
@@ -39,10 +40,11 @@ pub(crate) fn apply(stage: &Stage, bounce: &spec::Bounce, poses: &mut [Pose], pr
     let course = Course { floor, travel, bounce, radius, gravity: stage.take.gravity };
     let shapes = shape::shapes(&course, &course.plan());
 
+    let root = ParentSpace::of(ball.cog, &rig.scene, &Pose::rest(&rig.scene));
     let mut squashes = Vec::with_capacity(shapes.len());
     for ((pose, shape), spot) in poses.iter_mut().zip(&shapes).zip(&travel.frames) {
         let from_world = spot.matrix().inverse();
-        pose[ball.cog].translation = from_world.transform_point3(shape.center);
+        pose[ball.cog].translation = root.point(from_world.transform_point3(shape.center));
         squashes.push(Squash { axis: from_world.transform_vector3(shape.squash.axis), ..shape.squash });
     }
     let spin = bounce.roll.then(|| {

@@ -6,6 +6,7 @@
 use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
 
 use crate::floor::{Floor, Seat};
+use crate::numeric::threshold;
 use crate::spec;
 use crate::travel::Travel;
 
@@ -132,7 +133,7 @@ impl Course<'_> {
             let (impact, end) = self.impact(&flight, time, contact);
             phases.push(Phase { end: time, motion: Motion::Flight(flight) });
             phases.push(Phase { end, motion: Motion::Impact(impact) });
-            from = (end, self.pressed(&impact, end));
+            from = (end, self.seat(self.held(&impact, end)).height);
         }
         let last = between(from, (duration.max(from.0 + 1e-9), self.seat(duration).height + height));
         phases.push(Phase { end: f64::INFINITY, motion: Motion::Flight(last) });
@@ -152,16 +153,8 @@ impl Course<'_> {
         // Any flight but the drop is known to last, though it may graze the edge that it leaves.
         let first = if flight.start > 0.0 { 3 } else { 1 };
         let times = (first..).map(|steps| flight.start + step * f64::from(steps));
-        let Some(mut after) = times.take_while(|&time| time <= self.travel.duration() + step).find(|&time| down(time))
-        else {
-            return f64::INFINITY;
-        };
-        let mut before = after - step;
-        for _ in 0..30 {
-            let middle = before.midpoint(after);
-            *(if down(middle) { &mut after } else { &mut before }) = middle;
-        }
-        after
+        let after = times.take_while(|&time| time <= self.travel.duration() + step).find(|&time| down(time));
+        after.map_or(f64::INFINITY, |after| threshold(after - step, after, down))
     }
 
     /// An impact and its end. One that is shorter than a frame lasts until the next, which must show it.
@@ -175,16 +168,17 @@ impl Course<'_> {
 
     fn rebound(&self, impact: &Impact, time: f64) -> Option<Flight> {
         let speed = impact.speed * self.bounce.restitution;
-        let height = self.pressed(impact, time);
+        let height = self.seat(self.held(impact, time)).height;
         let flies = 2.0 * speed / self.gravity >= SHORTEST_FLIGHT * self.frame() || height > self.seat(time).height;
         flies.then(|| self.flight(time, height, impact.climb + speed))
     }
 
-    /// The height that the centre would have during an impact if the ball were round. Where the ground falls away
-    /// meanwhile, as past the edge of a step, the ball does not follow it.
-    pub(super) fn pressed(&self, impact: &Impact, time: f64) -> f64 {
-        let carried = impact.height + impact.climb * (time - impact.start);
-        self.seat(time).height.max(carried - 0.25 * self.radius)
+    /// The moment, up to `time`, whose place the ball has during an impact. Where the ground falls away meanwhile, as
+    /// past the edge of a step, the ball stays on the edge.
+    pub(super) fn held(&self, impact: &Impact, time: f64) -> f64 {
+        let carried = |time: f64| impact.height + impact.climb * (time - impact.start);
+        let fallen = |time: f64| self.seat(time).height < carried(time) - 0.25 * self.radius;
+        if fallen(time) { threshold(time, impact.start, |time| !fallen(time)) } else { time }
     }
 
     /// The first flight after a time that a rolling ball makes, because the ground falls faster than it can.

@@ -7,6 +7,7 @@ use glam::{DVec3, Vec3Swizzles};
 use super::plan::{Course, Flight, Impact, Motion, Phase};
 use crate::ball::Squash;
 use crate::curve::smoothstep;
+use crate::floor::Seat;
 use crate::stretch::LEAST_FACTOR;
 
 /// Below this share of its top speed a ball is all but round, and its axis swings upright. Otherwise the axis would
@@ -83,7 +84,9 @@ fn squashed(course: &Course, impact: &Impact, end: f64, time: f64, hardest: f64)
     let away = (time - impact.deepest) / (edge - impact.deepest);
     let depth = if time == impact.deepest { 1.0 } else { libm::cos(FRAC_PI_2 * away) };
     let factor = 1.0 - (1.0 - course.bounce.squash) * depth * impact.speed / hardest.max(1e-9);
-    let (round, normal) = (at(course, time, course.pressed(impact, time)), course.seat(time).normal);
+    let held = course.held(impact, time);
+    let Seat { height, normal } = course.seat(held);
+    let round = at(course, held, height);
     let center = |factor: f64| round - normal * course.radius * (1.0 - factor);
     let shape = fitted(course, time, Squash { axis: normal, factor }, 0.1 * course.radius, center);
     Shape { footing: Some((round, normal)), ..shape }

@@ -13,6 +13,7 @@ use self::lathe::Ring;
 pub(crate) use self::sheet::{Sheet, Vertex, chequer};
 use self::tube::End;
 use crate::spec::{self, Shape};
+use crate::{Limit, Problem, Settings};
 
 const DEFAULT_COLOR: [u8; 3] = [222, 170, 96];
 /// The brightness of a chequer's second colour.
@@ -35,6 +36,23 @@ struct Roundness {
     segments: usize,
     /// Of the chequer.
     sectors: usize,
+}
+
+/// Refuses solids that would be too many for one skin, or take too much memory.
+pub(crate) fn check(solids: &[Solid], settings: &Settings, rig: &spec::Name) -> Result<(), Problem> {
+    /// Stretching may give each joint two more, and a skin numbers them in 16 bits.
+    const MOST_JOINTS: usize = 20_000;
+    let size = |solid: &Solid| match solid {
+        Solid::Bone(_, spec::Bone { shape: Some(Shape::Box(_)), .. }) => (1, 1_000),
+        Solid::Bone(..) => (1, 100_000),
+        Solid::Chain(joints, _) => (joints.len(), 20_000 * joints.len()),
+    };
+    let (joints, bytes) = solids.iter().map(size).fold((0, 0.0), |sum, size| (sum.0 + size.0, sum.1 + size.1 as f64));
+    if joints > MOST_JOINTS {
+        let message = format!("rig '{}' has {joints} bones with shapes, and may have {MOST_JOINTS}", rig.text);
+        return Err(Problem::error(rig.origin, message).hint("split it into several rigs"));
+    }
+    settings.check(Limit::Bytes, bytes, rig.origin)
 }
 
 /// Adds one skinned mesh, on a root node of this name. The joints are at rest.

@@ -69,3 +69,13 @@ fn a_leg_ends_on_its_tip_and_clears_the_ground_when_it_leans() {
         assert!(joints.all(|(joint, _)| joint < 2), "the tip carries no weight");
     }
 }
+
+#[test]
+fn more_joints_than_a_skin_can_number_are_refused() {
+    let through = vec![DVec3::ZERO; 70_000];
+    let joints = (0..through.len()).map(NodeId::new).collect();
+    let (thickness, color, stretch) = (None, None, None);
+    let chain = spec::Chain { name: name(), parent: None, through, thickness, color, is_leg: false, stretch };
+    let problem = check(&[Solid::Chain(joints, &chain)], &Settings::default(), &name()).unwrap_err();
+    assert_eq!(problem.message, "rig 'part' has 70000 bones with shapes, and may have 20000");
+}

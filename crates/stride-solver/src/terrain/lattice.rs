@@ -69,9 +69,9 @@ impl Lattice {
         self.xs.len() as f64 * self.zs.len() as f64
     }
 
-    /// 0 on a light tile and 1 on a dark one.
-    pub(super) fn shade(&self, point: DVec3) -> usize {
-        ((point.xz() - self.anchor) / self.tile).floor().element_sum().rem_euclid(2.0) as usize
+    /// Whether a point is over one of the chequer's dark tiles.
+    pub(super) fn is_dark(&self, point: DVec3) -> bool {
+        ((point.xz() - self.anchor) / self.tile).floor().element_sum().rem_euclid(2.0) != 0.0
     }
 }
 

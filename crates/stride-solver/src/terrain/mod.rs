@@ -18,6 +18,8 @@ use crate::{Limit, Problem, Settings, spec};
 
 const NAME: &str = "ground";
 const COLOR: [u8; 3] = [196, 200, 190];
+/// Darker than any tile, so that steps show in any light.
+const RISER_COLOR: [u8; 3] = [132, 138, 132];
 /// The brightness of the darker tiles.
 const SHADE: f32 = 0.8;
 /// Of the mesh and the index over it.
@@ -56,32 +58,33 @@ pub(crate) fn build(
     Some(Terrain { scene, surface })
 }
 
-/// The light tiles and the dark ones.
-fn tiles(ground: &spec::Ground, reach: Bounds, settings: &Settings, problems: &mut Vec<Problem>) -> Option<[Sheet; 2]> {
+/// The light tiles, the dark ones, and the risers.
+fn tiles(ground: &spec::Ground, reach: Bounds, settings: &Settings, problems: &mut Vec<Problem>) -> Option<[Sheet; 3]> {
     let (field, flights) = (Field::new(&ground.features), Flights::new(&ground.features));
     let lattice = Lattice::new(ground, reach, problems)?;
     let triangles = 2.0 * lattice.cells() + flights.most_triangles(lattice.xs.len() + lattice.zs.len());
     settings.check(Limit::Bytes, triangles * BYTES_PER_TRIANGLE, ground.origin).or_report(problems)?;
 
     let row = |z: f64| -> Vec<Vertex> { lattice.xs.iter().map(|&x| field.vertex(x, z)).collect() };
-    let mut sheets = [Sheet::default(), Sheet::default()];
+    let [mut light, mut dark, mut risers]: [Sheet; 3] = Default::default();
     let mut near = row(lattice.zs[0]);
     for &z in &lattice.zs[1..] {
         let far = row(z);
         for (near, far) in near.windows(2).zip(far.windows(2)) {
             let middle = near[0].position.midpoint(far[1].position);
-            let sheet = &mut sheets[lattice.shade(middle)];
-            flights.lay(&[near[0], far[0], far[1]], sheet);
-            flights.lay(&[near[0], far[1], near[1]], sheet);
+            let sheet = if lattice.is_dark(middle) { &mut dark } else { &mut light };
+            flights.lay(&[near[0], far[0], far[1]], sheet, &mut risers);
+            flights.lay(&[near[0], far[1], near[1]], sheet, &mut risers);
         }
         near = far;
     }
-    Some(sheets)
+    Some([light, dark, risers])
 }
 
-fn add_tiles(scene: &mut Scene, root: NodeId, tiles: [Sheet; 2]) {
+fn add_tiles(scene: &mut Scene, root: NodeId, tiles: [Sheet; 3]) {
+    let ([light, dark], [riser, _]) = (chequer(NAME, COLOR, SHADE), chequer("ground_riser", RISER_COLOR, SHADE));
     let mut primitives = Vec::new();
-    for (sheet, mut material) in tiles.into_iter().zip(chequer(NAME, COLOR, SHADE)) {
+    for (sheet, mut material) in tiles.into_iter().zip([light, dark, riser]) {
         if !sheet.is_empty() {
             material.double_sided = true;
             primitives.push(Primitive { material: Some(scene.add_material(material)), ..sheet.into_primitive() });

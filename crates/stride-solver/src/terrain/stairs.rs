@@ -44,9 +44,9 @@ impl Flights {
     }
 
     /// Adds a triangle of the surface as treads, with the risers and side walls that they stand on.
-    pub(super) fn lay(&self, triangle: &[Vertex; 3], sheet: &mut Sheet) {
+    pub(super) fn lay(&self, triangle: &[Vertex; 3], treads: &mut Sheet, walls: &mut Sheet) {
         if self.0.is_empty() {
-            return sheet.add_polygon(triangle);
+            return treads.add_polygon(triangle);
         }
         let cut =
             |pieces: Vec<Piece>, flight: &Flight| pieces.into_iter().flat_map(|piece| flight.cut(piece)).collect();
@@ -54,9 +54,9 @@ impl Flights {
             let middle = piece.iter().map(|vertex| vertex.position.xz()).sum::<DVec2>() / piece.len() as f64;
             let level = self.level(middle);
             let tread: Piece = piece.iter().map(|vertex| raised(vertex.position, level, vertex.normal)).collect();
-            sheet.add_polygon(&tread);
+            treads.add_polygon(&tread);
             for (from, to) in edges(&piece) {
-                self.add_wall(from.position, to.position, level, sheet);
+                self.add_wall(from.position, to.position, level, walls);
             }
         }
     }

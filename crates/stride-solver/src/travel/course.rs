@@ -39,16 +39,10 @@ impl<'a> Course<'a> {
             Extent::Length(length) => length,
             Extent::Share(share) => share * route.map_or(0.0, |route| route.length),
         };
-        let mut start = metres(actor.start);
-        let mut room = f64::NEG_INFINITY..=f64::INFINITY;
-        if let Some(&Route { length, closed: false, .. }) = route {
-            if !(-1e-3..=length + 1e-3).contains(&start) {
-                let message = format!("'{}' starts at {start:.2}m, off its path of {length:.2}m", actor.name.text);
-                problems.push(Problem::warning(actor.name.origin, "start-off-path", message));
-            }
-            start = start.clamp(0.0, length);
-            room = -start..=length - start;
-        }
+        let open = route.filter(|route| !route.closed);
+        let asked = metres(actor.start);
+        let start = open.map_or(asked, |route| asked.clamp(0.0, route.length));
+        let room = open.map_or(f64::NEG_INFINITY..=f64::INFINITY, |route| -start..=route.length - start);
         let driven = |speed| Progress::Driven(Drive::new(speed, actor.ease.unwrap_or(0.0), room));
         let progress = match &actor.pace {
             Some(Pace::Distance(distance)) => Progress::Keyed(distance.map(metres)),
@@ -56,13 +50,22 @@ impl<'a> Course<'a> {
             None if route.is_some() => driven(Curve::constant(own_speed.unwrap_or(DEFAULT_SPEED))),
             None => Progress::Keyed(Curve::constant(0.0)),
         };
-        if matches!(&progress, Progress::Driven(drive) if drive.is_held()) {
-            let message =
-                format!("'{}' starts on the end of its path that it is heading for, and never moves", actor.name.text);
-            let hint = "a path is followed forward from `start: 0%`, or backward from `start: 100%`";
-            problems.push(Problem::warning(actor.name.origin, "goes-nowhere", message).hint(hint));
+        let course = Self { actor, route, start, progress };
+        problems.extend(course.bad_start(asked));
+        course
+    }
+
+    fn bad_start(&self, asked: f64) -> Option<Problem> {
+        let (name, length) = (&self.actor.name, self.route?.length);
+        if (asked - self.start).abs() > 1e-3 {
+            let message = format!("'{}' starts at {asked:.2}m, off its path of {length:.2}m", name.text);
+            return Some(Problem::warning(name.origin, "start-off-path", message).hint("it starts on the nearer end"));
         }
-        Self { actor, route, start, progress }
+        matches!(&self.progress, Progress::Driven(drive) if drive.is_held()).then(|| {
+            let message = format!("'{}' starts on the end that it is heading for, and never moves", name.text);
+            let hint = "a path is followed forward from `start: 0%`, or backward from `start: 100%`";
+            Problem::warning(name.origin, "goes-nowhere", message).hint(hint)
+        })
     }
 
     /// When it reaches its path's end, has done a lap, comes to rest, or passes the last key of its pace.

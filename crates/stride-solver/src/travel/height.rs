@@ -25,6 +25,8 @@ struct Touch {
 struct Step {
     /// In plan, along the actor's track.
     at: f64,
+    /// The first frame that has the height beyond it. `at` cannot tell that of a frame on the very edge.
+    frame: usize,
     rise: f64,
 }
 
@@ -50,15 +52,15 @@ impl Travel {
                     Touch { point: point.with_y(touch.point.y), normal: DVec3::Y }
                 });
                 let step = touch.step_before(next, ground, headroom + gap);
-                steps.extend(step.map(|(share, rise)| Step { at: along + share * gap, rise }));
+                steps.extend(step.map(|(share, rise)| Step { at: along + share * gap, frame, rise }));
                 (touch, along) = (next, along + gap);
             }
             spot.position.y = touch.point.y;
             track.push(along);
         }
         if self.looping && touch.point.distance(start) < LEAST_RISE {
-            let lap = |laps: f64| steps.iter().map(move |step| Step { at: step.at + laps * along, ..*step });
-            steps = [-1.0, 0.0, 1.0].into_iter().flat_map(lap).collect();
+            let lap = |shift: f64, frame| steps.iter().map(move |step| Step { at: step.at + shift, frame, ..*step });
+            steps = lap(-along, 0).chain(steps.iter().copied()).chain(lap(along, usize::MAX)).collect();
         }
         self.ramp(&steps, &track);
         left_mesh.map(|frame| self.time(frame))
@@ -72,12 +74,11 @@ impl Travel {
             let neighbours = [index.wrapping_sub(1), index + 1].into_iter().filter_map(|other| steps.get(other));
             let treads = neighbours.map(|other| (other.at - step.at).abs()).filter(|&tread| tread < 8.0 * rise);
             let reach = treads.reduce(f64::max).unwrap_or(3.0 * rise).max(rise);
-            let near =
-                track.partition_point(|&at| at < step.at - reach)..track.partition_point(|&at| at < step.at + reach);
-            for (spot, at) in self.frames[near.clone()].iter_mut().zip(&track[near]) {
+            let [first, end] = [-reach, reach].map(|edge| track.partition_point(|&at| at < step.at + edge));
+            for (frame, at) in (first..end).zip(&track[first..]) {
                 let nearness = 1.0 - (at - step.at).abs() / reach;
-                let side = if *at < step.at { 1.0 } else { -1.0 };
-                spot.position.y += side * step.rise * nearness * nearness / 2.0;
+                let side = if frame < step.frame { 1.0 } else { -1.0 };
+                self.frames[frame].position.y += side * step.rise * nearness * nearness / 2.0;
             }
         }
     }
@@ -106,8 +107,7 @@ impl Touch {
         let is_past = |point: DVec3| next.clearance(point).abs() < self.clearance(point).abs();
         let share = threshold(0.0, 1.0, |share| is_past(feel(share)));
         let rise = feel(share).y - feel(share - 1e-4).y;
-        // A touch on the very edge has to count as past it, as its height does.
-        (rise.abs() >= LEAST_RISE).then_some((share - 1e-6, rise))
+        (rise.abs() >= LEAST_RISE).then_some((share, rise))
     }
 }
 
@@ -146,6 +146,13 @@ mod tests {
         let (heights, _) = heights(&strips, 0.0);
         assert_near([heights[6], heights[29]], [0.0, 0.9]);
         assert!(heights[10..=25].array_windows().all(|[a, b]| (b - a - 0.05).abs() < 1e-6), "{heights:?}");
+    }
+
+    #[test]
+    fn frames_on_the_very_edges_of_a_descent_are_on_its_ramp() {
+        let tread = |step: i32| [step, step + 1].map(|edge| (0.5 * f64::from(edge), -0.2 * f64::from(step)));
+        let (heights, _) = heights(&(0..10).map(tread).map(|[from, to]| strip(from, to)).collect::<Vec<_>>(), 0.0);
+        assert!(heights[5..=45].array_windows().all(|[a, b]| (b - a + 0.04).abs() < 1e-6), "{heights:?}");
     }
 
     #[test]

@@ -1,8 +1,9 @@
 //! Setting a body on its wheels at one frame.
 
-use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
+use glam::{DAffine3, DMat2, DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
+use stride_scene::Scene;
 
-use super::Wheel;
+use super::{Wheel, width};
 use crate::floor::{Floor, Seat};
 use crate::stretch::scaling;
 use crate::travel::Spot;
@@ -14,12 +15,16 @@ const MOST_TILT: f64 = 1.3;
 
 /// The wheels of one rig, at rest.
 pub(super) struct Chassis<'a> {
-    wheels: &'a [Wheel],
+    /// Each wheel, with the centres of the circles on which it touches the ground.
+    wheels: Vec<(&'a Wheel, Vec<DVec3>)>,
     /// The ground point midway between the unsteered wheels, which follows the path.
     anchor: DVec3,
     /// Of those wheels, on average.
     radius: f64,
 }
+
+/// A centre where the body holds it, and where the ground would.
+type Tyre = (DVec3, Seat);
 
 /// A rig on the ground, in the world.
 pub(super) struct Stance {
@@ -32,12 +37,13 @@ pub(super) struct Stance {
 }
 
 impl<'a> Chassis<'a> {
-    pub(super) fn new(wheels: &'a [Wheel]) -> Self {
+    pub(super) fn new(scene: &Scene, wheels: &'a [Wheel]) -> Self {
         let all_steer = wheels.iter().all(|wheel| wheel.steer);
         let leading = || wheels.iter().filter(|wheel| all_steer || !wheel.steer);
         let count = leading().count() as f64;
         let anchor = leading().map(|wheel| wheel.hub - DVec3::Y * wheel.radius).sum::<DVec3>() / count;
-        Self { wheels, anchor, radius: leading().map(|wheel| wheel.radius).sum::<f64>() / count }
+        let radius = leading().map(|wheel| wheel.radius).sum::<f64>() / count;
+        Self { wheels: wheels.iter().zip(width::tyres(scene, wheels)).collect(), anchor, radius }
     }
 
     /// Fits the body's height, pitch and roll by least squares. What the wheels leave open stays upright, as a
@@ -55,13 +61,18 @@ impl<'a> Chassis<'a> {
             let body = spot.matrix()
                 * DAffine3::from_rotation_translation(tilt, DVec3::Y * lift)
                 * DAffine3::from_translation(-self.anchor);
-            let seats: Vec<Seat> = self.wheels.iter().map(|wheel| seat(floor, time, &body, wheel)).collect();
-            let step = self.correction(&body, &seats, spot);
+            let seated = |(wheel, tyres): &(&Wheel, Vec<DVec3>)| {
+                let placed = tyres.iter().map(|&tyre| body.transform_point3(tyre));
+                placed
+                    .map(|center| (center, seat(floor, time, center, body.transform_vector3(wheel.axle), wheel.radius)))
+                    .collect()
+            };
+            let tyres: Vec<Vec<Tyre>> = self.wheels.iter().map(seated).collect();
+            let step = self.correction(&body, &tyres.concat(), spot);
             steps += 1;
             if step.abs().max_element() < 1e-7 || steps == MOST_STEPS {
-                let hub = |(wheel, seat): (&Wheel, &Seat)| body.transform_point3(wheel.hub).with_y(seat.height);
-                let hubs = self.wheels.iter().zip(&seats).map(hub).collect();
-                return Stance { body, hubs, normals: seats.iter().map(|seat| seat.normal).collect() };
+                let (hubs, normals) = tyres.iter().map(|tyres| midway(tyres)).unzip();
+                return Stance { body, hubs, normals };
             }
             fit += step;
             (fit.y, fit.z) = (fit.y.clamp(-MOST_TILT, MOST_TILT), fit.z.clamp(-MOST_TILT, MOST_TILT));
@@ -76,22 +87,22 @@ impl<'a> Chassis<'a> {
     }
 
     /// One step of Gauss-Newton: the change of lift, pitch and roll that brings the hubs nearest their seats.
-    fn correction(&self, body: &DAffine3, seats: &[Seat], spot: &Spot) -> DVec3 {
-        let hubs = || self.wheels.iter().map(|wheel| body.transform_point3(wheel.hub));
-        let count = self.wheels.len() as f64;
-        let misses = || hubs().zip(seats).map(|(hub, seat)| seat.height - hub.y);
+    fn correction(&self, body: &DAffine3, tyres: &[Tyre], spot: &Spot) -> DVec3 {
+        let hubs = || tyres.iter().map(|&(center, _)| center);
+        let misses = || tyres.iter().map(|(center, seat)| seat.height - center.y);
+        let count = tyres.len() as f64;
         let (middle, mean_miss) = (hubs().sum::<DVec3>() / count, misses().sum::<f64>() / count);
         let axes = [spot.rotation() * DVec3::X, body.transform_vector3(DVec3::Z)];
-        // How fast a point gains on the ground as the body pitches and rolls. Edges count as level.
+        // How fast a point gains on the ground as the body pitches and rolls.
         let up = body.transform_vector3(DVec3::Y);
         let rates = |arm: DVec3| DVec2::from(axes.map(|axis| axis.cross(arm).dot(up) / up.y.max(0.2)));
 
         // Wheels that are all but in line say nothing about the tilt round that line.
         let slack = (0.1 * self.radius) * (0.1 * self.radius);
-        let (mut matrix, mut wanted) = (glam::DMat2::IDENTITY * slack, DVec2::ZERO);
+        let (mut matrix, mut wanted) = (DMat2::IDENTITY * slack, DVec2::ZERO);
         for (hub, miss) in hubs().zip(misses()) {
             let rate = rates(hub - middle);
-            matrix += glam::DMat2::from_cols(rate * rate.x, rate * rate.y);
+            matrix += DMat2::from_cols(rate * rate.x, rate * rate.y);
             wanted += rate * (miss - mean_miss);
         }
         let turn = (matrix.inverse() * wanted).clamp_length_max(0.5);
@@ -100,9 +111,14 @@ impl<'a> Chassis<'a> {
     }
 }
 
-fn seat(floor: &Floor, time: f64, body: &DAffine3, wheel: &Wheel) -> Seat {
-    let (plan, axle) = (body.transform_point3(wheel.hub).xz(), body.transform_vector3(wheel.axle));
+fn seat(floor: &Floor, time: f64, center: DVec3, axle: DVec3, radius: f64) -> Seat {
     // A tyre is crowned, so leaning on the ground does not lower its hub.
-    let level_axle = axle.reject_from_normalized(floor.normal(time, plan)).normalize_or(axle);
-    floor.seat(time, plan, scaling(level_axle, TYRE, 1.0) * wheel.radius)
+    let level_axle = axle.reject_from_normalized(floor.normal(time, center.xz())).normalize_or(axle);
+    floor.seat(time, center.xz(), scaling(level_axle, TYRE, 1.0) * radius)
+}
+
+/// The hub of a wheel whose tyres are seated, and the ground's normal there.
+fn midway(tyres: &[Tyre]) -> (DVec3, DVec3) {
+    let hub = tyres.iter().map(|(center, seat)| center.with_y(seat.height)).sum::<DVec3>() / tyres.len() as f64;
+    (hub, tyres.iter().map(|(_, seat)| seat.normal).sum::<DVec3>().normalize_or(DVec3::Y))
 }

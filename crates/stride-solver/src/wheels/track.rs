@@ -31,7 +31,7 @@ impl Track {
         let gaps = 0..stances.len() - 1;
         let steering = if wheel.steer {
             let in_body = |gap: usize| bodies[gap].lerp(bodies[gap + 1], 0.5).inverse() * drag(&bodies, gap);
-            steering(wheel, &gaps.clone().map(in_body).collect::<Vec<_>>(), looping)
+            steering(wheel.axle.cross(DVec3::Y).normalize(), &gaps.clone().map(in_body).collect::<Vec<_>>(), looping)
         } else {
             vec![0.0; stances.len()]
         };
@@ -54,9 +54,10 @@ impl Track {
     }
 }
 
-/// The angle at each frame that points a wheel along the drags on both sides of it. At rest it stays as it was.
-fn steering(wheel: &Wheel, drags: &[DVec3], looping: bool) -> Vec<f64> {
-    let ahead = wheel.axle.cross(DVec3::Y).normalize();
+/// The angle at each frame that turns `ahead` along the drags on both sides of it. At rest it stays as it was.
+pub(super) fn steering(ahead: DVec3, drags: &[DVec3], looping: bool) -> Vec<f64> {
+    /// In metres. Less is rounding.
+    const STILL: f64 = 1e-7;
     let left = DVec3::Y.cross(ahead);
     let mut last = 0.0;
     let angle = |frame: usize| {
@@ -64,7 +65,7 @@ fn steering(wheel: &Wheel, drags: &[DVec3], looping: bool) -> Vec<f64> {
         let before = frame.checked_sub(1).map(|gap| drags[gap]).or(wrapped(drags.len() - 1)).unwrap_or_default();
         let after = drags.get(frame).copied().or(wrapped(0)).unwrap_or_default();
         let along = (before * before.dot(after).signum() + after).with_y(0.0);
-        (along.length() > 1e-6 * wheel.radius).then(|| {
+        (along.length() > STILL).then(|| {
             // A wheel rolls as well backward, so of the two ways to point it takes the nearer.
             let angle = libm::atan2(along.dot(left), along.dot(ahead));
             last = angle - ((angle - last) / PI).round() * PI;
