@@ -7,7 +7,18 @@ use anyhow::{Result, ensure};
 use crate::workspace;
 
 /// Each file of `docs/images`, with its example and the flags of `stride preview` that draw it.
-const PICTURES: &[(&str, &str, &str)] = &[("wheel.gif", "wheel", "--size 360x270 --no-labels")];
+const PICTURES: &[(&str, &str, &str)] = &[
+    ("spider.gif", "spider", "--size 360x250 --to 3 --camera track --no-labels"),
+    ("biped.gif", "biped", "--size 260x200 --to 2.2 --camera track --no-labels"),
+    ("stairs.gif", "biped_stairs", "--size 260x200 --from 2 --to 5 --view side --no-labels"),
+    ("dog.gif", "dog", "--size 260x200 --from 3 --to 6.5 --view side --no-labels"),
+    ("robot.gif", "robot", "--size 260x200 --from 2.5 --to 5.5 --view side --no-labels"),
+    ("ball.gif", "ball", "--size 260x200 --to 3 --view side --camera track --no-labels"),
+    ("car.gif", "car", "--size 260x200 --from 1 --to 3.5 --camera track --no-labels"),
+    ("dog-sheet.png", "dog", "--size 240x180 --from 2 --to 2.6 --frames 4 --view side,three-quarter"),
+    ("ball-onion.png", "ball", "--size 960x280 --to 3 --frames 46 --onion"),
+    ("dog-chart.svg", "dog", ""),
+];
 
 /// Redraw the pictures of the README and the docs
 #[derive(clap::Args)]

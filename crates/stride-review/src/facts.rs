@@ -164,7 +164,7 @@ fn texture(scene: &Scene, slot: &TextureUse) -> Vec<Value> {
 }
 
 /// FNV-1a, which unlike the standard library's hash is the same in every release.
-fn fingerprint(bytes: &[u8]) -> String {
+pub(crate) fn fingerprint(bytes: &[u8]) -> String {
     let hash = bytes.iter().fold(0x811c_9dc5_u32, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
     format!("{hash:08x}")
 }
@@ -184,7 +184,7 @@ pub(crate) fn of_attachments(scene: &Scene, node: &Node) -> Vec<Fact> {
         let color = scene[light].color.map(f64::from);
         Fact::numbers(label, color.into_iter().chain([scene[light].intensity]).chain(cone), 2)
     });
-    [camera, light, node.hidden.then(|| Fact::flag("hidden"))].into_iter().flatten().collect()
+    [camera, light, (node.hidden && node.mesh.is_some()).then(|| Fact::flag("hidden"))].into_iter().flatten().collect()
 }
 
 /// A user's custom properties, without stride's own notes.

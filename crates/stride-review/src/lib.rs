@@ -8,6 +8,8 @@
 pub mod check;
 pub mod diff;
 mod facts;
+#[cfg(test)]
+mod fixture;
 pub mod inspect;
 pub mod motion;
 pub mod picture;

@@ -9,18 +9,20 @@ use super::{Examination, Finding, Kind};
 use crate::motion::Peak;
 
 /// The least jump that is a pop, as a share of the actor's size.
-const POP: f64 = 0.03;
+const POP: f64 = 0.04;
+/// A ball is judged by its top node, which follows the ground down every step while the ball flies.
+const BALL_POP: f64 = 0.5;
 /// A pop is this many times the changes of velocity round it. A gallop's feet change theirs a lot, all the time.
 const SUDDEN: f64 = 6.0;
 /// The steps on each side of a jump that show what is usual.
-const AROUND: usize = 4;
+const AROUND: usize = 12;
 /// The largest seam, as a share of the actor's size.
 const SEAM: f64 = 0.002;
 
 impl Examination<'_> {
     /// The worst pop, at the topmost joint that has much of it.
     pub(super) fn pop(&self) -> Option<Finding> {
-        let (nodes, limit) = (self.visible_nodes(), POP * self.actor.size);
+        let (nodes, limit) = (self.visible_nodes(), if self.is_ball() { BALL_POP } else { POP } * self.actor.size);
         let mut world = vec![DAffine3::IDENTITY; self.player.scene.nodes.len()];
         let mut window: VecDeque<Vec<[DVec3; 3]>> = VecDeque::new();
         let (mut worst, mut count, mut last_pop) = (None::<Finding>, 0, None);
@@ -77,13 +79,17 @@ impl Examination<'_> {
     /// The nodes whose jumps would be seen, parents first. A control may jump as it likes, as a stride bone does,
     /// and so may the joints of a ball as it lands.
     fn visible_nodes(&self) -> Vec<NodeId> {
-        if self.keeps_volume() && self.actor.legs.is_empty() {
+        if self.is_ball() {
             return vec![self.moved.carrier];
         }
         let has_flesh = |node: NodeId| self.cast.shells.local_box(node).is_some();
         let bare = !self.actor.nodes.iter().any(|&node| has_flesh(node));
         let is_visible = |&node: &NodeId| bare || node == self.moved.carrier || has_flesh(node);
         self.actor.nodes.iter().copied().filter(is_visible).collect()
+    }
+
+    fn is_ball(&self) -> bool {
+        self.keeps_volume() && self.actor.legs.is_empty()
     }
 
     /// Points that between them show any move or turn of a node.
@@ -103,7 +109,10 @@ fn jump(window: &VecDeque<Vec<[DVec3; 3]>>, node: usize, at: usize, limit: f64) 
             return None;
         }
         let others = (0..window.len()).filter(|k| k + 2 < at || *k > at + 1);
-        let usual = others.filter_map(|k| Some(step(k + 1)?.distance(step(k)?))).reduce(f64::max)?;
+        let mut changes: Vec<f64> = others.filter_map(|k| Some(step(k + 1)?.distance(step(k)?))).collect();
+        changes.sort_by(|a, b| b.total_cmp(a));
+        // The two largest may be another pop, such as the way back from this one.
+        let usual = changes.get(2)?;
         (size > SUDDEN * usual).then_some(size)
     };
     (0..3).filter_map(of_marker).fold(0.0, f64::max)

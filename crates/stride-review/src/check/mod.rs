@@ -2,6 +2,8 @@
 
 mod jumps;
 mod sentences;
+#[cfg(test)]
+mod tests;
 mod volume;
 
 use rayon::prelude::*;

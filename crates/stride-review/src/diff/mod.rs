@@ -5,6 +5,8 @@ mod motion;
 mod pairing;
 mod sentences;
 mod surface;
+#[cfg(test)]
+mod tests;
 mod verify;
 
 use std::collections::HashSet;

@@ -8,6 +8,8 @@ mod joints;
 mod parse;
 mod remarks;
 mod structure;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 

@@ -38,7 +38,9 @@ fn hierarchy(scene: &Scene) -> Vec<Entry> {
         facts.extend(node.parent.filter(|_| depth > DEEPEST).map(|parent| Fact::text("parent", &scene[parent].name)));
         facts.extend(node.mesh.map(|mesh| Fact::text("mesh", &scene[mesh].name)));
         facts.extend(facts::of_attachments(scene, node));
-        facts.push(facts::of_properties(&node.properties));
+        // Some programs put a paragraph of them on every bone.
+        let properties = Some(facts::of_properties(&node.properties)).filter(Fact::is_printed);
+        facts.extend(properties.map(|all| Fact::text("properties", facts::fingerprint(all.to_string().as_bytes()))));
         Entry::new(depth.min(DEEPEST), "node", &node.name, facts)
     };
     outline(scene).into_iter().map(entry).collect()

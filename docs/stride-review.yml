@@ -1,0 +1,76 @@
+# Reviews the animation in each pull request. Copy it to .github/workflows/, and set the repository
+# variable STRIDE_GIT to the address of stride's source.
+name: Animation review
+
+on: pull_request
+
+permissions:
+  contents: write # for the pictures, on a branch of their own
+  pull-requests: write # for the comment
+
+concurrency:
+  group: stride-review-${{ github.event.number }}
+  cancel-in-progress: true
+
+jobs:
+  review:
+    runs-on: ubuntu-latest
+    env:
+      BRANCH: stride-review/${{ github.event.number }}
+    steps:
+      # This is the pull request merged into its base, so its first parent is what to compare with.
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 2
+          lfs: true
+
+      - uses: actions/cache@v4
+        id: cache
+        with:
+          path: ~/.cargo/bin/stride
+          key: stride-0.1.0-${{ runner.os }} # change it to upgrade
+
+      - name: Install stride
+        if: steps.cache.outputs.cache-hit != 'true'
+        env:
+          STRIDE_GIT: ${{ vars.STRIDE_GIT }}
+        run: cargo install --locked --git "$STRIDE_GIT" stride-cli
+
+      - name: Review
+        id: review
+        run: |
+          # The pictures go in a folder named for the commit, so that no cache shows an older one.
+          url="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/raw/refs/heads/$BRANCH/$GITHUB_SHA"
+          report="$RUNNER_TEMP/review/$GITHUB_SHA"
+          status=0
+          stride review --base HEAD^1 -o "$report" --picture-url "$url" --json > "$RUNNER_TEMP/review.json" || status=$?
+          cat "$report/review.md" >> "$GITHUB_STEP_SUMMARY"
+          echo "status=$status" >> "$GITHUB_OUTPUT"
+          echo "files=$(jq '.files | length' "$RUNNER_TEMP/review.json")" >> "$GITHUB_OUTPUT"
+
+      - uses: actions/upload-artifact@v4
+        if: steps.review.outputs.files != '0'
+        with:
+          name: animation-review
+          path: ${{ runner.temp }}/review/${{ github.sha }}
+
+      # A fork's token cannot write, so its pull request gets the summary and the artifact alone.
+      - name: Publish the pictures and comment
+        if: steps.review.outputs.files != '0' && github.event.pull_request.head.repo.full_name == github.repository
+        env:
+          GH_TOKEN: ${{ github.token }}
+          NUMBER: ${{ github.event.number }}
+        run: |
+          cd "$RUNNER_TEMP/review"
+          git init --quiet
+          git add --all
+          git -c user.name="$GITHUB_ACTOR" -c user.email="$GITHUB_ACTOR@users.noreply.github.com" \
+            commit --quiet --message "Review $GITHUB_SHA"
+          gh auth setup-git
+          git push --force "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" "HEAD:refs/heads/$BRANCH"
+          gh pr comment "$NUMBER" --repo "$GITHUB_REPOSITORY" --body-file "$GITHUB_SHA/review.md"
+
+      - name: Fail on a new fault or a file that cannot be read
+        env:
+          STATUS: ${{ steps.review.outputs.status }}
+        run: exit "$STATUS"
