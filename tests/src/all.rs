@@ -3,6 +3,7 @@
 mod architecture;
 mod baking;
 mod command;
+mod docs;
 mod geometry;
 mod harness;
 mod plugins;

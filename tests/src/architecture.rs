@@ -7,7 +7,9 @@ use std::process::Command;
 use crate::harness::{Run, repository};
 
 /// Each crate, less its `stride-`, with all that it may depend on, directly or not.
-const MAY_KNOW: [(&str, &str); 12] = [
+const MAY_KNOW: [(&str, &str); 13] = [
+    // The example plugin shows that the protocol is enough.
+    ("format-obj", ""),
     ("scene", ""),
     ("anatomy", "scene"),
     ("solver", "scene anatomy"),

@@ -27,9 +27,12 @@ impl fmt::Display for Item<'_> {
     }
 }
 
-/// For each warning's name and text, the first item that it befell and how many more times it did.
+/// By each warning's name and text.
 #[derive(Default)]
-pub(crate) struct Losses(RefCell<BTreeMap<(&'static str, String), (String, usize)>>);
+pub(crate) struct Losses(RefCell<BTreeMap<(&'static str, String), Tally>>);
+
+/// The first item that a loss befell, and how many more times it happened.
+type Tally = (String, usize);
 
 impl Losses {
     pub(crate) fn add(&self, code: &'static str, item: Item, what: impl Into<String>) {

@@ -1,13 +1,15 @@
 //! Loading and saving.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use stride_scene::Scene;
 
-use crate::{Diagnostic, Error, Host, Limit, Options, Output, ReadContext, Result, WriteContext};
+use crate::files::folder_of;
+use crate::{Diagnostic, Error, Host, Limit, Options, Output, ReadContext, Result, WriteContext, nearest};
 
 /// How the text starts that Git LFS leaves in place of a file which it has not fetched.
 const LFS_POINTER: &[u8] = b"version https://git-lfs";
@@ -99,7 +101,7 @@ impl<'a> Job<'a> {
     /// All that a file holds, within the limit on size.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
         self.record().inputs.insert(path.to_owned());
-        let failed = |error| Error::from(Diagnostic::error(format!("cannot read: {error}")).in_file(path));
+        let failed = |error| self.unreadable(path, &error);
         let size = self.host.files.size(path).map_err(failed)?;
         self.host.limits.check(Limit::FileSize, size).map_err(|error| error.in_file(path))?;
         let bytes = self.host.files.read(path).map_err(failed)?;
@@ -127,6 +129,18 @@ impl<'a> Job<'a> {
             Ok(scene)
         };
         decode().map_err(|error: Error| error.in_file(path))
+    }
+
+    fn unreadable(&self, path: &Path, error: &io::Error) -> Error {
+        let missing = error.kind() == io::ErrorKind::NotFound;
+        let names = missing.then(|| self.host.files.list(folder_of(path)).ok()).flatten().unwrap_or_default();
+        let typed = path.file_name().unwrap_or_default().to_string_lossy();
+        let meant = nearest(&typed, names.iter().filter_map(|name| name.to_str()));
+        let hints = meant.filter(|&meant| meant != typed).map(|meant| format!("did you mean '{meant}'?"));
+        hints
+            .into_iter()
+            .fold(Diagnostic::error(format!("cannot read: {error}")).in_file(path), Diagnostic::hint)
+            .into()
     }
 
     fn spare_inputs(&self, outputs: &[Output]) -> Result<()> {

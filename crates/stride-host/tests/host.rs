@@ -163,6 +163,14 @@ fn empty_unfetched_and_oversized_files_are_named_as_such() {
 }
 
 #[test]
+fn a_missing_file_suggests_its_nearest_neighbour() {
+    let bench = Bench::with(&[("Fox.toy", b"-")]);
+    let hints = |name| bench.host.job(&bench.options).read(&bench.path(name)).unwrap_err().0.remove(0).hints;
+    assert_eq!(hints("fxo.toy"), ["did you mean 'Fox.toy'?"]);
+    assert!(hints("elephant.toy").is_empty());
+}
+
+#[test]
 fn a_size_that_no_memory_holds_is_refused_whatever_the_limit() {
     let mut limits = stride_host::Limits::default();
     limits.set(Limit::DecodedSize, u64::MAX);

@@ -11,13 +11,7 @@ use crate::glb::Glb;
 use crate::link::{Link, Request};
 
 pub(crate) fn to_glb(request: &Request, link: &mut Link) -> Result<Vec<u8>> {
-    let options = LoadOptions {
-        single_index: true,
-        triangulate: true,
-        ignore_points: true,
-        ignore_lines: true,
-        ..Default::default()
-    };
+    let options = LoadOptions { single_index: true, triangulate: true, ignore_points: true, ignore_lines: true };
     let (text, shared) = (text(&request.bytes), RefCell::new(&mut *link));
     let loaded = tobj::load_obj_buf(&mut text.as_bytes(), &options, |path| library(path, &mut shared.borrow_mut()));
     let (models, materials) = loaded.context("this is not a sound OBJ file")?;
@@ -26,8 +20,13 @@ pub(crate) fn to_glb(request: &Request, link: &mut Link) -> Result<Vec<u8>> {
         link.warn("dropped-lines", "lines and points are dropped")?;
     }
 
-    let mut glb = Glb::new();
-    for source in materials.unwrap_or_default() {
+    let (mut glb, materials) = (Glb::new(), materials.unwrap_or_default());
+    let has_other_maps =
+        |it: &Material| it.normal_texture.is_some() || it.specular_texture.is_some() || it.dissolve_texture.is_some();
+    if materials.iter().any(has_other_maps) {
+        link.warn("dropped-textures", "only the textures of base colour are kept")?;
+    }
+    for source in materials {
         let material = material(&source, &mut glb);
         glb.push("materials", material);
     }

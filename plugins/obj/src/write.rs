@@ -12,10 +12,7 @@ use crate::link::{Link, Request};
 
 pub(crate) fn from_glb(request: &Request, link: &mut Link) -> Result<Vec<u8>> {
     let glb = Glb::parse(&request.bytes).context("stride sent no GLB")?;
-    let dropped = ["animations", "skins", "cameras"].into_iter().filter(|&list| !glb.json[list].is_null());
-    if let dropped @ [_, ..] = &dropped.collect::<Vec<_>>()[..] {
-        link.warn("meshes-only", &format!("OBJ holds only still meshes, so {} are dropped", dropped.join(", ")))?;
-    }
+    warn_of_losses(&glb, link)?;
     let mut obj = Obj::default();
     if !glb.json["materials"].is_null() {
         let stem = word(request.name.rsplit_once('.').map_or(&*request.name, |(stem, _)| stem));
@@ -39,6 +36,22 @@ pub(crate) fn from_glb(request: &Request, link: &mut Link) -> Result<Vec<u8>> {
         }
     }
     Ok(obj.text.into_bytes())
+}
+
+fn warn_of_losses(glb: &Glb, link: &mut Link) -> Result<()> {
+    let lists = ["/animations", "/skins", "/cameras", "/extensions/KHR_lights_punctual/lights"];
+    let held = lists.into_iter().filter(|list| glb.json.pointer(list).is_some()).filter_map(|it| it.rsplit('/').next());
+    let morphs = items(&glb.json["meshes"]).iter().any(|mesh| !mesh["primitives"][0]["targets"].is_null());
+    let dropped: Vec<&str> = held.chain(morphs.then_some("morph targets")).collect();
+    if !dropped.is_empty() {
+        link.warn("meshes-only", &format!("OBJ holds only still meshes, so {} are dropped", dropped.join(", ")))?;
+    }
+    let others =
+        ["/normalTexture", "/occlusionTexture", "/emissiveTexture", "/pbrMetallicRoughness/metallicRoughnessTexture"];
+    if items(&glb.json["materials"]).iter().any(|material| others.iter().any(|slot| material.pointer(slot).is_some())) {
+        link.warn("dropped-textures", "only the textures of base colour are kept")?;
+    }
+    Ok(())
 }
 
 #[derive(Default)]

@@ -81,6 +81,13 @@ fn reduction_keeps_within_its_bound_and_verify_measures_it() {
 }
 
 #[test]
+fn a_scene_of_no_size_verifies() {
+    let folder = with_changed(|scene| scene.nodes.iter_mut().for_each(|node| node.rest.translation *= 0.0));
+    let report = folder.stride("convert hoop.glb -o hoop.fbx --animation-only --verify --json").exits(0).json();
+    assert_eq!(report["files"][0]["verify"]["size"], 0.0);
+}
+
+#[test]
 fn strict_turns_a_named_loss_into_an_error_and_writes_nothing() {
     let folder = folder();
     let strict = folder.stride("bake hoop.stride -o hoop.bvh --strict --json").exits(2).json();

@@ -129,6 +129,8 @@ impl Steps {
     /// The most pose error that a sound conversion of a model of this size shows.
     fn expected_error(&self, size: f64) -> Option<f64> {
         const SHARE_OF_SIZE: f64 = 0.002;
-        (!self.unbounded()).then(|| SHARE_OF_SIZE * size + self.reduce.unwrap_or(0.0))
+        // A lone node has no size, and its keys are still rounded.
+        const ROUNDING: f64 = 1e-5;
+        (!self.unbounded()).then(|| (SHARE_OF_SIZE * size).max(ROUNDING) + self.reduce.unwrap_or(0.0))
     }
 }

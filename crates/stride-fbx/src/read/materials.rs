@@ -10,6 +10,7 @@ use ufbx::{MaterialMap, ShaderType};
 
 use super::textures::{self, Channel, Textures};
 use super::{math, properties};
+use crate::color::USUAL_SPECULAR;
 use crate::record::Sampling;
 use crate::warn_of;
 
@@ -82,10 +83,7 @@ impl Reader<'_, '_> {
         self.relief();
         self.material.double_sided = self.source.features.double_sided.enabled;
         if self.is_classic() {
-            if let Some(slot) = self.texture(&self.source.pbr.specular_color) {
-                let extension = self.material.extensions.entry("KHR_materials_specular".into()).or_default();
-                extension.textures.insert("specularColorTexture".into(), slot);
-            }
+            self.shine();
         } else {
             self.layers();
         }
@@ -198,6 +196,19 @@ impl Reader<'_, '_> {
                 return;
             }
             self.used.pop();
+        }
+    }
+
+    fn shine(&mut self) {
+        if let Some(slot) = self.texture(&self.source.pbr.specular_color) {
+            let extension = self.material.extensions.entry("KHR_materials_specular".into()).or_default();
+            extension.textures.insert("specularColorTexture".into(), slot);
+        }
+        // Only Blender's factor has a physical meaning.
+        let factor =
+            number(&self.source.fbx.specular_factor).filter(|_| self.source.shader_type == ShaderType::BlenderPhong);
+        if let Some(share) = factor.map(|factor| math::unit(factor / USUAL_SPECULAR)).filter(|&share| share < 1.0) {
+            self.extend("specular", "specularFactor", json!(share));
         }
     }
 

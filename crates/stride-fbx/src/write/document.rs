@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use glam::DQuat;
 use stride_host::{Diagnostic, Result};
-use stride_scene::{Clip, Scene};
+use stride_scene::Scene;
 
 use super::element::{self, Attribute, Element, element};
 use super::keys::ticks;
@@ -33,13 +33,18 @@ pub(super) struct Document<'a> {
     connections: Vec<Element<'a>>,
     /// The name and the length in ticks of each take.
     takes: Vec<(String, i64)>,
-    /// The file's one frame rate: the fastest of its clips'.
+    /// The file's one frame rate: the one at which its clips spend the most time.
     pub(super) rate: f64,
 }
 
 impl<'a> Document<'a> {
     pub(super) fn new(scene: &'a Scene, space: Basis) -> Self {
-        let rate = scene.clips.iter().map(Clip::frame_rate).reduce(f64::max).unwrap_or(30.0);
+        let mut seconds = BTreeMap::new();
+        scene.clips.iter().for_each(|clip| *seconds.entry(clip.frame_rate().to_bits()).or_insert(0.0) += clip.duration);
+        let rate = seconds
+            .into_iter()
+            .max_by(|a, b| f64::total_cmp(&a.1, &b.1))
+            .map_or(30.0, |(rate, _)| f64::from_bits(rate));
         Self { scene, space, objects: Vec::new(), connections: Vec::new(), takes: Vec::new(), rate }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use stride_host::WriteContext;
-use stride_scene::{Material, Primitive, Scene, Topology, Wrap};
+use stride_scene::{Material, MaterialExtension, Primitive, Scene, Topology, Wrap};
 
 use crate::warn_of;
 
@@ -42,8 +42,12 @@ fn label(name: &str, kind: &str, index: usize) -> String {
 }
 
 fn features(scene: &Scene, material: &Material) -> Vec<String> {
-    let mut features: Vec<String> = material.extensions.keys().cloned().collect();
-    features.retain(|name| name != "KHR_materials_emissive_strength");
+    let has_slot = |name: &String| ["emissiveStrength", "specularFactor"].contains(&&**name);
+    let is_written = |found: &MaterialExtension| {
+        found.textures.is_empty() && !found.values.is_empty() && found.values.keys().all(has_slot)
+    };
+    let unwritten = material.extensions.iter().filter(|(_, extension)| !is_written(extension));
+    let mut features: Vec<String> = unwritten.map(|(name, _)| name.clone()).collect();
     if material.occlusion_texture.is_some() {
         features.push("occlusion".into());
     }

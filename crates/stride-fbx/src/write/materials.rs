@@ -9,6 +9,7 @@ use super::element::element;
 use super::geometry::uv_set_name;
 use super::pictures::{Pictures, Recipe};
 use super::properties::Props;
+use crate::color::USUAL_SPECULAR;
 use crate::record::Record;
 
 /// The object of each of the scene's materials.
@@ -52,20 +53,21 @@ fn phong(material: &Material) -> Props<'static> {
         AlphaMode::Mask(cutoff) if !is_textured && alpha < cutoff => 0.0,
         _ => 1.0,
     };
-    let strength = material.extensions.get("KHR_materials_emissive_strength");
-    let strength = strength.and_then(|extension| extension.values.get("emissiveStrength")?.as_f64());
+    let factor = |extension, name| {
+        material.extensions.get(extension).and_then(|found| found.values.get(name)?.as_f64()).unwrap_or(1.0)
+    };
     let shininess = (10.0 * (1.0 - f64::from(material.roughness))).powi(2);
     Props::default()
         .color("DiffuseColor", if is_textured { [1.0; 3] } else { [red, green, blue] })
         .number("DiffuseFactor", 1.0)
         .color("AmbientColor", [0.0; 3])
         .color("EmissiveColor", if material.emissive_texture.is_some() { [1.0; 3] } else { material.emissive })
-        .number("EmissiveFactor", strength.unwrap_or(1.0))
+        .number("EmissiveFactor", factor("KHR_materials_emissive_strength", "emissiveStrength"))
         .color("TransparentColor", [1.0; 3])
         .number("TransparencyFactor", 1.0 - opacity)
         .double("Opacity", opacity)
         .color("SpecularColor", [1.0; 3])
-        .number("SpecularFactor", 0.25)
+        .number("SpecularFactor", USUAL_SPECULAR * factor("KHR_materials_specular", "specularFactor"))
         .double("Shininess", shininess)
         .number("ShininessExponent", shininess)
         .color("ReflectionColor", [red, green, blue])

@@ -51,6 +51,16 @@ fn phong_gives_roughness_transparency_and_emission() {
 }
 
 #[test]
+fn blenders_phong_is_its_principled_material() {
+    let own = [prop("ReflectionFactor", [0.75]), prop("Shininess", [25.0]), prop("SpecularFactor", [0.125])];
+    let (mut file, _) = with_material("phong", &own);
+    file.creator = "Blender (stable FBX IO) - 4.2.0 - 5.12.3";
+    let material = read(file.text()).materials.remove(0);
+    assert_eq!((material.metallic, material.roughness), (0.75, 0.5));
+    assert_eq!(material.extensions["KHR_materials_specular"].values["specularFactor"], 0.5);
+}
+
+#[test]
 fn separate_metal_and_roughness_maps_are_packed() {
     let physical_material = [("a", 0x3d6b_1cec_u32), ("b", 0xdead_c001)];
     let own = physical_material.map(|(half, id)| prop(&format!("3dsMax|ClassID{half}"), [id.into()]));

@@ -133,6 +133,8 @@ fn takes_keep_their_own_names_lengths_and_rates() {
     scene.clips.push(Clip { duration: 2.0, rate: Some(24.0), ..kick.clone() });
     scene.clips.push(Clip { name: String::new(), duration: 0.25, rate: Some(12.5), ..kick });
     scene.clips.push(clip("still", 1.0, Vec::new()));
+    let file = ufbx::load_memory(&write(&scene), ufbx::LoadOpts::default()).unwrap();
+    assert_eq!(file.settings.frames_per_second, 24.0);
     assert_same_motion(&scene, &read(write(&scene)), 1e-6);
 }
 

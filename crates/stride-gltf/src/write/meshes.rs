@@ -99,7 +99,8 @@ fn attributes<'a>(writer: &mut Writer<'a>, primitive: &'a Primitive, item: Item)
     for (set, colors) in primitive.colors.iter().enumerate() {
         attributes.insert(format!("COLOR_{set}"), binary.vertices(clamped(colors, Clamp(losses, item))));
     }
-    for (set, (joints, weights)) in sets_of_four(mend::influences(&primitive.influences, item, losses)).enumerate() {
+    let influences = mend::influences(&primitive.influences, item, losses);
+    for (set, (joints, weights)) in sets_of_four(influences).into_iter().enumerate() {
         let joints = if joints.as_flattened().iter().max().is_some_and(|&highest| highest > u8::MAX.into()) {
             binary.vertices(joints)
         } else {
@@ -129,13 +130,13 @@ fn clamped<'a>(colors: &'a [[f32; 4]], clamp: Clamp) -> Cow<'a, [[f32; 4]]> {
 type Set<'a> = (Cow<'a, [[u16; 4]]>, Cow<'a, [[f32; 4]]>);
 
 /// Joints and weights in glTF's sets. Where there are several, the first has the heaviest: many engines read no other.
-fn sets_of_four(influences: Cow<'_, Influences>) -> impl Iterator<Item = Set<'_>> {
+fn sets_of_four(influences: Cow<'_, Influences>) -> Vec<Set<'_>> {
     let slots = influences.per_vertex;
     if let (Cow::Borrowed(influences), 4) = (&influences, slots) {
-        return vec![(influences.joints.as_chunks().0.into(), influences.weights.as_chunks().0.into())].into_iter();
+        return vec![(influences.joints.as_chunks().0.into(), influences.weights.as_chunks().0.into())];
     }
     let count = influences.joints.len() / slots.max(1);
-    let mut sets: Vec<(Vec<[u16; 4]>, Vec<[f32; 4]>)> = Vec::new();
+    let mut sets: Vec<Set> = Vec::new();
     let mut pulls = Vec::with_capacity(slots);
     for vertex in 0..count {
         pulls.clear();
@@ -143,13 +144,13 @@ fn sets_of_four(influences: Cow<'_, Influences>) -> impl Iterator<Item = Set<'_>
         pulls.sort_by(|(_, a), (_, b)| b.total_cmp(a));
         for (slot, &(joint, weight)) in pulls.iter().enumerate() {
             if slot / 4 == sets.len() {
-                sets.push((vec![[0; 4]; count], vec![[0.0; 4]; count]));
+                sets.push((vec![[0; 4]; count].into(), vec![[0.0; 4]; count].into()));
             }
             let (joints, weights) = &mut sets[slot / 4];
-            (joints[vertex][slot % 4], weights[vertex][slot % 4]) = (joint as u16, weight);
+            (joints.to_mut()[vertex][slot % 4], weights.to_mut()[vertex][slot % 4]) = (joint as u16, weight);
         }
     }
-    sets.into_iter().map(|(joints, weights)| (joints.into(), weights.into())).collect::<Vec<_>>().into_iter()
+    sets
 }
 
 fn target<'a>(binary: &mut Binary<'a>, base: &Primitive, target: &'a MorphTarget) -> Attributes {
