@@ -5,7 +5,7 @@ use stride_scene::{Clip, Scene};
 
 /// Keeps only the clips that the patterns find, in the patterns' order.
 pub fn pick_clips(scene: &mut Scene, patterns: &[String]) -> Result<()> {
-    let found = patterns.iter().map(|pattern| find(&scene.clips, pattern)).collect::<Result<Vec<_>>>()?;
+    let found = patterns.iter().map(|pattern| find_clips(&scene.clips, pattern)).collect::<Result<Vec<_>>>()?;
     let mut clips: Vec<Option<Clip>> = scene.clips.drain(..).map(Some).collect();
     scene.clips = found.concat().into_iter().filter_map(|index| clips[index].take()).collect();
     Ok(())
@@ -15,7 +15,7 @@ pub fn pick_clips(scene: &mut Scene, patterns: &[String]) -> Result<()> {
 pub fn rename_clips(scene: &mut Scene, renames: &[(String, String)]) -> Result<()> {
     let mut names: Vec<String> = scene.clips.iter().map(|clip| clip.name.clone()).collect();
     for (pattern, name) in renames {
-        for index in find(&scene.clips, pattern)? {
+        for index in find_clips(&scene.clips, pattern)? {
             names[index].clone_from(name);
         }
     }
@@ -30,8 +30,8 @@ pub fn rename_clips(scene: &mut Scene, renames: &[(String, String)]) -> Result<(
     Ok(())
 }
 
-/// The clips that fit by the strictest rule that finds any.
-fn find(clips: &[Clip], pattern: &str) -> Result<Vec<usize>> {
+/// The indices of the clips that a pattern means, by the strictest rule that finds any. To find none is an error.
+pub fn find_clips(clips: &[Clip], pattern: &str) -> Result<Vec<usize>> {
     type Rule<'a> = &'a dyn Fn(usize, &str) -> bool;
     let lower = pattern.to_lowercase();
     let rules: [Rule; 4] = [

@@ -8,7 +8,7 @@ mod reduce;
 mod resample;
 
 pub use animation_only::animation_only;
-pub use clips::{pick_clips, rename_clips};
+pub use clips::{find_clips, pick_clips, rename_clips};
 pub use influences::limit_influences;
 pub use reduce::reduce_keys;
 pub use resample::resample;
