@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 use stride_host::{Diagnostic, Error, Limit, ReadContext, Result, Source};
-use stride_scene::{Clip, Interpolation, Node, NodeId, Property, Scene, Track, Transform};
+use stride_scene::{Clip, Interpolation, Node, NodeId, Property, Scene, Track, Transform, rotation_keys};
 
 use crate::parse::{self, Channel, Expected, Joint, Timing};
 use crate::{END, space};
@@ -151,18 +151,16 @@ fn joint_tracks<'a>(
 ) -> impl Iterator<Item = Track> {
     let has = |kind: fn(usize) -> Channel| (0..3).any(|axis| joint.channels.contains(&kind(axis)));
     let (moves, turns, scales) = (has(Channel::Position), has(Channel::Rotation), has(Channel::Scale));
-    let (mut places, mut rotations, mut sizes, mut last) = (Vec::new(), Vec::new(), Vec::new(), DQuat::IDENTITY);
+    let (mut places, mut rotations, mut sizes) = (Vec::new(), Vec::new(), Vec::new());
     for numbers in frames {
         let pose = pose(joint, numbers);
-        let rotation = space.axes * pose.rotation * space.axes.inverse();
-        last = if rotation.dot(last) < 0.0 { -rotation } else { rotation };
         places.extend(moves.then(|| space.place(pose.translation).as_vec3().to_array()));
-        rotations.extend(turns.then(|| last.as_quat().to_array()));
+        rotations.extend(turns.then(|| space.axes * pose.rotation * space.axes.inverse()));
         sizes.extend(scales.then(|| (space.axes * pose.scale * (space.axes * DVec3::ONE)).as_vec3().to_array()));
     }
     let tracks = [
         (Property::Translation, places.into_flattened()),
-        (Property::Rotation, rotations.into_flattened()),
+        (Property::Rotation, rotation_keys(rotations.into_iter())),
         (Property::Scale, sizes.into_flattened()),
     ];
     tracks.into_iter().filter(|(_, values)| !values.is_empty()).map(move |(property, values)| Track {

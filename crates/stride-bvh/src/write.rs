@@ -25,8 +25,7 @@ struct Joint {
 }
 
 pub(crate) fn text(scene: &Scene, context: &WriteContext) -> Result<String> {
-    let mut joints = skeleton(scene);
-    if joints.is_empty() {
+    if scene.nodes.is_empty() {
         return Err(Diagnostic::error("there are no nodes to write as a skeleton").into());
     }
     let still = Clip::default();
@@ -35,8 +34,14 @@ pub(crate) fn text(scene: &Scene, context: &WriteContext) -> Result<String> {
     let (rate, start) = (clip.frame_rate().clamp(1e-3, 1e5), clip.start());
     let frames = (((clip.duration - start) * rate).round() as u64).saturating_add(1);
     context.limits().check(Limit::Frames, frames)?;
-    context.limits().check(Limit::DecodedSize, frames.saturating_mul(joints.len() as u64 * 128))?;
+    let kept = kept(scene);
+    let count = kept.iter().filter(|&&kept| kept).count() as u64;
+    // A joint's numbers on each frame, and its place in the hierarchy, both as they are held and as text.
+    context
+        .limits()
+        .check(Limit::DecodedSize, count.saturating_mul(frames.saturating_mul(128).saturating_add(1024)))?;
 
+    let mut joints = skeleton(scene, &kept);
     let chosen = space::chosen_unit(context)?;
     let scale = DVec3::splat(chosen.unwrap_or(space::CENTIMETRE.1).recip());
     let to_file = DAffine3::from_scale_rotation_translation(scale, space::axes(context).inverse(), DVec3::ZERO);
@@ -51,13 +56,18 @@ pub(crate) fn text(scene: &Scene, context: &WriteContext) -> Result<String> {
     Ok(text)
 }
 
-/// The bones or, where there are none, all the nodes: depth first, and below one root.
-fn skeleton(scene: &Scene) -> Vec<Joint> {
+/// For each node, whether it is written: the bones are or, where there are none, all the nodes.
+fn kept(scene: &Scene) -> Vec<bool> {
     let mut kept: Vec<bool> = scene.nodes.iter().map(|node| node.bone).collect();
     scene.skins.iter().flat_map(|skin| &skin.joints).for_each(|joint| kept[joint.index()] = true);
     if !kept.contains(&true) {
         kept.fill(true);
     }
+    kept
+}
+
+/// The kept nodes, depth first, and below one root.
+fn skeleton(scene: &Scene, kept: &[bool]) -> Vec<Joint> {
     let (mut above, mut children) = (Vec::<Option<NodeId>>::new(), HashMap::<_, Vec<NodeId>>::new());
     for id in scene.node_ids() {
         above.push(

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use glam::{Vec3, Vec4};
-use stride_scene::{Influences, Primitive};
+use stride_scene::{Influences, Primitive, face_normals};
 
 use crate::losses::{Item, Losses};
 
@@ -23,21 +23,12 @@ pub(crate) fn normals<'a>(primitive: &'a Primitive, item: Item, losses: &Losses)
         Vec3::from(normal).try_normalize().unwrap_or_else(|| {
             let of_faces = of_faces.get_or_insert_with(|| {
                 losses.add("mended-normals", item, "normals of zero length were made from the faces");
-                face_normals(primitive)
+                face_normals(&primitive.positions, primitive.triangles())
             });
-            of_faces[vertex].normalize_or(Vec3::Y)
+            of_faces[vertex].into()
         })
     });
     mended.map(Into::into).collect()
-}
-
-fn face_normals(primitive: &Primitive) -> Vec<Vec3> {
-    let mut sums = vec![Vec3::ZERO; primitive.positions.len()];
-    for triangle in primitive.triangles() {
-        let [a, b, c] = triangle.map(|corner| Vec3::from(primitive.positions[corner as usize]));
-        triangle.iter().for_each(|&corner| sums[corner as usize] += (b - a).cross(c - a));
-    }
-    sums
 }
 
 /// Tangents of unit length, with a sign of 1 or -1. `normals` are of unit length, or absent.

@@ -25,7 +25,12 @@ pub fn decode(bytes: &[u8], limits: &Limits) -> Result<DynamicImage> {
     reader.limits(allowed);
     let failed = |error| Diagnostic::error(format!("the image cannot be decoded: {error}"));
     let decoder = reader.into_decoder().map_err(failed)?;
-    limits.check(Limit::DecodedSize, decoder.total_bytes())?;
+    // Callers make RGBA of it, which is four times the size of a grey picture.
+    let (width, height) = decoder.dimensions();
+    limits.check(
+        Limit::DecodedSize,
+        decoder.total_bytes().max((u64::from(width) * u64::from(height)).saturating_mul(4)),
+    )?;
     Ok(DynamicImage::from_decoder(decoder).map_err(failed)?)
 }
 

@@ -91,6 +91,16 @@ impl Interpolation {
     }
 }
 
+/// Rotations as a track's values. Each is kept on the side of the one before, for players that mix them as they stand.
+pub fn rotation_keys(rotations: impl Iterator<Item = DQuat>) -> Vec<f32> {
+    let mut last = DQuat::IDENTITY;
+    let keys = rotations.map(|rotation| {
+        last = if rotation.dot(last) < 0.0 { -rotation } else { rotation };
+        last.as_quat().to_array()
+    });
+    keys.collect::<Vec<_>>().into_flattened()
+}
+
 /// Where a time falls among a track's keys.
 struct Between {
     before: usize,
@@ -121,11 +131,14 @@ impl Track {
     pub fn rotation_at(&self, time: f64) -> DQuat {
         let unit = |value: [f64; 4]| DQuat::from_vec4(DVec4::from(value).normalize_or(DVec4::W));
         let between = self.locate(time);
-        if self.interpolation != Interpolation::Linear || between.share == 0.0 {
-            return unit(std::array::from_fn(|component| self.component(&between, 4, component)));
+        let key = |key: usize| unit(self.values.as_chunks().0[key].map(f64::from));
+        match self.interpolation {
+            Interpolation::Cubic => unit(std::array::from_fn(|component| self.component(&between, 4, component))),
+            Interpolation::Linear if between.share != 0.0 => {
+                key(between.before).slerp(key(between.after), between.share).normalize()
+            }
+            _ => key(between.before),
         }
-        let key = |key: usize| unit(std::array::from_fn(|component| f64::from(self.values[key * 4 + component])));
-        key(between.before).slerp(key(between.after), between.share).normalize()
     }
 
     /// Morph weights at this time.
@@ -137,12 +150,24 @@ impl Track {
     fn locate(&self, time: f64) -> Between {
         // Compared in f32, so that a frame's exact time finds the key that was rounded from it.
         let rounded = time as f32;
-        let before = self.times.partition_point(|&key| key <= rounded).saturating_sub(1);
+        let before = self.key_before(rounded);
         let after = (before + 1).min(self.times.len() - 1);
         let seconds = f64::from(self.times[after]) - f64::from(self.times[before]);
         let moving = seconds > 0.0 && rounded > self.times[before];
         let share = if moving { ((time - f64::from(self.times[before])) / seconds).min(1.0) } else { 0.0 };
         Between { before, after, share, seconds }
+    }
+
+    /// The last key that is not after a time, or else the first.
+    fn key_before(&self, time: f32) -> usize {
+        // Baked keys are evenly spaced, and so need no search.
+        let (times, last) = (&*self.times, self.times.len() - 1);
+        let nearest = (((time - times[0]) / (times[last] - times[0]) * last as f32 + 0.5) as usize).min(last);
+        let guess = nearest.saturating_sub(usize::from(times[nearest] > time));
+        if times[guess] <= time && times.get(guess + 1).is_none_or(|&next| next > time) {
+            return guess;
+        }
+        times.partition_point(|&key| key <= time).saturating_sub(1)
     }
 
     fn component(&self, between: &Between, width: usize, component: usize) -> f64 {
@@ -180,6 +205,17 @@ mod tests {
     fn keys_hold_beyond_both_ends() {
         let line = track(Interpolation::Linear, &[1.0, 3.0], &[10.0, 20.0]);
         assert_eq!([0.0, 2.0, 9.0].map(|time| line.weights_at(time)[0]), [10.0, 15.0, 20.0]);
+    }
+
+    #[test]
+    fn keys_are_found_however_they_are_spaced() {
+        for times in [&[2.0][..], &[0.0, 1.0, 2.0, 3.0], &[0.0, 0.1, 0.2, 3.0], &[0.5, 2.8, 2.9, 3.0]] {
+            let steps = track(Interpolation::Step, times, times);
+            for time in (-5..40_i8).map(|tenth| f32::from(tenth) / 10.0) {
+                let expected = times.iter().rfind(|&&key| key <= time).unwrap_or(&times[0]);
+                assert_eq!(steps.weights_at(time.into()), [*expected], "{time} in {times:?}");
+            }
+        }
     }
 
     #[test]

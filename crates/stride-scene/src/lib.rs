@@ -19,11 +19,11 @@ mod surface;
 mod transform;
 mod validate;
 
-pub use clip::{Clip, Interpolation, Property, Track};
+pub use clip::{Clip, Interpolation, Property, Track, rotation_keys};
 pub use ground::{Ground, GroundHit};
 pub use id::{CameraId, ImageId, LightId, MaterialId, MeshId, NodeId, SkinId, TextureId};
 pub use material::{AlphaMode, Filter, Image, Material, MaterialExtension, Texture, TextureUse, UvTransform, Wrap};
-pub use mesh::{Influences, Mesh, MorphTarget, Primitive, Skin, Topology};
+pub use mesh::{Influences, Mesh, MorphTarget, Primitive, Skin, Topology, face_normals};
 pub use node::{Camera, Light, LightKind, Node, Projection};
 pub use pose::Pose;
 pub use setting::{SettingTrack, Subject};

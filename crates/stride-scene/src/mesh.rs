@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DAffine3;
+use glam::{DAffine3, Vec3};
 
 use crate::{MaterialId, NodeId, Properties};
 
@@ -55,6 +55,16 @@ impl Primitive {
     pub fn triangles(&self) -> &[[u32; 3]] {
         if self.topology == Topology::Triangles { self.indices.as_chunks().0 } else { &[] }
     }
+}
+
+/// A unit normal for each vertex, from the triangles round it; +Y where they have no area.
+pub fn face_normals(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Vec<[f32; 3]> {
+    let mut sums = vec![Vec3::ZERO; positions.len()];
+    for triangle in triangles {
+        let [a, b, c] = triangle.map(|corner| Vec3::from(positions[corner as usize]));
+        triangle.iter().for_each(|&corner| sums[corner as usize] += (b - a).cross(c - a));
+    }
+    sums.into_iter().map(|sum| sum.normalize_or(Vec3::Y).into()).collect()
 }
 
 /// What a primitive's indices describe. Strips, fans and loops are unrolled on reading.

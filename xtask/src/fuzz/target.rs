@@ -63,7 +63,7 @@ impl Target {
         let Ok(scene) = read(host, self.endings()[0], input).map_err(|error| error.to_string()) else {
             return Ok(false);
         };
-        for ending in if self == Self::Stride { &["glb"][..] } else { &["glb", "bvh"] } {
+        for ending in if self == Self::Stride { &["glb"][..] } else { &["glb", "fbx", "bvh"] } {
             let Ok(written) = write(host, &scene, ending) else { continue };
             let roomy = Host::new(Arc::clone(&host.files), host.formats.clone());
             read(&roomy, ending, &written).with_context(|| format!("the .{ending} output cannot be read"))?;

@@ -13,8 +13,8 @@ use crate::sources::true_name;
 pub(super) struct Guard {
     inputs: BTreeSet<PathBuf>,
     source_folders: BTreeSet<PathBuf>,
-    /// With a hash of each, as two models may well share a side file.
-    written: BTreeMap<PathBuf, u64>,
+    /// With a hash of each side file, as two models may well share one.
+    written: BTreeMap<PathBuf, Option<u64>>,
     hasher: RandomState,
 }
 
@@ -36,14 +36,15 @@ impl Guard {
         files.iter().any(|file| file.path.exists() && among_sources(&true_name(&file.path)))
     }
 
-    /// Refuses files that would replace an input, or a different output of this run.
+    /// Refuses files that would replace an input, or a different output of this run. The main file comes last.
     pub(super) fn admit(&mut self, files: &[Output]) -> Result<()> {
         let mut admitted = Vec::new();
-        for file in files {
-            let (name, hash) = (true_name(&file.path), self.hasher.hash_one(&file.bytes));
+        for (file, number) in files.iter().zip(1..) {
+            let name = true_name(&file.path);
+            let hash = (number < files.len()).then(|| self.hasher.hash_one(&file.bytes));
             let fault = if self.inputs.contains(&name) && name.exists() {
                 "an input would be overwritten"
-            } else if self.written.get(&name).is_some_and(|written| *written != hash) {
+            } else if self.written.get(&name).is_some_and(|written| hash.is_none() || *written != hash) {
                 "another output would be overwritten"
             } else {
                 admitted.push((name, hash));

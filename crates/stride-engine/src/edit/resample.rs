@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::DQuat;
 use rayon::prelude::*;
 use stride_host::{Limit, Limits, Result};
-use stride_scene::{Clip, Interpolation, NodeId, Property, Scene, SettingTrack, Track};
+use stride_scene::{Clip, Interpolation, NodeId, Property, Scene, SettingTrack, Track, rotation_keys};
 
 /// Puts a key on every frame of a `rate` of at least 1, at the same speed of playing.
 ///
@@ -64,15 +63,7 @@ fn sample(track: &Track, moments: &[f64]) -> Vec<f32> {
             moments.flat_map(|time| track.vector_at(time).as_vec3().to_array()).collect()
         }
         Property::Weights => moments.flat_map(|time| track.weights_at(time)).collect(),
-        Property::Rotation => {
-            // Some players mix quaternions as they stand, so neighbours must lie on the same side.
-            let rotations = moments.scan(DQuat::IDENTITY, |last, time| {
-                let rotation = track.rotation_at(time);
-                *last = if rotation.dot(*last) < 0.0 { -rotation } else { rotation };
-                Some(last.as_quat().to_array())
-            });
-            rotations.flatten().collect()
-        }
+        Property::Rotation => rotation_keys(moments.map(|time| track.rotation_at(time))),
     }
 }
 

@@ -1,7 +1,7 @@
 //! From polygons, whose corners each have their own attributes, to triangles that share vertices.
 
 use glam::{DAffine3, DMat3, DVec3};
-use stride_scene::Primitive;
+use stride_scene::{Primitive, face_normals};
 
 use super::math;
 use crate::color;
@@ -154,21 +154,14 @@ impl<'a> Splitter<'a> {
         Primitive { positions, ..primitive }
     }
 
-    /// A normal of no length becomes that of a triangle which uses it.
+    /// A normal of no length becomes that of the triangles which use it.
     fn unit_normals(&self, source: &ufbx::VertexVec3, split: &Corners, positions: &[[f32; 3]]) -> Vec<[f32; 3]> {
         let matrix = normal_matrix(self.placement.matrix3);
         let unit = |&corner: &u32| (matrix * math::vector(source[corner as usize])).normalize_or_zero();
         let mut normals: Vec<[f32; 3]> = split.corners.iter().map(|corner| unit(corner).as_vec3().into()).collect();
         if normals.contains(&[0.0; 3]) {
-            for triangle in split.triangles.as_chunks::<3>().0 {
-                let [a, b, c] = triangle.map(|vertex| DVec3::from(positions[vertex as usize].map(f64::from)));
-                for &vertex in triangle {
-                    if normals[vertex as usize] == [0.0; 3] {
-                        normals[vertex as usize] = (b - a).cross(c - a).normalize_or_zero().as_vec3().into();
-                    }
-                }
-            }
-            normals.iter_mut().filter(|normal| **normal == [0.0; 3]).for_each(|normal| *normal = [0.0, 1.0, 0.0]);
+            let made = face_normals(positions, split.triangles.as_chunks().0);
+            normals.iter_mut().zip(made).filter(|(own, _)| **own == [0.0; 3]).for_each(|(own, made)| *own = made);
         }
         normals
     }

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 use stride_scene::{Node, NodeId, Scene};
 
-use super::{math, properties};
+use super::{local, math, properties};
 use crate::space::{Basis, Rebase, X_TO_MINUS_Z, Y_TO_Z};
 
 /// Where each of the file's nodes went.
@@ -68,7 +68,7 @@ fn add_node(
     let mut added = Node::new(
         record.name.as_deref().unwrap_or(&node.element.name),
         parent,
-        rebase.transform(math::transform(node.local_transform)),
+        rebase.transform(local::transform(node, None)),
     );
     // Where children must not inherit a scale that changes or is uneven, ufbx moves it and the attributes to a child.
     let holder = node.scale_helper.as_deref().unwrap_or(node);

@@ -96,6 +96,9 @@ pub(super) fn explain(error: &ufbx::Error, limits: &Limits) -> Diagnostic {
         _ if error.description.starts_with("Failed") => {
             Diagnostic::error("the FBX file is damaged or cut short").hint(AGAIN)
         }
-        _ => Diagnostic::error(format!("the FBX file is damaged: {}", error.description.to_lowercase())).hint(AGAIN),
+        _ => {
+            let cause = error.description.to_lowercase();
+            Diagnostic::error(format!("the FBX file is damaged or cut short: {cause}")).hint(AGAIN)
+        }
     }
 }

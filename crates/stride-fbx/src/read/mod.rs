@@ -5,6 +5,7 @@ mod clips;
 mod geometry;
 mod hierarchy;
 mod load;
+mod local;
 mod losses;
 mod materials;
 mod math;

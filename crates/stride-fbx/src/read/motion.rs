@@ -5,11 +5,11 @@
 //! composed here several times faster.
 
 use glam::{DQuat, DVec3, EulerRot};
-use stride_scene::{Interpolation, Property};
+use stride_scene::{Interpolation, Property, rotation_keys};
 use ufbx::{AnimCurve, AnimProp, AnimStack, Element, RotationOrder};
 
 use super::timeline::{Response, Span};
-use super::{math, morphs};
+use super::{local, math, morphs};
 use crate::space::Rebase;
 
 const TRANSLATION: &str = "Lcl Translation";
@@ -51,6 +51,8 @@ impl<'a> Motion<'a> {
     pub(super) fn new(stack: &'a AnimStack, node: &'a ufbx::Node) -> Self {
         let parent = node.parent.as_deref();
         let scalers = std::iter::successors(parent, |node| node.inherit_scale_node.as_deref());
+        // Its own scale moves it only if that is about a pivot.
+        let scalers = scalers.chain((fixed(node, "ScalingPivot") != DVec3::ZERO).then_some(node));
         let helpers: Vec<&ufbx::Node> = scalers.filter_map(|node| node.scale_helper.as_deref()).collect();
         let movers = helpers.iter().copied().chain([node]);
         let animated: Vec<Keyed> = movers.flat_map(|node| animated(stack, &node.element)).collect();
@@ -91,8 +93,9 @@ impl<'a> Motion<'a> {
         let (curves, response) = self.curves(property)?;
         let (moments, interpolation) = span.moments(&curves, response);
         let is_direct = self.is_plain && !(property == Property::Translation && self.has_pivots());
-        let evaluate = |&moment: &f64| math::transform(ufbx::evaluate_transform(&self.stack.anim, self.node, moment));
+        let evaluate = |&moment: &f64| local::transform(self.node, Some((&self.stack.anim, moment)));
         let translation = |value: DVec3| rebase.translation(value).as_vec3().to_array();
+        let rotation = |value: DQuat| rebase.rotation(value);
         let scale = |value: DVec3| rebase.scale(value).as_vec3().to_array();
         let values = match property {
             Property::Weights => self.weights(&moments),
@@ -102,8 +105,8 @@ impl<'a> Motion<'a> {
                 flat(self.vectors(SCALING, &moments).map(|value| scale(value * self.node.adjust_post_scale)))
             }
             Property::Scale => flat(moments.iter().map(evaluate).map(|local| scale(local.scale))),
-            Property::Rotation if is_direct => quaternions(self.rotations(&moments), rebase),
-            Property::Rotation => quaternions(moments.iter().map(evaluate).map(|local| local.rotation), rebase),
+            Property::Rotation if is_direct => rotation_keys(self.rotations(&moments).map(rotation)),
+            Property::Rotation => rotation_keys(moments.iter().map(evaluate).map(|local| rotation(local.rotation))),
         };
         Some(Samples { moments, interpolation, values })
     }
@@ -112,19 +115,15 @@ impl<'a> Motion<'a> {
         self.animated.iter().copied().filter(|(name, _)| wanted(name)).collect()
     }
 
-    fn fixed(&self, name: &str) -> DVec3 {
-        self.node.element.props.find_prop(name).map_or(DVec3::ZERO, |prop| math::triple(prop.value_vec4))
-    }
-
     /// With a pivot, turning or scaling a node moves its origin.
     fn has_pivots(&self) -> bool {
-        PIVOTS.iter().any(|name| self.fixed(name) != DVec3::ZERO)
+        PIVOTS.iter().any(|name| fixed(self.node, name) != DVec3::ZERO)
             || !self.named(|name| PIVOTS.contains(&name)).is_empty()
     }
 
     fn vectors(&self, name: &str, moments: &[f64]) -> impl ExactSizeIterator<Item = DVec3> {
         let value = self.named(|other| other == name).first().map(|(_, prop)| &*prop.anim_value);
-        let fallback = value.map_or_else(|| self.fixed(name), |value| math::vector(value.default_value));
+        let fallback = value.map_or_else(|| fixed(self.node, name), |value| math::vector(value.default_value));
         let mut cursors: [Cursor; 3] = std::array::from_fn(|axis| Cursor {
             curve: value.and_then(|value| value.curves[axis].as_deref()),
             fallback: fallback[axis],
@@ -135,8 +134,8 @@ impl<'a> Motion<'a> {
 
     fn rotations(&self, moments: &[f64]) -> impl ExactSizeIterator<Item = DQuat> {
         let active = self.node.use_rotation_space;
-        let fixed = |name| if active { euler(self.fixed(name), RotationOrder::Xyz) } else { DQuat::IDENTITY };
-        let (before, after) = (fixed("PreRotation"), fixed("PostRotation").inverse());
+        let turn = |name| if active { euler(fixed(self.node, name), RotationOrder::Xyz) } else { DQuat::IDENTITY };
+        let (before, after) = (turn("PreRotation"), turn("PostRotation").inverse());
         let order = if active { self.node.rotation_order } else { RotationOrder::Xyz };
         self.vectors(ROTATION, moments).map(move |degrees| before * euler(degrees, order) * after)
     }
@@ -165,18 +164,13 @@ fn animated<'a>(stack: &'a AnimStack, element: &'a Element) -> impl Iterator<Ite
     })
 }
 
-fn flat<const N: usize>(values: impl Iterator<Item = [f32; N]>) -> Vec<f32> {
-    values.collect::<Vec<_>>().into_flattened()
+/// A property's value at rest.
+fn fixed(node: &ufbx::Node, name: &str) -> DVec3 {
+    node.element.props.find_prop(name).map_or(DVec3::ZERO, |prop| math::triple(prop.value_vec4))
 }
 
-/// Each is kept on the side of the one before, for players that mix them without checking.
-fn quaternions(rotations: impl Iterator<Item = DQuat>, rebase: &Rebase) -> Vec<f32> {
-    let mut last = DQuat::IDENTITY;
-    flat(rotations.map(|rotation| {
-        let rotation = rebase.rotation(rotation);
-        last = if rotation.dot(last) < 0.0 { -rotation } else { rotation };
-        last.as_quat().to_array()
-    }))
+fn flat<const N: usize>(values: impl Iterator<Item = [f32; N]>) -> Vec<f32> {
+    values.collect::<Vec<_>>().into_flattened()
 }
 
 fn euler(degrees: DVec3, order: RotationOrder) -> DQuat {

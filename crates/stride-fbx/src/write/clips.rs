@@ -1,83 +1,85 @@
 //! Clips, as stacks of one layer.
 
-use std::rc::Rc;
-
 use rayon::prelude::*;
-use stride_host::{Limit, Result, WriteContext};
+use stride_host::{Limit, Limits, Result};
 use stride_scene::{Clip, Property, Scene, Track};
 
-use super::document::{Document, Id, Names};
+use super::document::{Document, Id};
 use super::element::{element, floats, ints, longs};
 use super::geometry::Channels;
-use super::keys::{Frames, Keys, ticks};
+use super::keys::{Keys, ticks};
 use super::models::Models;
 use super::properties::Props;
-use crate::record::Record;
+use super::takes::{Take, Takes};
 
-pub(super) fn write<'a>(
-    scene: &'a Scene,
-    models: &Models,
-    channels: &Channels,
-    document: &mut Document<'a>,
-    context: &WriteContext,
-) -> Result<()> {
-    let (mut names, mut bytes) = (Names::default(), 0_u64);
-    for clip in &scene.clips {
-        let frames = Frames::of(clip);
+/// Rotations are keyed on every frame, so two keys far apart can ask for a great deal.
+pub(super) fn check_size(scene: &Scene, takes: &Takes, limits: &Limits) -> Result<()> {
+    let mut bytes = 0_u64;
+    for (clip, Take { frames, .. }) in scene.clips.iter().zip(&takes.list) {
         let count = (frames.duration * frames.rate) as u64;
-        context.limits().check(Limit::Frames, count)?;
+        limits.check(Limit::Frames, count)?;
         // Three curves of twelve bytes a key, for each rotation that moves.
         let turning = clip.tracks.iter().filter(|track| track.property == Property::Rotation && track.times.len() > 1);
         bytes = bytes.saturating_add(count.saturating_mul(36 * turning.count() as u64));
-        context.limits().check(Limit::DecodedSize, bytes)?;
+    }
+    limits.check(Limit::DecodedSize, bytes)
+}
 
-        let layer = add_stack(clip, frames, &mut names, document);
-        let key = |track: &'a Track| (track, Keys::new(track, models.get(track.node), frames));
-        for (track, keys) in clip.tracks.par_iter().map(key).collect::<Vec<_>>() {
-            let model = models.get(track.node).id;
-            let mut curves = Curves { keys: Rc::new(keys), layer, document };
-            match track.property {
-                Property::Translation => curves.add_vector("T", model, "Lcl Translation"),
-                Property::Rotation => curves.add_vector("R", model, "Lcl Rotation"),
-                Property::Scale => curves.add_vector("S", model, "Lcl Scaling"),
-                Property::Weights => {
-                    for (target, &channel) in channels.get(&track.node).into_iter().flatten().enumerate() {
-                        curves.add("DeformPercent", channel, "DeformPercent", &[("d|DeformPercent", target)]);
-                    }
+pub(super) fn write(scene: &Scene, takes: &Takes, models: &Models, channels: &Channels, document: &mut Document) {
+    /// Tracks are keyed in batches, each while the one before is encoded, so that few keys are held at a time.
+    const BATCH: usize = 32;
+    for (clip, take) in scene.clips.iter().zip(&takes.list) {
+        let (layer, mut ready) = (add_stack(clip, take, document), Vec::new());
+        let key = |track: &Track| Keys::new(track, models.get(track.node), take.frames);
+        for batch in clip.tracks.chunks(BATCH).chain([&[][..]]) {
+            let encode = || {
+                for (track, keys) in ready {
+                    Curves { keys: &keys, layer, document }.add_track(track, models, channels);
                 }
-            }
+            };
+            ((), ready) = rayon::join(encode, || batch.par_iter().map(|track| (track, key(track))).collect());
         }
     }
-    Ok(())
 }
 
 /// Adds a stack, and gives its layer.
-fn add_stack<'a>(clip: &'a Clip, frames: Frames, names: &mut Names, document: &mut Document<'a>) -> Id {
-    let (name, record) = names.unique(&clip.name, "Take");
-    let record = Record { rate: Some(frames.rate).filter(|&rate| rate != document.rate), ..record };
-    let end = ticks(frames.duration);
+fn add_stack(clip: &Clip, take: &Take, document: &mut Document) -> Id {
+    let end = ticks(take.frames.duration);
     let props = Props::default()
         .time("LocalStart", 0)
         .time("LocalStop", end)
         .time("ReferenceStart", 0)
         .time("ReferenceStop", end)
-        .custom(&clip.properties, record);
-    let stack = document.add(["AnimationStack", "AnimStack", ""], &name, [props.finish()]);
+        .custom(&clip.properties, take.record.clone());
+    let stack = document.add(["AnimationStack", "AnimStack", ""], &take.name, [props.finish()]);
     // The SDK loses a layer that has no child.
     let layer = document.add(["AnimationLayer", "AnimLayer", ""], "BaseLayer", [Props::default().finish()]);
     document.connect(layer, stack);
-    document.add_take(name, frames.duration);
     layer
 }
 
 /// Writes the curves of one track.
 struct Curves<'a, 'b> {
-    keys: Rc<Keys>,
+    keys: &'b Keys,
     layer: Id,
     document: &'b mut Document<'a>,
 }
 
 impl Curves<'_, '_> {
+    fn add_track(&mut self, track: &Track, models: &Models, channels: &Channels) {
+        let model = models.get(track.node).id;
+        match track.property {
+            Property::Translation => self.add_vector("T", model, "Lcl Translation"),
+            Property::Rotation => self.add_vector("R", model, "Lcl Rotation"),
+            Property::Scale => self.add_vector("S", model, "Lcl Scaling"),
+            Property::Weights => {
+                for (target, &channel) in channels.get(&track.node).into_iter().flatten().enumerate() {
+                    self.add("DeformPercent", channel, "DeformPercent", &[("d|DeformPercent", target)]);
+                }
+            }
+        }
+    }
+
     /// The SDK needs all three curves, even where only one moves.
     fn add_vector(&mut self, name: &str, model: Id, property: &'static str) {
         self.add(name, model, property, &[("d|X", 0), ("d|Y", 1), ("d|Z", 2)]);
@@ -102,16 +104,16 @@ impl Curves<'_, '_> {
         const LINEAR: i32 = 4;
         /// The default tangent weights, a third each, packed into the bits of a float.
         const WEIGHTS: f32 = f32::from_bits(0x0d05_0d05);
-        let (times, values) = (Rc::clone(&self.keys), Rc::clone(&self.keys));
-        let (count, width, first) = (times.ticks.len(), times.width(), values.values[part]);
+        let (keys, width) = (self.keys, self.keys.width());
+        let (count, first) = (keys.ticks.len(), keys.values[part]);
         // A number that never changes is keyed only at the ends.
-        let is_still = values.values[part..].iter().step_by(width).all(|&value| value == first);
+        let is_still = keys.values[part..].iter().step_by(width).all(|&value| value == first);
         let kept = (0..count).step_by(if is_still { (count - 1).max(1) } else { 1 });
         let children = [
             element!("Default", f64::from(first)),
             element!("KeyVer", 4008),
-            element!("KeyTime", longs(kept.clone().map(move |key| times.ticks[key]))),
-            element!("KeyValueFloat", floats(kept.clone().map(move |key| values.values[key * width + part]))),
+            element!("KeyTime", longs(kept.clone().map(|key| keys.ticks[key]))),
+            element!("KeyValueFloat", floats(kept.clone().map(|key| keys.values[key * width + part]))),
             element!("KeyAttrFlags", ints([if self.keys.stepped { CONSTANT } else { LINEAR }])),
             element!("KeyAttrDataFloat", floats([0.0, 0.0, WEIGHTS, 0.0])),
             element!("KeyAttrRefCount", ints([kept.len() as i32])),

@@ -1,14 +1,18 @@
 //! The frame of a file: its header, settings, objects and their connections.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
+use fbxcel::low::FbxVersion;
+use fbxcel::writer::v7400::binary::{self, FbxFooter, Writer};
 use glam::DQuat;
-use stride_host::{Diagnostic, Result};
+use stride_host::{Diagnostic, Error, Result};
 use stride_scene::Scene;
 
-use super::element::{self, Attribute, Element, element};
+use super::element::{Attribute, Element, element};
 use super::keys::ticks;
 use super::properties::Props;
+use super::sink::Sink;
+use super::takes::Takes;
 use crate::record::{self, Record};
 use crate::space::Basis;
 
@@ -26,82 +30,136 @@ pub(super) const ROOT: Id = 0;
 
 const DOCUMENT: Id = 1_000_000;
 
+/// Every kind of object. The SDK skips those of a kind that the definitions do not list.
+const KINDS: [&str; 13] = [
+    "GlobalSettings",
+    "Model",
+    "NodeAttribute",
+    "Geometry",
+    "Deformer",
+    "Pose",
+    "Material",
+    "Texture",
+    "Video",
+    "AnimationStack",
+    "AnimationLayer",
+    "AnimationCurveNode",
+    "AnimationCurve",
+];
+
+/// A file that is being written. Each object is encoded as it is added, so little is held besides the bytes.
 pub(super) struct Document<'a> {
+    head: Head<'a>,
+    /// Within the list of objects, or the first failure.
+    writer: Result<Writer<Sink>>,
+    last: Id,
+    connections: Vec<Connection>,
+}
+
+/// A child, its parent, and the parent's property that it drives.
+type Connection = (Id, Id, Option<&'static str>);
+
+/// All that comes before the objects. Only the counts change as they are added, and so its length never does.
+struct Head<'a> {
     scene: &'a Scene,
     space: Basis,
-    objects: Vec<Element<'a>>,
-    connections: Vec<Element<'a>>,
-    /// The name and the length in ticks of each take.
-    takes: Vec<(String, i64)>,
-    /// The file's one frame rate: the one at which its clips spend the most time.
-    pub(super) rate: f64,
+    takes: &'a Takes,
+    /// For each of [`KINDS`].
+    counts: [i32; KINDS.len()],
 }
 
 impl<'a> Document<'a> {
-    pub(super) fn new(scene: &'a Scene, space: Basis) -> Self {
-        let mut seconds = BTreeMap::new();
-        scene.clips.iter().for_each(|clip| *seconds.entry(clip.frame_rate().to_bits()).or_insert(0.0) += clip.duration);
-        let rate = seconds
-            .into_iter()
-            .max_by(|a, b| f64::total_cmp(&a.1, &b.1))
-            .map_or(30.0, |(rate, _)| f64::from_bits(rate));
-        Self { scene, space, objects: Vec::new(), connections: Vec::new(), takes: Vec::new(), rate }
+    pub(super) fn new(scene: &'a Scene, space: Basis, takes: &'a Takes) -> Self {
+        let head = Head { scene, space, takes, counts: KINDS.map(|kind| i32::from(kind == "GlobalSettings")) };
+        let writer = head.encode().and_then(|mut writer| {
+            writer.new_node("Objects")?;
+            Ok(writer)
+        });
+        Self { head, writer: writer.map_err(explain), last: DOCUMENT, connections: Vec::new() }
     }
 
     /// Adds an object. `kind` is its element's name, its class and its subclass.
-    pub(super) fn add(
+    pub(super) fn add<'b>(
         &mut self,
         kind: [&'static str; 3],
         name: &str,
-        children: impl IntoIterator<Item = Element<'a>>,
+        children: impl IntoIterator<Item = Element<'b>>,
     ) -> Id {
         let [element, class, subclass] = kind;
-        let id = DOCUMENT + 1 + self.objects.len() as Id;
+        self.head.counts[KINDS.iter().position(|&kind| kind == element).expect("every kind is listed")] += 1;
+        self.last += 1;
         let name = format!("{}\0\x01{class}", name.replace('\0', " "));
-        self.objects.push(element!(element, id, name, subclass).with(children));
-        id
+        if let Ok(writer) = &mut self.writer
+            && let Err(error) = element!(element, self.last, name, subclass).with(children).encode(writer)
+        {
+            self.writer = Err(explain(error));
+        }
+        self.last
     }
 
     pub(super) fn connect(&mut self, child: Id, parent: Id) {
-        self.connections.push(element!("C", "OO", child, parent));
+        self.connections.push((child, parent, None));
     }
 
-    pub(super) fn connect_to_property(&mut self, child: Id, parent: Id, property: &'a str) {
-        self.connections.push(element!("C", "OP", child, parent, property));
-    }
-
-    pub(super) fn add_take(&mut self, name: String, duration: f64) {
-        self.takes.push((name, ticks(duration)));
+    pub(super) fn connect_to_property(&mut self, child: Id, parent: Id, property: &'static str) {
+        self.connections.push((child, parent, Some(property)));
     }
 
     pub(super) fn finish(self) -> Result<Vec<u8>> {
-        let current = self.takes.first().map(|(name, _)| name.clone()).unwrap_or_default();
-        let document =
-            [Props::default().text("ActiveAnimStackName", current.clone()).finish(), element!("RootNode", ROOT)];
-        let takes = self.takes.iter().map(|(name, length)| {
-            let range = |name| element!(name, 0_i64, *length);
-            let file = element!("FileName", format!("{name}.tak"));
-            element!("Take", name.clone()).with([file, range("LocalTime"), range("ReferenceTime")])
-        });
-        let elements = vec![
+        self.head.complete(self.writer?, &self.connections).map_err(explain)
+    }
+}
+
+fn explain(error: binary::Error) -> Error {
+    let message = match error {
+        binary::Error::Io(error) => format!("the FBX file cannot be made: {error}"),
+        error => format!("the scene does not fit in an FBX file: {error}"),
+    };
+    Diagnostic::error(message).into()
+}
+
+impl Head<'_> {
+    /// Ends a file whose objects are all written.
+    fn complete(&self, mut writer: Writer<Sink>, connections: &[Connection]) -> binary::Result<Vec<u8>> {
+        writer.close_node()?;
+        writer.new_node("Connections")?;
+        for &(child, parent, property) in connections {
+            match property {
+                None => element!("C", "OO", child, parent),
+                Some(property) => element!("C", "OP", child, parent, property),
+            }
+            .encode(&mut writer)?;
+        }
+        writer.close_node()?;
+        self.takes.element().encode(&mut writer)?;
+        let mut file = writer.finalize(&FbxFooter { unknown1: Some(&FOOTER_ID), ..FbxFooter::default() })?.bytes;
+
+        // Now that the objects are counted, the head is made again. fbxcel gives up its bytes only with a footer.
+        let head = self.encode()?.finalize(&FbxFooter::default())?.bytes;
+        let length = end_of_records(&head);
+        file[..length].copy_from_slice(&head[..length]);
+        Ok(file)
+    }
+
+    fn encode(&self) -> binary::Result<Writer<Sink>> {
+        let active = Props::default().text("ActiveAnimStackName", self.takes.current()).finish();
+        let document = element!("Document", DOCUMENT, "Scene", "Scene").with([active, element!("RootNode", ROOT)]);
+        let elements = [
             header(self.scene),
             element!("FileId", &FILE_ID[..]),
             element!("CreationTime", CREATION_TIME),
             element!("Creator", record::CREATOR),
             self.settings(),
-            element!("Documents")
-                .with([element!("Count", 1), element!("Document", DOCUMENT, "Scene", "Scene").with(document)]),
+            element!("Documents").with([element!("Count", 1), document]),
             element!("References"),
             self.definitions(),
-            element!("Objects").with(self.objects),
-            element!("Connections").with(self.connections),
-            element!("Takes").with([element!("Current", current)]).with(takes),
         ];
-        let failed = |error| Diagnostic::error(format!("the scene does not fit in an FBX file: {error}"));
-        Ok(element::encode(elements, &FOOTER_ID).map_err(failed)?)
+        let mut writer = Writer::new(Sink::default(), FbxVersion::V7_4)?;
+        elements.into_iter().try_for_each(|element| element.encode(&mut writer))?;
+        Ok(writer)
     }
 
-    fn settings(&self) -> Element<'a> {
+    fn settings(&self) -> Element<'static> {
         let (up, front, front_sign) = if self.space.turn == DQuat::IDENTITY { (1, 2, 1) } else { (2, 1, -1) };
         let centimetres = 100.0 / self.space.factor;
         let props = Props::default()
@@ -115,22 +173,26 @@ impl<'a> Document<'a> {
             .int("OriginalUpAxisSign", 1)
             .double("UnitScaleFactor", centimetres)
             .double("OriginalUnitScaleFactor", centimetres)
-            .choice("TimeMode", time_mode(self.rate))
+            .choice("TimeMode", time_mode(self.takes.rate))
             .time("TimeSpanStart", 0)
-            .time("TimeSpanStop", self.takes.first().map_or(ticks(1.0), |&(_, length)| length))
-            .double("CustomFrameRate", self.rate);
+            .time("TimeSpanStop", ticks(self.takes.list.first().map_or(1.0, |take| take.frames.duration)))
+            .double("CustomFrameRate", self.takes.rate);
         element!("GlobalSettings").with([element!("Version", 1000), props.finish()])
     }
 
-    /// The SDK skips objects of a type that is not listed.
-    fn definitions(&self) -> Element<'a> {
-        let mut counts = BTreeMap::from([("GlobalSettings", 1)]);
-        self.objects.iter().for_each(|object| *counts.entry(object.name).or_default() += 1);
-        let total: i32 = counts.values().sum();
-        let types =
-            counts.into_iter().map(|(name, count)| element!("ObjectType", name).with([element!("Count", count)]));
-        element!("Definitions").with([element!("Version", 100), element!("Count", total)]).with(types)
+    fn definitions(&self) -> Element<'static> {
+        let kinds = KINDS.into_iter().zip(self.counts);
+        let kinds = kinds.map(|(kind, count)| element!("ObjectType", kind).with([element!("Count", count)]));
+        let total: i32 = self.counts.iter().sum();
+        element!("Definitions").with([element!("Version", 100), element!("Count", total)]).with(kinds)
     }
+}
+
+/// Where a file's last record ends. Each starts with the offset of its own end, and after the last comes a 0.
+fn end_of_records(file: &[u8]) -> usize {
+    const FIRST: usize = 27;
+    let next = |&start: &usize| Some(u32::from_le_bytes(*file[start..].first_chunk()?) as usize).filter(|&end| end > 0);
+    std::iter::successors(Some(FIRST), next).last().unwrap_or(FIRST)
 }
 
 fn header(scene: &Scene) -> Element<'_> {

@@ -1,13 +1,11 @@
 //! The tree that an FBX file is, and its encoding.
 
 use std::borrow::Cow;
-use std::io::Cursor;
 
-use fbxcel::low::FbxVersion;
-use fbxcel::writer::v7400::binary::{AttributesWriter, FbxFooter, Result, Writer};
+use fbxcel::writer::v7400::binary::{AttributesWriter, Result, Writer};
 use glam::{DAffine3, DMat4};
 
-type Sink = Cursor<Vec<u8>>;
+use super::sink::Sink;
 
 /// A record of the file.
 pub(super) struct Element<'a> {
@@ -35,7 +33,7 @@ pub(super) enum Attribute<'a> {
     Long(i64),
     Double(f64),
     Text(Cow<'a, str>),
-    Bytes(Cow<'a, [u8]>),
+    Bytes(&'a [u8]),
     Array(Array<'a>),
 }
 
@@ -56,7 +54,6 @@ attributes! {
     &'a str => Text,
     String => Text,
     &'a [u8] => Bytes,
-    Vec<u8> => Bytes,
 }
 
 macro_rules! arrays {
@@ -84,7 +81,7 @@ impl Element<'_> {
         self
     }
 
-    fn encode(self, writer: &mut Writer<Sink>) -> Result<()> {
+    pub(super) fn encode(self, writer: &mut Writer<Sink>) -> Result<()> {
         let mut attributes = writer.new_node(self.name)?;
         for attribute in self.attributes {
             match attribute {
@@ -93,18 +90,11 @@ impl Element<'_> {
                 Attribute::Long(value) => attributes.append_i64(value),
                 Attribute::Double(value) => attributes.append_f64(value),
                 Attribute::Text(text) => attributes.append_string_direct(&text),
-                Attribute::Bytes(bytes) => attributes.append_binary_direct(&bytes),
+                Attribute::Bytes(bytes) => attributes.append_binary_direct(bytes),
                 Attribute::Array(append) => append(&mut attributes),
             }?;
         }
         self.children.into_iter().try_for_each(|child| child.encode(writer))?;
         writer.close_node()
     }
-}
-
-/// A whole file.
-pub(super) fn encode(elements: Vec<Element>, footer_id: &[u8; 16]) -> Result<Vec<u8>> {
-    let mut writer = Writer::new(Sink::default(), FbxVersion::V7_4)?;
-    elements.into_iter().try_for_each(|element| element.encode(&mut writer))?;
-    Ok(writer.finalize(&FbxFooter { unknown1: Some(footer_id), ..FbxFooter::default() })?.into_inner())
 }

@@ -22,8 +22,13 @@ pub(super) fn nearest(rotation: DQuat, near: DVec3) -> DVec3 {
     let sum = if down < LOCKED { near.x + near.z } else { 2.0 * libm::atan2(x + z, w - y) };
     let pitch = 2.0 * libm::atan2(up, down) - FRAC_PI_2;
 
+    let plain = DVec3::new((sum + difference) / 2.0, pitch, (sum - difference) / 2.0);
+    // The usual case. Any other angles for this rotation are over twice as far from these.
+    if plain.distance_squared(near) < 4.0 {
+        return plain;
+    }
     let unwrap = |angles: DVec3| angles + ((near - angles) / TAU).round() * TAU;
-    let first = unwrap(DVec3::new((sum + difference) / 2.0, pitch, (sum - difference) / 2.0));
+    let first = unwrap(plain);
     let second = unwrap(DVec3::new(first.x + PI, PI - pitch, first.z + PI));
     if second.distance_squared(near) < first.distance_squared(near) { second } else { first }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use glam::Vec3;
-use stride_scene::{MaterialId, Mesh, Node, NodeId, Pose, Primitive, Scene};
+use stride_scene::{MaterialId, Mesh, Node, NodeId, Pose, Primitive, Scene, face_normals};
 
 use super::document::{Document, Id};
 use super::element::{Attribute, Element, doubles, element, ints};
@@ -17,12 +17,7 @@ use crate::record::{Part, Record};
 /// The blend shape channels of each node that has any.
 pub(super) type Channels = HashMap<NodeId, Vec<Id>>;
 
-pub(super) fn write<'a>(
-    scene: &'a Scene,
-    models: &Models,
-    materials: &Materials,
-    document: &mut Document<'a>,
-) -> Channels {
+pub(super) fn write(scene: &Scene, models: &Models, materials: &Materials, document: &mut Document) -> Channels {
     let (mut shared, mut channels, mut plain) = (HashMap::new(), Channels::new(), None);
     let rest = Pose::rest(scene);
     for id in scene.node_ids() {
@@ -104,7 +99,7 @@ impl<'a> Faces<'a> {
         if slots == [None] { Vec::new() } else { slots }
     }
 
-    fn write(self, document: &mut Document<'a>) -> Id {
+    fn write(self, document: &mut Document) -> Id {
         let parts: Vec<Part> = self.primitives().map(part).collect();
         let record = Record { parts: if parts.len() > 1 { parts } else { Vec::new() }, ..Record::default() };
         let positions = self.primitives().flat_map(|primitive| primitive.positions.as_flattened());
@@ -239,16 +234,8 @@ fn part(primitive: &Primitive) -> Part {
 
 /// A primitive's own normals or, failing those, the mean of the faces at each vertex.
 fn normals(primitive: &Primitive) -> impl Iterator<Item = f64> {
-    let mut made = Vec::new();
-    if primitive.normals.is_empty() {
-        made.resize(primitive.positions.len(), Vec3::ZERO);
-        for triangle in primitive.triangles() {
-            let [a, b, c] = triangle.map(|vertex| Vec3::from(primitive.positions[vertex as usize]));
-            triangle.iter().for_each(|&vertex| made[vertex as usize] += (b - a).cross(c - a));
-        }
-    }
-    let made = made.into_iter().flat_map(|sum| sum.normalize_or(Vec3::Y).to_array());
-    primitive.normals.as_flattened().iter().copied().chain(made).map(f64::from)
+    let made = primitive.normals.is_empty().then(|| face_normals(&primitive.positions, primitive.triangles()));
+    primitive.normals.as_flattened().iter().copied().chain(made.unwrap_or_default().into_flattened()).map(f64::from)
 }
 
 /// A vertex's tangent and bitangent.

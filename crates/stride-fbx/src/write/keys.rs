@@ -113,9 +113,9 @@ impl Frames {
                 push(time.min(stored));
                 continue;
             }
+            let frames = (previous * self.rate + 1.01) as u64..(time * self.rate + 0.99) as u64;
             let turns = || track.property == Property::Rotation && track.key(key) != track.key(key - 1);
-            if key > 0 && (track.interpolation == Interpolation::Cubic || turns()) {
-                let frames = (previous * self.rate + 1.01) as u64..(time * self.rate + 0.99) as u64;
+            if key > 0 && !frames.is_empty() && (track.interpolation == Interpolation::Cubic || turns()) {
                 frames.for_each(|frame| push(frame as f64 / self.rate));
             }
             push(time);

@@ -15,9 +15,9 @@ use crate::record::Record;
 /// The object of each of the scene's materials.
 pub(super) type Materials = Vec<Id>;
 
-pub(super) fn write<'a>(scene: &'a Scene, document: &mut Document<'a>, context: &WriteContext) -> Materials {
+pub(super) fn write(scene: &Scene, document: &mut Document, context: &WriteContext) -> Materials {
     let (mut pictures, mut names) = (Pictures::write(scene, document, context), Names::default());
-    let write = |material: &'a Material| {
+    let write = |material: &Material| {
         let (name, record) = names.unique(&material.name, "Material");
         let record = Record { material: Some(material.into()), ..record };
         let id = add(&name, phong(material).custom(&material.properties, record), document);
@@ -38,7 +38,7 @@ pub(super) fn add_stand_in(document: &mut Document) -> Id {
     add("Default", phong(&Material::default()).record(Record { stand_in: true, ..Record::default() }), document)
 }
 
-fn add<'a>(name: &str, props: Props<'a>, document: &mut Document<'a>) -> Id {
+fn add(name: &str, props: Props, document: &mut Document) -> Id {
     let children =
         [element!("Version", 102), element!("ShadingModel", "phong"), element!("MultiLayer", 0), props.finish()];
     document.add(["Material", "Material", ""], name, children)

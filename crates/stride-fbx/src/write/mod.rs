@@ -16,7 +16,9 @@ mod models;
 mod morphs;
 mod pictures;
 mod properties;
+mod sink;
 mod skins;
+mod takes;
 
 use glam::DQuat;
 use stride_host::{Limit, Result, WriteContext};
@@ -24,6 +26,7 @@ use stride_scene::Scene;
 
 use self::document::Document;
 use self::models::Models;
+use self::takes::Takes;
 use crate::space::{Basis, Y_TO_Z};
 
 pub(crate) fn write(scene: &Scene, context: &WriteContext) -> Result<Vec<u8>> {
@@ -31,12 +34,15 @@ pub(crate) fn write(scene: &Scene, context: &WriteContext) -> Result<Vec<u8>> {
         turn: if context.option("up") == Some("z") { Y_TO_Z } else { DQuat::IDENTITY },
         factor: if context.option("units") == Some("m") { 1.0 } else { 100.0 },
     };
-    context.limits().check(Limit::DecodedSize, geometry::size_of_copies(scene))?;
-    let mut document = Document::new(scene, space);
+    let of_nodes = scene.nodes.len() as u64 * models::BYTES_EACH;
+    context.limits().check(Limit::DecodedSize, geometry::size_of_copies(scene).saturating_add(of_nodes))?;
+    let takes = Takes::of(scene);
+    clips::check_size(scene, &takes, context.limits())?;
+    let mut document = Document::new(scene, space, &takes);
     let models = Models::write(scene, space, &mut document);
     let materials = materials::write(scene, &mut document, context);
     let channels = geometry::write(scene, &models, &materials, &mut document);
-    clips::write(scene, &models, &channels, &mut document, context)?;
+    clips::write(scene, &takes, &models, &channels, &mut document);
     losses::report(scene, context);
     document.finish()
 }

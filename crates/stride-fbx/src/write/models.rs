@@ -10,6 +10,9 @@ use super::{attachments, euler};
 use crate::record::Record;
 use crate::space::{Basis, Rebase, X_TO_MINUS_Z, Y_TO_Z};
 
+/// Roughly what a node takes, in the file and on the way there.
+pub(super) const BYTES_EACH: u64 = 1024;
+
 /// Where each node went. FBX has one scene, so a node that only another stage shows is hidden and holds nothing.
 pub(super) struct Models(Vec<Model>);
 
@@ -61,7 +64,7 @@ impl Role {
 }
 
 impl Models {
-    pub(super) fn write<'a>(scene: &'a Scene, space: Basis, document: &mut Document<'a>) -> Self {
+    pub(super) fn write(scene: &Scene, space: Basis, document: &mut Document) -> Self {
         let shown = scene.shown();
         let mut joints = vec![false; scene.nodes.len()];
         scene.skins.iter().flat_map(|skin| &skin.joints).for_each(|joint| joints[joint.index()] = true);
@@ -107,7 +110,7 @@ struct Writer<'a, 'b> {
     scene: &'a Scene,
     node: &'a Node,
     hidden: bool,
-    document: &'b mut Document<'a>,
+    document: &'a mut Document<'b>,
 }
 
 impl<'a> Writer<'a, '_> {

@@ -8,7 +8,7 @@ use super::geometry::Faces;
 use super::properties::Props;
 
 /// Gives a geometry its mesh's targets, and returns their channels.
-pub(super) fn write<'a>(faces: Faces<'a>, geometry: Id, weights: &[f32], document: &mut Document<'a>) -> Vec<Id> {
+pub(super) fn write(faces: Faces, geometry: Id, weights: &[f32], document: &mut Document) -> Vec<Id> {
     if faces.mesh.target_names.is_empty() {
         return Vec::new();
     }
@@ -33,7 +33,7 @@ pub(super) fn write<'a>(faces: Faces<'a>, geometry: Id, weights: &[f32], documen
     faces.mesh.target_names.iter().enumerate().map(channel).collect()
 }
 
-fn add_shape<'a>(faces: Faces<'a>, target: usize, name: &str, document: &mut Document<'a>) -> Id {
+fn add_shape(faces: Faces, target: usize, name: &str, document: &mut Document) -> Id {
     // Each control point that moves or turns, with its offset and its normal's.
     let moved = move || {
         let all = faces.numbered().flat_map(move |(first, primitive)| {

@@ -5,7 +5,7 @@ use stride_host::{Diagnostic, Result, WriteContext, picture};
 use stride_scene::{AlphaMode, Image, ImageId, Scene};
 
 use super::document::{Document, Id, Names};
-use super::element::{Attribute, element};
+use super::element::element;
 use super::properties::Props;
 use crate::color;
 
@@ -35,34 +35,34 @@ pub(super) struct Video {
     pub(super) file: String,
 }
 
-pub(super) struct Pictures<'a, 'b> {
+pub(super) struct Pictures<'a> {
     scene: &'a Scene,
-    context: &'b WriteContext<'b>,
+    context: &'a WriteContext<'a>,
     names: Names,
     originals: Vec<Video>,
     made: Vec<((ImageId, Recipe), Option<Video>)>,
 }
 
-impl<'a, 'b> Pictures<'a, 'b> {
+impl<'a> Pictures<'a> {
     /// Embeds the scene's images, in order, as the record of textures expects.
-    pub(super) fn write(scene: &'a Scene, document: &mut Document<'a>, context: &'b WriteContext) -> Self {
+    pub(super) fn write(scene: &'a Scene, document: &mut Document, context: &'a WriteContext) -> Self {
         let mut pictures = Self { scene, context, names: Names::default(), originals: Vec::new(), made: Vec::new() };
         for image in &scene.images {
-            let video = pictures.add(image, Attribute::from(&*image.bytes), document);
+            let video = pictures.add(image, document);
             pictures.originals.push(video);
         }
         pictures
     }
 
     /// The picture for a slot; none, with a warning, if it cannot be made.
-    pub(super) fn video(&mut self, id: ImageId, recipe: Recipe, document: &mut Document<'a>) -> Option<Video> {
+    pub(super) fn video(&mut self, id: ImageId, recipe: Recipe, document: &mut Document) -> Option<Video> {
         if let Some((_, video)) = self.made.iter().find(|(key, _)| *key == (id, recipe)) {
             return video.clone();
         }
         let image = &self.scene[id];
         let video = match self.make(image, recipe) {
             Ok(None) => Some(self.originals[id.index()].clone()),
-            Ok(Some(made)) => Some(self.add(&made, made.bytes.to_vec().into(), document)),
+            Ok(Some(made)) => Some(self.add(&made, document)),
             Err(_) => {
                 let message =
                     format!("image '{}' ({}) cannot be decoded, so no material shows it", image.name, image.media_type);
@@ -100,7 +100,7 @@ impl<'a, 'b> Pictures<'a, 'b> {
         picture::encode_png(&format!("{}{suffix}", image.name), &pixels).map(Some)
     }
 
-    fn add(&mut self, image: &Image, content: Attribute<'a>, document: &mut Document<'a>) -> Video {
+    fn add(&mut self, image: &Image, document: &mut Document) -> Video {
         // Importers unpack the picture to a file of this name.
         let safe = image
             .name
@@ -118,7 +118,7 @@ impl<'a, 'b> Pictures<'a, 'b> {
             element!("UseMipMap", 0),
             element!("Filename", file.clone()),
             element!("RelativeFilename", file.clone()),
-            element!("Content", content),
+            element!("Content", &*image.bytes),
         ];
         Video { id: document.add(["Video", "Video", "Clip"], &name, children), file }
     }

@@ -141,6 +141,26 @@ fn a_child_that_ignores_its_parents_scale_is_moved_by_it_but_not_sheared() {
 }
 
 #[test]
+fn pivots_hold_on_both_sides_of_a_scale_that_is_not_inherited() {
+    for (front_sign, z) in [(1, 1.0), (-1, -1.0)] {
+        let mut file = Ascii::new();
+        file.axes[1].1 = front_sign;
+        let arm =
+            file.model("arm", ROOT, &[prop("ScalingPivot", [0.0, 0.0, -1.0]), prop("Lcl Scaling", [1.0, 1.0, 2.0])]);
+        let own = ["Lcl Translation", "RotationOffset"].map(|name| prop(name, [0.0, 0.0, 1.0]));
+        file.model("hand", arm, &[&own[..], &[prop("InheritType", [2.0])]].concat());
+        let (_, layer) = file.take("stretch", 0.0, 1.0);
+        file.key(layer, arm, "Lcl Scaling.Z", LINEAR, &[(0.0, 1.0), (1.0, 3.0)]);
+
+        // The hand is 3 from the pivot, which stays at -1.
+        let scene = read(file.text());
+        for (pose, scale) in [(Pose::rest(&scene), 2.0), (at(&scene, 0.0), 1.0), (at(&scene, 1.0), 3.0)] {
+            assert_near(place(&scene, &pose, "hand", DVec3::ZERO), [0.0, 0.0, z * (3.0 * scale - 1.0)]);
+        }
+    }
+}
+
+#[test]
 fn user_properties_keep_their_types_and_hidden_nodes_stay() {
     let mut file = Ascii::new();
     let own = [
