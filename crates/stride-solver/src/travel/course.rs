@@ -97,9 +97,8 @@ impl<'a> Course<'a> {
             let time = frame as f64 / take.fps;
             let distance = self.distance(time * tempo);
             let (point, heading) = self.along(self.start + advance(distance));
-            let keyed = |curve: &Option<Curve<f64>>| curve.as_ref().map_or(0.0, |curve| curve.at(time));
-            let position = point + DQuat::from_rotation_y(heading) * DVec3::X * keyed(&self.actor.side);
-            Spot { distance, position, heading: heading + keyed(&self.actor.facing) }
+            let side = self.actor.side.as_ref().map_or(0.0, |side| side.at(time));
+            Spot { distance, position: point + DQuat::from_rotation_y(heading) * DVec3::X * side, heading }
         };
         let grounded = match self.actor.place {
             Place::Path(_) => self.route.is_none_or(|route| route.grounded),
@@ -109,6 +108,9 @@ impl<'a> Course<'a> {
             Travel { fps: take.fps, looping: take.looping, grounded, frames: (0..=frames).map(spot).collect() };
         if let Some(side) = self.actor.side.as_ref().filter(|_| !self.actor.wheels.is_empty()) {
             steer_into(side, &mut travel);
+        }
+        if let Some(facing) = &self.actor.facing {
+            (0..=frames).for_each(|frame| travel.frames[frame].heading += facing.at(travel.time(frame)));
         }
         travel
     }
@@ -144,7 +146,9 @@ fn steer_into(side: &Curve<f64>, travel: &mut Travel) {
     let (last, mut angle) = (travel.frames.len() - 1, 0.0);
     for frame in 0..=last {
         let (before, after) = (frame.saturating_sub(1), (frame + 1).min(last));
-        let ahead = travel.frames[after].distance - travel.frames[before].distance;
+        // Not the distance along the path, since the inside of a bend is shorter.
+        let moved = travel.frames[after].position - travel.frames[before].position;
+        let ahead = moved.dot(travel.frames[frame].rotation() * DVec3::Z);
         if ahead.abs() > 1e-6 {
             angle = libm::atan((side.at(travel.time(after)) - side.at(travel.time(before))) / ahead);
         }

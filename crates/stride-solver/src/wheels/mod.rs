@@ -17,7 +17,6 @@ use crate::problem::OrReport;
 use crate::rig::Rig;
 use crate::space::ParentSpace;
 use crate::stage::{Spin, Stage};
-use crate::travel::Spot;
 use crate::{Origin, Problem, spec};
 
 /// The slip that closing a loop may cost without a warning.
@@ -46,7 +45,7 @@ pub(crate) fn roll(
     }
     let (floor, chassis) = (Floor::new(stage.ground, travel), Chassis::new(scene, &wheels));
     let stance = |(frame, spot)| chassis.stance(&floor, travel.time(frame), spot);
-    let stances: Vec<Stance> = swerving(stage).iter().enumerate().map(stance).collect();
+    let stances: Vec<Stance> = travel.frames.iter().enumerate().map(stance).collect();
     for ((pose, stance), spot) in poses.iter_mut().zip(&stances).zip(&travel.frames) {
         move_rig(scene, pose, spot.matrix().inverse() * stance.body);
     }
@@ -87,25 +86,6 @@ fn wheels(rig: &Rig, actor: &spec::Actor, problems: &mut Vec<Problem>) -> Vec<Wh
     }
     wheels.sort_by_key(|wheel| wheel.node);
     wheels
-}
-
-/// The travel's frames, turned toward where a changing `side` takes the actor. A walker steps aside, but wheels must
-/// change lanes.
-fn swerving(stage: &Stage) -> Vec<Spot> {
-    let Stage { actor, travel, .. } = *stage;
-    if actor.side.is_none() {
-        return travel.frames.clone();
-    }
-    let along_path = |frame: usize| {
-        travel.frames[frame].heading - actor.facing.as_ref().map_or(0.0, |facing| facing.at(travel.time(frame)))
-    };
-    let moved = |gap: usize| {
-        let moved = travel.frames[gap + 1].position - travel.frames[gap].position;
-        DQuat::from_rotation_y(-along_path(gap).midpoint(along_path(gap + 1))) * moved
-    };
-    let angles =
-        track::steering(DVec3::Z, &(0..travel.frames.len() - 1).map(moved).collect::<Vec<_>>(), travel.looping);
-    travel.frames.iter().zip(angles).map(|(spot, angle)| Spot { heading: spot.heading + angle, ..*spot }).collect()
 }
 
 /// Moves the whole rig rigidly. A skinned mesh follows its joints, so its own node stays.

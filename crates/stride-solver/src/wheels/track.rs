@@ -55,7 +55,7 @@ impl Track {
 }
 
 /// The angle at each frame that turns `ahead` along the drags on both sides of it. At rest it stays as it was.
-pub(super) fn steering(ahead: DVec3, drags: &[DVec3], looping: bool) -> Vec<f64> {
+fn steering(ahead: DVec3, drags: &[DVec3], looping: bool) -> Vec<f64> {
     /// In metres. Less is rounding.
     const STILL: f64 = 1e-7;
     let left = DVec3::Y.cross(ahead);
