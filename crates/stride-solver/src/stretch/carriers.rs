@@ -1,5 +1,7 @@
 //! Adding the joints that carry a stretched bone's skin. At rest, the mesh stays as it was.
 
+use std::collections::HashMap;
+
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 use stride_scene::{Influences, Node, NodeId, Primitive, Property, Scene, Skin, Transform};
 
@@ -35,30 +37,56 @@ fn move_mesh(scene: &mut Scene, from: NodeId, to: NodeId) {
     }
 }
 
-/// Shares the weights of `skinned` with a new child: the farther along `length`, the more. Moving the child then
-/// draws the skin out evenly. A tube needs this, as its tip has no weight to pull it by.
-pub(super) fn add_end(scene: &mut Scene, bone: NodeId, skinned: NodeId, length: DVec3) -> NodeId {
-    let end = add_child(scene, bone, skinned, "end", DQuat::IDENTITY);
-    for node in scene.node_ids() {
-        let (Some(mesh), Some(skin)) = (scene[node].mesh, scene[node].skin) else { continue };
-        let Some(slot) = scene[skin].joints.iter().position(|&joint| joint == skinned) else { continue };
-        let Skin { joints, inverse_binds, .. } = &mut scene[skin];
-        let (bind, added) = (inverse_binds[slot], joints.len());
-        joints.push(end);
-        *inverse_binds = inverse_binds.iter().copied().chain([bind]).collect();
-        let share = |point: DVec3| (bind.transform_point3(point).dot(length) / length.length_squared()).clamp(0.0, 1.0);
-        for primitive in &mut scene[mesh].primitives {
-            primitive.influences = shared(primitive, [slot, added], share);
-        }
-    }
-    end
+/// A joint that draws out the skin of its parent.
+#[derive(Clone, Copy)]
+pub(super) struct End {
+    pub(super) joint: NodeId,
+    /// Of the bone, in the joint's space.
+    pub(super) length: DVec3,
 }
 
-/// The influences with a share of one joint's weight given to another.
-fn shared(primitive: &Primitive, [from, to]: [usize; 2], share: impl Fn(DVec3) -> f64) -> Influences {
+impl End {
+    /// Adds one below `skinned`, which is the bone or its carrier. It has no weight until [`weigh_ends`].
+    pub(super) fn add(scene: &mut Scene, bone: NodeId, skinned: NodeId, length: DVec3) -> Self {
+        Self { joint: add_child(scene, bone, skinned, "end", DQuat::IDENTITY), length }
+    }
+}
+
+/// Gives each end a share of its parent's weights: the farther along the bone, the more. Moving it then draws the skin
+/// out evenly. A tube needs this, as its tip has no weight to pull it by.
+pub(super) fn weigh_ends(scene: &mut Scene, ends: &[End]) {
+    let by_parent: HashMap<_, _> = ends.iter().map(|end| (scene[end.joint].parent, end)).collect();
+    for node in scene.node_ids() {
+        let (Some(mesh), Some(skin)) = (scene[node].mesh, scene[node].skin) else { continue };
+        let Skin { joints, inverse_binds, .. } = &mut scene[skin];
+        let (mut binds, mut takers) = (inverse_binds.to_vec(), HashMap::new());
+        for slot in 0..joints.len() {
+            if let Some(end) = by_parent.get(&Some(joints[slot])) {
+                takers.insert(slot, (joints.len(), end.length));
+                joints.push(end.joint);
+                binds.push(binds[slot]);
+            }
+        }
+        if takers.is_empty() {
+            continue;
+        }
+        *inverse_binds = binds.as_slice().into();
+        let taker = |slot: usize, point: DVec3| {
+            let &(end, length) = takers.get(&slot)?;
+            Some((end, (binds[slot].transform_point3(point).dot(length) / length.length_squared()).clamp(0.0, 1.0)))
+        };
+        for primitive in &mut scene[mesh].primitives {
+            primitive.influences = shared(primitive, taker);
+        }
+    }
+}
+
+/// The influences with some weight given away. `taker` says which joint takes what share of another's at a point.
+fn shared(primitive: &Primitive, taker: impl Fn(usize, DVec3) -> Option<(usize, f64)>) -> Influences {
     let pulls = |(vertex, &position): (usize, &[f32; 3])| -> Vec<(usize, f32)> {
         let split = |(joint, weight): (usize, f32)| {
-            let given = if joint == from { weight * share(Vec3::from(position).as_dvec3()) as f32 } else { 0.0 };
+            let (to, share) = taker(joint, Vec3::from(position).as_dvec3()).unwrap_or_default();
+            let given = weight * share as f32;
             [(joint, weight - given), (to, given)]
         };
         primitive.influences.of(vertex).flat_map(split).filter(|&(_, weight)| weight > 0.0).collect()

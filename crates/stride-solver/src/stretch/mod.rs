@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use glam::{DMat3, DVec3};
 use stride_scene::{NodeId, Pose};
 
+use self::carriers::End;
 use crate::problem::OrReport;
 use crate::rig::{DeclaredLeg, Rig};
 use crate::spec::{Name, SquashBy};
@@ -33,8 +34,8 @@ struct Stretchy {
     children: Vec<NodeId>,
     /// The joint that carries the scale, and which of its axes lies along the bone.
     scaled: Option<(NodeId, usize)>,
-    /// The joint that draws out a chain's tube when nothing may be scaled, and the bone's length in its space.
-    end: Option<(NodeId, DVec3)>,
+    /// The joint that draws out a chain's tube when nothing may be scaled.
+    end: Option<End>,
 }
 
 impl Carriers {
@@ -52,7 +53,7 @@ impl Carriers {
                 scale[axis] = factor;
                 pose[carrier].scale *= scale;
             }
-            (SquashBy::Translation, _, Some((end, length))) => {
+            (SquashBy::Translation, _, Some(End { joint: end, length })) => {
                 pose[end].translation = (length + pose[end].translation) * factor - length;
             }
             _ => {}
@@ -61,7 +62,7 @@ impl Carriers {
 
     /// Whether a node was added to carry a bone's skin.
     pub(crate) fn is_carrier(&self, node: NodeId) -> bool {
-        let carriers = |bone: &Stretchy| [bone.scaled.map(|(joint, _)| joint), bone.end.map(|(joint, _)| joint)];
+        let carriers = |bone: &Stretchy| [bone.scaled.map(|(joint, _)| joint), bone.end.map(|end| end.joint)];
         self.bones.values().flat_map(carriers).any(|carrier| carrier == Some(node))
     }
 }
@@ -104,9 +105,10 @@ pub(crate) fn prepare(rig: &mut Rig, declared: &spec::Rig, stretches: &[&spec::S
         if let Some(link) = link.filter(|_| uses(SquashBy::Translation)) {
             let length = rig.scene[link[1]].rest.translation;
             let skinned = stretchy.scaled.map_or(bone, |(carrier, _)| carrier);
-            stretchy.end = Some((carriers::add_end(&mut rig.scene, bone, skinned, length), length));
+            stretchy.end = Some(End::add(&mut rig.scene, bone, skinned, length));
         }
     }
+    carriers::weigh_ends(&mut rig.scene, &bones.values().filter_map(|bone| bone.end).collect::<Vec<_>>());
     rig.carriers = Carriers { bones };
 }
 

@@ -22,6 +22,8 @@ const COLOR: [u8; 3] = [196, 200, 190];
 const RISER_COLOR: [u8; 3] = [132, 138, 132];
 /// The brightness of the darker tiles.
 const SHADE: f32 = 0.8;
+/// Each is worked out at every vertex.
+const MOST_HILLS: usize = 64;
 /// Of the mesh and the index over it.
 const BYTES_PER_TRIANGLE: f64 = 200.0;
 
@@ -60,6 +62,12 @@ pub(crate) fn build(
 
 /// The light tiles, the dark ones, and the risers.
 fn tiles(ground: &spec::Ground, reach: Bounds, settings: &Settings, problems: &mut Vec<Problem>) -> Option<[Sheet; 3]> {
+    let hills = ground.features.iter().filter(|feature| matches!(feature, spec::Feature::Hills { .. })).count();
+    if hills > MOST_HILLS {
+        let message = format!("the ground has {hills} `hills` blocks, and may have {MOST_HILLS}");
+        problems.push(Problem::error(ground.origin, message).hint("each covers the whole ground, so a few are enough"));
+        return None;
+    }
     let (field, flights) = (Field::new(&ground.features), Flights::new(&ground.features));
     let lattice = Lattice::new(ground, reach, problems)?;
     let triangles = 2.0 * lattice.cells() + flights.most_triangles(lattice.xs.len() + lattice.zs.len());

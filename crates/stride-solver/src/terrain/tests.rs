@@ -98,6 +98,12 @@ fn absurd_grounds_are_refused_before_they_are_made() {
 }
 
 #[test]
+fn hills_by_the_hundred_are_refused() {
+    let hills = (0..100).map(|seed| Feature::Hills { height: 1.0, wavelength: 4.0, seed }).collect();
+    assert_eq!(attempt(&ground(None, hills), 1.0).1[0].message, "the ground has 100 `hills` blocks, and may have 64");
+}
+
+#[test]
 fn only_the_named_meshes_of_a_level_are_taken() {
     let mut level = built(&ground(Some(4.0), vec![]), 0.0).scene;
     let deck = Node::new("deck", None, Transform::from_translation(DVec3::Y * 3.0));
