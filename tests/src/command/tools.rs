@@ -21,6 +21,17 @@ fn every_example_is_a_tidy_template_that_bakes_alone_with_no_warning() {
 }
 
 #[test]
+fn a_template_brings_the_files_that_it_uses_unless_they_are_there() {
+    let folder = Folder::new();
+    folder.stride("new biped_stairs -o biped.stride").exits(2).says("uses a file of this name");
+    folder.stride("new biped_stairs -o shots/").exits(0);
+    assert_eq!(folder.list("shots"), ["biped.stride", "biped_stairs.stride"]);
+    folder.write("shots/biped.stride", "# edited");
+    assert_eq!(folder.stride("new clip_set -o shots --json").exits(0).json()["written"].as_array().unwrap().len(), 1);
+    assert_eq!(folder.text("shots/biped.stride"), "# edited");
+}
+
+#[test]
 fn new_replaces_nothing_and_suggests_a_name() {
     let folder = folder();
     folder.stride("new spider -o hoop.stride").exits(2).says("exists");

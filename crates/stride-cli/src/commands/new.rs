@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use stride_host::{Diagnostic, Result, nearest};
+use stride_host::{Diagnostic, Output, Result, nearest};
 
 use crate::context::{Context, Outcome};
 
@@ -40,10 +40,28 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
     if path.symlink_metadata().is_ok() {
         return Err(Diagnostic::error("this file exists").in_file(&path).hint("name another with `-o`").into());
     }
-    context.save(&path, text)?;
-    context.console.field("output", &path.to_string_lossy());
-    context.console.status(&format!("wrote {0}; next, `stride bake {0}`", path.display()));
+    let mut files = vec![Output { path: path.clone(), bytes: text.into() }];
+    for (file, text) in used_by(text) {
+        let beside = path.with_file_name(&file);
+        if beside == path {
+            let clash = Diagnostic::error(format!("the template uses a file of this name, '{file}'")).in_file(&path);
+            return Err(clash.hint("name another with `-o`").into());
+        }
+        // One that is there already came with another template, and may have been edited since.
+        files.extend(beside.symlink_metadata().is_err().then(|| Output { path: beside, bytes: text.into() }));
+    }
+    context.job().commit(&files)?;
+    let written: Vec<_> = files.iter().map(|file| file.path.to_string_lossy()).collect();
+    context.console.field("output", &written[0]);
+    context.console.field("written", &written);
+    context.console.status(&format!("wrote {}; next, `stride bake {}`", written.join(" and "), written[0]));
     Ok(Outcome::Done)
+}
+
+/// The file name and text of each template that this one brings in with `use`.
+fn used_by(text: &str) -> impl Iterator<Item = (String, &'static str)> {
+    let files = TEMPLATES.iter().map(|&(name, text)| (format!("{name}.stride"), text));
+    files.filter(|(file, _)| text.lines().any(|line| line == format!("use \"{file}\"")))
 }
 
 fn find(typed: &str) -> Result<(&'static str, &'static str)> {
