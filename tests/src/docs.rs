@@ -3,23 +3,13 @@
 use std::path::Path;
 
 use stride_host::Limits;
-use stride_scene::Scene;
 
-use crate::harness::{Studio, example, examples, repository};
-
-/// Stands in for a character that a user has downloaded.
-const CHARACTER: &str = r#"
-use "biped.stride"
-scene Walk { loop: true, actor character { rig: biped, speed: 1.2m/s, in_place: true, cycle { clip: walk } } }
-scene Run { loop: true, actor character { rig: biped, speed: 3m/s, in_place: true, cycle { clip: run } } }
-scene Idle { loop: true, actor character { rig: biped, idle { clip: idle } } }
-"#;
+use crate::harness::{Studio, example, examples, repository, without_notes};
 
 #[test]
 fn every_snippet_bakes_with_no_warning() {
-    let studio = Studio::new();
-    examples().iter().for_each(|name| studio.write(&format!("{name}.stride"), example(name)));
-    studio.save(&without_notes(studio.bake(CHARACTER)), "character.glb");
+    let studio = Studio::with_examples();
+    studio.save(&without_notes(studio.load("character.stride")), "character.glb");
     let faults = snippets().into_iter().filter_map(|(place, text)| {
         studio.write("snippet.stride", text);
         let messages = studio.try_load("snippet.stride").map_or_else(|error| error.0, |(_, warnings)| warnings);
@@ -38,13 +28,6 @@ fn snippets_and_examples_are_formatted() {
     };
     let untidy: Vec<String> = examples.chain(snippets()).filter(is_untidy).map(|(place, _)| place).collect();
     assert!(untidy.is_empty(), "`stride fmt` would change {untidy:?}");
-}
-
-/// A downloaded file does not say which bones are legs, or how fast its clips go.
-fn without_notes(mut scene: Scene) -> Scene {
-    scene.nodes.iter_mut().for_each(|node| node.properties.clear());
-    scene.clips.iter_mut().for_each(|clip| clip.properties.clear());
-    scene
 }
 
 /// Each fenced `stride` block of the README and the docs, with its file and line.

@@ -37,6 +37,30 @@ fn a_glb_gets_a_page_though_the_page_holds_one() {
 }
 
 #[test]
+fn a_clip_is_named_as_in_every_other_command() {
+    let folder = folder();
+    folder.write("cart.stride", format!("{CART} scene Stand {{}}\nscene \"Rig|Go\" {{}}"));
+    for pattern in ["Rig|Go", "go", "r*", "2"] {
+        folder.stride(&format!("preview cart.stride -o a.svg --clip {pattern}")).exits(0);
+        assert!(folder.text("a.svg").contains("Rig|Go"), "{pattern}");
+        let checked = folder.stride(&format!("check cart.stride --clip {pattern}")).exits(0).stdout;
+        assert_eq!(checked, "clip 'Rig|Go': 'cart' travels 2.00 m\ncart.stride: no faults\n");
+    }
+}
+
+#[test]
+fn the_camera_follows_a_bone_that_carries_the_travel() {
+    let folder = folder();
+    let turning = CART.replace("(0, 2)]", "(0, 2), (3, 4)]");
+    let sheet = |text: String| {
+        folder.write("cart.stride", text);
+        folder.stride("preview cart.stride -o a.png --frames 3 --size 48 --no-labels").exits(0);
+        folder.read("a.png")
+    };
+    assert!(sheet(turning.replace("speed:", "root: body, speed:")) == sheet(turning));
+}
+
+#[test]
 fn a_flag_that_does_nothing_is_named() {
     folder().stride("preview cart.stride -o a.svg --onion").exits(0).says("--onion does nothing");
 }
@@ -45,7 +69,7 @@ fn a_flag_that_does_nothing_is_named() {
 fn a_refusal_leaves_the_old_picture() {
     let folder = folder();
     folder.write("a.png", "old");
-    folder.stride("preview cart.stride -o a.png --clip Run").exits(2).says("this file has 'cart'");
+    folder.stride("preview cart.stride -o a.png --clip Run").exits(2).says("its clips are 1 'cart'");
     assert_eq!(folder.text("a.png"), "old");
 }
 

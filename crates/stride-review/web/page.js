@@ -51,7 +51,7 @@ async function show(model) {
     : model.takes.findIndex((take) => take.name === before?.name);
   takes = model.takes;
   document.title = ui.name.textContent = model.name;
-  ui.clip.replaceChildren(...takes.map((take, index) => new Option(take.name || `clip ${index}`)));
+  ui.clip.replaceChildren(...takes.map((take, index) => new Option(take.name || `clip ${index + 1}`)));
   ui.clip.selectedIndex = kept < 0 ? model.first : kept;
   if (!before) {
     ui.skeleton.checked = model.skeleton;

@@ -25,7 +25,7 @@ import { Bones, Footprints, ground, ruleGround } from './marks.js';
  * @property {number} rate frames a second
  * @property {number} size the diagonal of one actor
  * @property {number} reach the diagonal of all that the camera should take in
- * @property {number[]} aim from the first of `places` to the middle of all that
+ * @property {number[]} aim from any of `places` to the middle of all that
  * @property {number | null} tile the side of the ground's squares, unless it has a pattern of its own
  * @property {number | null} floor the height of a level floor, where there is no terrain
  * @property {number[]} terrain the corners of a ground that the GLB lacks

@@ -1,7 +1,7 @@
 use glam::DVec3;
 use stride_scene::Scene;
 
-use super::{ARM, assert_at, assert_near, world};
+use super::{ARM, assert_at, assert_vector, world};
 use crate::harness::bake;
 
 const CLIPS: &str = "
@@ -23,8 +23,8 @@ fn offsets_are_in_the_rigs_axes_and_not_the_bones() {
 #[test]
 fn a_turn_is_about_x_then_y_then_z() {
     let chest = world(&layered("animate chest { turn: (90, 90, 90)deg }"), "chest", 0.0);
-    assert_near(chest.matrix3.x_axis, [0.0, 0.0, -1.0]);
-    assert_near(chest.matrix3.y_axis, [0.0, 1.0, 0.0]);
+    assert_vector(chest.matrix3.x_axis, [0.0, 0.0, -1.0]);
+    assert_vector(chest.matrix3.y_axis, [0.0, 1.0, 0.0]);
 }
 
 #[test]
@@ -61,5 +61,5 @@ fn only_keeps_a_clip_to_a_bone_and_offsets_go_on_top() {
 fn a_held_key_of_a_clip_changes_on_its_own_frame() {
     let scene = layered("play { clip: blink, at: 1s, fade: 0s }");
     let heights = [39.0, 40.0, 49.0].map(|frame| world(&scene, "chest", frame / 30.0).translation.y);
-    assert_near(DVec3::from(heights), [1.0, 6.0, 6.0]);
+    assert_vector(DVec3::from(heights), [1.0, 6.0, 6.0]);
 }

@@ -33,13 +33,13 @@ fn world(scene: &Scene, name: &str, time: f64) -> DAffine3 {
 }
 
 #[track_caller]
-fn assert_near(found: DVec3, expected: [f64; 3]) {
+fn assert_vector(found: DVec3, expected: [f64; 3]) {
     assert!(found.abs_diff_eq(expected.into(), 1e-4), "{found} is not {expected:?}");
 }
 
 #[track_caller]
 fn assert_at(scene: &Scene, name: &str, time: f64, expected: [f64; 3]) {
-    assert_near(world(scene, name, time).translation, expected);
+    assert_vector(world(scene, name, time).translation, expected);
 }
 
 /// The message of every error in some text or, if it has none, the name of every warning.

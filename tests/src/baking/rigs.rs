@@ -1,7 +1,7 @@
 use glam::DVec3;
 use stride_scene::{Clip, Pose, Scene};
 
-use super::{ARM, assert_at, assert_near, complaints, node, world};
+use super::{ARM, assert_at, assert_vector, complaints, node, world};
 use crate::harness::{Studio, bake};
 
 /// `arm.glb`: the rig under an armature of scale 0.5, with namespaced bones and two takes named as Blender names them.
@@ -33,8 +33,8 @@ fn bones_may_come_in_any_order_and_point_their_y_at_their_ends() {
         actor a { rig: r }",
     );
     assert_eq!(scene[node(&scene, "claw")].parent, Some(node(&scene, "tail_tip")));
-    assert_near(world(&scene, "tail_1", 0.0).matrix3.y_axis, [0.0, 0.6, 0.8]);
-    assert_near(world(&scene, "claw", 0.0).matrix3.y_axis, [0.0, 0.0, 1.0]);
+    assert_vector(world(&scene, "tail_1", 0.0).matrix3.y_axis, [0.0, 0.6, 0.8]);
+    assert_vector(world(&scene, "claw", 0.0).matrix3.y_axis, [0.0, 0.0, 1.0]);
     assert_at(&scene, "claw", 0.0, [0.0, 3.0, 4.0]);
 }
 

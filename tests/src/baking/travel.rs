@@ -3,7 +3,7 @@ use std::f64::consts::PI;
 use glam::DVec3;
 use stride_scene::Scene;
 
-use super::{DOT, assert_at, assert_near, complaints, world};
+use super::{DOT, assert_at, assert_vector, complaints, world};
 use crate::harness::{Studio, bake, example};
 
 const WORLD: &str = "path line { through: [(0, 0), (0, 10)]m }\npath ring { circle { radius: 2m } }\n";
@@ -48,7 +48,7 @@ fn an_open_path_stops_its_actor_and_a_closed_one_wraps() {
 fn side_and_facing_are_to_the_left() {
     let scene = travel("follow: ring, side: 0.5m, facing: 90deg");
     assert_at(&scene, "a", 0.0, [1.5, 0.0, 0.0]);
-    assert_near(world(&scene, "a", 0.0).matrix3.z_axis, [-1.0, 0.0, 0.0]);
+    assert_vector(world(&scene, "a", 0.0).matrix3.z_axis, [-1.0, 0.0, 0.0]);
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn a_looping_lap_is_fitted_to_its_frames() {
 #[test]
 fn a_vehicle_that_changes_lane_points_where_it_goes() {
     let scene = travel("follow: line, side: linear(0s -> 0m, 10s -> 7.5m), wheel body {}");
-    assert_near(world(&scene, "a", 5.0).matrix3.z_axis, [0.6, 0.0, 0.8]);
+    assert_vector(world(&scene, "a", 5.0).matrix3.z_axis, [0.6, 0.0, 0.8]);
 }
 
 #[test]

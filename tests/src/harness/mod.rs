@@ -6,7 +6,7 @@ mod studio;
 use std::path::{Path, PathBuf};
 
 pub(crate) use folder::{Folder, Run};
-pub(crate) use studio::{Studio, bake};
+pub(crate) use studio::{Studio, bake, without_notes};
 
 /// A path below the root of the repository.
 pub(crate) fn repository(path: &str) -> PathBuf {

@@ -12,6 +12,13 @@ pub(crate) fn bake(text: &str) -> Scene {
     Studio::new().bake(text)
 }
 
+/// The scene as another program would have made it: it does not say which bones are legs, or how fast its clips go.
+pub(crate) fn without_notes(mut scene: Scene) -> Scene {
+    scene.nodes.iter_mut().for_each(|node| node.properties.clear());
+    scene.clips.iter_mut().for_each(|clip| clip.properties.clear());
+    scene
+}
+
 pub(crate) struct Studio {
     files: Arc<Memory>,
     pub(crate) host: Host,
@@ -22,6 +29,13 @@ impl Studio {
     pub(crate) fn new() -> Self {
         let files = Arc::new(Memory::default());
         Self { host: stride_engine::host(files.clone()), files, options: Options::default() }
+    }
+
+    /// One that holds each example as `NAME.stride`, since some use others.
+    pub(crate) fn with_examples() -> Self {
+        let studio = Self::new();
+        super::examples().iter().for_each(|name| studio.write(&format!("{name}.stride"), super::example(name)));
+        studio
     }
 
     pub(crate) fn write(&self, path: &str, bytes: impl Into<Vec<u8>>) {

@@ -5,7 +5,7 @@ use stride_review::inspect::Inspection;
 use stride_scene::Scene;
 
 use super::walker;
-use crate::harness::{Studio, bake, example, examples};
+use crate::harness::{Studio, bake, examples, without_notes};
 
 fn check(scene: &Scene) -> Check {
     Check::of(scene, &scene.clips)
@@ -17,21 +17,15 @@ fn kinds(scene: &Scene) -> Vec<Kind> {
     kinds
 }
 
-/// The scene as another program would have made it.
-fn without_notes(mut scene: Scene) -> Scene {
-    scene.nodes.iter_mut().for_each(|node| node.properties.clear());
-    scene.clips.iter_mut().for_each(|clip| clip.properties.clear());
-    scene
-}
-
 fn shuffling(stride: &str, more: &str) -> Scene {
     bake(&walker(&format!("speed: 1m/s\ncycle {{ clip: shuffle, stride: {stride}, plant: false }}\n{more}")))
 }
 
 #[test]
 fn every_example_passes() {
+    let studio = Studio::with_examples();
     for name in examples() {
-        assert_eq!(check(&bake(&example(&name))).faults, [], "{name}");
+        assert_eq!(check(&studio.load(&format!("{name}.stride"))).faults, [], "{name}");
     }
 }
 
@@ -56,8 +50,8 @@ fn planting_mends_a_wrong_stride() {
 
 #[test]
 fn expect_sets_the_limit_and_survives_both_formats() {
-    let (lenient, strict) = (shuffling("2m", "expect { slide: 60cm }"), shuffling("1.01m", "expect { slide: 2mm }"));
-    assert_eq!(kinds(&shuffling("1.01m", "")), []);
+    let (lenient, strict) = (shuffling("2m", "expect { slide: 60cm }"), shuffling("1.006m", "expect { slide: 2mm }"));
+    assert_eq!(kinds(&shuffling("1.006m", "")), []);
     for ending in ["glb", "fbx"] {
         let kinds = |scene| kinds(&Studio::new().through(scene, ending));
         assert_eq!((kinds(&lenient), kinds(&strict)), (vec![], vec![Kind::Slide]), "{ending}");
@@ -66,9 +60,9 @@ fn expect_sets_the_limit_and_survives_both_formats() {
 
 #[test]
 fn feet_that_are_still_on_sparse_keys_slide_between_them() {
-    let text = walker("speed: 1.2m/s\nstep {}\nexpect { slide: 3mm }");
-    assert_eq!(kinds(&bake(&text)), []);
-    assert!(kinds(&bake(&text.replace("duration: 4s", "duration: 4s, fps: 10"))).contains(&Kind::SlideBetweenKeys));
+    let text = walker("speed: 1.2m/s\nstep {}\nexpect { slide: 0.5mm }");
+    let at_rate = |fps: u32| kinds(&bake(&text.replace("duration: 4s", &format!("duration: 4s, fps: {fps}"))));
+    assert_eq!((at_rate(120), at_rate(10)), (vec![], vec![Kind::SlideBetweenKeys]));
 }
 
 #[test]
@@ -108,6 +102,17 @@ fn with_no_notes_the_ground_is_inferred() {
     let check = check(&without_notes(on_slope));
     assert_eq!(check.faults, []);
     assert!(check.actors[0].feet.iter().filter(|foot| foot.plants.len() >= 3).count() == 2);
+}
+
+#[test]
+fn with_no_notes_every_footfall_is_found_on_a_floor_that_is_not_quite_level() {
+    let footfalls =
+        |scene: &Scene| -> Vec<usize> { check(scene).actors[0].feet.iter().map(|foot| foot.plants.len()).collect() };
+    let tilted =
+        bake(&format!("ground {{ slope {{ angle: 0.4deg }}, export: false }}\n{}", walker("speed: 1m/s\nstep {}")));
+    let noted = footfalls(&tilted);
+    assert!(noted.iter().all(|&plants| plants >= 3));
+    assert_eq!(footfalls(&without_notes(tilted)), noted);
 }
 
 #[test]

@@ -17,7 +17,7 @@ fn check_names_the_foot_and_the_time_and_goes_on_past_a_bad_file() {
     insta::assert_snapshot!(folder.stride("check walk.stride").exits(1).stdout);
     let fault = &folder.stride("check walk.stride --json").exits(1).json()["files"][0]["faults"][1];
     assert_eq!((&fault["kind"], &fault["node"], &fault["time"]), (&"slide".into(), &"leg_r_tip".into(), &1.0.into()));
-    folder.stride("check walk.stride --clip wlak").exits(2).says("this file has 'walk'");
+    folder.stride("check walk.stride --clip wlak").exits(2).says("did you mean 'walk'");
 
     folder.write("bad.stride", "actor a { rig: nobody }");
     assert!(folder.stride("check .").exits(2).says("nobody").stdout.contains("walk.stride: 2 faults"));

@@ -77,8 +77,8 @@ fn kind_of(output: &Path, onion: bool) -> Result<Option<Kind>> {
 fn draw(args: &Args, kind: Kind, job: &Job) -> Result<Vec<u8>> {
     let scene = job.load(&args.file)?;
     let other = args.look.beside.as_deref().map(|path| job.load(path)).transpose()?;
-    let drawn = picture::draw_beside(&scene, other.as_ref().as_slice(), kind, &args.look.options());
-    drawn.map_err(|error| refusal(error, &args.file))
+    let options = args.look.options(&scene).map_err(|error| error.in_file(&args.file))?;
+    picture::draw(&scene, other.as_ref(), kind, &options).map_err(|error| refusal(error, &args.file))
 }
 
 fn model(args: &Args, job: &Job) -> Result<Model> {
@@ -87,7 +87,8 @@ fn model(args: &Args, job: &Job) -> Result<Model> {
     let glb =
         job.encode(&scene, &args.file.with_added_extension("glb"))?.pop().map(|main| main.bytes).unwrap_or_default();
     let name = args.file.file_name().unwrap_or_default().to_string_lossy();
-    Model::new(&name, &scene, &glb, &args.look.options()).map_err(|error| refusal(error, &args.file))
+    let options = args.look.options(&scene).map_err(|error| error.in_file(&args.file))?;
+    Model::new(&name, &scene, &glb, &options).map_err(|error| refusal(error, &args.file))
 }
 
 fn refusal(error: picture::Error, file: &Path) -> Error {

@@ -118,7 +118,7 @@ impl Review<'_> {
     }
 
     fn is_animation(&self, path: &Path) -> bool {
-        sources::ending(path).is_some_and(|ending| super::check::is_readable(self.context, &ending))
+        sources::ending(path).is_some_and(|ending| self.context.reads(&ending))
     }
 
     fn is_wanted(&self, path: &Path) -> bool {

@@ -50,9 +50,7 @@ struct Report {
 
 pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let (mut outcome, mut reports) = (Outcome::Done, Vec::new());
-    for Source { path: file, .. } in
-        &sources::find(&args.files, &|ending| super::check::is_readable(context, ending), None)?
-    {
+    for Source { path: file, .. } in &sources::find(&args.files, &|ending| context.reads(ending), None)? {
         let stored = file.with_added_extension("snap");
         let done = update(args, file, &stored, context).map(|status| {
             let outcome = announce(&status, file, &stored, context);

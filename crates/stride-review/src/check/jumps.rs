@@ -23,10 +23,27 @@ impl Examination<'_> {
     /// The worst pop, at the topmost joint that has much of it.
     pub(super) fn pop(&self) -> Option<Finding> {
         let (nodes, limit) = (self.visible_nodes(), if self.is_ball() { BALL_POP } else { POP } * self.actor.size);
+        let (mut worst, mut count, mut last_pop) = (None::<Finding>, 0, None);
+        for (step, pops) in self.jumps(&nodes, limit) {
+            let largest = pops.iter().copied().fold(0.0, f64::max);
+            let Some(first) = pops.iter().position(|&pop| pop > 0.0 && pop >= 0.5 * largest) else { continue };
+            // Out for one frame and back is one pop.
+            count += usize::from(last_pop.replace(step).is_none_or(|last| last + 1 < step));
+            if worst.as_ref().is_none_or(|worst| pops[first] > 1.01 * worst.value) {
+                let peak = Peak { value: pops[first], time: self.motion.times[step + 1] };
+                worst = Some(Finding::new(Kind::Pop, &self.player.scene[nodes[first]].name, peak, limit));
+            }
+        }
+        worst.map(|worst| Finding { count, ..worst })
+    }
+
+    /// Each step between frames in which any of the nodes jumps, with how far each does.
+    fn jumps(&self, nodes: &[NodeId], limit: f64) -> Vec<(usize, Vec<f64>)> {
+        let times = &self.motion.times;
+        let is_end = |step: usize| step == 0 || step + 2 == times.len();
         let mut world = vec![DAffine3::IDENTITY; self.player.scene.nodes.len()];
         let mut window: VecDeque<Vec<[DVec3; 3]>> = VecDeque::new();
-        let (mut worst, mut count, mut last_pop) = (None::<Finding>, 0, None);
-        let times = &self.motion.times;
+        let (mut jumps, mut fastest) = (Vec::new(), vec![0.0_f64; nodes.len()]);
         // The window holds the frames from `AROUND` before a step to `AROUND` after it, as far as there are any.
         for frame in 0..times.len() + AROUND {
             if let Some(&time) = times.get(frame) {
@@ -39,17 +56,24 @@ impl Examination<'_> {
             if step > AROUND {
                 window.pop_front();
             }
-            let pops: Vec<f64> = (0..nodes.len()).map(|node| jump(&window, node, step.min(AROUND), limit)).collect();
-            let largest = pops.iter().copied().fold(0.0, f64::max);
-            let Some(first) = pops.iter().position(|&pop| pop > 0.0 && pop >= 0.5 * largest) else { continue };
-            // Out for one frame and back is one pop.
-            count += usize::from(last_pop.replace(step).is_none_or(|last| last + 1 < step));
-            if worst.as_ref().is_none_or(|worst| pops[first] > 1.01 * worst.value) {
-                let peak = Peak { value: pops[first], time: times[step + 1] };
-                worst = Some(Finding::new(Kind::Pop, &self.player.scene[nodes[first]].name, peak, limit));
+            let at = step.min(AROUND);
+            let pops: Vec<f64> = (0..nodes.len()).map(|node| jump(&window, node, at, limit)).collect();
+            for node in (0..nodes.len()).filter(|&node| !is_end(step) && pops[node] == 0.0) {
+                fastest[node] = fastest[node].max(window[at][node][0].distance(window[at + 1][node][0]));
+            }
+            if pops.iter().any(|&pop| pop > 0.0) {
+                jumps.push((step, pops));
             }
         }
-        worst.map(|worst| Finding { count, ..worst })
+        // The first and the last step have one neighbour, so a foot that lifts or lands there is sudden too. It is no
+        // faster than at other times, though.
+        for (_, pops) in jumps.iter_mut().filter(|(step, _)| is_end(*step)) {
+            pops.iter_mut()
+                .zip(&fastest)
+                .filter(|(pop, fastest)| **pop < 2.0 * **fastest)
+                .for_each(|(pop, _)| *pop = 0.0);
+        }
+        jumps
     }
 
     /// For a loop, the joint that ends farthest from where it began, apart from the travel.
@@ -83,8 +107,7 @@ impl Examination<'_> {
             return vec![self.moved.carrier];
         }
         let has_flesh = |node: NodeId| self.cast.shells.local_box(node).is_some();
-        let bare = !self.actor.nodes.iter().any(|&node| has_flesh(node));
-        let is_visible = |&node: &NodeId| bare || node == self.moved.carrier || has_flesh(node);
+        let is_visible = |&node: &NodeId| self.actor.bare || node == self.moved.carrier || has_flesh(node);
         self.actor.nodes.iter().copied().filter(is_visible).collect()
     }
 

@@ -41,6 +41,15 @@ fn a_wrong_first_frame_and_a_flip_in_place_are_pops() {
 }
 
 #[test]
+fn setting_off_on_the_last_frame_is_no_pop_if_it_is_no_faster_than_before() {
+    let mut scene = arm();
+    key(&mut scene, "base", Property::Translation, |time| {
+        vec![0.0, 8.0 * (time.min(19.0) + (time - 599.0 / 30.0).max(0.0)), 0.0]
+    });
+    assert_eq!(findings(&scene), []);
+}
+
+#[test]
 fn a_loop_may_travel_but_must_end_in_its_first_pose() {
     let mut scene = arm();
     scene.clips[0].tracks.truncate(1);

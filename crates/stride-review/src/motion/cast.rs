@@ -13,29 +13,30 @@ use crate::shells::Shells;
 use crate::tree::roots;
 
 /// The actors and the ground of a scene, whichever clip plays.
-pub struct Cast<'a> {
+pub(crate) struct Cast<'a> {
     /// In the order of their top nodes.
-    pub actors: Vec<Actor<'a>>,
-    /// The nodes whose meshes, with those below them, are stood on.
-    pub ground: Vec<NodeId>,
+    pub(crate) actors: Vec<Actor<'a>>,
+    /// What they stand on.
     pub(super) surface: Ground,
     pub(crate) shells: Shells,
 }
 
 /// A character, vehicle or prop.
-pub struct Actor<'a> {
+pub(crate) struct Actor<'a> {
     /// The name of its top node.
-    pub name: String,
+    pub(crate) name: String,
     /// All of its joints are below this.
-    pub top: NodeId,
+    pub(crate) top: NodeId,
     /// The top node and its descendants, parents first.
-    pub nodes: Vec<NodeId>,
+    pub(crate) nodes: Vec<NodeId>,
     /// Where its legs meet or, with none, the node that holds most of it.
-    pub body: NodeId,
+    pub(crate) body: NodeId,
     /// Its longest side at rest, in metres.
-    pub size: f64,
+    pub(crate) size: f64,
     /// Its legs.
-    pub legs: Vec<Limb>,
+    pub(crate) legs: Vec<Limb>,
+    /// Whether it is a skeleton with no mesh.
+    pub(crate) bare: bool,
     /// The top node's ancestors and then `nodes`: what must be posed to place it.
     pub(crate) posed: Vec<NodeId>,
     /// What stride noted when it baked it.
@@ -45,9 +46,9 @@ pub struct Actor<'a> {
 }
 
 /// A leg, with what it is allowed.
-pub struct Limb {
+pub(crate) struct Limb {
     /// Its bones and sole.
-    pub leg: Leg,
+    pub(crate) leg: Leg,
     /// How far it may lengthen, as a factor.
     pub(crate) stretch: Option<f64>,
     /// How far its sole is below y = 0 at rest. A modeller chose that, so it is not sinking.
@@ -56,7 +57,7 @@ pub struct Limb {
 
 impl<'a> Cast<'a> {
     /// Finds the actors that stride noted or, where there are none, each skeleton and each hierarchy that moves.
-    pub fn of(scene: &'a Scene) -> Self {
+    pub(crate) fn of(scene: &'a Scene) -> Self {
         let mut tops: Vec<NodeId> = scene.node_ids().filter(|&id| scene[id].notes().actor.is_some()).collect();
         let mut ground: Vec<NodeId> = scene.node_ids().filter(|&id| scene[id].notes().ground).collect();
         if tops.is_empty() {
@@ -72,7 +73,7 @@ impl<'a> Cast<'a> {
             rest: Pose::rest(scene).world(scene),
         };
         let actors = tops.par_iter().map(|&top| survey.actor(top, tops.len() == 1)).collect();
-        Self { actors, surface: Ground::of_nodes(scene, &ground), ground, shells: survey.shells }
+        Self { actors, surface: Ground::of_nodes(scene, &ground), shells: survey.shells }
     }
 }
 
@@ -97,16 +98,18 @@ impl<'a> Survey<'a> {
             }
             _ => self.found_legs(&anatomy, &nodes),
         };
+        let bare = nodes.iter().all(|&node| self.shells.local_box(node).is_none());
         let hips = legs.iter().filter_map(|limb| scene[limb.leg.hip()].parent);
         let mut posed: Vec<NodeId> = scene.ancestors(top).chain(nodes.iter().copied()).collect();
         posed.sort_unstable();
         Actor {
             name: scene[top].name.clone(),
             top,
-            body: common_ancestor(scene, hips).unwrap_or_else(|| self.trunk(&nodes)),
+            body: common_ancestor(scene, hips).unwrap_or_else(|| self.trunk(&nodes, bare)),
             size: self.size(&nodes),
             nodes,
             legs,
+            bare,
             posed,
             anatomy: note.is_none().then_some(anatomy),
             note,
@@ -152,8 +155,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The deepest node that has more than half of the actor's flesh, counted in nodes, at or below it.
-    fn trunk(&self, nodes: &[NodeId]) -> NodeId {
-        let bare = nodes.iter().all(|&node| self.shells.local_box(node).is_none());
+    fn trunk(&self, nodes: &[NodeId], bare: bool) -> NodeId {
         let weight = |node: NodeId| usize::from(bare || self.shells.local_box(node).is_some());
         let mut weights: BTreeMap<NodeId, usize> = nodes.iter().map(|&node| (node, weight(node))).collect();
         for &node in nodes[1..].iter().rev() {

@@ -17,6 +17,10 @@ const TOUCH: f64 = 0.005;
 const LIFTED: f64 = 4.0 * TOUCH;
 /// A foot that never comes down, but does come this near, is taken to stand at its lowest.
 const FLOATING: f64 = 0.05;
+/// The same for a bare skeleton, whose joints are well above the soles that it lacks.
+const BARE_FLOATING: f64 = 0.15;
+/// A captured floor is never quite level, so another tool's foot stands at its lowest within this many seconds.
+const NEARBY: f64 = 0.6;
 /// How far into a riser a toe may be.
 const RISER: f64 = 0.01;
 
@@ -78,24 +82,37 @@ impl Take<'_> {
             feet.iter().enumerate().for_each(|(index, foot)| each(index, foot.sample(&world, &carry)));
         };
 
-        let mut lowest = vec![f64::INFINITY; feet.len()];
+        let mut heights = vec![Vec::new(); feet.len()];
         for frame in 0..self.times.len() {
-            pose(frame as f64, &mut |index, sample| lowest[index] = lowest[index].min(least(&sample.gaps(&floor))));
+            pose(frame as f64, &mut |index, sample| heights[index].push(least(&sample.gaps(&floor))));
         }
         // Other people's clips are not always made on y = 0. Feet that never come near it have another floor.
-        let (bottom, length) = (least(&lowest), actor.legs[0].leg.length);
+        let (bottom, length) = (least(&heights.concat()), actor.legs[0].leg.length);
         if actor.note.is_none() && self.ground.is_plane() && !(-0.15..0.15).contains(&(bottom / length)) {
             floor.level = Some(bottom);
-            lowest.iter_mut().for_each(|lowest| *lowest -= bottom);
+            heights.iter_mut().flatten().for_each(|height| *height -= bottom);
         }
 
-        let mut walks: Vec<Walk> =
-            feet.iter().zip(lowest).map(|(foot, lowest)| Walk::new(foot, floor, lowest)).collect();
+        let walk =
+            |(foot, heights): (_, Vec<f64>)| Walk::new(foot, floor, self.standing_heights(actor, foot, &heights));
+        let mut walks: Vec<Walk> = feet.iter().zip(heights).map(walk).collect();
         for (frame, &time) in self.times.iter().enumerate() {
             pose(frame as f64, &mut |index, sample| walks[index].add(time, sample));
             pose(frame as f64 + 0.5, &mut |index, sample| walks[index].halfway = sample.points);
         }
         walks.into_iter().map(|walk| walk.finish(self.times)).collect()
+    }
+
+    /// At each frame, the height above the floor at which a foot is down, given those of its lowest point.
+    fn standing_heights(&self, actor: &Actor, foot: &Foot, heights: &[f64]) -> Vec<f64> {
+        let most = if actor.bare { BARE_FLOATING } else { FLOATING };
+        let standing =
+            |lowest: f64| if (0.5 * TOUCH..most).contains(&(lowest / foot.leg.length)) { lowest } else { 0.0 };
+        if actor.note.is_some() {
+            return vec![standing(least(heights)); heights.len()];
+        }
+        let frame = |time: f64| self.times.partition_point(|&other| other < time);
+        self.times.iter().map(|time| standing(least(&heights[frame(time - NEARBY)..frame(time + NEARBY)]))).collect()
     }
 }
 
@@ -167,8 +184,8 @@ impl Sample {
 struct Walk<'a> {
     foot: &'a Foot<'a>,
     floor: Floor<'a>,
-    /// The height at which it stands.
-    float: f64,
+    /// The height at which it is down, at each frame.
+    standing: Vec<f64>,
     motion: FootMotion,
     spans: Vec<f64>,
     /// Its points at the last frame, and whether each of the sole's touched.
@@ -180,13 +197,12 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn new(foot: &'a Foot<'a>, floor: Floor<'a>, lowest: f64) -> Self {
-        let floats = (0.5 * TOUCH..FLOATING).contains(&(lowest / foot.leg.length));
+    fn new(foot: &'a Foot<'a>, floor: Floor<'a>, standing: Vec<f64>) -> Self {
         let (name, peak) = (foot.name.into(), Peak::default());
         Self {
             foot,
             floor,
-            float: if floats { lowest } else { 0.0 },
+            standing,
             motion: FootMotion { name, heights: Vec::new(), plants: Vec::new(), sink: peak, extension: peak },
             spans: Vec::new(),
             last: Default::default(),
@@ -198,7 +214,8 @@ impl<'a> Walk<'a> {
 
     fn add(&mut self, time: f64, sample: Sample) {
         let (gaps, length) = (sample.gaps(&self.floor), self.foot.leg.length);
-        let touching: Vec<bool> = gaps.iter().map(|gap| gap - self.float < TOUCH * length).collect();
+        let standing = self.standing[self.motion.heights.len()];
+        let touching: Vec<bool> = gaps.iter().map(|gap| gap - standing < TOUCH * length).collect();
         let sunk = sample.points.iter().zip(&gaps).filter(|(_, gap)| -**gap > self.motion.sink.value);
         let depth = sunk.map(|(&point, _)| self.floor.depth(point, RISER * length)).fold(0.0, f64::max);
         self.motion.sink.raise(depth, time);
@@ -206,7 +223,7 @@ impl<'a> Walk<'a> {
             self.stand(time, &sample, &touching);
         }
         let height = least(&gaps);
-        self.lifted |= height - self.float > LIFTED * length;
+        self.lifted |= height - standing > LIFTED * length;
         self.motion.heights.push(if height.is_finite() { height } else { sample.points[0].y });
         self.spans.push(sample.span);
         self.last = (sample.points, touching);

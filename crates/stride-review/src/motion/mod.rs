@@ -13,51 +13,53 @@ use rayon::prelude::*;
 use stride_scene::notes::ClipNotes;
 use stride_scene::{Clip, Ground, GroundHit, NodeId, Scene};
 
-pub use self::cast::{Actor, Cast, Limb};
+pub(crate) use self::cast::{Actor, Cast, Limb};
 pub use self::feet::{FootMotion, Plant};
-pub use self::travel::Stride;
+pub(crate) use self::travel::{Stride, noted};
 pub use self::wheels::WheelMotion;
 use crate::player::Player;
 
 /// A longer clip is sampled more thinly.
 const MOST_FRAMES: f64 = 100_000.0;
+/// A node travels if it ranges over this share of its actor's size.
+const TRAVELLING: f64 = 0.25;
 
 /// The measurements of one clip.
 #[derive(Debug)]
-pub struct Motion {
+pub(crate) struct Motion {
     /// The times that were sampled: the clip's frames, from its first key to its end. There is at least one.
-    pub times: Vec<f64>,
+    pub(crate) times: Vec<f64>,
     /// What the actors stand on.
-    pub ground: Ground,
+    pub(crate) ground: Ground,
     /// One for each of [`Cast::actors`].
-    pub actors: Vec<ActorMotion>,
+    pub(crate) actors: Vec<ActorMotion>,
 }
 
 /// The measurements of one actor. Each list of samples has one for each of [`Motion::times`].
 #[derive(Debug)]
-pub struct ActorMotion {
+pub(crate) struct ActorMotion {
     /// The name of its top node.
-    pub name: String,
+    pub(crate) name: String,
     /// Its top node.
-    pub top: NodeId,
+    pub(crate) top: NodeId,
     /// The node that carries its travel.
-    pub carrier: NodeId,
+    pub(crate) carrier: NodeId,
     /// Whether the clip has keys for it. If not, its feet and wheels are not measured.
-    pub animated: bool,
+    pub(crate) animated: bool,
     /// Whether it is held in place, so that its travel had to be put back.
-    pub in_place: bool,
+    pub(crate) in_place: bool,
     /// What puts that travel back, when multiplied onto a world matrix.
-    pub carry: Vec<DAffine3>,
+    pub(crate) carry: Vec<DAffine3>,
     /// Where its carrier is.
-    pub path: Vec<DVec3>,
+    pub(crate) path: Vec<DVec3>,
     /// The height of its body above the ground.
-    pub body_heights: Vec<f64>,
+    pub(crate) body_heights: Vec<f64>,
     /// One for each leg.
-    pub feet: Vec<FootMotion>,
+    pub(crate) feet: Vec<FootMotion>,
     /// Its wheels.
-    pub wheels: Vec<WheelMotion>,
+    pub(crate) wheels: Vec<WheelMotion>,
     /// What it covers in one cycle, if the clip is a cycle that walks and stride did not bake it.
-    pub stride: Option<Stride>,
+    pub(crate) stride: Option<Stride>,
 }
 
 /// The worst of some measure, and when it happens.
@@ -71,7 +73,7 @@ pub struct Peak {
 
 impl Motion {
     /// Measures a clip of the scene that the cast is of.
-    pub fn measure(scene: &Scene, cast: &Cast, clip: &Clip) -> Self {
+    pub(crate) fn measure(scene: &Scene, cast: &Cast, clip: &Clip) -> Self {
         let (notes, times) = (clip.notes(), frames(clip));
         let ground = match notes.ground.is_empty() {
             true => cast.surface.clone(),
@@ -85,12 +87,12 @@ impl Motion {
 
 impl ActorMotion {
     /// How far it goes in plan, in metres.
-    pub fn distance(&self) -> f64 {
+    pub(crate) fn distance(&self) -> f64 {
         self.steps().fold(0.0, |sum, step| sum + step)
     }
 
     /// Its speed in plan at each of [`Motion::times`].
-    pub fn speeds(&self, times: &[f64]) -> Vec<f64> {
+    pub(crate) fn speeds(&self, times: &[f64]) -> Vec<f64> {
         let between: Vec<f64> = self.steps().zip(times.windows(2)).map(|(step, t)| step / (t[1] - t[0])).collect();
         let speed = |step: usize| between.get(step.min(between.len().saturating_sub(1))).copied().unwrap_or(0.0);
         (0..times.len()).map(|frame| speed(frame.saturating_sub(1)).midpoint(speed(frame))).collect()
@@ -123,7 +125,7 @@ struct Take<'a> {
 impl Take<'_> {
     fn measure(&self, actor: &Actor) -> ActorMotion {
         let animated = actor.posed.iter().any(|&node| self.player.moves(node));
-        let carrier = self.carrier(actor);
+        let carrier = actor.carrier(&self.player, self.times, TRAVELLING);
         let travel::Travel { carry, stride, feet } = self.travel(actor, carrier, animated);
         let track = |node: NodeId| -> Vec<DVec3> {
             let places = self.times.iter().map(|&time| self.player.world_of(node, time).translation);

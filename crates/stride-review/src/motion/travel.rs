@@ -7,25 +7,24 @@ use stride_scene::notes::TravelNote;
 use stride_scene::{Bounds, NodeId, Property};
 
 use super::{Actor, FootMotion, Take};
+use crate::player::Player;
 
-/// A node travels if it ranges over this share of its actor's size.
-const TRAVELLING: f64 = 0.25;
 /// A longer take is not taken for a cycle, in seconds.
 const LONGEST_CYCLE: f64 = 60.0;
 
 /// What a cycle covers.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Stride {
+pub(crate) struct Stride {
     /// The distance of one whole cycle, in metres.
-    pub length: f64,
+    pub(crate) length: f64,
     /// In seconds.
-    pub period: f64,
+    pub(crate) period: f64,
     /// In metres a second.
-    pub speed: f64,
+    pub(crate) speed: f64,
     /// A unit `(x, z)`.
-    pub direction: [f64; 2],
+    pub(crate) direction: [f64; 2],
     /// Whether it was measured from root motion, and not from the feet.
-    pub root_motion: bool,
+    pub(crate) root_motion: bool,
 }
 
 /// The travel, with the feet that it was judged by.
@@ -35,23 +34,23 @@ pub(super) struct Travel {
     pub(super) feet: Vec<FootMotion>,
 }
 
-impl Take<'_> {
-    /// The highest node on the way to the body that travels; failing that, the top node.
-    pub(super) fn carrier(&self, actor: &Actor) -> NodeId {
+impl Actor<'_> {
+    /// The highest node on the way to the body that ranges over a share of its size; failing that, the top node.
+    pub(crate) fn carrier(&self, player: &Player, times: &[f64], share: f64) -> NodeId {
         let range = |node: NodeId| {
-            let places = self.times.iter().map(|&time| self.player.world_of(node, time).translation);
+            let places = times.iter().map(|&time| player.world_of(node, time).translation);
             Bounds::of(places).map_or(0.0, |bounds| bounds.size().xz().length())
         };
         let travels = |&node: &NodeId| {
-            (node == actor.top || self.player.track(node, Property::Translation).is_some())
-                && range(node) > TRAVELLING * actor.size
+            (node == self.top || player.track(node, Property::Translation).is_some()) && range(node) > share * self.size
         };
-        let mut spine: Vec<NodeId> =
-            self.player.scene.ancestors(actor.body).filter(|&node| node >= actor.top).collect();
+        let mut spine: Vec<NodeId> = player.scene.ancestors(self.body).filter(|&node| node >= self.top).collect();
         spine.reverse();
-        spine.into_iter().chain([actor.body]).find(travels).unwrap_or(actor.top)
+        spine.into_iter().chain([self.body]).find(travels).unwrap_or(self.top)
     }
+}
 
+impl Take<'_> {
     pub(super) fn travel(&self, actor: &Actor, carrier: NodeId, animated: bool) -> Travel {
         let with = |carry: Vec<DAffine3>, stride| Travel {
             feet: if animated { self.feet(actor, &carry) } else { Vec::new() },
@@ -59,7 +58,10 @@ impl Take<'_> {
             stride,
         };
         if let Some(note) = self.notes.travel.iter().find(|note| note.actor == actor.name && !note.frames.is_empty()) {
-            return with(noted(note, self.times, self.clip.duration), None);
+            return with(
+                self.times.iter().map(|time| noted(note, time / self.clip.duration.max(1e-9))).collect(),
+                None,
+            );
         }
         let as_it_is = with(vec![DAffine3::IDENTITY; self.times.len()], None);
         let Some(stride) = animated.then(|| self.stride(actor)).flatten() else { return as_it_is };
@@ -91,13 +93,14 @@ impl Take<'_> {
     }
 }
 
-/// The noted travel at some times of a clip.
-fn noted(note: &TravelNote, times: &[f64], duration: f64) -> Vec<DAffine3> {
-    let matrix = |&[x, y, z, heading]: &[f64; 4]| {
+/// The noted travel at a share of its clip. The note has at least one frame.
+pub(crate) fn noted(note: &TravelNote, share: f64) -> DAffine3 {
+    let place = share.clamp(0.0, 1.0) * (note.frames.len() - 1) as f64;
+    let ends = [place.floor(), place.ceil()].map(|frame| {
+        let [x, y, z, heading] = note.frames[frame as usize];
         DAffine3::from_rotation_translation(DQuat::from_rotation_y(heading), DVec3::new(x, y, z))
-    };
-    let frames: Vec<DAffine3> = note.frames.iter().map(matrix).collect();
-    times.iter().map(|time| between(&frames, time / duration.max(1e-9) * (frames.len() - 1) as f64)).collect()
+    });
+    between(&ends, place.fract())
 }
 
 /// The rigid motion at a place in a list of them, where 1.5 is halfway from the second to the third.

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DQuat, DVec3};
 use serde::Serialize;
-use stride_scene::{NodeId, Property, Transform};
+use stride_scene::{NodeId, Property, Track, Transform};
 
 use super::travel::between;
 use super::{Actor, Floor, Peak, Take};
@@ -38,7 +38,7 @@ impl Take<'_> {
         let wheel = |&node: &NodeId| match self.player.scene[node].notes().wheel {
             Some(note) => Some(self.roll(node, note.radius, &floor, carry).0),
             None => {
-                self.player.track(node, Property::Rotation).filter(|_| may_infer)?;
+                self.player.track(node, Property::Rotation).filter(|track| may_infer && goes_round(track))?;
                 let radius = self.cast.shells.round_radius(node)? * largest_scale(&self.player.world_of(node, 0.0));
                 let (wheel, turned) = self.roll(node, radius, &floor, carry);
                 (wheel.distance > radius && turned > std::f64::consts::PI).then_some(wheel)
@@ -76,6 +76,12 @@ impl Take<'_> {
         }
         (WheelMotion { worst_time: worst.time, ..wheel }, turned)
     }
+}
+
+/// Whether a joint gets over a quarter turn from where it began, as a wheel does and a link of a tail does not.
+fn goes_round(track: &Track) -> bool {
+    let key = |index: usize| track.rotation_at(track.times[index].into());
+    (1..track.times.len()).any(|index| key(index).dot(key(0)).abs() < std::f64::consts::FRAC_1_SQRT_2)
 }
 
 /// A rotation's axis times its angle, the short way round.

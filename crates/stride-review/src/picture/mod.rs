@@ -26,20 +26,18 @@ use film::Film;
 pub use options::{Choice, Error, Follow, Kind, Options, View};
 pub use page::{Model, Player, THREE_VERSION};
 use stage::Stage;
-use stride_scene::Scene;
+use stride_scene::{Clip, Scene};
 
-/// The file that shows a scene.
-pub fn draw(scene: &Scene, kind: Kind, options: &Options) -> Result<Vec<u8>, Error> {
-    draw_beside(scene, &[], kind, options)
-}
-
-/// As [`draw`], with the times, scale and camera chosen to suit other versions of the scene too. Pictures of
-/// each version beside the others therefore line up.
-pub fn draw_beside(scene: &Scene, others: &[&Scene], kind: Kind, options: &Options) -> Result<Vec<u8>, Error> {
+/// The file that shows a scene. With another version `beside` it, the times, scale and camera are chosen to suit
+/// both, so that pictures of each beside the other line up.
+pub fn draw(scene: &Scene, beside: Option<&Scene>, kind: Kind, options: &Options) -> Result<Vec<u8>, Error> {
     options.check()?;
-    let stage = Stage::new(scene, options)?;
+    let stage = Stage::new(scene, options.clip_of(scene), options.actor.as_deref())?;
     // A version that lacks the clip or the actor has nothing to line up.
-    let others: Vec<Stage> = others.iter().filter_map(|other| Stage::new(other, options).ok()).collect();
+    let others = Vec::from_iter(beside.and_then(|other| {
+        let clip = if let Some(clip) = stage.clip { Some(twin(clip, other)?) } else { None };
+        Stage::new(other, clip, options.actor.as_deref()).ok()
+    }));
     let film = || Film::new(&stage, &others, kind, options);
     match kind {
         Kind::Sheet => sheet::contact(&film()?),
@@ -47,4 +45,10 @@ pub fn draw_beside(scene: &Scene, others: &[&Scene], kind: Kind, options: &Optio
         Kind::Chart => chart::svg(&stage, &others, options),
         Kind::Animation => animation::gif(&film()?),
     }
+}
+
+/// A clip in another version: that of the same name, or else the only one, which is often named after its file.
+fn twin<'a>(clip: &Clip, other: &'a Scene) -> Option<&'a Clip> {
+    let only = other.clips.first().filter(|_| other.clips.len() == 1);
+    other.clips.iter().find(|twin| twin.name == clip.name).or(only)
 }

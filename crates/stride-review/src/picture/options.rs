@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use stride_scene::{Clip, Scene};
+
 /// A kind of picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -18,8 +20,8 @@ pub enum Kind {
 /// What to show, and how. Whatever is left out is chosen to suit the scene and the [`Kind`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
-    /// The clip's name; by default the first.
-    pub clip: Option<String>,
+    /// The clip's index; by default the first.
+    pub clip: Option<usize>,
     /// The name of the only actor, or other node, to show.
     pub actor: Option<String>,
     /// Where to look from. Each view gets its own part of the picture.
@@ -45,6 +47,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// None for a scene with no clips, which is shown at rest.
+    pub(super) fn clip_of<'a>(&self, scene: &'a Scene) -> Option<&'a Clip> {
+        scene.clips.get(self.clip.unwrap_or(0))
+    }
+
     pub(super) fn check(&self) -> Result<(), Error> {
         for (name, count) in [("the number of frames", self.frames), ("the number of columns", self.columns)] {
             within(name, count.map(|count| count as f64), 1.0..=10_000.0)?;

@@ -9,7 +9,7 @@ use stride_scene::{Bounds, Clip, Scene};
 
 use super::chart::foot_color;
 use super::film::tile;
-use super::stage::{Stage, find_clip};
+use super::stage::Stage;
 use super::{Error, Options};
 use crate::motion::{ActorMotion, Cast, Motion, Plant};
 
@@ -74,11 +74,11 @@ fn inline(source: &str) -> String {
 impl Model {
     /// `glb` is the scene in that format. Of the options, the clip, the actor and the skeleton apply.
     pub fn new(name: &str, scene: &Scene, glb: &[u8], options: &Options) -> Result<Self, Error> {
-        let (chosen, cast) = (find_clip(scene, options.clip.as_deref())?, Cast::of(scene));
+        let (chosen, cast) = (options.clip_of(scene), Cast::of(scene));
         // glTF cannot hold a clip with no tracks.
         let clips: Vec<&Clip> = scene.clips.iter().filter(|clip| !clip.tracks.is_empty()).collect();
         let first = clips.iter().position(|&clip| chosen.is_some_and(|chosen| std::ptr::eq(clip, chosen)));
-        let stage = |clip| Stage::of_clip(scene, clip, options.actor.as_deref());
+        let stage = |clip| Stage::new(scene, clip, options.actor.as_deref());
         let takes: Result<Vec<Value>, Error> = if clips.is_empty() {
             Ok(vec![take(stage(None)?, None, &cast)])
         } else {
@@ -103,7 +103,7 @@ fn take(mut stage: Stage, animation: Option<usize>, cast: &Cast) -> Value {
     let steps = ((end - start) * 30.0).clamp(1.0, 1000.0) as u32;
     let places = (0..=steps).map(|step| stage.place(start + (end - start) * f64::from(step) / f64::from(steps)));
     let unexported = stage.terrain.iter().filter(|_| stage.subject.ground.is_empty()).flat_map(|part| &part.points);
-    let whole = Bounds::of(stage.at(start).points());
+    let whole = extent(stage);
     json!({
         "name": stage.clip.map_or("at rest", |clip| &clip.name),
         "animation": animation,
@@ -112,7 +112,7 @@ fn take(mut stage: Stage, animation: Option<usize>, cast: &Cast) -> Value {
         "rate": stage.clip.map_or(30.0, Clip::frame_rate),
         "size": stage.size,
         "reach": whole.map_or(0.0, |whole| whole.size().length()).max(stage.size),
-        "aim": rounded(whole.map_or(DVec3::ZERO, |whole| whole.center() - stage.place(start))),
+        "aim": rounded(whole.map_or(DVec3::ZERO, |whole| whole.center())),
         "tile": tile(&[stage]),
         "floor": stage.terrain.is_empty().then_some(stage.floor),
         "terrain": unexported.flat_map(|&point| rounded(point)).collect::<Vec<_>>(),
@@ -120,6 +120,17 @@ fn take(mut stage: Stage, animation: Option<usize>, cast: &Cast) -> Value {
         "travels": stage.travels.iter().map(|(_, note)| travel(note)).collect::<Vec<_>>(),
         "footprints": actors.iter().flat_map(|actor| footprints(stage, actor)).collect::<Vec<_>>(),
     })
+}
+
+/// The box round the subject, from the place that the camera follows. A ball that bounces fills its whole height.
+fn extent(stage: &Stage) -> Option<Bounds> {
+    const STEPS: u32 = 12;
+    let (start, end) = stage.span;
+    let at = |time: f64| {
+        let place = stage.place(time);
+        Bounds::of(stage.at(time).points().map(|point| point - place))
+    };
+    (0..=STEPS).filter_map(|step| at(start + (end - start) * f64::from(step) / f64::from(STEPS))).reduce(Bounds::union)
 }
 
 /// Another tool's cycle that walks on the spot is carried along too, or it would miss its footprints.

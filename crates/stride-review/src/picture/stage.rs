@@ -2,14 +2,15 @@
 
 use std::borrow::Cow;
 
-use glam::{DAffine3, DMat3, DQuat, DVec3, DVec4, Vec3};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
 use stride_scene::notes::TravelNote;
 use stride_scene::{Bounds, Clip, Ground, MaterialId, NodeId, Pose, Primitive, Scene};
 
+use super::Error;
 use super::bones::{self, Bone, Skeleton};
 use super::paint::Textures;
 use super::subject::Subject;
-use super::{Error, Options};
+use crate::motion::noted;
 
 pub(super) struct Stage<'a> {
     pub(super) scene: &'a Scene,
@@ -63,11 +64,7 @@ impl Moment<'_> {
 }
 
 impl<'a> Stage<'a> {
-    pub(super) fn new(scene: &'a Scene, options: &Options) -> Result<Self, Error> {
-        Self::of_clip(scene, find_clip(scene, options.clip.as_deref())?, options.actor.as_deref())
-    }
-
-    pub(super) fn of_clip(scene: &'a Scene, clip: Option<&'a Clip>, actor: Option<&str>) -> Result<Self, Error> {
+    pub(super) fn new(scene: &'a Scene, clip: Option<&'a Clip>, actor: Option<&str>) -> Result<Self, Error> {
         let subject = Subject::find(scene, clip, actor)?;
         let notes = clip.map(Clip::notes).unwrap_or_default();
         let moved = |travel: TravelNote| {
@@ -146,7 +143,7 @@ impl<'a> Stage<'a> {
         let mut world = pose.world(self.scene);
         for (moved, travel) in &self.travels {
             let (start, end) = self.span;
-            let carry = carry(travel, (time - start) / (end - start).max(f64::MIN_POSITIVE));
+            let carry = noted(travel, (time - start) / (end - start).max(f64::MIN_POSITIVE));
             for (matrix, _) in world.iter_mut().zip(moved).filter(|(_, moved)| **moved) {
                 *matrix = carry * *matrix;
             }
@@ -178,21 +175,6 @@ impl<'a> Stage<'a> {
         };
         nodes.iter().flat_map(of_node).collect()
     }
-}
-
-/// Clips need not have names, so a number from 0 will do too.
-pub(super) fn find_clip<'a>(scene: &'a Scene, name: Option<&str>) -> Result<Option<&'a Clip>, Error> {
-    let Some(name) = name else { return Ok(scene.clips.first()) };
-    let unknown = || Error::unknown("clip", name, scene.clips.iter().map(|clip| clip.name.as_str()));
-    let numbered = || scene.clips.get(name.parse::<usize>().ok()?);
-    scene.clips.iter().find(|clip| clip.name == name).or_else(numbered).map(Some).ok_or_else(unknown)
-}
-
-fn carry(travel: &TravelNote, share: f64) -> DAffine3 {
-    let place = share.clamp(0.0, 1.0) * (travel.frames.len() - 1) as f64;
-    let [a, b] = [place.floor(), place.ceil()].map(|frame| DVec4::from(travel.frames[frame as usize]));
-    let turn = DQuat::from_rotation_y(a.w).slerp(DQuat::from_rotation_y(b.w), place.fract());
-    DAffine3::from_rotation_translation(turn, a.lerp(b, place.fract()).truncate())
 }
 
 /// The cofactor matrix, which unlike the inverse exists for a flattened node.

@@ -1,15 +1,21 @@
 //! What a picture is of, and where that is at each moment.
 
+use std::cell::OnceCell;
+
 use glam::{DAffine3, DVec3};
 use stride_scene::{Clip, NodeId, Scene};
 
 use super::Error;
 use super::stage::Stage;
+use crate::motion::Cast;
+use crate::player::Player;
 
 /// A scene's nodes, sorted into what the camera frames, what is merely drawn, and the ground.
 pub(super) struct Subject {
     /// The top nodes of the actors shown. Other tools' files have none.
     pub(super) actors: Vec<NodeId>,
+    /// For each of those, the node that carries its travel, and the top node's place in that one's space.
+    carriers: Vec<(NodeId, DAffine3)>,
     /// For each node, whether it is part of the subject.
     pub(super) members: Vec<bool>,
     pub(super) meshes: Vec<NodeId>,
@@ -46,8 +52,9 @@ impl Subject {
         if cast.is_empty() {
             set_aside_scenery(scene, &mut meshes, &mut scenery);
         }
-        let actors = tops.into_iter().filter(|top| cast.binary_search(top).is_ok()).collect();
-        Ok(Self { bulk: bulk(scene, &meshes, &members), actors, members, meshes, scenery, ground })
+        let actors: Vec<NodeId> = tops.into_iter().filter(|top| cast.binary_search(top).is_ok()).collect();
+        let carriers = carriers(scene, clip, &actors);
+        Ok(Self { bulk: bulk(scene, &meshes, &members), actors, carriers, members, meshes, scenery, ground })
     }
 
     /// The meshes of the first actor or, with no actors, all of them.
@@ -72,6 +79,24 @@ fn moved(scene: &Scene, clip: Option<&Clip>, cast: &[NodeId]) -> Vec<NodeId> {
     }
     let moved: Vec<NodeId> = cast.iter().copied().filter(|top| moves[top.index()]).collect();
     if moved.is_empty() { cast.to_vec() } else { moved }
+}
+
+/// An actor with a `root` leaves its top node behind. A lunge is no travel, so a bone must go farther than its actor
+/// is long.
+fn carriers(scene: &Scene, clip: Option<&Clip>, tops: &[NodeId]) -> Vec<(NodeId, DAffine3)> {
+    let (player, rest) = (Player::new(scene, clip), Player::new(scene, None));
+    let times: Vec<f64> =
+        (0..=16).map(|step| clip.map_or(0.0, |clip| clip.duration) * f64::from(step) / 16.0).collect();
+    let cast = OnceCell::new();
+    let carrier = |&top: &NodeId| {
+        let stays = times.iter().all(|&time| player.local(top, time) == player.local(top, 0.0));
+        let actor = stays.then(|| cast.get_or_init(|| Cast::of(scene)).actors.iter().find(|actor| actor.top == top));
+        match actor.flatten().map(|actor| actor.carrier(&player, &times, 1.0)) {
+            Some(bone) if bone != top => (bone, rest.world_of(bone, 0.0).inverse() * rest.world_of(top, 0.0)),
+            _ => (top, DAffine3::IDENTITY),
+        }
+    };
+    tops.iter().map(carrier).collect()
 }
 
 /// Whether a mesh is among some nodes, or is skinned to them.
@@ -113,10 +138,11 @@ fn bulk(scene: &Scene, meshes: &[NodeId], members: &[bool]) -> Vec<(NodeId, f64)
 impl Stage<'_> {
     /// A point on the ground that moves steadily with the subject.
     pub(super) fn place(&self, time: f64) -> DVec3 {
-        let actors = &self.subject.actors;
-        if !actors.is_empty() {
+        let carriers = &self.subject.carriers;
+        if !carriers.is_empty() {
             let world = self.pose(time).1;
-            return actors.iter().map(|top| world[top.index()].translation).sum::<DVec3>() / actors.len() as f64;
+            let places = carriers.iter().map(|(node, top)| world[node.index()].transform_point3(top.translation));
+            return places.sum::<DVec3>() / carriers.len() as f64;
         }
         // The window shrinks at the ends of the clip, where a lopsided one would lag behind.
         let (start, end) = self.span;
@@ -127,8 +153,8 @@ impl Stage<'_> {
 
     /// The level direction in which the subject faces: an actor's +Z, or else the way that it is going.
     pub(super) fn heading(&self, time: f64) -> DVec3 {
-        let facing = match self.subject.actors[..] {
-            [top] => self.pose(time).1[top.index()].matrix3.z_axis,
+        let facing = match self.subject.carriers[..] {
+            [(node, top)] => self.pose(time).1[node.index()].transform_vector3(top.matrix3.z_axis),
             _ => {
                 let ((start, end), at) = (self.span, |time| self.place(time));
                 let lately = at((time + 1.0).min(end)) - at((time - 1.0).max(start));

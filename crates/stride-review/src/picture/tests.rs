@@ -39,9 +39,9 @@ fn one_frame(view: View) -> Options {
     Options { views: vec![view], frames: Some(1), size: Some([120, 120]), plain: true, ..Options::default() }
 }
 
-fn pixels(scene: &Scene, others: &[&Scene], kind: Kind, options: &Options) -> RgbImage {
+fn pixels(scene: &Scene, beside: Option<&Scene>, kind: Kind, options: &Options) -> RgbImage {
     scene.validate().unwrap();
-    image::load_from_memory(&draw_beside(scene, others, kind, options).unwrap()).unwrap().into_rgb8()
+    image::load_from_memory(&draw(scene, beside, kind, options).unwrap()).unwrap().into_rgb8()
 }
 
 fn is_red(&image::Rgb([red, green, blue]): &image::Rgb<u8>) -> bool {
@@ -58,7 +58,7 @@ fn red_columns(picture: &RgbImage) -> (u32, u32) {
 #[test]
 fn a_metre_is_as_many_pixels_as_the_scale_says() {
     for view in [View::Side, View::Front, View::Top] {
-        let picture = pixels(&cube(4.0), &[], Kind::Sheet, &Options { scale: Some(60.0), ..one_frame(view) });
+        let picture = pixels(&cube(4.0), None, Kind::Sheet, &Options { scale: Some(60.0), ..one_frame(view) });
         assert_eq!(red_columns(&picture), (30, 60), "{view:?}");
     }
 }
@@ -67,9 +67,9 @@ fn a_metre_is_as_many_pixels_as_the_scale_says() {
 fn two_versions_share_their_camera() {
     let (slow, fast) = (cube(4.0), cube(8.0));
     let options = Options { frames: Some(3), size: Some([300, 100]), ..one_frame(View::Side) };
-    let slow_alone = red_columns(&pixels(&slow, &[], Kind::Onion, &options));
-    let slow_beside = red_columns(&pixels(&slow, &[&fast], Kind::Onion, &options));
-    let fast_beside = red_columns(&pixels(&fast, &[&slow], Kind::Onion, &options));
+    let slow_alone = red_columns(&pixels(&slow, None, Kind::Onion, &options));
+    let slow_beside = red_columns(&pixels(&slow, Some(&fast), Kind::Onion, &options));
+    let fast_beside = red_columns(&pixels(&fast, Some(&slow), Kind::Onion, &options));
     assert_ne!(slow_alone, slow_beside);
     assert!(slow_beside.0.abs_diff(fast_beside.0) <= 1);
     assert!((f64::from(fast_beside.1) / f64::from(slow_beside.1) - 9.0 / 5.0).abs() < 0.03);
@@ -80,7 +80,8 @@ fn an_edit_within_one_step_does_not_move_the_camera() {
     let options = Options { camera: Some(Follow::Never), frames: Some(2), ..one_frame(View::Side) };
     let start = |distance| {
         red_columns(
-            &image::imageops::crop_imm(&pixels(&cube(distance), &[], Kind::Sheet, &options), 0, 0, 120, 120).to_image(),
+            &image::imageops::crop_imm(&pixels(&cube(distance), None, Kind::Sheet, &options), 0, 0, 120, 120)
+                .to_image(),
         )
     };
     assert_eq!(start(3.9), start(3.95));
@@ -92,7 +93,7 @@ fn travel_that_was_taken_out_is_put_back() {
     let travel = vec![TravelNote { actor: "cube".into(), frames: vec![[0.0; 4], [0.0, 0.0, 4.0, 0.0]] }];
     held.clips[0].set_notes(&ClipNotes { travel, ..ClipNotes::default() });
     let options = Options { frames: Some(3), ..one_frame(View::Side) };
-    assert!(draw(&held, Kind::Onion, &options) == draw(&cube(4.0), Kind::Onion, &options));
+    assert!(draw(&held, None, Kind::Onion, &options) == draw(&cube(4.0), None, Kind::Onion, &options));
 }
 
 #[test]
@@ -107,7 +108,7 @@ fn a_texture_is_the_right_way_round_and_can_cut_holes() {
     let base_color_texture = Some(TextureUse::new(scene.add_texture(Texture::new(image))));
     scene.materials[0] = Material { base_color_texture, alpha: AlphaMode::Mask(0.5), ..Material::default() };
 
-    let picture = pixels(&scene, &[], Kind::Sheet, &Options { scale: Some(100.0), ..one_frame(View::Front) });
+    let picture = pixels(&scene, None, Kind::Sheet, &Options { scale: Some(100.0), ..one_frame(View::Front) });
     let lit = [(35, 40), (85, 40), (35, 90), (85, 90)].map(|at| picture[at].0.map(|level| level > 90));
     assert_eq!(lit, [[true, false, false], [false, true, false], [false, false, true], [true; 3]]);
 }
@@ -118,7 +119,7 @@ fn the_floor_meets_a_model_that_does_not_stand_at_zero() {
         let mut scene = cube(0.0);
         scene.nodes[0].properties.clear();
         scene.clips[0].tracks[0].values = vec![0.0, from, 0.0, 0.0, to, 0.0];
-        Stage::new(&scene, &Options::default()).unwrap().floor
+        Stage::new(&scene, scene.clips.first(), None).unwrap().floor
     };
     assert_eq!([floor(-0.01, 0.0), floor(9.0, 0.0), floor(0.0, -2.0), floor(50.0, 60.0)], [0.0, 0.0, -2.0, 50.0]);
 }
@@ -128,7 +129,7 @@ fn an_actor_that_the_clip_does_not_move_is_scenery_and_is_left_out_for_a_chosen_
     let mut scene = cube(4.0);
     let idle = scene.add_node(Node { name: "idle".into(), ..scene.nodes[0].clone() });
     let sorted = |actor| {
-        let subject = Stage::of_clip(&scene, scene.clips.first(), actor).unwrap().subject;
+        let subject = Stage::new(&scene, scene.clips.first(), actor).unwrap().subject;
         (subject.meshes, subject.scenery)
     };
     assert_eq!(sorted(None), (vec![NodeId::new(0)], vec![idle]));
@@ -143,14 +144,14 @@ fn a_hill_in_front_does_not_hide_the_actor() {
     let flat = [corner(-2.0, 0.0, -9.0), corner(-2.0, 0.0, 9.0), corner(9.0, 0.0, 0.0)];
     scene.clips[0].set_notes(&ClipNotes { ground: vec![slope, flat], ..ClipNotes::default() });
     let red = |scene: &Scene| {
-        pixels(scene, &[], Kind::Sheet, &one_frame(View::Side)).pixels().filter(|pixel| is_red(pixel)).count()
+        pixels(scene, None, Kind::Sheet, &one_frame(View::Side)).pixels().filter(|pixel| is_red(pixel)).count()
     };
     assert_eq!(red(&scene), red(&cube(0.0)));
 }
 
 #[test]
 fn a_shadow_is_darker_the_nearer_its_caster_is_to_the_ground() {
-    let stage = |scene| Stage::new(scene, &Options::default()).unwrap();
+    let stage = |scene| Stage::new(scene, Options::default().clip_of(scene), None).unwrap();
     let scene = cube(0.0);
     let (moment, axes) = (stage(&scene).at(0.0), View::Top.axes(DVec3::Z));
     let camera = camera::Camera::aimed(axes, DVec3::ZERO, 100.0, [1, 1]);
@@ -165,14 +166,14 @@ fn bones_show_where_there_is_no_mesh() {
     let hip = scene.add_node(Node::new("hip", None, Transform::from_translation(DVec3::Y)));
     scene.add_node(Node::new("right", Some(hip), Transform::from_translation(DVec3::new(-0.5, -1.0, 0.0))));
     scene.add_node(Node::new("left", Some(hip), Transform::from_translation(DVec3::new(0.5, -1.0, 0.0))));
-    let (first, width) = red_columns(&pixels(&scene, &[], Kind::Sheet, &one_frame(View::Front)));
+    let (first, width) = red_columns(&pixels(&scene, None, Kind::Sheet, &one_frame(View::Front)));
     assert!(width > 25 && first + width <= 62, "seen from the front, the orange right leg is on the left");
 }
 
 #[test]
 fn a_gif_plays_in_real_time_and_ends_as_the_still_does() {
     let options = Options { frames: Some(7), camera: Some(Follow::Never), scale: Some(20.0), ..one_frame(View::Side) };
-    let gif = draw(&cube(3.5), Kind::Animation, &options).unwrap();
+    let gif = draw(&cube(3.5), None, Kind::Animation, &options).unwrap();
     let frames =
         image::codecs::gif::GifDecoder::new(std::io::Cursor::new(gif)).unwrap().into_frames().collect_frames().unwrap();
     assert_eq!(frames.iter().map(|frame| frame.delay().numer_denom_ms().0).sum::<u32>(), 2000);
@@ -191,7 +192,7 @@ fn the_bytes_do_not_depend_on_the_number_of_threads() {
                 .num_threads(threads)
                 .build()
                 .unwrap()
-                .install(|| draw(&cube(4.0), kind, &options))
+                .install(|| draw(&cube(4.0), None, kind, &options))
         };
         assert!(on(1) == on(3), "{kind:?}");
     }
@@ -199,10 +200,8 @@ fn the_bytes_do_not_depend_on_the_number_of_threads() {
 
 #[test]
 fn what_cannot_be_drawn_is_refused_with_its_cause() {
-    let refusal = |scene: &Scene, options| draw(scene, Kind::Sheet, &options).unwrap_err();
+    let refusal = |scene: &Scene, options| draw(scene, None, Kind::Sheet, &options).unwrap_err();
     let usual = Options::default;
-    let unknown = refusal(&cube(1.0), Options { clip: Some("run".into()), ..usual() });
-    assert_eq!((unknown.message.as_str(), unknown.hint.as_deref()), ("unknown clip 'run'", Some("this file has 'go'")));
     for (options, cause) in [
         (Options { actor: Some("ball".into()), ..usual() }, "unknown actor 'ball'"),
         (Options { from: Some(3.0), ..usual() }, "the first time must be from 0 to 2, not 3"),
@@ -222,12 +221,12 @@ fn extreme_scenes_give_a_picture_or_an_error() {
         let mut scene = cube(distance);
         scene.nodes[0].rest.scale = DVec3::splat(scale);
         for kind in [Kind::Sheet, Kind::Onion, Kind::Animation, Kind::Chart] {
-            assert_eq!(draw(&scene, kind, &options).is_ok(), drawable, "{scale} {distance} {kind:?}");
+            assert_eq!(draw(&scene, None, kind, &options).is_ok(), drawable, "{scale} {distance} {kind:?}");
         }
     }
     let mut hollow = cube(1.0);
     hollow.meshes[0].primitives[0].indices.clear();
-    assert!(draw(&hollow, Kind::Sheet, &options).is_err());
+    assert!(draw(&hollow, None, Kind::Sheet, &options).is_err());
 }
 
 #[test]
@@ -235,7 +234,7 @@ fn names_stay_text_in_the_chart_and_the_page() {
     const NAME: &str = "</script></text><b>&amp;\u{1}{{imports}}<!--";
     let mut scene = cube(4.0);
     (scene.nodes[0].name, scene.clips[0].name) = (NAME.into(), NAME.into());
-    let svg = String::from_utf8(draw(&scene, Kind::Chart, &Options::default()).unwrap()).unwrap();
+    let svg = String::from_utf8(draw(&scene, None, Kind::Chart, &Options::default()).unwrap()).unwrap();
     assert!(svg.contains("&lt;/script&gt;&lt;/text&gt;&lt;b&gt;&amp;amp;\\u{1}{{imports}}&lt;!-- travels 4.00 m"));
     assert!(!svg.contains("<b>") && !svg.contains('\u{1}'));
 

@@ -171,11 +171,12 @@ impl Pictures {
     /// None if neither version has anything to draw.
     fn draw(old: Option<&Scene>, new: Option<&Scene>, clip: Option<String>) -> Option<Self> {
         let frames = clip.is_some().then_some(FRAMES);
-        let options =
-            Options { clip: clip.clone(), frames, columns: frames, size: Some([200, 240]), ..Options::default() };
         let draw = |scene: Option<&Scene>, other: Option<&Scene>| {
-            let bytes = picture::draw_beside(scene?, other.as_slice(), Kind::Sheet, &options).ok()?;
-            Some(Picture { name: String::new(), bytes })
+            let (scene, size) = (scene?, Some([200, 240]));
+            let index = |name: &String| scene.clips.iter().position(|clip| clip.name == *name);
+            let clip = if let Some(name) = &clip { Some(index(name)?) } else { None };
+            let options = Options { clip, frames, columns: frames, size, ..Options::default() };
+            Some(Picture { name: String::new(), bytes: picture::draw(scene, other, Kind::Sheet, &options).ok()? })
         };
         let (before, after) = (draw(old, new), draw(new, old));
         (before.is_some() || after.is_some()).then_some(Self { clip, before, after })

@@ -15,8 +15,7 @@ use super::{Entry, decimals};
 use crate::facts::{Fact, Value};
 use crate::player::{Player, largest_scale};
 use crate::shells::Shells;
-use crate::tree::outline;
-use crate::tree::roots;
+use crate::tree::{outline, roots};
 
 const STRETCHES: usize = 4;
 const SAMPLES_PER_SECOND: f64 = 60.0;

@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use stride_engine::edit::find_clips;
 use stride_review::picture::{Choice, Follow, Kind, Options, View};
+use stride_scene::Scene;
 
 use crate::quantity::{positive, time};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "What to show")]
 pub(super) struct Look {
-    /// The clip to play, by name or by number from 0 [default: the first]
+    /// The clip to play, by name or by number from 1 [default: the first]
     #[arg(long, value_name = "NAME")]
     clip: Option<String>,
     /// Show only this actor, or this node and those below it
@@ -55,10 +57,12 @@ pub(super) struct Look {
 }
 
 impl Look {
-    pub(super) fn options(&self) -> Options {
+    /// What to show of a scene. Of several clips that the pattern finds, it is the first.
+    pub(super) fn options(&self, scene: &Scene) -> stride_host::Result<Options> {
         let &Self { camera, from, to, frames, columns, size, scale, skeleton, no_labels: plain, .. } = self;
-        let (clip, actor, views) = (self.clip.clone(), self.actor.clone(), self.view.clone());
-        Options { clip, actor, views, camera, from, to, frames, columns, size, scale, skeleton, plain }
+        let clip = self.clip.as_ref().map(|pattern| find_clips(&scene.clips, pattern)).transpose()?;
+        let (clip, actor, views) = (clip.map(|found| found[0]), self.actor.clone(), self.view.clone());
+        Ok(Options { clip, actor, views, camera, from, to, frames, columns, size, scale, skeleton, plain })
     }
 
     /// The flags that were given, but mean nothing for this kind of picture or, with none, for the page.
