@@ -1,5 +1,7 @@
 //! `cargo xtask gallery`.
 
+use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
@@ -20,17 +22,24 @@ const PICTURES: &[(&str, &str, &str)] = &[
     ("dog-chart.svg", "dog", ""),
 ];
 
-/// Redraw the pictures of the README and the docs
+/// The pull request of the report in `docs/report`: for each example, a piece of its text and what that becomes.
+const EDITS: &[(&str, &str, &str)] = &[
+    ("ball.stride", "restitution: 70%", "restitution: 85%"),
+    ("wheel.stride", "stride: 2 * pi * radius", "stride: 8 * radius"),
+];
+
+/// Redraw the pictures of the README and the docs, and the docs' example of a review
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Only the pictures whose names begin with this
+    /// Only the pictures whose names begin with this; the review's name is `report`
     #[arg(default_value = "")]
     prefix: String,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let chosen: Vec<_> = PICTURES.iter().filter(|(name, ..)| name.starts_with(&args.prefix)).collect();
-    ensure!(!chosen.is_empty(), "no picture's name begins with '{}'", args.prefix);
+    let wants_report = "report".starts_with(&args.prefix);
+    ensure!(wants_report || !chosen.is_empty(), "no picture's name begins with '{}'", args.prefix);
     let stride = workspace::stride()?;
     for (name, example, flags) in chosen {
         let files = [format!("examples/{example}.stride"), format!("--output=docs/images/{name}")];
@@ -39,5 +48,27 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             preview.current_dir(workspace::root()).arg("preview").args(files).args(flags.split_whitespace()),
         )?;
     }
+    if wants_report { report(&stride) } else { Ok(()) }
+}
+
+/// Commits some examples to a new repository, edits them, and reviews that.
+fn report(stride: &Path) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let git = |arguments: &str| workspace::run(Command::new("git").current_dir(&folder).args(arguments.split(' ')));
+    for (name, ..) in EDITS {
+        fs::copy(workspace::root().join("examples").join(name), folder.path().join(name))?;
+    }
+    git("init --quiet --initial-branch=main")?;
+    git("add --all")?;
+    git("-c user.name=gallery -c user.email= commit --quiet --no-gpg-sign --message=examples")?;
+    for (name, old, new) in EDITS {
+        let path = folder.path().join(name);
+        let text = fs::read_to_string(&path)?;
+        ensure!(text.contains(old), "examples/{name} no longer holds '{old}'");
+        fs::write(path, text.replace(old, new))?;
+    }
+    let mut review = Command::new(stride);
+    review.current_dir(&folder).args(["review", "--base=main", "--output"]).arg(workspace::root().join("docs/report"));
+    ensure!(review.status()?.code() == Some(1), "the review should have found the wheel's slip");
     Ok(())
 }
