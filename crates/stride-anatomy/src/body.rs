@@ -1,11 +1,11 @@
 //! One creature's skeleton and the flesh on it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DAffine3, DVec3};
 use stride_scene::{NodeId, Pose, Scene};
 
-use crate::Flesh;
+use crate::flesh::{Flesh, Part};
 
 /// The part of a scene that is one creature.
 pub struct Body<'a> {
@@ -29,17 +29,27 @@ impl<'a> Body<'a> {
                 scene.below(&grounds).into_iter().map(|ground| !ground).collect()
             }
         };
-        let nodes: Vec<NodeId> = scene.node_ids().filter(|id| within[id.index()]).collect();
+        let mut nodes: Vec<NodeId> = scene.node_ids().filter(|id| within[id.index()]).collect();
         let rest = Pose::rest(scene).world(scene);
 
         // Beside a skinned mesh, a rigid one that no joint carries is scenery.
-        let joints: Vec<NodeId> =
+        let skinned: Vec<NodeId> =
             nodes.iter().filter_map(|&id| scene[id].skin).flat_map(|skin| scene[skin].joints.iter().copied()).collect();
-        let carried = scene.below(&joints);
-        let is_part = |id: &NodeId| joints.is_empty() || scene[*id].skin.is_some() || carried[id.index()];
-        let parts: Vec<NodeId> = nodes.iter().copied().filter(is_part).collect();
+        let joints: BTreeSet<NodeId> =
+            nodes.iter().copied().filter(|&id| scene[id].bone).chain(skinned.iter().copied()).collect();
+        let carried = scene.below(&joints.iter().copied().collect::<Vec<_>>());
+        let is_part = |id: &NodeId| skinned.is_empty() || scene[*id].skin.is_some() || carried[id.index()];
+        // A rigid piece that hangs from a joint is that joint's flesh, and no joint itself.
+        let parents: BTreeSet<NodeId> = nodes.iter().filter_map(|&id| scene[id].parent).collect();
+        let owner = |id: NodeId| {
+            let is_piece = scene[id].mesh.is_some() && !joints.contains(&id) && !parents.contains(&id);
+            scene[id].parent.filter(|parent| is_piece && joints.contains(parent)).unwrap_or(id)
+        };
+        let parts: Vec<Part> =
+            nodes.iter().copied().filter(is_part).map(|node| Part { node, owner: owner(node) }).collect();
         let mut flesh = Flesh::by_joint(scene, &parts, &rest);
         flesh.retain(|joint, _| within[joint.index()]);
+        nodes.retain(|&id| owner(id) == id);
 
         let has_mesh = !flesh.is_empty();
         if !has_mesh {
@@ -49,6 +59,11 @@ impl<'a> Body<'a> {
             }
         }
         Self { scene, nodes, rest, flesh, has_mesh }
+    }
+
+    /// Its nodes, parents first, less the rigid meshes that only hang from a joint.
+    pub fn nodes(&self) -> &[NodeId] {
+        &self.nodes
     }
 
     /// The joints that carry flesh, parents first, with what each carries.
@@ -63,7 +78,12 @@ impl<'a> Body<'a> {
 
     /// The lowest and the highest that any flesh comes in some poses, given as world matrices.
     pub(crate) fn extent(&self, worlds: &[Vec<DAffine3>]) -> (f64, f64) {
-        let heights = worlds.iter().flat_map(|world| self.flesh.values().flat_map(|flesh| flesh.points(world)));
+        // A skeleton's root, or a marker that hangs from it, may be anywhere, and says nothing of the floor.
+        let is_limb = |joint: NodeId| self.scene.ancestors(joint).nth(2).is_some();
+        let has_limbs = !self.has_mesh && self.flesh.keys().copied().any(is_limb);
+        let counted: Vec<&Flesh> =
+            self.flesh().filter(|&(joint, _)| !has_limbs || is_limb(joint)).map(|(_, flesh)| flesh).collect();
+        let heights = worlds.iter().flat_map(|world| counted.iter().flat_map(|flesh| flesh.points(world)));
         heights.fold((f64::MAX, f64::MIN), |(low, high), point| (low.min(point.y), high.max(point.y)))
     }
 

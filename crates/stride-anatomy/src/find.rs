@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DAffine3, DVec3};
+use glam::DAffine3;
 use stride_scene::{NodeId, Pose};
 
 use crate::{Body, Leg};
@@ -35,18 +35,28 @@ impl Body<'_> {
         for limb in search.limbs() {
             search.attach_if_loose_foot(&limb);
         }
-        let mut legs: Vec<Leg> = search.limbs().into_iter().filter_map(|limb| search.leg(limb)).collect();
-
-        let twins = |a: &Leg, b: &Leg| {
-            let alike = |a: f64, b: f64, length: f64| (a - b).abs() < 0.15 * length;
-            let hips = [a, b].map(|leg| search.lowest_joint(leg.hip()));
-            a.foot != b.foot && alike(a.length, b.length, a.length) && alike(hips[0], hips[1], a.length)
-        };
-        legs = legs.iter().filter(|leg| legs.iter().any(|other| twins(leg, other))).cloned().collect();
+        let found: Vec<Found> = search.limbs().into_iter().filter_map(|limb| search.leg(limb)).collect();
+        let twinned = found.iter().filter(|one| found.iter().any(|other| one.is_twin_of(other)));
+        let mut legs: Vec<Leg> = twinned.map(|found| found.leg.clone()).collect();
         let longest = legs.iter().map(|leg| leg.length).fold(0.0, f64::max);
         legs.retain(|leg| leg.length > 0.4 * longest);
         legs.sort_by_key(|leg| leg.hip());
         legs
+    }
+}
+
+/// A limb that may be a leg.
+struct Found {
+    leg: Leg,
+    /// Of the whole limb, as twins may differ in where their hips and ankles are taken to be.
+    length: f64,
+    height: f64,
+}
+
+impl Found {
+    fn is_twin_of(&self, other: &Self) -> bool {
+        let alike = |a: f64, b: f64| (a - b).abs() < 0.15 * self.length;
+        self.leg.foot != other.leg.foot && alike(self.length, other.length) && alike(self.height, other.height)
     }
 }
 
@@ -68,12 +78,13 @@ impl Search<'_> {
             let mut child = joint;
             while let Some(&parent) = self.parents.get(&child) {
                 let siblings = branches.entry(parent).or_default();
-                if !siblings.contains(&child) {
-                    siblings.push(child);
+                if siblings.contains(&child) {
+                    break;
                 }
+                siblings.push(child);
                 child = parent;
             }
-            if !roots.contains(&child) {
+            if !self.parents.contains_key(&child) && !roots.contains(&child) {
                 roots.push(child);
             }
         }
@@ -84,6 +95,9 @@ impl Search<'_> {
         };
         let forks = |joint: NodeId| -> Vec<NodeId> {
             let all = branches.get(&joint).cloned().unwrap_or_default();
+            if all.len() < 2 {
+                return all;
+            }
             let least = all.iter().map(|&child| lowest(child)).fold(f64::INFINITY, f64::min);
             let counts = |child: &NodeId| branches.contains_key(child) || lowest(*child) < least + 0.025 * self.height;
             all.into_iter().filter(counts).collect()
@@ -117,12 +131,19 @@ impl Search<'_> {
     /// IK rigs keep feet beside the skeleton. Such a foot belongs to the last bone of the chain that ends nearest it.
     fn attach_if_loose_foot(&mut self, limb: &[NodeId]) {
         let body = self.body;
-        let Some(&foot) = limb.iter().find(|&&joint| body.flesh_of(joint).is_some()) else { return };
+        let Some(mut foot) = limb.iter().copied().find(|&joint| body.flesh_of(joint).is_some()) else { return };
+        // A bare joint above the flesh is the ankle, and one on the floor a control.
+        while let Some(ankle) = body.scene[foot].parent.filter(|parent| limb.contains(parent))
+            && body.at(ankle).y > body.at(foot).y
+        {
+            foot = ankle;
+        }
         if !body.has_mesh || limb.iter().any(|&joint| self.lowest_joint(joint) > 0.15 * self.height) {
             return;
         }
         let is_shin = |bone: NodeId| {
             self.lowest_joint(bone) > self.lowest_joint(foot) + 0.08 * self.height
+                && std::iter::successors(Some(&bone), |joint| self.parents.get(joint)).all(|&above| above != foot)
                 && body.family(bone).all(|member| member != foot && (member == bone || body.flesh_of(member).is_none()))
         };
         let shins = body.flesh().filter(|&(bone, _)| is_shin(bone)).filter_map(|(bone, flesh)| {
@@ -136,7 +157,7 @@ impl Search<'_> {
         }
     }
 
-    fn leg(&self, mut limb: Vec<NodeId>) -> Option<Leg> {
+    fn leg(&self, mut limb: Vec<NodeId>) -> Option<Found> {
         let body = self.body;
         // The tip of a chain carries no flesh, so the search stopped short of it.
         let end = *limb.last()?;
@@ -150,18 +171,34 @@ impl Search<'_> {
         // A spider's hips are low too, so look for the foot below the highest joint.
         let peak = (0..limb.len()).max_by(|&a, &b| lower(&limb[a], &limb[b]))?;
         let remaining = |from: usize| (from..limb.len() - 1).map(|index| bone(index).length()).sum::<f64>();
-        let is_foot = |&index: &usize| is_low(&limb[index]) && remaining(index) < 0.22 * total + tail;
+        // What follows a long thigh and a long shin is a foot, even if it rests on tiptoe or in the air.
+        let ends_two_long_bones =
+            |index: usize| peak == 0 && (index - 2..index).all(|above| bone(above).length() > 0.3 * total);
+        let is_foot = |&index: &usize| {
+            let rest = remaining(index);
+            is_low(&limb[index]) && rest < 0.22 * total + tail
+                || ends_two_long_bones(index) && rest < 0.27 * total && rest > 0.0
+        };
         let foot = (peak + 1..limb.len()).find(|index| *index >= 2 && is_foot(index));
         let ankle = foot.unwrap_or(limb.len());
 
         // Collar bones and the like lead out to the hip, and do not swing with the leg.
-        let is_collar = |along: DVec3| {
-            along.length() < 0.1 * total || along.length() < 0.25 * total && along.y.abs() < 0.75 * along.length()
+        let from_the_middle = body.scene[limb[0]].rest.translation.length() < 1e-6;
+        let is_collar = |index: usize| {
+            let (along, leads_out) = (bone(index), index == 0 && from_the_middle);
+            let is_level = along.y.abs() < 0.75 * along.length();
+            along.length() < if leads_out || is_level { 0.25 } else { 0.1 } * total
         };
-        let hip = (0..ankle.checked_sub(2)?).find(|&index| !is_collar(bone(index))).unwrap_or(ankle - 2);
-        let toe =
-            limb.get(ankle + 1).copied().filter(|&toe| body.children(toe).count() > 0 || body.flesh_of(toe).is_some());
-        Leg::new(body, limb[hip..ankle].to_vec(), foot.map(|index| limb[index]), toe, self.worlds)
+        let hip = (0..ankle.checked_sub(2)?).find(|&index| !is_collar(index)).unwrap_or(ankle - 2);
+        // Below a foot with no flesh of its own comes the whole shoe, which does not bend.
+        let bends = |toe: &NodeId| {
+            let is_bone = body.children(*toe).next().is_some() || body.flesh_of(*toe).is_some();
+            is_bone && body.flesh_of(limb[ankle]).is_some()
+        };
+        let toe = limb.get(ankle + 1).copied().filter(bends);
+        let leg = Leg::new(body, limb[hip..ankle].to_vec(), foot.map(|index| limb[index]), toe, self.worlds)?;
+        let length = if foot.is_some() { total } else { leg.length };
+        Some(Found { leg, length, height: self.lowest_joint(limb[0]) })
     }
 
     fn lowest_joint(&self, joint: NodeId) -> f64 {

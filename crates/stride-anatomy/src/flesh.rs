@@ -20,6 +20,36 @@ struct Pull {
     weight: f64,
 }
 
+/// What else pulls on a joint's vertex. Each kind bulges in its own way as joints bend, so has its own outline.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Blend {
+    None,
+    Neighbours,
+    /// A distant joint, as a slip in painting weights leaves it.
+    Stray,
+}
+
+impl Blend {
+    fn of(scene: &Scene, main: &Pull, pulls: &[Pull]) -> Self {
+        let is_near = |a: NodeId, b: NodeId| a == b || scene.ancestors(a).take(2).any(|ancestor| ancestor == b);
+        let strays =
+            |pull: &Pull| pull.weight > 0.05 && !is_near(pull.joint, main.joint) && !is_near(main.joint, pull.joint);
+        match main.weight {
+            0.995.. => Self::None,
+            _ if pulls.iter().any(strays) => Self::Stray,
+            _ => Self::Neighbours,
+        }
+    }
+}
+
+/// A node that may hold a mesh.
+#[derive(Clone, Copy)]
+pub(crate) struct Part {
+    pub(crate) node: NodeId,
+    /// What the mesh follows if it has no skin: the node itself, or its parent.
+    pub(crate) owner: NodeId,
+}
+
 impl Flesh {
     /// The points in a pose, given its world matrices.
     pub fn points(&self, world: &[DAffine3]) -> impl Iterator<Item = DVec3> {
@@ -51,19 +81,17 @@ impl Flesh {
         self.points.extend(other.points.iter().filter(|pulls| keep(place(pulls, world))).cloned());
     }
 
-    /// For each joint, the outermost of the vertices that follow it more than any other. A mesh with no skin
-    /// follows its own node, so rigs of rigid parts have flesh too.
-    pub(crate) fn by_joint(scene: &Scene, nodes: &[NodeId], world: &[DAffine3]) -> BTreeMap<NodeId, Self> {
+    /// For each joint, the outermost of the vertices that follow it more than any other.
+    pub(crate) fn by_joint(scene: &Scene, parts: &[Part], world: &[DAffine3]) -> BTreeMap<NodeId, Self> {
         let directions = directions();
-        // Vertices that other joints pull on too may bulge out as those bend, so they have an outline of their own.
-        let mut outermost: BTreeMap<(NodeId, bool), Vec<(f64, Vertex)>> = BTreeMap::new();
+        let mut outermost: BTreeMap<(NodeId, Blend), Vec<(f64, Vertex)>> = BTreeMap::new();
         let mut pulls = Vec::new();
-        for vertex in vertices(scene, nodes) {
+        for vertex in vertices(scene, parts) {
             vertex.pulls(scene, &mut pulls);
             let Some(main) = pulls.iter().max_by(|a, b| a.weight.total_cmp(&b.weight)) else { continue };
             let point = place(&pulls, world);
             let best = outermost
-                .entry((main.joint, main.weight < 0.995))
+                .entry((main.joint, Blend::of(scene, main, &pulls)))
                 .or_insert_with(|| vec![(f64::MIN, vertex); directions.len()]);
             for (direction, best) in directions.iter().zip(best) {
                 if point.dot(*direction) > best.0 {
@@ -102,30 +130,38 @@ fn directions() -> Vec<DVec3> {
 
 #[derive(Clone, Copy)]
 struct Vertex<'a> {
-    node: NodeId,
+    part: Part,
     primitive: &'a Primitive,
     index: usize,
 }
 
-fn vertices<'a>(scene: &'a Scene, nodes: &'a [NodeId]) -> impl Iterator<Item = Vertex<'a>> {
-    let meshes = nodes.iter().filter(|&&node| !scene[node].hidden).filter_map(|&node| Some((node, scene[node].mesh?)));
-    let parts = meshes.flat_map(|(node, mesh)| scene[mesh].primitives.iter().map(move |primitive| (node, primitive)));
-    parts.flat_map(|(node, primitive)| {
-        (0..primitive.positions.len()).map(move |index| Vertex { node, primitive, index })
+fn vertices<'a>(scene: &'a Scene, parts: &'a [Part]) -> impl Iterator<Item = Vertex<'a>> {
+    let shown = parts.iter().copied().filter(|part| !scene[part.node].hidden);
+    let meshes = shown.filter_map(|part| Some((part, scene[part.node].mesh?)));
+    let primitives =
+        meshes.flat_map(|(part, mesh)| scene[mesh].primitives.iter().map(move |primitive| (part, primitive)));
+    primitives.flat_map(|(part, primitive)| {
+        (0..primitive.positions.len()).map(move |index| Vertex { part, primitive, index })
     })
 }
 
 impl Vertex<'_> {
     fn pulls(&self, scene: &Scene, pulls: &mut Vec<Pull>) {
         let position = Vec3::from(self.primitive.positions[self.index]).as_dvec3();
+        let Part { node, owner } = self.part;
         pulls.clear();
-        match scene[self.node].skin.filter(|_| self.primitive.influences.per_vertex > 0) {
+        match scene[node].skin.filter(|_| self.primitive.influences.per_vertex > 0) {
             Some(skin) => pulls.extend(self.primitive.influences.of(self.index).map(|(slot, weight)| Pull {
                 joint: scene[skin].joints[slot],
                 local: scene[skin].inverse_binds[slot].transform_point3(position),
                 weight: f64::from(weight),
             })),
-            None => pulls.push(Pull { joint: self.node, local: position, weight: 1.0 }),
+            None if owner == node => pulls.push(Pull { joint: node, local: position, weight: 1.0 }),
+            None => pulls.push(Pull {
+                joint: owner,
+                local: scene[node].rest.matrix().transform_point3(position),
+                weight: 1.0,
+            }),
         }
     }
 }

@@ -35,6 +35,13 @@ struct Touch {
     velocity: DVec2,
 }
 
+impl Touch {
+    /// How fast it goes backward, as a share of the body's velocity: 1 if it is still on the ground.
+    fn pace(&self, body: DVec2) -> f64 {
+        -self.velocity.dot(body) / body.length_squared()
+    }
+}
+
 impl Footing {
     /// From root motion or, for a clip in place, from how fast planted feet travel backward.
     /// None if the clip goes nowhere.
@@ -110,7 +117,7 @@ fn contacts(touches: &[Vec<Touch>], velocity: DVec2, froude: f64) -> Vec<Vec<Con
     // Height alone would count a toe that drags forward, and speed alone a foot that trails in the air.
     let down_within = |tolerance: f64| -> Vec<Vec<bool>> {
         let is_down = |touch: &Touch| {
-            let pace = -touch.velocity.dot(velocity) / velocity.length_squared();
+            let pace = touch.pace(velocity);
             touch.height < 0.4 * tolerance && pace > 0.1 || touch.height < tolerance && pace > 0.4
         };
         touches.iter().map(|leg| leg.iter().map(is_down).collect()).collect()
@@ -130,7 +137,29 @@ fn contacts(touches: &[Vec<Touch>], velocity: DVec2, froude: f64) -> Vec<Vec<Con
         leg.truncate(fewest);
         leg.sort_by(|a, b| a.start.total_cmp(&b.start));
     }
+    for (leg, touches) in touches.iter().enumerate() {
+        for index in 0..contacts[leg].len() {
+            contacts[leg][index].end = lift_off(&contacts, leg, index, touches, velocity);
+        }
+    }
     contacts
+}
+
+/// A toe that is dragged as it leaves is no longer planted: to hold it would pull the leg far behind the clip's.
+/// It stays down only until another foot has taken over.
+fn lift_off(contacts: &[Vec<Contact>], leg: usize, index: usize, touches: &[Touch], velocity: DVec2) -> f64 {
+    const HANDOVER: f64 = 0.14;
+    let (Contact { start, end }, count) = (contacts[leg][index], touches.len() as f64);
+    let another_is_down = |phase: f64| {
+        let mut others = contacts.iter().enumerate().filter(|(other, _)| *other != leg).flat_map(|(_, others)| others);
+        others.any(|other| (phase - other.start).rem_euclid(1.0) < other.end - other.start)
+    };
+    let stays = |&sample: &usize| {
+        let is_needed = another_is_down(end) && !another_is_down(sample as f64 / count - HANDOVER * (end - start));
+        is_needed || touches[sample % touches.len()].pace(velocity) > 0.5
+    };
+    let [earliest, latest] = [0.25 * start + 0.75 * end, end].map(|phase| (phase * count).round() as usize);
+    (earliest..latest).rfind(stays).map_or(earliest, |sample| sample + 1) as f64 / count
 }
 
 /// The runs of samples that are down, round the cycle, with flickers closed.
