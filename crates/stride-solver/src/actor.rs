@@ -94,7 +94,7 @@ impl<'a> Role<'a> {
 
         let (mut poses, walk) = match &self.walker {
             Some(walker) => {
-                let (poses, walk) = walker.base(&stage, problems);
+                let (poses, walk) = walker.base(&stage);
                 (poses, Some((walker, walk)))
             }
             None => (vec![Pose::rest(&rig.scene); travel.frames.len()], None),

@@ -50,6 +50,13 @@ pub(super) struct Limb {
     pub(super) row: usize,
 }
 
+impl Limb {
+    /// A leg that was found has no name of its own, so it goes by that of its foot.
+    pub(super) fn name<'a>(&'a self, scene: &'a Scene) -> &'a str {
+        self.declared.as_ref().map_or(&scene[self.leg.foot].name, |name| &name.text)
+    }
+}
+
 impl Creature {
     /// `worlds` are typical poses, as world matrices. There is at least one of them, and one leg.
     pub(super) fn new(

@@ -137,7 +137,7 @@ impl Walker {
     }
 
     /// A pose for each frame of the take, for other layers to change, and all that planting them needs.
-    pub(crate) fn base(&self, stage: &Stage, _: &mut Vec<Problem>) -> (Vec<Pose>, Walk) {
+    pub(crate) fn base(&self, stage: &Stage) -> (Vec<Pose>, Walk) {
         let walk = match (&self.source, &self.study.creature) {
             (Source::Cycles(cycles), _) => cycles.walk(stage, &self.study),
             (Source::Step(stepper), Some(creature)) => stepper.walk(stage, &self.study, creature),

@@ -96,8 +96,9 @@ impl Route {
         for &home in homes {
             mean.iter_mut().zip(self.velocities(home)).for_each(|(sum, velocity)| *sum += velocity.length());
         }
-        let pace =
-            |(sum, turn): (f64, f64)| (sum / homes.len().max(1) as f64).max(0.4 * length * turn.abs() * self.fps);
+        // No faster than a leg can swing, or the feet would flutter in a hairpin.
+        let turning = |turn: f64| 0.4 * length * (turn.abs() * self.fps).min((9.81 / length).sqrt());
+        let pace = |(sum, turn): (f64, f64)| (sum / homes.len().max(1) as f64).max(turning(turn));
         mean.into_iter().zip(slope(&headings)).map(pace).collect()
     }
 

@@ -39,8 +39,13 @@ impl Trunk {
             line
         };
         let has_flesh = |node: NodeId| body.flesh_of(node).is_some();
-        let ends =
-            || scene.node_ids().filter(upper).filter(|&id| has_flesh(id) || scene[id].parent.is_some_and(has_flesh));
+        let ends = || {
+            body.nodes()
+                .iter()
+                .copied()
+                .filter(upper)
+                .filter(|&id| has_flesh(id) || scene[id].parent.is_some_and(has_flesh))
+        };
         let length = |line: &[NodeId]| line.windows(2).map(|pair| at(pair[0]).distance(at(pair[1]))).sum::<f64>();
         let hand = |side: f64| {
             let lines = ends().filter(|&end| side * (at(end).x - middle.x) > half_width).map(line);

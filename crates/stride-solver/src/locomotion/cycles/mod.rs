@@ -1,11 +1,14 @@
 //! Clips played by distance.
 
 mod blend;
+mod feet;
+mod mix;
 mod stride_bone;
 mod take;
+mod timing;
 mod walk;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use stride_scene::{NodeId, Pose};
 
 use self::stride_bone::StrideBone;
@@ -25,6 +28,8 @@ pub(super) struct Cycles {
     planted: bool,
     /// The slowest cycle's mean pose, with each leg as it is at mid-stance.
     stand: Pose,
+    /// For each leg, the mean place of its foot while it is down in the first cycle.
+    homes: Vec<DVec3>,
     stride_bone: Option<StrideBone>,
     origin: Origin,
 }
@@ -95,7 +100,8 @@ impl Cycles {
         }
         take::align(&mut takes);
         let slowest = takes[..specs.len()].iter().min_by(|a, b| a.speed().total_cmp(&b.speed()))?;
-        Some(Self { stand: slowest.stand(study), takes, exact, planted, stride_bone, origin: specs[0].origin })
+        let homes = takes[0].feet.iter().map(|foot| foot.as_ref().map_or(DVec3::ZERO, |foot| foot.home)).collect();
+        Some(Self { stand: slowest.stand(study), homes, takes, exact, planted, stride_bone, origin: specs[0].origin })
     }
 
     pub(super) fn own_speed(&self) -> f64 {

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 
-use super::Track;
+use super::{Track, contact, peel, trim};
 use crate::curve::smoothstep;
 use crate::locomotion::creature::Creature;
 use crate::locomotion::plan::Placement;
@@ -11,7 +11,7 @@ use crate::locomotion::signal::{blur, envelope, slope};
 use crate::stage::Stage;
 
 /// For each frame, the rotation about the top node and then the translation that carry the body. It also moves the
-/// tracks' hips, and shortens contacts that no sensible crouch would reach.
+/// tracks' hips and, to spare it a crouch, peels heels and shortens contacts.
 pub(super) fn fit(
     stage: &Stage,
     creature: &Creature,
@@ -32,19 +32,24 @@ pub(super) fn fit(
                 .to_world(frame, carriage[frame].rotation * route.to_local(frame, *hip) + carriage[frame].position);
         }
     }
+    let floor = Underfoot::new(stage, route, creature.length);
     if !creature.belly.is_empty() {
-        let lifts = belly_lifts(stage, creature, route, &carriage);
+        let lifts = belly_lifts(creature, route, floor, &carriage);
         raise(&mut carriage, tracks, &envelope(&lifts, route.radius(0.4)));
+    }
+    for track in tracks.iter_mut() {
+        peel::heels(track, route);
+        contact::pin(track, floor);
     }
 
     // With more legs, one that overreaches is better lifted early than allowed to pull the whole body down.
     let usual = if creature.is_biped() { 0.2 } else { 0.07 } * creature.length;
     let deepest = (0.4 * creature.length).min(0.6 * creature.center.y.max(0.0));
+    trim::contacts(tracks, usual.min(deepest), deepest);
     let mut drops = vec![0.0; route.spots.len()];
-    for track in tracks.iter_mut() {
-        shorten_contacts(track, usual.min(deepest));
+    for track in tracks.iter() {
         for frame in track.contacts.iter().flat_map(|contact| contact.frames.clone()) {
-            drops[frame] = drop_to_reach(track, frame).min(deepest).max(drops[frame]);
+            drops[frame] = track.drop_to_reach(frame).min(deepest).max(drops[frame]);
         }
     }
     let drops: Vec<f64> = envelope(&drops, route.radius(0.2)).iter().map(|drop| -drop).collect();
@@ -110,8 +115,7 @@ fn levels(track: &Track) -> Vec<f64> {
 }
 
 /// How far a low body must rise to keep half the room under it that it has on level ground.
-fn belly_lifts(stage: &Stage, creature: &Creature, route: &Route, carriage: &[Placement]) -> Vec<f64> {
-    let floor = Underfoot::new(stage, route, creature.length);
+fn belly_lifts(creature: &Creature, route: &Route, floor: Underfoot, carriage: &[Placement]) -> Vec<f64> {
     let lift = |frame: usize| {
         let needs = creature.belly.iter().map(|&point| {
             let carried = route.to_world(frame, carriage[frame].rotation * point + carriage[frame].position);
@@ -120,31 +124,4 @@ fn belly_lifts(stage: &Stage, creature: &Creature, route: &Route, carriage: &[Pl
         needs.fold(0.0, f64::max).min(0.5 * creature.length)
     };
     route.frames().map(lift).collect()
-}
-
-/// How far the hip must come down for the leg to reach its foot; infinite if no drop would do.
-fn drop_to_reach(track: &Track, frame: usize) -> f64 {
-    let span = track.hips[frame] - track.placed[frame].position;
-    let upright = track.utmost(frame).powi(2) - span.xz().length_squared();
-    if upright > 0.0 { span.y - upright.sqrt() } else { f64::INFINITY }
-}
-
-/// Has a foot land later or leave sooner where that is the only way to reach it.
-fn shorten_contacts(track: &mut Track, usual: f64) {
-    for index in 0..track.contacts.len() {
-        let (mut frames, flat) = (track.contacts[index].frames.clone(), track.contacts[index].flat);
-        // A drop that is needed even in the best frame is the ground's doing, and lifting the foot would not help.
-        let least = frames.clone().map(|frame| drop_to_reach(track, frame)).fold(f64::INFINITY, f64::min);
-        let too_far = |frame: usize| drop_to_reach(track, frame) > least.max(0.0) + usual;
-        while frames.len() > 2 && frames.end < track.free.len() && too_far(frames.end - 1) {
-            frames.end -= 1;
-        }
-        while frames.len() > 2 && frames.start > 0 && too_far(frames.start) {
-            frames.start += 1;
-        }
-        let contact = &mut track.contacts[index];
-        contact.flat = flat.clamp(frames.start, frames.end - 1);
-        contact.anchor = track.placed[contact.flat].position.xz();
-        contact.frames = frames;
-    }
 }

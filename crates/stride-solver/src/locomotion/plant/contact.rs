@@ -9,11 +9,14 @@ use glam::{DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
 use stride_scene::GroundHit;
 
 use super::Track;
+use super::peel::Peel;
 use crate::locomotion::plan::{Placement, yaw_of};
 use crate::locomotion::route::{Underfoot, plane_height};
 
 /// Ground that is farther than this from a footprint's plane, in leg lengths, belongs to another tread.
 pub(super) const SAME_SURFACE: f64 = 0.03;
+/// A point that is this near the ground, in leg lengths, touches it.
+const TOUCHING: f64 = 0.004;
 
 /// One plant of a foot.
 pub(super) struct Contact {
@@ -29,6 +32,7 @@ pub(super) struct Contact {
     pub(super) ground: GroundHit,
     /// The highest riser on the way from the footprint before: positive going up, and 0 on smooth ground.
     pub(super) riser: f64,
+    pub(super) peel: Peel,
 }
 
 impl Contact {
@@ -36,7 +40,10 @@ impl Contact {
     /// cutting through the ground between those two keys.
     pub(super) fn new(mut frames: Range<usize>, free: &[Placement]) -> Self {
         const FLICK: f64 = 0.4;
-        let flicks = |frame: usize| free[frame].rotation.angle_between(free[frame + 1].rotation) > FLICK;
+        let flicks = |frame: usize| {
+            let turn = free[frame + 1].rotation * free[frame].rotation.inverse();
+            (turn * DVec3::Y).y < libm::cos(FLICK)
+        };
         let middle = frames.start.midpoint(frames.end - 1);
         frames.end = (middle + 1..frames.end - 1).find(|&frame| flicks(frame)).map_or(frames.end, |frame| frame + 1);
         frames.start = (frames.start..middle).rfind(|&frame| flicks(frame)).map_or(frames.start, |frame| frame + 1);
@@ -49,6 +56,7 @@ impl Contact {
             middle: DVec2::ZERO,
             ground,
             riser: 0.0,
+            peel: Peel::default(),
         }
     }
 }
@@ -67,30 +75,38 @@ pub(super) fn roll(track: &Track, contact: &Contact, floor: Option<Underfoot>) -
     let mut placed: Vec<Placement> =
         rotations(track, contact).map(|rotation| Placement { rotation, position: DVec3::ZERO }).collect();
 
-    // The sole's lowest point, and the height that the joint needs for it to touch.
-    let settle = |frame: usize, rotation: DQuat, joint: DVec2, floor: Option<Underfoot>| {
-        let turn = DMat3::from_quat(rotation);
+    // The points of the sole that are near the ground, each with the height that the joint needs for it to touch.
+    let mut low: Vec<(usize, f64)> = Vec::new();
+    let settle = |frame: usize, rotation: DQuat, joint: DVec2, low: &mut Vec<(usize, f64)>| {
+        let (turn, sole) = (DMat3::from_quat(rotation), track.soles.at(frame));
         let on_plane = |point: &DVec3| {
             let offset = turn * *point;
-            (offset, plane_height(&contact.ground, joint + offset.xz() - contact.middle))
+            plane_height(&contact.ground, joint + offset.xz() - contact.middle) - offset.y
         };
-        let points = || track.soles.at(frame).iter().map(on_plane);
-        let lowest = points().map(|(offset, plane)| plane - offset.y).fold(f64::MIN, f64::max);
-        let near = points().enumerate().filter(|(_, (offset, plane))| plane - offset.y >= lowest - 0.015 * leg.length);
-        let needs = near.map(|(index, (offset, plane))| {
-            let real = floor.map(|floor| floor.at(frame, joint + offset.xz()).height);
-            (index, real.filter(|real| (real - plane).abs() < SAME_SURFACE * leg.length).unwrap_or(plane) - offset.y)
-        });
-        needs.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, lowest))
+        low.clear();
+        low.extend(sole.iter().map(on_plane).enumerate());
+        let near = highest(low) - 0.015 * leg.length;
+        low.retain(|&(_, height)| height >= near);
+        for (point, height) in low.iter_mut().filter(|_| floor.is_some()) {
+            let offset = turn * sole[*point];
+            let real = floor.map(|floor| floor.at(frame, joint + offset.xz()).height - offset.y);
+            *height = real.filter(|real| (real - *height).abs() < SAME_SURFACE * leg.length).unwrap_or(*height);
+        }
+        highest(low)
     };
     let mut place = |frame: usize, from: Option<usize>| {
         let rotation = placed[frame - start].rotation;
         let mut joint = from.map_or(contact.anchor, |from| placed[from - start].position.xz());
         if let Some(from) = from.filter(|_| !leg.pointed) {
-            let (before, (pivot, _)) = (placed[from - start], settle(frame, rotation, joint, floor));
-            joint += (before.rotation * track.soles.at(from)[pivot] - rotation * track.soles.at(frame)[pivot]).xz();
+            let (before, now) = (track.soles.at(from), track.soles.at(frame));
+            let height = settle(frame, rotation, joint, &mut low);
+            // A point that another joint drags about the sole would drag the whole foot, if that were held by it.
+            let unfit = |&(point, needs): &(usize, f64)| height - needs + 2.0 * before[point].distance(now[point]);
+            let touching = low.iter().filter(|&&(_, needs)| height - needs < TOUCHING * leg.length);
+            let pivot = touching.min_by(|a, b| unfit(a).total_cmp(&unfit(b))).map_or(0, |&(point, _)| point);
+            joint += (placed[from - start].rotation * before[pivot] - rotation * now[pivot]).xz();
         }
-        placed[frame - start].position = DVec3::new(joint.x, settle(frame, rotation, joint, floor).1, joint.y);
+        placed[frame - start].position = DVec3::new(joint.x, settle(frame, rotation, joint, &mut low), joint.y);
     };
     place(contact.flat, None);
     (contact.flat + 1..contact.frames.end).for_each(|frame| place(frame, Some(frame - 1)));
@@ -98,15 +114,20 @@ pub(super) fn roll(track: &Track, contact: &Contact, floor: Option<Underfoot>) -
     placed
 }
 
-/// The plan's own roll, held to one heading and turned to the ground's slope.
+fn highest(points: &[(usize, f64)]) -> f64 {
+    points.iter().map(|&(_, height)| height).fold(f64::MIN, f64::max)
+}
+
+/// The plan's own roll, held to one heading and turned to the ground's slope. On a stair, it lands flat.
 fn rotations(track: &Track, contact: &Contact) -> impl Iterator<Item = DQuat> {
     let flat = track.free[contact.flat].rotation.inverse();
     let yaw = move |frame: usize| yaw_of(track.free[frame].rotation * flat);
     let mean = contact.planned.clone().map(yaw).sum::<f64>() / contact.planned.len() as f64;
     let pointed = track.limb.leg.pointed;
     let slope = DQuat::from_rotation_arc(DVec3::Y, contact.ground.normal);
-    contact.frames.clone().map(move |frame| match pointed {
-        true => track.free[frame].rotation,
-        false => slope * DQuat::from_rotation_y(mean - yaw(frame)) * track.free[frame].rotation,
+    contact.frames.clone().map(move |frame| {
+        let shown = if contact.riser == 0.0 { frame } else { frame.max(contact.flat) };
+        let held = slope * DQuat::from_rotation_y(mean - yaw(shown)) * track.free[shown].rotation;
+        if pointed { track.free[frame].rotation } else { contact.peel.at(frame) * held }
     })
 }

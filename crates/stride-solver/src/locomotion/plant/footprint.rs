@@ -38,10 +38,6 @@ pub(super) fn place_all(tracks: &mut [Track], route: &Route, floor: Underfoot) {
         contact.riser = standing[leg].map_or(0.0, |(before, _)| {
             floor.riser(start, before.middle, outline.middle).map_or(0.0, |riser| riser.rise)
         });
-        if contact.riser < 0.0 && contact.frames.len() > standing[leg].map_or(0, |(_, end)| start - end) {
-            // Reaching down a step takes longer than a level swing.
-            contact.frames.start += contact.frames.len().div_ceil(10).min(contact.flat - start);
-        }
         standing[leg] = Some((outline, contact.frames.end));
     }
 }

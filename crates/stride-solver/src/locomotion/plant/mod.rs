@@ -7,10 +7,12 @@ mod body;
 mod contact;
 mod footprint;
 mod layers;
+mod peel;
 mod report;
 mod swing;
+mod trim;
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};
 use stride_scene::Pose;
 
 use self::contact::Contact;
@@ -33,10 +35,30 @@ struct Track<'a> {
     clearance: f64,
     soles: Soles,
     hips: Vec<DVec3>,
-    /// How far from the hip the ankle may be, before any stretch.
-    reach: Vec<f64>,
-    /// The sum of its bones' lengths, before any stretch.
-    length: Vec<f64>,
+    reaches: Vec<Reach>,
+}
+
+/// How far from the hip the ankle may be at one frame, before any stretch.
+struct Reach {
+    /// With the knee about as bent as the animator has it, and well short of locking.
+    easy: f64,
+    /// A knee snaps as it nears straight, so this stops short of that, unless the animator has it straighter.
+    most: f64,
+    /// The sum of the bones' lengths.
+    straight: f64,
+}
+
+impl Reach {
+    fn new(bones: &[DVec3], procedural: bool) -> Self {
+        let (straight, now) = (length(bones), bones.iter().sum::<DVec3>().length());
+        let most = match bones.len() {
+            2 if procedural => 0.995 * straight,
+            2 => now.max(now + 0.7 * (0.99 * straight - now)),
+            _ => now + 0.7 * (straight - now),
+        };
+        let easy = if procedural { most } else { now + 0.25 * (most - now) };
+        Self { easy: easy.min(0.98 * straight), most, straight }
+    }
 }
 
 /// The points of a sole at each frame, from its joint and in its own axes.
@@ -138,8 +160,8 @@ fn tracks<'a>(
         };
         let free: Vec<Placement> = plan.free.iter().enumerate().map(in_world).collect();
         let contacts = plan.contacts.iter().map(|frames| Contact::new(frames.clone(), &free)).collect();
-        let (soles, hips, reach, length) = Default::default();
-        Track { limb, placed: free.clone(), free, contacts, clearance: plan.clearance, soles, hips, reach, length }
+        let (soles, hips, reaches) = Default::default();
+        Track { limb, placed: free.clone(), free, contacts, clearance: plan.clearance, soles, hips, reaches }
     };
     let planned = creature.limbs.iter().zip(feet).filter(|(_, plan)| !plan.contacts.is_empty());
     let mut tracks: Vec<Track> = planned.map(track).collect();
@@ -150,22 +172,10 @@ fn tracks<'a>(
         for track in &mut tracks {
             track.soles.push(track.limb, &world);
             track.hips.push(route.to_world(frame, world[track.limb.leg.hip().index()].translation));
-            let bones = ik::bones(track.limb, &world);
-            track.reach.push(reach(&bones, stage.actor.step.is_some()));
-            track.length.push(length(&bones));
+            track.reaches.push(Reach::new(&ik::bones(track.limb, &world), stage.actor.step.is_some()));
         }
     }
     tracks
-}
-
-/// A knee snaps as it nears straight, so a leg stops short of that, unless the animator has it straighter.
-fn reach(bones: &[DVec3], procedural: bool) -> f64 {
-    let (full, now) = (length(bones), bones.iter().sum::<DVec3>().length());
-    match bones.len() {
-        2 if procedural => 0.995 * full,
-        2 => now.max(now + 0.7 * (0.99 * full - now)),
-        _ => now + 0.7 * (full - now),
-    }
 }
 
 fn length(bones: &[DVec3]) -> f64 {
@@ -178,9 +188,9 @@ fn reach_for(stage: &Stage, route: &Route, posed: &mut Posed, track: &Track, fra
     let rotation = if limb.leg.pointed { DQuat::IDENTITY } else { route.rotation(frame).inverse() * placed.rotation };
     let target = Placement { position: route.to_local(frame, placed.position), rotation };
     if let Some((most, squash_by)) = limb.stretch {
-        let wanted = (target.position.distance(posed.at(limb.leg.hip())) / track.reach[frame]).clamp(1.0, most);
+        let wanted = (target.position.distance(posed.at(limb.leg.hip())) / track.reaches[frame].most).clamp(1.0, most);
         // An earlier pass may have stretched it already.
-        let factor = wanted * track.length[frame] / length(&ik::bones(limb, posed.world));
+        let factor = wanted * track.reaches[frame].straight / length(&ik::bones(limb, posed.world));
         limb.leg.bones.iter().for_each(|&bone| stage.rig.carriers.stretch(posed.pose, bone, factor, squash_by));
         posed.update(&limb.nodes);
     }
@@ -190,6 +200,13 @@ fn reach_for(stage: &Stage, route: &Route, posed: &mut Posed, track: &Track, fra
 impl Track<'_> {
     /// How far from the hip the ankle may be, with all the stretch that is allowed.
     fn utmost(&self, frame: usize) -> f64 {
-        self.reach[frame] * self.limb.stretch.map_or(1.0, |(most, _)| most)
+        self.reaches[frame].most * self.limb.stretch.map_or(1.0, |(most, _)| most)
+    }
+
+    /// How far the hip must come down for the leg to reach its foot; infinite if no drop would do.
+    fn drop_to_reach(&self, frame: usize) -> f64 {
+        let span = self.hips[frame] - self.placed[frame].position;
+        let upright = self.utmost(frame).powi(2) - span.xz().length_squared();
+        if upright > 0.0 { span.y - upright.sqrt() } else { f64::INFINITY }
     }
 }

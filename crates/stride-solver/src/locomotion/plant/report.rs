@@ -4,9 +4,8 @@ use glam::DVec3;
 use stride_scene::Pose;
 
 use super::Track;
-
 use crate::locomotion::Plant;
-use crate::locomotion::creature::Creature;
+use crate::locomotion::creature::{Creature, Limb};
 use crate::locomotion::route::Route;
 use crate::stage::Stage;
 use crate::{Origin, Problem};
@@ -42,51 +41,64 @@ pub(super) fn shortfalls(
 ) -> Vec<Problem> {
     /// The highest step that a leg can take, as a share of its length.
     const HIGHEST_STEP: f64 = 0.6;
-    let (mut high, mut far) = (Worst::default(), Worst::default());
-    for (index, (track, misses)) in tracks.iter().zip(misses).enumerate() {
+    /// How far the body can turn over a planted foot, either way, in radians.
+    const MOST_TWIST: f64 = 1.0;
+    let [mut high, mut far, mut tight] = [None; 3];
+    for (track, misses) in tracks.iter().zip(misses) {
         let length = track.limb.leg.length;
-        let note = |worst: &mut Worst, frame: usize, amount: f64| {
-            if route.take.contains(&frame) && amount > 0.002 * length && amount > worst.amount {
-                *worst = Worst { amount, frame, track: Some(index) };
+        let note = |worst: &mut _, frame: usize, amount: f64, least: f64| {
+            if route.take.contains(&frame) && amount > least {
+                Shortfall { amount, frame, limb: track.limb }.replace_if_worse(worst);
             }
         };
         for contact in &track.contacts {
-            note(&mut high, contact.frames.start, contact.riser.abs() - HIGHEST_STEP * length);
-            contact.frames.clone().for_each(|frame| note(&mut far, frame, misses[frame]));
+            let (frames, least) = (contact.frames.clone(), 0.002 * length);
+            note(&mut high, frames.start, contact.riser.abs() - HIGHEST_STEP * length, least);
+            frames.clone().for_each(|frame| note(&mut far, frame, misses[frame], least));
             // Leaving a little early is invisible, but losing half a contact is a limp.
-            if 2 * contact.frames.len() < contact.planned.len() {
+            if 2 * frames.len() < contact.planned.len() {
                 for frame in [contact.planned.start, contact.planned.end - 1] {
                     let foot = track.placed[contact.flat].position;
-                    note(&mut far, frame, track.hips[frame].distance(foot) - track.utmost(frame));
+                    note(&mut far, frame, track.hips[frame].distance(foot) - track.utmost(frame), least);
                 }
             }
+            let heading = |frame: usize| route.spots[frame].heading;
+            let held = frames.clone().map(heading).sum::<f64>() / frames.len() as f64;
+            frames.for_each(|frame| note(&mut tight, frame, (heading(frame) - held).abs() - MOST_TWIST, 0.01));
         }
     }
 
-    let kinds = [
-        (high, "step-too-high", "meets a step that is too high", "lower the step, or give the rig longer legs"),
-        (
-            far,
-            "out-of-reach",
-            "cannot reach its footprint",
-            "slow down, shorten the steps or widen the bend, or give the leg some `stretch`",
-        ),
-    ];
-    let warning = |(worst, code, fault, hint): (Worst, &'static str, &str, &str)| {
-        let limb = tracks[worst.track?].limb;
-        let leg = limb.declared.as_ref().map_or(&stage.rig.scene[limb.leg.foot].name, |name| &name.text);
-        let (actor, time, amount) = (&stage.actor.name.text, route.time(worst.frame), worst.amount * 1000.0);
-        let message = format!("leg '{leg}' of '{actor}' {fault} at {time:.2} s, by {amount:.0} mm");
+    let warning = |worst: Option<Shortfall>, code, fault: &str, (factor, unit): (f64, &str), hint: &str| {
+        let Shortfall { amount, frame, limb } = worst?;
+        let (leg, actor, time) = (limb.name(&stage.rig.scene), &stage.actor.name.text, route.time(frame));
+        let message = format!("leg '{leg}' of '{actor}' {fault} at {time:.2} s, by {:.0} {unit}", amount * factor);
         Some(Problem::warning(origin, code, message).hint(hint))
     };
-    kinds.into_iter().filter_map(warning).collect()
+    let (millimetres, degrees) = ((1000.0, "mm"), (1.0_f64.to_degrees(), "degrees"));
+    let lower = "lower the step, or give the rig longer legs";
+    let slower = "slow down, shorten the steps or widen the bend, or give the leg some `stretch`";
+    let wider = "widen the bend, or take it more slowly";
+    let warnings = [
+        warning(high, "step-too-high", "meets a step that is too high", millimetres, lower),
+        warning(far, "out-of-reach", "cannot reach its footprint", millimetres, slower),
+        warning(tight, "bend-too-tight", "is twisted too far in a bend", degrees, wider),
+    ];
+    warnings.into_iter().flatten().collect()
 }
 
-#[derive(Default)]
-struct Worst {
+#[derive(Clone, Copy)]
+struct Shortfall<'a> {
     amount: f64,
     frame: usize,
-    track: Option<usize>,
+    limb: &'a Limb,
+}
+
+impl Shortfall<'_> {
+    fn replace_if_worse(self, worst: &mut Option<Self>) {
+        if worst.is_none_or(|worst| self.amount > worst.amount) {
+            *worst = Some(self);
+        }
+    }
 }
 
 /// Makes a loop's last pose its first. They differ by more than rounding only if the ground or a layer does not repeat.

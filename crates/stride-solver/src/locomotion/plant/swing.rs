@@ -5,7 +5,6 @@ use std::ops::Range;
 use glam::{DMat3, DQuat, DVec3, Vec3Swizzles};
 
 use super::Track;
-
 use crate::curve::smoothstep;
 use crate::locomotion::plan::Placement;
 use crate::locomotion::route::{Route, Underfoot};

@@ -23,7 +23,8 @@ impl Appendages {
         let chain = |way: f64| {
             let along = |node: NodeId| way * world[node.index()].translation.z;
             let is_free = |node: &NodeId| in_body[node.index()] && !creature.nodes.contains(node);
-            let end = scene.node_ids().filter(is_free).max_by(|&a, &b| along(a).total_cmp(&along(b)))?;
+            let joints = scene.node_ids().filter(|&node| scene[node].mesh.is_none());
+            let end = joints.filter(is_free).max_by(|&a, &b| along(a).total_cmp(&along(b)))?;
             let mut chain: Vec<NodeId> = scene.ancestors(end).take_while(is_free).collect();
             chain.reverse();
             hips().all(|hip| along(end) > along(hip) + 0.25 * creature.length).then_some(chain)

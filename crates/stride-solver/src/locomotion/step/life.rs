@@ -44,8 +44,9 @@ pub(super) fn poses(
         let running = beats[frame].running * moving;
 
         let pelvis = -0.13 * scissor * sway * (0.3 + 0.7 * biped) * upright - slouch.pelvis * moving;
-        let pitch =
-            biped * (0.03 * moving + 0.14 * running) - 0.16 * rhythm.rocking[frame] * running * bob * (1.0 - biped);
+        // Four legs vault with their hips and their shoulders in turn, and in a gallop rock from one to the other.
+        let seesaw = -0.02 * rhythm.seesaw[frame] * (1.0 - running) * upright - 0.16 * rhythm.rocking[frame] * running;
+        let pitch = biped * (0.03 * moving + 0.14 * running) + (1.0 - biped) * bob * seesaw;
         let roll = -0.045 * rhythm.lopsided[frame] * sway * (0.4 + 0.6 * biped) * (1.0 - 0.6 * running);
         let crouch =
             stepper.stance.slack * (1.0 - biped * (1.0 - moving)) + (0.01 + 0.03 * biped) * length * running * upright;
@@ -122,6 +123,8 @@ struct Rhythm {
     lopsided: Vec<f64>,
     /// How much more the feet are at mid-swing than usual, which is when a walking body is highest.
     vaulting: Vec<f64>,
+    /// How much more of that is the fore feet's than the hind's.
+    seesaw: Vec<f64>,
     /// How much more they are at mid-stance than usual, which is when a running body is lowest.
     load: Vec<f64>,
     /// How much more of that load is on the fore feet than on the hind.
@@ -166,6 +169,7 @@ impl Rhythm {
             scissor: sum(&ahead, &|limb| if limb.row == 0 { limb.side } else { 0.0 }, 0.13),
             lopsided: sum(&in_air, &|limb| limb.side * each, 0.2),
             vaulting: swell(&in_air),
+            seesaw: sum(&in_air, &|limb| 2.0 * fore(limb) * each, 0.13),
             load: swell(&loaded),
             rocking: sum(&loaded, &|limb| fore(limb) * each, 0.13),
         }

@@ -12,7 +12,7 @@ use glam::DVec3;
 use self::appendages::Appendages;
 use self::gait::Pattern;
 use self::stance::Stance;
-use super::creature::Creature;
+use super::creature::{Creature, Limb};
 use super::plan::{Footprint, drop_needless_steps};
 use super::route::{Route, Underfoot};
 use super::signal::{blur, runs, slope};
@@ -56,15 +56,11 @@ impl Stepper {
             );
             return None;
         };
-        // A leg that was found has no name of its own, so it goes by that of its foot or its hip.
-        let names = |limb: &super::creature::Limb| match &limb.declared {
-            Some(name) => vec![name.text.clone()],
-            None => [limb.leg.foot, limb.leg.hip()].map(|node| rig.scene[node].name.clone()).to_vec(),
-        };
-        let (mut phases, known) = (vec![None; creature.limbs.len()], problems.len());
+        let (scene, mut phases, known) = (&rig.scene, vec![None; creature.limbs.len()], problems.len());
         for (name, phase) in &spec.phases {
-            let leg = creature.limbs.iter().position(|limb| names(limb).contains(&name.text));
-            let all = || creature.limbs.iter().map(|limb| names(limb).swap_remove(0)).collect();
+            let is_named = |limb: &Limb| limb.name(scene) == name.text || scene[limb.leg.hip()].name == name.text;
+            let leg = creature.limbs.iter().position(is_named);
+            let all = || creature.limbs.iter().map(|limb| limb.name(scene).to_owned()).collect();
             if let Some(leg) = leg.ok_or_else(|| Problem::unknown("leg", name, all())).or_report(problems) {
                 phases[leg] = Some(*phase);
             }

@@ -1,0 +1,61 @@
+//! Raising the heel of a trailing foot, so that its knee need not straighten nor the hips drop.
+
+use glam::{DQuat, DVec3};
+
+use super::Track;
+use super::contact::Contact;
+use crate::locomotion::route::Route;
+
+/// The most that is added to the plan's own roll, in radians.
+const MOST: f64 = 0.4;
+/// The longest that it takes, in seconds.
+const LONGEST: f64 = 0.4;
+
+/// A turn that is added to a foot's roll, late in its contact.
+#[derive(Default)]
+pub(super) struct Peel {
+    /// At lift-off, as an axis times an angle.
+    turn: DVec3,
+    /// The frames at which it begins and is whole.
+    start: usize,
+    end: usize,
+}
+
+impl Peel {
+    pub(super) fn at(&self, frame: usize) -> DQuat {
+        DQuat::from_scaled_axis(self.turn * self.share(frame))
+    }
+
+    /// As much as keeps the leg at ease through the end of a contact.
+    fn needed(track: &Track, contact: &Contact, route: &Route) -> Self {
+        let end = contact.frames.end - 1;
+        let start = end - (contact.frames.len() / 2).min(route.radius(LONGEST));
+        let mut peel = Self { turn: DVec3::ZERO, start, end };
+        let ahead = (track.hips[end] - track.placed[end].position).with_y(0.0).normalize_or_zero();
+        let axis = DVec3::Y.cross(ahead);
+        let angle = |frame: usize| {
+            let (foot, share) = (track.placed[frame], Some(peel.share(frame)).filter(|&share| share > 0.3)?);
+            let span = track.hips[frame] - foot.position;
+            let sole = track.soles.at(frame).iter().map(|point| foot.rotation * *point);
+            let toe = sole.max_by(|a, b| a.dot(ahead).total_cmp(&b.dot(ahead)))?;
+            // How much nearer the hip the ankle comes for each radian.
+            let gain = toe.cross(axis).dot(span.normalize_or_zero());
+            (gain > 0.03 * track.limb.leg.length).then(|| (span.length() - track.reaches[frame].easy) / (gain * share))
+        };
+        peel.turn = axis * (start..=end).filter_map(angle).fold(0.0, f64::max).min(MOST);
+        peel
+    }
+
+    fn share(&self, frame: usize) -> f64 {
+        (frame.saturating_sub(self.start) as f64 / (self.end - self.start).max(1) as f64).powi(3)
+    }
+}
+
+/// Sets the peel of each contact that ends in a step, once the hips are placed.
+pub(super) fn heels(track: &mut Track, route: &Route) {
+    for index in 0..track.contacts.len() {
+        if !track.limb.leg.pointed && track.contacts[index].frames.end < track.free.len() {
+            track.contacts[index].peel = Peel::needed(track, &track.contacts[index], route);
+        }
+    }
+}
