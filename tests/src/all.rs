@@ -6,6 +6,7 @@ mod command;
 mod docs;
 mod geometry;
 mod harness;
+mod legs;
 mod plugins;
 mod preview;
 mod review;

@@ -1,0 +1,183 @@
+//! The example biped, changed in each of the ways that downloaded characters differ. None may need a `leg`.
+
+use std::f64::consts::FRAC_PI_2;
+
+use glam::{DAffine3, DQuat, DVec3};
+use stride_review::inspect::Inspection;
+use stride_scene::{Interpolation, Node, NodeId, Pose, Property, Scene, Track, Transform};
+
+use super::{bake_cleanly, planted_feet, text, track};
+use crate::geometry::{frames, joint};
+use crate::harness::{Studio, without_notes};
+
+const WALK: &str = "cycle { clip: walk, plant: false }";
+
+/// One stride of the walk, as a file would have it.
+fn download(more: &str) -> Scene {
+    let actor = format!("speed: 1.2m/s, {WALK}, {more}");
+    without_notes(Studio::with_examples().bake(&text("biped", "scene walk { loop: true }", &actor)))
+}
+
+/// A rig's walk over hills.
+fn hike(studio: &Studio, rig: &str, motion: &str) -> Scene {
+    let world = "ground { hills { height: 0.5m, wavelength: 7m } }\npath way { through: [(0, 0), (2, 3), (0, 6)]m }";
+    bake_cleanly(
+        studio,
+        &format!("{world}\nrig r {{ {rig} }}\nactor hiker {{ rig: r, follow: way, speed: 1.1m/s, {motion} }}"),
+    )
+}
+
+fn hike_of(character: &Scene, ending: &str, more: &str) -> Scene {
+    let studio = Studio::new();
+    studio.save(character, &format!("character.{ending}"));
+    hike(&studio, &format!("from: \"character.{ending}\", {more}"), "cycle {}")
+}
+
+/// Both feet are planted, and the joints go where the plain character's do.
+#[track_caller]
+fn assert_walks_as_usual(scene: &Scene, prefix: &str, tolerance: f64) {
+    let feet: Vec<String> = planted_feet(scene).into_iter().map(|foot| foot.name).collect();
+    assert_eq!(feet, ["foot_l", "foot_r"].map(|foot| format!("{prefix}{foot}")));
+    let usual = hike_of(&download("in_place: true"), "glb", "");
+    for name in ["head", "shin_l", "foot_l", "foot_r", "arm_r_tip"] {
+        for (found, usual) in track(scene, &format!("{prefix}{name}")).into_iter().zip(track(&usual, name)) {
+            assert!(found.distance(usual) < tolerance, "{name} is at {found}, not {usual}");
+        }
+    }
+}
+
+/// Changes the hierarchy, and keys every joint so that it still goes where it did, seen through `space`.
+fn rebuild(scene: &mut Scene, space: DAffine3, change: impl FnOnce(&mut Scene)) {
+    let (times, rest) = (frames(scene), Pose::rest(scene).world(scene));
+    let worlds: Vec<_> = times.iter().map(|&time| Pose::at(scene, &scene.clips[0], time).world(scene)).collect();
+    change(scene);
+    scene.clips[0].tracks.clear();
+    for node in scene.node_ids().filter(|node| node.index() < rest.len()) {
+        let parent = scene[node].parent;
+        let local = |world: &[DAffine3], space: DAffine3| {
+            Transform::from_matrix(parent.map_or(space, |parent| world[parent.index()].inverse()) * world[node.index()])
+        };
+        scene[node].rest = local(&rest, DAffine3::IDENTITY);
+        let keys: Vec<Transform> = worlds.iter().map(|world| local(world, space)).collect();
+        let places = keys.iter().flat_map(|key| key.translation.as_vec3().to_array()).collect();
+        let turns = keys.iter().flat_map(|key| key.rotation.as_quat().to_array()).collect();
+        for (property, values) in [(Property::Translation, places), (Property::Rotation, turns)] {
+            let times = times.iter().map(|&time| time as f32).collect();
+            scene.clips[0].tracks.push(Track { node, property, interpolation: Interpolation::Linear, times, values });
+        }
+    }
+}
+
+#[test]
+fn a_clip_in_place_and_one_with_root_motion_walk_alike_from_any_format() {
+    assert_walks_as_usual(&hike_of(&download("in_place: true"), "fbx", ""), "", 0.002);
+    assert_walks_as_usual(&hike_of(&download(""), "glb", ""), "", 0.03);
+    assert_walks_as_usual(&hike_of(&download("root: hips"), "fbx", ""), "", 0.03);
+}
+
+#[test]
+fn a_skeleton_with_no_mesh_walks_from_motion_capture() {
+    let feet = planted_feet(&hike_of(&download("root: hips"), "bvh", ""));
+    assert!(feet.len() == 2 && feet.iter().all(|foot| foot.plants.len() >= 5));
+}
+
+#[test]
+fn clips_may_come_as_mixamo_gives_them() {
+    let studio = Studio::new();
+    let mut character = download("prefix: \"mixamorig:\"");
+    character.clips[0].name = "mixamo.com".into();
+    character.clips[0].tracks.iter_mut().for_each(|track| {
+        (track.times, track.values) = ([0.0].into(), track.key(0).into());
+    });
+    studio.save(&character, "character.fbx");
+
+    // With no skin, under another namespace, and resting in mid-stride.
+    let mut walking = download("prefix: \"mixamorig1:\", root: hips");
+    walking.clips[0].name = "mixamo.com".into();
+    rebuild(&mut walking, DAffine3::IDENTITY, |_| {});
+    let rest = Pose::at(&walking, &walking.clips[0], 0.1);
+    for (node, local) in walking.nodes.iter_mut().zip(rest.locals) {
+        (node.rest.rotation, node.bone, node.mesh, node.skin) = (local.rotation, node.mesh.is_none(), None, None);
+    }
+    studio.save(&walking, "Walking.fbx");
+
+    let scene = hike(&studio, "from: \"character.fbx\", clip walk { from: \"Walking.fbx\" }", "cycle { clip: walk }");
+    assert_walks_as_usual(&scene, "mixamorig:", 0.03);
+}
+
+#[test]
+fn feet_need_not_be_children_of_the_shins_and_control_bones_are_no_legs() {
+    let mut character = download("in_place: true");
+    rebuild(&mut character, DAffine3::IDENTITY, |scene| {
+        let top = scene.find_node("a");
+        for (foot, x) in [("foot_l", 0.09), ("foot_r", -0.09)] {
+            let foot = scene.find_node(foot).unwrap();
+            scene[foot].parent = top;
+            // A whole chain for IK, from the hip to the floor, that deforms nothing.
+            let mut parent = top;
+            for offset in [DVec3::new(x, 0.9, 0.0), DVec3::new(0.0, -0.45, 0.1), DVec3::new(0.0, -0.45, -0.1)] {
+                let node = Node::new("control", parent, Transform::from_translation(offset));
+                parent = Some(scene.add_node(Node { bone: true, ..node }));
+            }
+        }
+    });
+    assert_walks_as_usual(&hike_of(&character, "glb", ""), "", 0.005);
+}
+
+#[test]
+fn a_rig_faces_the_way_that_its_clip_walks_whichever_way_it_rests() {
+    let mut clip_turned = download("in_place: true");
+    rebuild(&mut clip_turned, DAffine3::from_rotation_y(FRAC_PI_2), |_| {});
+    assert_walks_as_usual(&hike_of(&clip_turned, "glb", ""), "", 0.002);
+
+    let mut rest_turned = download("in_place: true");
+    rebuild(&mut rest_turned, DAffine3::IDENTITY, |_| {});
+    rest_turned[NodeId::new(0)].rest.rotation = DQuat::from_rotation_y(-FRAC_PI_2);
+    assert_walks_as_usual(&hike_of(&rest_turned, "glb", ""), "", 0.01);
+}
+
+#[test]
+fn any_scale_will_do_in_the_data_or_on_a_node() {
+    let mut giant = download("in_place: true");
+    giant.resize(100.0);
+    assert_walks_as_usual(&hike_of(&giant, "glb", "scale: 0.01"), "", 0.002);
+    giant[NodeId::new(0)].rest.scale = DVec3::splat(0.01);
+    assert_walks_as_usual(&hike_of(&giant, "glb", ""), "", 0.002);
+}
+
+#[test]
+fn a_declared_leg_overrides_the_guess() {
+    let scene = hike_of(&download("in_place: true"), "glb", "mirror { leg leg { hip: thigh, foot: foot } }");
+    assert_walks_as_usual(&scene, "", 0.002);
+    let lame = hike_of(&download("in_place: true"), "glb", "leg only { hip: thigh_l, foot: foot_l }");
+    assert!(lame.clips[0].notes().footfalls.iter().all(|footfall| footfall.foot == "foot_l"));
+}
+
+#[test]
+fn inspect_finds_the_legs_and_the_stride() {
+    insta::assert_snapshot!(Inspection::of(&download("in_place: true")).to_string());
+}
+
+#[test]
+fn arms_come_down_from_a_t_pose_and_swing_against_the_legs() {
+    let mut character = download("in_place: true");
+    character.clips.clear();
+    for (arm, side) in [("arm_l_1", 1.0), ("arm_r_1", -1.0)] {
+        let arm = character.find_node(arm).unwrap();
+        let parent = Pose::rest(&character).world_of(&character, character[arm].parent.unwrap());
+        let axis = parent.inverse().transform_vector3(DVec3::Z);
+        character[arm].rest.rotation = DQuat::from_axis_angle(axis, 1.45 * side) * character[arm].rest.rotation;
+    }
+    let studio = Studio::new();
+    studio.save(&character, "character.glb");
+    let scene = hike(&studio, "from: \"character.glb\"", "step {}");
+    planted_feet(&scene);
+
+    let mut agreement = 0.0;
+    for time in frames(&scene) {
+        let at = |name| (joint(&scene, "hiker", time).inverse() * joint(&scene, name, time)).translation;
+        assert!(at("arm_l_tip").y < at("arm_l_1").y - 0.4);
+        agreement += ((at("arm_l_tip").z - at("arm_r_tip").z) * (at("foot_r").z - at("foot_l").z)).signum();
+    }
+    assert!(agreement > 0.8 * frames(&scene).len() as f64);
+}
