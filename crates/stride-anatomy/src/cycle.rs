@@ -1,5 +1,7 @@
 //! A clip as an endless cycle: its period found, its seam closed and its root motion taken out.
 
+use std::ops::Range;
+
 use glam::{DAffine3, DQuat, DVec3};
 use stride_scene::{Clip, NodeId, Pose, Scene, Transform};
 
@@ -14,6 +16,8 @@ pub struct Cycle {
     pub travel: DVec3,
     /// One more than there are intervals. The last is the first again, apart from any stride bone.
     pub poses: Vec<Pose>,
+    /// How far the joint that moved most had to, to close the seam, in metres.
+    pub seam: f64,
 }
 
 /// What is known of a clip beyond its keys.
@@ -64,7 +68,34 @@ impl Cycle {
             }
             pose
         };
-        Self { period, travel: travel(body, &first, &end), poses: (0..=count as usize).map(sample).collect() }
+        let (travel, seam) = travel_and_seam(body, &first, &end, hints);
+        Self { period, travel, seam, poses: (0..=count as usize).map(sample).collect() }
+    }
+
+    /// The part of a clip, in seconds, whose ends are the most alike for how much happens between them.
+    pub fn best_within(body: &Body, clip: &Clip) -> Option<Range<f64>> {
+        const RATE: f64 = 60.0;
+        const MOST_SAMPLES: f64 = 900.0;
+        const LENGTHS: Range<usize> = 24..120;
+        let time = |sample: usize| clip.start() + sample as f64 / RATE;
+        let count = ((clip.duration - clip.start()) * RATE).min(MOST_SAMPLES) as usize;
+        let shape = |sample: usize| {
+            let world = Pose::at(body.scene, clip, time(sample)).world(body.scene);
+            let joints: Vec<DVec3> = body.flesh().map(|(joint, _)| world[joint.index()].translation).collect();
+            let middle = joints.iter().sum::<DVec3>() / joints.len() as f64;
+            joints.iter().map(|joint| joint - middle).collect::<Vec<_>>()
+        };
+        let shapes: Vec<Vec<DVec3>> = (0..=count).map(shape).collect();
+        let apart = |a: usize, b: usize| {
+            Some(shapes[a].iter().zip(shapes.get(b)?).map(|(a, b)| a.distance_squared(*b)).sum::<f64>())
+        };
+        // Two frames at each end, so that a limb is not only in the same place but going the same way.
+        let unfit = |from: usize, to: usize| {
+            let seam = apart(from, to)? + apart(from + 2, to + 2)?;
+            Some((seam / apart(from, from.midpoint(to))?.max(1e-18), from, to))
+        };
+        let parts = (0..count).flat_map(|from| LENGTHS.filter_map(move |length| unfit(from, from + length)));
+        parts.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, from, to)| time(from)..time(to))
     }
 
     /// The two samples round a phase, where 1 is a whole period, and the share of the way between them.
@@ -96,13 +127,17 @@ fn turning(a: &Pose, b: &Pose) -> f64 {
     a.locals.iter().zip(&b.locals).map(apart).sum()
 }
 
-/// The median of the joints' displacements, so that a prop or a stride bone does not count.
-fn travel(body: &Body, first: &Pose, last: &Pose) -> DVec3 {
+/// The median of the joints' displacements, so that a prop or a stride bone does not count, and the most that any
+/// other joint differs from that.
+fn travel_and_seam(body: &Body, first: &Pose, last: &Pose, hints: CycleHints) -> (DVec3, f64) {
     let (first, last) = (first.world(body.scene), last.world(body.scene));
-    let moved = |(joint, _): (NodeId, _)| last[joint.index()].translation - first[joint.index()].translation;
-    let mut moves: Vec<DVec3> = body.flesh().map(moved).collect();
+    let moved = |joint: NodeId| last[joint.index()].translation - first[joint.index()].translation;
+    let joints = || body.flesh().map(|(joint, _)| joint);
+    let mut moves: Vec<DVec3> = joints().map(moved).collect();
     moves.sort_by(|a, b| a.length().total_cmp(&b.length()));
-    moves.get(moves.len() / 2).copied().unwrap_or_default()
+    let travel = moves.get(moves.len() / 2).copied().unwrap_or_default();
+    let seams = joints().filter(|&joint| Some(joint) != hints.stride_bone).map(|joint| moved(joint).distance(travel));
+    (travel, seams.fold(0.0, f64::max))
 }
 
 /// What takes one transform to another.

@@ -27,8 +27,28 @@ impl Body<'_> {
         std::iter::once(at_rest).chain(in_clips).find(|legs| !legs.is_empty()).unwrap_or_default()
     }
 
-    /// The legs that touch the floor in any of some poses, given as world matrices.
-    pub fn legs_in(&self, worlds: &[Vec<DAffine3>]) -> Vec<Leg> {
+    /// The legs that it walks on in some poses, given as world matrices.
+    ///
+    /// The rest pose shows them best, as feet lie flat there and hands are out of the way. It is overruled if its legs
+    /// do not come down in the poses, or if more limbs of their size do, as in a crawl.
+    pub fn legs_for(&self, worlds: &[Vec<DAffine3>]) -> Vec<Leg> {
+        let (standing, walking) = (self.legs(), self.legs_in(worlds));
+        let (floor, ceiling) = self.extent(worlds);
+        let down = |leg: &Leg, within: f64| {
+            worlds.iter().filter(|world| leg.sole.lowest(world) < floor + within * (ceiling - floor)).count()
+        };
+        let longest = standing.iter().map(|leg| leg.length).fold(0.0, f64::max);
+        let bears_weight = |leg: &&Leg| leg.length > 0.7 * longest && 5 * down(leg, 0.02) > worlds.len();
+        let is_overruled = standing.iter().any(|leg| down(leg, 0.1) == 0)
+            || walking.iter().filter(bears_weight).count() > standing.len();
+        // Where the two agree, the poses show better how a foot with no mesh lies.
+        let agree =
+            walking.iter().map(|leg| (&leg.bones, leg.foot)).eq(standing.iter().map(|leg| (&leg.bones, leg.foot)));
+        if standing.is_empty() || !walking.is_empty() && (is_overruled || agree) { walking } else { standing }
+    }
+
+    /// The legs that touch the floor in any of some poses.
+    fn legs_in(&self, worlds: &[Vec<DAffine3>]) -> Vec<Leg> {
         let (floor, ceiling) = self.extent(worlds);
         let parents = self.nodes.iter().filter_map(|&id| Some((id, self.scene[id].parent?))).collect();
         let mut search = Search { body: self, worlds, floor, height: ceiling - floor, parents };
@@ -209,5 +229,68 @@ impl Search<'_> {
         let heights =
             self.body.flesh_of(joint).into_iter().flat_map(|flesh| self.worlds.iter().map(|w| flesh.lowest(w)));
         heights.fold(f64::INFINITY, f64::min) - self.floor
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+    use stride_scene::{Node, Scene, Transform};
+
+    use super::*;
+
+    /// A bare skeleton: hips at the origin, and chains that hang from them, given as offsets from joint to joint.
+    fn skeleton(chains: &[&[[f64; 3]]]) -> Scene {
+        let mut scene = Scene::default();
+        let hips = scene.add_node(Node::new("hips", None, Transform::IDENTITY));
+        for chain in chains {
+            chain.iter().enumerate().fold(hips, |parent, (index, &offset)| {
+                scene.add_node(Node::new(
+                    index.to_string(),
+                    Some(parent),
+                    Transform::from_translation(DVec3::from(offset)),
+                ))
+            });
+        }
+        scene
+    }
+
+    /// The place in its chain of each leg's hip and foot.
+    fn legs(chains: &[&[[f64; 3]]]) -> Vec<String> {
+        let scene = skeleton(chains);
+        let legs = Body::new(&scene, None).legs();
+        legs.iter().map(|leg| format!("{} to {}", scene[leg.hip()].name, scene[leg.foot].name)).collect()
+    }
+
+    const SPINE: &[[f64; 3]] = &[[0.0, 0.2, 0.0], [0.0, 0.3, 0.0], [0.0, 0.3, 0.0]];
+
+    fn leg(side: f64) -> [[f64; 3]; 4] {
+        [[0.1 * side, 0.0, 0.0], [0.0, -0.45, 0.02], [0.0, -0.45, -0.02], [0.0, -0.07, 0.14]]
+    }
+
+    #[test]
+    fn a_tail_on_the_floor_has_no_twin_and_a_marker_below_it_is_no_floor() {
+        let tail = [[0.0, 0.0, -0.1], [0.0, -0.3, -0.5], [0.0, -0.3, -0.5], [0.0, -0.35, -0.5]];
+        assert_eq!(legs(&[SPINE, &leg(1.0), &leg(-1.0), &tail, &[[0.0, -1.5, 0.0]]]), ["0 to 2"; 2]);
+    }
+
+    #[test]
+    fn a_bone_from_the_middle_of_the_pelvis_is_no_thigh_however_steep() {
+        let leg = |x: f64| [[0.0; 3], [x, -0.13, 0.04], [x, -0.4, 0.0], [x, -0.4, 0.0], [0.0, -0.03, 0.13]];
+        assert_eq!(legs(&[SPINE, &leg(0.12), &leg(-0.07)]), ["1 to 3"; 2]);
+    }
+
+    #[test]
+    fn a_long_foot_on_tiptoe_is_still_a_foot() {
+        let leg =
+            |x: f64| [[x, 0.0, 0.0], [0.0, -0.45, 0.02], [0.0, -0.45, -0.02], [0.0, -0.2, 0.05], [0.0, -0.08, 0.04]];
+        assert_eq!(legs(&[SPINE, &leg(0.1), &leg(-0.1)]), ["0 to 2"; 2]);
+    }
+
+    #[test]
+    fn a_spider_stands_on_its_tips_and_not_on_its_fangs() {
+        let leg = |x: f64| [[0.1 * x, 0.0, 0.0], [0.4 * x, 0.3, 0.0], [0.4 * x, -0.2, 0.0], [0.1 * x, -0.3, 0.0]];
+        let fang = |x: f64| [[0.03 * x, 0.0, 0.1], [0.0, -0.05, 0.1], [0.0, -0.14, 0.0]];
+        assert_eq!(legs(&[&leg(1.0), &leg(-1.0), &fang(1.0), &fang(-1.0)]), ["0 to 3"; 2]);
     }
 }

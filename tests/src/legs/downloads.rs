@@ -3,8 +3,9 @@
 use std::f64::consts::FRAC_PI_2;
 
 use glam::{DAffine3, DQuat, DVec3};
+use stride_anatomy::Body;
 use stride_review::inspect::Inspection;
-use stride_scene::{Interpolation, Node, NodeId, Pose, Property, Scene, Track, Transform};
+use stride_scene::{Interpolation, MeshId, Node, NodeId, Pose, Primitive, Property, Scene, Topology, Track, Transform};
 
 use super::{bake_cleanly, planted_feet, text, track};
 use crate::geometry::{frames, joint};
@@ -79,6 +80,42 @@ fn a_clip_in_place_and_one_with_root_motion_walk_alike_from_any_format() {
 fn a_skeleton_with_no_mesh_walks_from_motion_capture() {
     let feet = planted_feet(&hike_of(&download("root: hips"), "bvh", ""));
     assert!(feet.len() == 2 && feet.iter().all(|foot| foot.plants.len() >= 5));
+}
+
+#[test]
+fn a_capture_that_is_no_whole_cycle_is_told_which_part_is() {
+    let studio = Studio::with_examples();
+    let actor = "speed: 1.2m/s, cycle { clip: walk, stride: 1.2m, plant: false }";
+    studio.save(&without_notes(studio.bake(&text("biped", "scene capture { duration: 1.5s }", actor))), "capture.glb");
+    studio.write("walk.stride", "rig r { from: \"capture.glb\" }\nactor a { rig: r, speed: 1m/s, cycle {} }");
+    let (_, warnings) = studio.try_load("walk.stride").unwrap();
+    assert_eq!(warnings[0].code.as_deref(), Some("open-cycle"));
+
+    let range = warnings[0].hints[0].split('`').nth(3).unwrap();
+    let scene = hike(&studio, &format!("from: \"capture.glb\", clip part {{ {range} }}"), "cycle { clip: part }");
+    planted_feet(&scene);
+}
+
+#[test]
+fn rigid_pieces_on_a_skeleton_are_its_flesh() {
+    let mut robot = download("in_place: true");
+    let (rest, skinned) = (Pose::rest(&robot).world(&robot), robot.find_node("biped_mesh").unwrap());
+    let (whole, skin) = (robot[skinned].mesh.take().unwrap(), robot[skinned].skin.take().unwrap());
+    for (slot, joint) in robot[skin].joints.clone().into_iter().enumerate() {
+        let mut mesh = robot[whole].clone();
+        for part in &mut mesh.primitives {
+            let follows = |vertex: &usize| part.influences.of(*vertex).any(|(own, weight)| own == slot && weight > 0.5);
+            let positions = (0..part.positions.len()).filter(follows).map(|vertex| part.positions[vertex]).collect();
+            *part = Primitive { positions, topology: Topology::Points, ..Primitive::default() };
+        }
+        let piece = Node::new("piece", Some(joint), Transform::from_matrix(rest[joint.index()].inverse()));
+        robot.add_node(Node { mesh: Some(MeshId::new(robot.meshes.len())), ..piece });
+        robot.meshes.push(mesh);
+        robot[joint].bone = true;
+    }
+    robot.skins.clear();
+    let feet: Vec<_> = Body::new(&robot, None).legs().iter().map(|leg| robot[leg.foot].name.clone()).collect();
+    assert_eq!(feet, ["foot_l", "foot_r"]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::f64::consts::FRAC_PI_2;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
@@ -11,6 +12,9 @@ use stride_scene::{Bounds, NodeId, Pose};
 use super::creature::{Creature, reorient, toe_direction};
 use crate::Problem;
 use crate::rig::{DeclaredLeg, Rig};
+
+/// A wider seam than this, in leg lengths, shows when it is spread over a cycle.
+const WIDEST_SEAM: f64 = 0.25;
 
 /// The studies of one rig.
 #[derive(Default)]
@@ -33,6 +37,8 @@ pub(super) struct Study {
     /// None if there are no legs.
     pub(super) creature: Option<Creature>,
     pub(super) cycles: Vec<(Cycle, Option<Footing>)>,
+    /// For each cycle whose ends are far apart, a part of it that would close.
+    pub(super) better_parts: Vec<Option<Range<f64>>>,
     pub(super) idle: Option<Cycle>,
     pub(super) rest: Pose,
     /// Faults of the legs that the rig declares.
@@ -91,7 +97,12 @@ impl Study {
         let worlds = typical(cycles.first().map(|(cycle, _)| cycle), &rest);
         let legs: Vec<_> = legs.into_iter().zip(declared).collect();
         let creature = (!legs.is_empty()).then(|| Creature::new(scene, &body, legs, &worlds));
-        Self { yaw, creature, cycles, idle, rest, problems }
+        let better_part = |((cycle, _), &(clip, _)): (&(Cycle, _), &(usize, _))| {
+            let is_open = creature.as_ref().is_some_and(|creature| cycle.seam > WIDEST_SEAM * creature.length);
+            is_open.then(|| Cycle::best_within(&body, &scene.clips[clip]))?
+        };
+        let better_parts = cycles.iter().zip(&subject.cycles).map(better_part).collect();
+        Self { yaw, creature, cycles, better_parts, idle, rest, problems }
     }
 }
 
@@ -103,8 +114,7 @@ fn legs<'a>(
     problems: &mut Vec<Problem>,
 ) -> Vec<(Leg, Option<&'a DeclaredLeg>)> {
     if rig.legs.is_empty() {
-        let found = Some(body.legs_in(worlds)).filter(|legs| !legs.is_empty()).unwrap_or_else(|| body.legs());
-        return found.into_iter().map(|leg| (leg, None)).collect();
+        return body.legs_for(worlds).into_iter().map(|leg| (leg, None)).collect();
     }
     let over = |declared: &'a DeclaredLeg| {
         let leg = Leg::over(body, declared.hip, declared.foot, declared.toe);

@@ -65,6 +65,7 @@ impl Cycles {
         let mut stride_bone = None;
         let mut take = |(index, spec): (usize, &spec::Cycle)| {
             let ((clip, bone), (cycle, footing)) = (subject.cycles[index], &study.cycles[index]);
+            problems.extend(open_seam(study, index, spec.origin, &rig.scene.clips[clip].name));
             let walks = footing.as_ref().map(|footing| footing.direction);
             let (stride, direction) = match (&spec.stride, footing, bone) {
                 (StrideSource::Bone(name, _), ..) if specs.len() > 1 => {
@@ -143,6 +144,16 @@ impl Cycles {
         (1..=most).map(|times| times * most).find(|round| counts().all(|count| round % count == 0)).unwrap_or(most)
             as f64
     }
+}
+
+fn open_seam(study: &Study, index: usize, origin: Origin, clip: &str) -> Option<Problem> {
+    let (part, seam) = (study.better_parts[index].as_ref()?, study.cycles[index].0.seam * 1000.0);
+    let message = format!("'{clip}' is no whole cycle: it ends {seam:.0} mm from the pose that it starts in");
+    let hint = format!(
+        "this part of it closes best; cut it out with a `clip` block: `range: {:.3}s..{:.3}s`",
+        part.start, part.end
+    );
+    Some(Problem::warning(origin, "open-cycle", message).hint(hint))
 }
 
 fn unmeasured(study: &Study, origin: Origin, clip: &str) -> Problem {

@@ -39,7 +39,7 @@ pub(super) fn fit(
     }
     for track in tracks.iter_mut() {
         peel::heels(track, route);
-        contact::pin(track, floor);
+        contact::pin(track, Some(floor));
     }
 
     // With more legs, one that overreaches is better lifted early than allowed to pull the whole body down.

@@ -61,15 +61,15 @@ impl Contact {
     }
 }
 
-/// Places a foot through all its contacts.
-pub(super) fn pin(track: &mut Track, floor: Underfoot) {
+/// Places a foot through all its contacts. With no floor, it rolls on each footprint's plane.
+pub(super) fn pin(track: &mut Track, floor: Option<Underfoot>) {
     for index in 0..track.contacts.len() {
-        let placed = roll(track, &track.contacts[index], Some(floor));
+        let placed = roll(track, &track.contacts[index], floor);
         track.placed[track.contacts[index].frames.clone()].copy_from_slice(&placed);
     }
 }
 
-/// The foot at each frame of a contact. With no floor, it rolls on the footprint's plane.
+/// The foot at each frame of a contact.
 pub(super) fn roll(track: &Track, contact: &Contact, floor: Option<Underfoot>) -> Vec<Placement> {
     let (start, leg) = (contact.frames.start, &track.limb.leg);
     let mut placed: Vec<Placement> =

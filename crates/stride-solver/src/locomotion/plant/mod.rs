@@ -94,7 +94,7 @@ pub(super) fn plant(
 
     let mut tracks = tracks(stage, creature, &route, &poses, &feet);
     footprint::place_all(&mut tracks, &route, floor);
-    tracks.iter_mut().for_each(|track| contact::pin(track, floor));
+    tracks.iter_mut().for_each(|track| contact::pin(track, None));
     let carriage = body::fit(stage, creature, &route, &mut tracks, tilt);
 
     // A sole that the shin pulls on changes shape as the leg bends, so it is measured and placed again.
@@ -102,11 +102,13 @@ pub(super) fn plant(
     let mut misses = vec![vec![0.0; poses.len()]; tracks.len()];
     let mut world = vec![DAffine3::IDENTITY; stage.rig.scene.nodes.len()];
     for pass in 1..=passes {
+        // Feeling the ground is slow, and does little to a sole's shape, so only the last pass does.
+        let floor = (pass == passes).then_some(floor);
         for track in &mut tracks {
             if pass > 1 {
                 contact::pin(track, floor);
             }
-            swing::fill(track, &route, floor);
+            swing::fill(track, floor);
             track.soles.points.clear();
         }
         for (frame, pose) in poses.iter_mut().enumerate() {

@@ -7,17 +7,17 @@ use glam::{DMat3, DQuat, DVec3, Vec3Swizzles};
 use super::Track;
 use crate::curve::smoothstep;
 use crate::locomotion::plan::Placement;
-use crate::locomotion::route::{Route, Underfoot};
+use crate::locomotion::route::Underfoot;
 use crate::locomotion::signal::arch;
 
 /// A foot that is not planted is at least this far off the ground, in leg lengths, so it never scrapes.
 const LIFTED: f64 = 0.01;
 
-/// Places a foot in all the frames between its contacts.
-pub(super) fn fill(track: &mut Track, route: &Route, floor: Underfoot) {
+/// Places a foot in all the frames between its contacts, and over the floor if there is one.
+pub(super) fn fill(track: &mut Track, floor: Option<Underfoot>) {
     for next in 0..=track.contacts.len() {
         let (from, to) = (next.checked_sub(1).map(|last| &track.contacts[last]), track.contacts.get(next));
-        let frames = from.map_or(0, |from| from.frames.end)..to.map_or(route.spots.len(), |to| to.frames.start);
+        let frames = from.map_or(0, |from| from.frames.end)..to.map_or(track.free.len(), |to| to.frames.start);
         let step = to.map_or(0.0, |to| to.riser);
         if frames.is_empty() {
             continue;
@@ -27,7 +27,9 @@ pub(super) fn fill(track: &mut Track, route: &Route, floor: Underfoot) {
             let (hip, utmost) = (track.hips[frame], track.utmost(frame));
             track.placed[frame].position = hip + (track.placed[frame].position - hip).clamp_length_max(utmost);
         }
-        clear(track, frames, floor, step != 0.0);
+        if let Some(floor) = floor {
+            clear(track, frames, floor, step != 0.0);
+        }
     }
 }
 
