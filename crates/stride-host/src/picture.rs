@@ -50,3 +50,17 @@ fn reader(bytes: &[u8]) -> Option<(ImageFormat, ImageReader<Cursor<&[u8]>>)> {
     let open = || ImageReader::with_format(Cursor::new(bytes), format);
     open().into_dimensions().ok().map(|_| (format, open()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_grey_picture_counts_as_the_colour_one_that_it_becomes() {
+        let (grey, mut limits) = (encode_png("", &DynamicImage::new_luma8(1000, 100)).unwrap(), Limits::default());
+        limits.set(Limit::DecodedSize, 400_000);
+        assert_eq!(decode(&grey.bytes, &limits).unwrap().width(), 1000);
+        limits.set(Limit::DecodedSize, 399_999);
+        assert!(decode(&grey.bytes, &limits).unwrap_err().0[0].message.contains("over the limit"));
+    }
+}

@@ -30,7 +30,7 @@ pub(super) fn read(
     let mut bytes = 0_u64;
     for stack in &file.anim_stacks {
         let (properties, record) = properties::read(file, &stack.element.props);
-        let span = span(stack, record.rate.unwrap_or(file.settings.frames_per_second));
+        let span = span(stack, frame_rate(file, record.rate));
         if curves(stack).any(timeline::moves) {
             context.limits().check(Limit::Frames, span.frames() as u64)?;
         }
@@ -68,9 +68,15 @@ fn curves(stack: &AnimStack) -> impl Iterator<Item = &AnimCurve> {
         .filter(|curve| !curve.keyframes.is_empty())
 }
 
+/// A rate that makes no sense becomes 30. Our own files have their clips' rates, however slow.
+fn frame_rate(file: &ufbx::Scene, recorded: Option<f64>) -> f64 {
+    let slowest = if properties::is_ours(file) { f64::MIN_POSITIVE } else { 0.01 };
+    let rate = recorded.unwrap_or(file.settings.frames_per_second);
+    if (slowest..=100_000.0).contains(&rate) { rate } else { 30.0 }
+}
+
 /// A take that states no range lasts as long as its keys.
 fn span(stack: &AnimStack, rate: f64) -> Span {
-    let rate = if (0.01..=100_000.0).contains(&rate) { rate } else { 30.0 };
     if stack.time_end > stack.time_begin {
         return Span { begin: stack.time_begin, end: stack.time_end, rate };
     }

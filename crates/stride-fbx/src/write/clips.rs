@@ -1,7 +1,7 @@
 //! Clips, as stacks of one layer.
 
 use rayon::prelude::*;
-use stride_host::{Limit, Limits, Result};
+use stride_host::{Diagnostic, Limit, Limits, Result};
 use stride_scene::{Clip, Property, Scene, Track};
 
 use super::document::{Document, Id};
@@ -25,7 +25,13 @@ pub(super) fn check_size(scene: &Scene, takes: &Takes, limits: &Limits) -> Resul
     limits.check(Limit::DecodedSize, bytes)
 }
 
-pub(super) fn write(scene: &Scene, takes: &Takes, models: &Models, channels: &Channels, document: &mut Document) {
+pub(super) fn write(
+    scene: &Scene,
+    takes: &Takes,
+    models: &Models,
+    channels: &Channels,
+    document: &mut Document,
+) -> Result<()> {
     /// Tracks are keyed in batches, each while the one before is encoded, so that few keys are held at a time.
     const BATCH: usize = 32;
     for (clip, take) in scene.clips.iter().zip(&takes.list) {
@@ -38,8 +44,13 @@ pub(super) fn write(scene: &Scene, takes: &Takes, models: &Models, channels: &Ch
                 }
             };
             ((), ready) = rayon::join(encode, || batch.par_iter().map(|track| (track, key(track))).collect());
+            if let Some((track, _)) = ready.iter().find(|(_, keys)| !keys.are_finite()) {
+                let (node, take) = (&scene[track.node].name, &take.name);
+                return Err(Diagnostic::error(format!("in '{take}', a key of '{node}' is too large for FBX")).into());
+            }
         }
     }
+    Ok(())
 }
 
 /// Adds a stack, and gives its layer.

@@ -138,6 +138,7 @@ impl Head<'_> {
         let head = self.encode()?.finalize(&FbxFooter::default())?.bytes;
         let length = end_of_records(&head);
         file[..length].copy_from_slice(&head[..length]);
+        file.shrink_to_fit();
         Ok(file)
     }
 

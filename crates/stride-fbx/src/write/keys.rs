@@ -58,6 +58,12 @@ impl Keys {
         self.values.len() / self.ticks.len()
     }
 
+    /// In centimetres or percent, a number may pass what 32 bits hold.
+    pub(super) fn are_finite(&self) -> bool {
+        // No early exit, so that the loop is vectorised.
+        self.values.iter().fold(true, |all, value| all & value.is_finite())
+    }
+
     fn follow<C: Curve>(&mut self, times: &[f64], curve: &C) {
         let mut last = (times[0], curve.at(times[0], None));
         self.push(curve, last.0, &last.1);

@@ -42,7 +42,7 @@ pub(crate) fn write(scene: &Scene, context: &WriteContext) -> Result<Vec<u8>> {
     let models = Models::write(scene, space, &mut document);
     let materials = materials::write(scene, &mut document, context);
     let channels = geometry::write(scene, &models, &materials, &mut document);
-    clips::write(scene, &takes, &models, &channels, &mut document);
+    clips::write(scene, &takes, &models, &channels, &mut document)?;
     losses::report(scene, context);
     document.finish()
 }

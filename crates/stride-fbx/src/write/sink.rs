@@ -14,8 +14,12 @@ pub(super) struct Sink {
 impl Sink {
     #[cold]
     fn grow(&mut self, more: usize) -> io::Result<()> {
+        /// Allocators map a block of this size by itself: it grows with no copying, and costs only what is touched.
+        const LARGE: usize = 32 << 20;
+        let length = self.bytes.len();
         // Doubling would ask for far more than a large file needs.
-        Ok(self.bytes.try_reserve_exact(more + self.bytes.len() / 4 + 4096)?)
+        let spare = if length < 1 << 20 { length + 4096 } else { LARGE.max(length / 8) };
+        Ok(self.bytes.try_reserve_exact(more + spare)?)
     }
 
     fn overwrite(&mut self, bytes: &[u8]) -> io::Result<()> {

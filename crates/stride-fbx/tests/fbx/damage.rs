@@ -1,9 +1,10 @@
 //! Files that are empty, cut short, corrupted or too large.
 
 use stride_host::{Limit, Options};
+use stride_scene::{NodeId, Property};
 
 use crate::ascii::{Ascii, ROOT, TRIANGLE};
-use crate::scenes::puppet;
+use crate::scenes::{clip, puppet, track};
 use crate::{PATH, host, read_with, write, write_with};
 
 fn refusal(bytes: &[u8]) -> String {
@@ -110,4 +111,13 @@ fn corrupted_files_need_less_than_a_gigabyte() {
         .output()
         .unwrap();
     assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
+}
+
+#[test]
+fn a_key_that_overflows_in_centimetres_is_refused() {
+    let mut scene = puppet();
+    let far = track(NodeId::new(0), Property::Translation, &[0.0], &[1e37, 0.0, 0.0]);
+    scene.clips = vec![clip("far", 0.0, vec![far])];
+    let error = host(&[]).job(&Options::default()).encode(&scene, PATH.as_ref()).unwrap_err();
+    assert_eq!(error.0[0].message, "in 'far', a key of 'hip' is too large for FBX");
 }

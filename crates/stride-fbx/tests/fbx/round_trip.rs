@@ -307,3 +307,13 @@ fn what_fbx_cannot_hold_is_named() {
     let states: Vec<_> = read(bytes).nodes.iter().map(|node| (node.hidden, node.mesh.is_some())).collect();
     assert_eq!(states, [(false, true), (true, false)]);
 }
+
+#[test]
+fn a_time_lapse_keeps_its_rate() {
+    let mut scene = puppet();
+    let drift = track(NodeId::new(0), Property::Translation, &[0.0, 1e5], &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0]);
+    scene.clips = vec![clip("drift", 1e5, vec![drift])];
+    scene.clips[0].rate = Some(0.001);
+    let back = read(write(&scene));
+    assert_eq!((back.clips[0].duration, back.clips[0].rate), (1e5, Some(0.001)));
+}

@@ -28,13 +28,10 @@ struct Plugin {
 
 impl Plugins {
     /// The plugins on `PATH`. Relative folders are left out, so that a download cannot bring a program with it.
+    /// Of two with one name, the earlier is used.
     pub fn on_path() -> Self {
         let path = std::env::var_os("PATH").unwrap_or_default();
-        Self::in_folders(std::env::split_paths(&path).filter(|folder| folder.is_absolute()).collect())
-    }
-
-    /// The plugins in these folders. Of two with one name, the earlier is used.
-    pub fn in_folders(folders: Vec<PathBuf>) -> Self {
+        let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute()).collect();
         Self { folders, found: OnceLock::new() }
     }
 
