@@ -124,6 +124,14 @@ fn with_no_notes_the_travel_of_a_cycle_in_place_is_inferred() {
 }
 
 #[test]
+fn an_axle_that_straddles_a_ridge_does_not_sink() {
+    let ridge = "ground { stairs { at: (0, -5)m, count: 1, rise: 10cm, run: 1m, width: 1m } }";
+    let rig = "rig axle { bone hub { at: (0, 0.4, 0)m, shape: cylinder(0.4m, 2m) } }";
+    let scene = bake(&format!("{ridge}\n{rig}\nactor axle {{ rig: axle, speed: 2m/s, wheel hub {{}} }}"));
+    assert_eq!(kinds(&scene), []);
+}
+
+#[test]
 fn a_wheel_that_turns_too_slowly_slips_by_that_share() {
     let wheel = |stride: &str| {
         bake(&format!(

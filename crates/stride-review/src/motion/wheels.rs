@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DQuat, DVec3};
 use serde::Serialize;
-use stride_scene::{NodeId, Property, Track, Transform};
+use stride_scene::{GroundHit, NodeId, Property, Track, Transform};
 
 use super::travel::between;
 use super::{Actor, Floor, Peak, Take};
@@ -52,6 +52,7 @@ impl Take<'_> {
         let at =
             |place: f64, time: f64| Transform::from_matrix(between(carry, place) * self.player.world_of(node, time));
         let mut wheel = WheelMotion { name: self.player.scene[node].name.clone(), radius, ..WheelMotion::default() };
+        let half_axle = self.half_axle(node);
         let (mut before, mut worst, mut turned) = (at(0.0, self.times[0]), Peak::default(), 0.0);
         for (frame, pair) in self.times.windows(2).enumerate() {
             // Summed over a frame, since within one the hub follows a chord while the wheel turns along an arc.
@@ -62,7 +63,7 @@ impl Take<'_> {
                 let (shift, turn) =
                     (now.translation - before.translation, angle(now.rotation * before.rotation.inverse()));
                 before = now;
-                let Some(hit) = floor.under(now.translation) else { continue };
+                let Some(hit) = under(floor, &now, half_axle) else { continue };
                 let clearance = (now.translation.y - hit.height) * hit.normal.y - radius;
                 wheel.sink.raise(-clearance, time);
                 if clearance.abs() < TOUCH * radius {
@@ -76,6 +77,20 @@ impl Take<'_> {
         }
         (WheelMotion { worst_time: worst.time, ..wheel }, turned)
     }
+
+    /// In its own space, from the hub to one end of a wheel that is wider than its diameter; otherwise zero.
+    fn half_axle(&self, node: NodeId) -> DVec3 {
+        let half = self.cast.shells.local_box(node).map_or(DVec3::ZERO, |bounds| bounds.size() / 2.0);
+        let is_wide = self.cast.shells.round_radius(node).is_some_and(|radius| half.max_element() > 1.1 * radius);
+        if is_wide { half * DVec3::AXES[half.max_position()] } else { DVec3::ZERO }
+    }
+}
+
+/// The ground midway between the ends of an axle, which may straddle a ridge or a dip.
+fn under(floor: &Floor, hub: &Transform, half_axle: DVec3) -> Option<GroundHit> {
+    let [left, right] = [half_axle, -half_axle].map(|end| floor.under(hub.matrix().transform_point3(end)));
+    let (left, right) = left.zip(right)?;
+    Some(GroundHit { height: left.height.midpoint(right.height), normal: (left.normal + right.normal).normalize() })
 }
 
 /// Whether a joint gets over a quarter turn from where it began, as a wheel does and a link of a tail does not.
