@@ -68,7 +68,16 @@ jobs:
             commit --quiet --message "Review $GITHUB_SHA"
           gh auth setup-git
           git push --force "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" "HEAD:refs/heads/$BRANCH"
-          gh pr comment "$NUMBER" --repo "$GITHUB_REPOSITORY" --body-file "$GITHUB_SHA/review.md"
+          # A comment holds 65,536 characters. It replaces the last one, whose pictures have just gone.
+          head --bytes 60000 "$GITHUB_SHA/review.md" > comment.md
+          issues="repos/$GITHUB_REPOSITORY/issues"
+          ours='.[] | select(.user.type == "Bot" and (.body | startswith("# Animation review"))) | .id'
+          last=$(gh api --paginate "$issues/$NUMBER/comments" --jq "$ours" | tail --lines 1)
+          if [ -n "$last" ]; then
+            gh api --silent --method PATCH "$issues/comments/$last" --field body=@comment.md
+          else
+            gh api --silent "$issues/$NUMBER/comments" --field body=@comment.md
+          fi
 
       - name: Fail on a new fault or a file that cannot be read
         env:
