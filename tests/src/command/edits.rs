@@ -88,6 +88,18 @@ fn a_scene_of_no_size_verifies() {
 }
 
 #[test]
+fn bvh_verifies_though_it_has_no_unit_and_no_rest_rotation() {
+    let folder = with_changed(|scene| {
+        scene.nodes.iter_mut().for_each(|node| node.rest.rotation = glam::DQuat::from_rotation_z(0.5));
+        scene.resize(20.0);
+    });
+    let report = folder.stride("convert hoop.glb -o hoop.bvh --verify=0.1mm --json").exits(0).json();
+    assert!(report["files"][0]["verify"]["error"].as_f64().unwrap() < 1e-4);
+    // In so large a unit, the file's six decimals round to whole metres.
+    folder.stride("convert hoop.glb -o hoop.bvh -O bvh.units=1e6 --verify=0.1mm").exits(1).says("FAILED");
+}
+
+#[test]
 fn strict_turns_a_named_loss_into_an_error_and_writes_nothing() {
     let folder = folder();
     let strict = folder.stride("bake hoop.stride -o hoop.bvh --strict --json").exits(2).json();

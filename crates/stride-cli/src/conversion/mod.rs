@@ -2,6 +2,7 @@
 
 mod depfile;
 mod guard;
+mod places;
 mod plan;
 mod record;
 mod steps;

@@ -87,7 +87,7 @@ impl Steps {
         let losses = job.take_warnings();
         let warned = !losses.is_empty();
         warnings.extend(losses);
-        let (meant, got) = (exact.unwrap_or(scene), verify::read_back(&files, output, context)?);
+        let [meant, got] = verify::both_sides(exact.unwrap_or(scene), &files, output, context)?;
         let verdict = Verdict::new(&meant, &got, warned, |size| most.or(self.expected_error(size)));
         Ok(Product { files, verdict: Some(verdict) })
     }

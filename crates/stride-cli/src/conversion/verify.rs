@@ -9,16 +9,26 @@ use stride_host::{Diagnostic, Error, Host, Memory, Options, Output, Result};
 use stride_review::diff::worst_error;
 use stride_scene::Scene;
 
+use super::places;
 use crate::context::Context;
+use crate::sources::ending;
+
+/// What was meant and what some files hold, as far as their format lets the two be compared.
+pub(super) fn both_sides(meant: Scene, files: &[Output], path: &Path, context: &Context) -> Result<[Scene; 2]> {
+    let got = read_back(files, path, context)?;
+    Ok(if ending(path).as_deref() == Some("bvh") { [&meant, &got].map(places::of) } else { [meant, got] })
+}
 
 /// The scene in some files that are not yet stored.
-pub(super) fn read_back(files: &[Output], path: &Path, context: &Context) -> Result<Scene> {
+fn read_back(files: &[Output], path: &Path, context: &Context) -> Result<Scene> {
     let memory = Memory::default();
     for file in files {
         memory.insert(&file.path, file.bytes.clone());
     }
     let host = Host { limits: context.host.limits.clone(), ..stride_engine::host(Arc::new(memory)) };
-    let options = Options { variables: Vec::new(), ..context.options.clone() };
+    // BVH does not state its unit, and there is no need to guess the one that was written. The user's comes later.
+    let formats = [("bvh.units".into(), "cm".into())].into_iter().chain(context.options.formats.clone()).collect();
+    let options = Options { formats, variables: Vec::new() };
     host.job(&options).load(path).map_err(|mut error: Error| {
         error.0.push(Diagnostic::error("the output cannot be read back, so it was not written").in_file(path));
         error

@@ -1,0 +1,35 @@
+//! All that BVH promises to keep, for `--verify` to compare: where each joint is on each frame of the first clip.
+
+use std::sync::Arc;
+
+use stride_scene::{Clip, Interpolation, Node, NodeId, Pose, Property, Scene, Track, Transform};
+
+/// The bones or, where there are none, all the nodes, as points that have no parent and never turn.
+pub(super) fn of(scene: &Scene) -> Scene {
+    let has_bones = scene.nodes.iter().any(|node| node.bone);
+    let joints: Vec<NodeId> = scene.node_ids().filter(|&id| scene[id].bone == has_bones).collect();
+    let rest = Pose::rest(scene).world(scene);
+    let point =
+        |&id: &NodeId| Node::new(&scene[id].name, None, Transform::from_translation(rest[id.index()].translation));
+    let clips = scene.clips.first().map(|clip| travels(scene, clip, &joints)).into_iter().collect();
+    Scene { nodes: joints.iter().map(point).collect(), clips, ..Scene::default() }
+}
+
+/// From the clip's first key on, as BVH has no delay.
+fn travels(scene: &Scene, clip: &Clip, joints: &[NodeId]) -> Clip {
+    let (start, rate) = (clip.start(), clip.frame_rate());
+    let frames = (0..=((clip.duration - start) * rate).round() as u64).map(|frame| frame as f64 / rate);
+    let times: Arc<[f32]> = frames.clone().map(|time| time as f32).collect();
+    let mut places = vec![Vec::new(); joints.len()];
+    for time in frames {
+        let world = Pose::at(scene, clip, start + time).world(scene);
+        for (places, joint) in places.iter_mut().zip(joints) {
+            places.extend(world[joint.index()].translation.as_vec3().to_array());
+        }
+    }
+    let (property, interpolation) = (Property::Translation, Interpolation::Linear);
+    let track =
+        |(joint, values)| Track { node: NodeId::new(joint), property, interpolation, times: times.clone(), values };
+    let (duration, tracks) = (times[times.len() - 1].into(), places.into_iter().enumerate().map(track).collect());
+    Clip { name: clip.name.clone(), duration, rate: Some(rate), tracks, ..Clip::default() }
+}
