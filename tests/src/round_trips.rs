@@ -4,15 +4,15 @@ use stride_review::diff::worst_error;
 use stride_review::snapshot::Snapshot;
 use stride_scene::Scene;
 
-use crate::harness::{Studio, example, examples};
+use crate::harness::{Studio, examples};
 
 /// The most that storing single-precision keys and Euler angles may move anything, in metres.
 const ROUNDING: f64 = 2e-4;
 
 fn check_route(route: &[&str]) {
     for name in examples() {
-        let studio = Studio::new();
-        let baked = studio.bake(&example(&name));
+        let studio = Studio::with_examples();
+        let baked = studio.load(&format!("{name}.stride"));
         let back: Scene = route.iter().fold(baked.clone(), |scene, ending| studio.through(&scene, ending));
         let error = worst_error(&baked, &back);
         assert!(error.distance() < ROUNDING && error.missing.is_empty(), "{name} through {route:?}: {error:?}");
