@@ -45,7 +45,7 @@ pub(crate) fn length(metres: f64) -> String {
     match metres.abs() {
         0.0 => "0 mm".into(),
         ..0.0001 => format!("{} mm", fixed(metres * 1e3, 3)),
-        ..1.0 => format!("{} mm", fixed(metres * 1e3, 1)),
+        ..0.999_95 => format!("{} mm", fixed(metres * 1e3, 1)),
         _ => format!("{} m", fixed(metres, 2)),
     }
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use stride_scene::Scene;
 
 use crate::check::{Check, Fault};
-use crate::diff::{Diff, Edit, TOLERANCE};
+use crate::diff::{Diff, Edit, Movement, TOLERANCE};
 use crate::picture::{self, Kind, Options};
 
 /// The most clips of one file that are drawn.
@@ -108,9 +108,13 @@ impl Report {
         let (old_faults, faults) = faults(old.as_ref(), new.as_ref());
         let clips =
             if error.is_some() { Vec::new() } else { worth_drawing(new.as_ref().or(old.as_ref()), diff.as_ref()) };
-        let pictures = clips.into_iter().filter_map(|clip| Pictures::draw(old.as_ref(), new.as_ref(), clip));
+        let pictures = clips.into_iter().filter_map(|clip| {
+            let changed = diff.iter().flat_map(|diff| &diff.clips).find(|changed| Some(&changed.name) == clip.as_ref());
+            Pictures::draw(old.as_ref(), new.as_ref(), clip, changed.and_then(|changed| changed.movement.as_ref()))
+        });
+        let pictures: Vec<Pictures> = pictures.take(self.room_for_pictures()).collect();
         let mut file = FileReport { path, status, error, base_error, diff, faults, old_faults, pictures: Vec::new() };
-        for mut pictures in pictures.take(self.room_for_pictures()) {
+        for mut pictures in pictures {
             let number = self.files.iter().chain([&file]).map(|file| file.pictures.len()).sum::<usize>() + 1;
             pictures.name(number);
             file.pictures.push(pictures);
@@ -167,15 +171,28 @@ fn worth_drawing(scene: Option<&Scene>, diff: Option<&Diff>) -> Vec<Option<Strin
     names.into_iter().cloned().map(Some).collect()
 }
 
+/// The first and last of evenly spaced moments that lie where a clip differs, one of which is the worst.
+fn moments(moved: &Movement, start: f64, end: f64) -> (f64, f64) {
+    let [first, worst, last] = [moved.during[0], moved.time, moved.during[1]].map(|time| time.clamp(start, end));
+    let step = (last - first) / FRAMES as f64;
+    let before = if step > 0.0 { ((worst - first) / step).floor().min(FRAMES as f64 - 1.0) } else { 0.0 };
+    ((worst - before * step).max(first), (worst + (FRAMES as f64 - 1.0 - before) * step).min(last))
+}
+
 impl Pictures {
     /// None if neither version has anything to draw.
-    fn draw(old: Option<&Scene>, new: Option<&Scene>, clip: Option<String>) -> Option<Self> {
+    fn draw(old: Option<&Scene>, new: Option<&Scene>, clip: Option<String>, moved: Option<&Movement>) -> Option<Self> {
+        let versions =
+            old.iter().chain(&new).flat_map(|scene| &scene.clips).filter(|it| Some(&it.name) == clip.as_ref());
+        let (start, end) =
+            versions.fold((f64::MAX, 0.0_f64), |span, it| (span.0.min(it.start()), span.1.max(it.duration)));
+        let (from, to) = moved.map(|moved| moments(moved, start.min(end), end)).unzip();
         let frames = clip.is_some().then_some(FRAMES);
         let draw = |scene: Option<&Scene>, other: Option<&Scene>| {
             let (scene, size) = (scene?, Some([200, 240]));
             let index = |name: &String| scene.clips.iter().position(|clip| clip.name == *name);
             let clip = if let Some(name) = &clip { Some(index(name)?) } else { None };
-            let options = Options { clip, frames, columns: frames, size, ..Options::default() };
+            let options = Options { clip, from, to, frames, columns: frames, size, ..Options::default() };
             Some(Picture { name: String::new(), bytes: picture::draw(scene, other, Kind::Sheet, &options).ok()? })
         };
         let (before, after) = (draw(old, new), draw(new, old));
@@ -186,5 +203,19 @@ impl Pictures {
         for (picture, side) in [(&mut self.before, "before"), (&mut self.after, "after")] {
             picture.iter_mut().for_each(|picture| picture.name = format!("{number}-{side}.png"));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_pictures_show_the_worst_moment_of_a_short_change() {
+        let (joint, cause) = (String::new(), String::new());
+        let moved = Movement { distance: 1.0, joint, time: 11.25, cause, during: [11.0, 14.0], travel: None };
+        assert_eq!(moments(&moved, 0.0, 20.0), (11.25, 13.75));
+        assert_eq!(moments(&Movement { time: 14.0, ..moved.clone() }, 0.0, 20.0), (11.5, 14.0));
+        assert_eq!(moments(&moved, 0.0, 5.0), (5.0, 5.0));
     }
 }
