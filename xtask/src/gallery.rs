@@ -4,21 +4,25 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
 
 use crate::workspace;
 
+/// Stands for the first snippet of the README, which shows its picture beside it.
+const FROM_README: &str = "readme";
+
 /// Each file of `docs/images`, with its example and the flags of `stride preview` that draw it.
 const PICTURES: &[(&str, &str, &str)] = &[
-    ("spider.gif", "spider", "--size 360x250 --to 3 --camera track --no-labels"),
-    ("biped.gif", "biped", "--size 260x200 --to 2.2 --camera track --no-labels"),
-    ("stairs.gif", "biped_stairs", "--size 260x200 --from 2 --to 5 --view side --no-labels"),
-    ("dog.gif", "dog", "--size 260x200 --from 3 --to 6.5 --view side --no-labels"),
-    ("robot.gif", "robot", "--size 260x200 --from 2.5 --to 5.5 --view side --no-labels"),
-    ("ball.gif", "ball", "--size 260x200 --to 3 --view side --camera track --no-labels"),
-    ("car.gif", "car", "--size 260x200 --from 1 --to 3.5 --camera track --no-labels"),
+    ("spider.gif", FROM_README, "--size 400x250 --to 3 --camera fixed --no-labels"),
+    ("biped.gif", "biped", "--size 260x200 --from 1 --to 3.13 --camera track --no-labels"),
+    ("stairs.gif", "biped_stairs", "--size 260x200 --from 5.4 --to 9 --view side --camera fixed --no-labels"),
+    ("dog.gif", "dog", "--size 260x200 --from 4.5 --to 7 --scale 140 --view side --no-labels"),
+    ("robot.gif", "robot", "--size 260x200 --from 2 --to 5.5 --frames 70 --view side --camera fixed --no-labels"),
+    ("ball.gif", "ball", "--size 260x200 --to 3 --frames 90 --view side --camera track --no-labels"),
+    ("car.gif", "car", "--size 260x200 --from 1.5 --to 3.9 --frames 48 --camera track --no-labels"),
     ("dog-sheet.png", "dog", "--size 240x180 --from 2 --to 2.6 --frames 4 --view side,three-quarter"),
-    ("ball-onion.png", "ball", "--size 960x280 --to 3 --frames 46 --onion"),
+    ("ball-onion.png", "ball", "--size 900x340 --to 3 --frames 46 --onion"),
     ("dog-chart.svg", "dog", ""),
 ];
 
@@ -41,34 +45,42 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let wants_report = "report".starts_with(&args.prefix);
     ensure!(wants_report || !chosen.is_empty(), "no picture's name begins with '{}'", args.prefix);
     let stride = workspace::stride()?;
+    let sources = sources()?;
     for (name, example, flags) in chosen {
-        let files = [format!("examples/{example}.stride"), format!("--output=docs/images/{name}")];
         let mut preview = Command::new(&stride);
-        workspace::run(
-            preview.current_dir(workspace::root()).arg("preview").args(files).args(flags.split_whitespace()),
-        )?;
+        preview.current_dir(workspace::root()).arg("preview").arg(sources.path().join(format!("{example}.stride")));
+        workspace::run(preview.arg(format!("--output=docs/images/{name}")).args(flags.split_whitespace()))?;
     }
-    if wants_report { report(&stride) } else { Ok(()) }
+    if wants_report { report(&stride, sources.path()) } else { Ok(()) }
 }
 
-/// Commits some examples to a new repository, edits them, and reviews that.
-fn report(stride: &Path) -> Result<()> {
+/// A folder of the examples and the README's snippet, which uses one of them.
+fn sources() -> Result<TempDir> {
     let folder = tempfile::tempdir()?;
-    let git = |arguments: &str| workspace::run(Command::new("git").current_dir(&folder).args(arguments.split(' ')));
-    for (name, ..) in EDITS {
-        fs::copy(workspace::root().join("examples").join(name), folder.path().join(name))?;
+    for entry in fs::read_dir(workspace::root().join("examples"))? {
+        let entry = entry?;
+        fs::copy(entry.path(), folder.path().join(entry.file_name()))?;
     }
+    let readme = fs::read_to_string(workspace::root().join("README.md"))?;
+    let snippet = readme.split("```stride").nth(1).and_then(|rest| rest.split("```").next());
+    fs::write(folder.path().join(format!("{FROM_README}.stride")), snippet.context("the README has no snippet")?)?;
+    Ok(folder)
+}
+
+/// Makes a repository of the sources, edits some, and reviews that.
+fn report(stride: &Path, folder: &Path) -> Result<()> {
+    let git = |arguments: &str| workspace::run(Command::new("git").current_dir(folder).args(arguments.split(' ')));
     git("init --quiet --initial-branch=main")?;
     git("add --all")?;
     git("-c user.name=gallery -c user.email= commit --quiet --no-gpg-sign --message=examples")?;
     for (name, old, new) in EDITS {
-        let path = folder.path().join(name);
+        let path = folder.join(name);
         let text = fs::read_to_string(&path)?;
         ensure!(text.contains(old), "examples/{name} no longer holds '{old}'");
         fs::write(path, text.replace(old, new))?;
     }
     let mut review = Command::new(stride);
-    review.current_dir(&folder).args(["review", "--base=main", "--output"]).arg(workspace::root().join("docs/report"));
+    review.current_dir(folder).args(["review", "--base=main", "--output"]).arg(workspace::root().join("docs/report"));
     ensure!(review.status()?.code() == Some(1), "the review should have found the wheel's slip");
     Ok(())
 }
