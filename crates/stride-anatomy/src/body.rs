@@ -12,6 +12,8 @@ pub struct Body<'a> {
     pub(crate) scene: &'a Scene,
     /// Parents first.
     pub(crate) nodes: Vec<NodeId>,
+    /// Among `nodes`, by node index.
+    children: Vec<Vec<NodeId>>,
     /// The world matrices at rest.
     pub(crate) rest: Vec<DAffine3>,
     flesh: BTreeMap<NodeId, Flesh>,
@@ -58,7 +60,11 @@ impl<'a> Body<'a> {
                 flesh.entry(id).or_default().push(id, DVec3::ZERO);
             }
         }
-        Self { scene, nodes, rest, flesh, has_mesh }
+        let mut children = vec![Vec::new(); scene.nodes.len()];
+        for (id, parent) in nodes.iter().filter_map(|&id| Some((id, scene[id].parent?))) {
+            children[parent.index()].push(id);
+        }
+        Self { scene, nodes, children, rest, flesh, has_mesh }
     }
 
     /// Its nodes, parents first, less the rigid meshes that only hang from a joint.
@@ -88,13 +94,13 @@ impl<'a> Body<'a> {
     }
 
     pub(crate) fn children(&self, parent: NodeId) -> impl Iterator<Item = NodeId> {
-        self.nodes.iter().copied().filter(move |&id| self.scene[id].parent == Some(parent))
+        self.children[parent.index()].iter().copied()
     }
 
     /// A node and its descendants.
     pub(crate) fn family(&self, top: NodeId) -> impl Iterator<Item = NodeId> {
-        let below = self.scene.below(&[top]);
-        self.nodes.iter().copied().filter(move |id| below[id.index()])
+        let mut open = vec![top];
+        std::iter::from_fn(move || open.pop().inspect(|&node| open.extend(self.children(node))))
     }
 
     /// Where a joint is at rest.

@@ -14,6 +14,8 @@ use crate::{Body, Leg};
 const TOUCHING: f64 = 0.06;
 /// The first joint this near the floor, as a share of its leg's length, is the foot.
 const FOOT_HEIGHT: f64 = 0.2;
+/// Anything with more limbs on the floor is a cloth or a heap, and too slow to sort out.
+const MOST_LIMBS: usize = 256;
 
 impl Body<'_> {
     /// Its legs as it stands at rest or, failing that, in the first clip that shows any.
@@ -49,12 +51,12 @@ impl Body<'_> {
 
     /// The legs that touch the floor in any of some poses.
     fn legs_in(&self, worlds: &[Vec<DAffine3>]) -> Vec<Leg> {
-        let (floor, ceiling) = self.extent(worlds);
-        let parents = self.nodes.iter().filter_map(|&id| Some((id, self.scene[id].parent?))).collect();
-        let mut search = Search { body: self, worlds, floor, height: ceiling - floor, parents };
-        for limb in search.limbs() {
-            search.attach_if_loose_foot(&limb);
+        let mut search = Search::new(self, worlds);
+        let limbs = search.limbs();
+        if limbs.len() > MOST_LIMBS {
+            return Vec::new();
         }
+        limbs.iter().for_each(|limb| search.attach_if_loose_foot(limb));
         let found: Vec<Found> = search.limbs().into_iter().filter_map(|limb| search.leg(limb)).collect();
         let twinned = found.iter().filter(|one| found.iter().any(|other| one.is_twin_of(other)));
         let mut legs: Vec<Leg> = twinned.map(|found| found.leg.clone()).collect();
@@ -87,14 +89,34 @@ struct Search<'a> {
     height: f64,
     /// The hierarchy, with detached feet put back under their shins.
     parents: BTreeMap<NodeId, NodeId>,
+    /// By node index, how near the floor its own flesh comes, and that of its whole family.
+    lowest_flesh: Vec<f64>,
+    lowest_in_family: Vec<f64>,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    fn new(body: &'a Body<'a>, worlds: &'a [Vec<DAffine3>]) -> Self {
+        let (floor, ceiling) = body.extent(worlds);
+        let parents: BTreeMap<_, _> = body.nodes.iter().filter_map(|&id| Some((id, body.scene[id].parent?))).collect();
+        let mut lowest_flesh = vec![f64::INFINITY; body.rest.len()];
+        for (joint, flesh) in body.flesh() {
+            lowest_flesh[joint.index()] =
+                worlds.iter().map(|world| flesh.lowest(world)).fold(f64::INFINITY, f64::min) - floor;
+        }
+        let mut lowest_in_family = lowest_flesh.clone();
+        for (child, parent) in parents.iter().rev() {
+            lowest_in_family[parent.index()] = lowest_in_family[parent.index()].min(lowest_in_family[child.index()]);
+        }
+        Self { body, worlds, floor, height: ceiling - floor, parents, lowest_flesh, lowest_in_family }
+    }
+
     /// Each unbranched run of joints, top first, from the trunk to flesh on the floor.
     fn limbs(&self) -> Vec<Vec<NodeId>> {
         let mut branches: BTreeMap<NodeId, Vec<NodeId>> = BTreeMap::new();
         let mut roots = Vec::new();
-        for (joint, _) in self.body.flesh().filter(|&(joint, _)| self.lowest_flesh(joint) < TOUCHING * self.height) {
+        for (joint, _) in
+            self.body.flesh().filter(|&(joint, _)| self.lowest_flesh[joint.index()] < TOUCHING * self.height)
+        {
             let mut child = joint;
             while let Some(&parent) = self.parents.get(&child) {
                 let siblings = branches.entry(parent).or_default();
@@ -109,15 +131,10 @@ impl Search<'_> {
             }
         }
         // A twist bone beside a foot may come near the floor, but not as near as the foot.
-        let lowest = |joint: NodeId| {
-            let family = self.body.family(joint);
-            family.map(|member| self.lowest_flesh(member)).fold(f64::INFINITY, f64::min)
-        };
+        let lowest = |joint: NodeId| self.lowest_in_family[joint.index()];
         let forks = |joint: NodeId| -> Vec<NodeId> {
             let all = branches.get(&joint).cloned().unwrap_or_default();
-            if all.len() < 2 {
-                return all;
-            }
+
             let least = all.iter().map(|&child| lowest(child)).fold(f64::INFINITY, f64::min);
             let counts = |child: &NodeId| branches.contains_key(child) || lowest(*child) < least + 0.025 * self.height;
             all.into_iter().filter(counts).collect()
@@ -163,7 +180,6 @@ impl Search<'_> {
         }
         let is_shin = |bone: NodeId| {
             self.lowest_joint(bone) > self.lowest_joint(foot) + 0.08 * self.height
-                && std::iter::successors(Some(&bone), |joint| self.parents.get(joint)).all(|&above| above != foot)
                 && body.family(bone).all(|member| member != foot && (member == bone || body.flesh_of(member).is_none()))
         };
         let shins = body.flesh().filter(|&(bone, _)| is_shin(bone)).filter_map(|(bone, flesh)| {
@@ -172,6 +188,7 @@ impl Search<'_> {
         });
         if let Some((gap, shin)) = shins.min_by(|a, b| a.0.total_cmp(&b.0))
             && gap < 0.08 * self.height
+            && std::iter::successors(Some(&shin), |joint| self.parents.get(joint)).all(|&above| above != foot)
         {
             self.parents.insert(foot, shin);
         }
@@ -223,12 +240,6 @@ impl Search<'_> {
 
     fn lowest_joint(&self, joint: NodeId) -> f64 {
         self.worlds.iter().map(|world| world[joint.index()].translation.y).fold(f64::INFINITY, f64::min) - self.floor
-    }
-
-    fn lowest_flesh(&self, joint: NodeId) -> f64 {
-        let heights =
-            self.body.flesh_of(joint).into_iter().flat_map(|flesh| self.worlds.iter().map(|w| flesh.lowest(w)));
-        heights.fold(f64::INFINITY, f64::min) - self.floor
     }
 }
 

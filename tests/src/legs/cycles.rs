@@ -80,6 +80,16 @@ fn stairs_are_taken_a_tread_to_a_step_and_away_from_their_edges() {
 }
 
 #[test]
+fn a_path_through_space_is_walked_as_a_ramp() {
+    let actor = "follow: way, speed: 1m/s, cycle { clip: walk }";
+    let scene = walk("biped", "path way { through: [(0, 1, 0), (0, 3, 8)]m }", actor);
+    for footfall in scene.clips[0].notes().footfalls {
+        assert_near(footfall.place[1], 1.0 + footfall.place[2] / 4.0, 1e-3);
+    }
+    assert!(Check::of(&scene, &scene.clips).faults.iter().all(|fault| fault.finding.kind != Kind::Pop));
+}
+
+#[test]
 fn it_starts_from_idle_and_stops_into_it_with_its_feet_together() {
     let world = "scene { duration: 9s }\npath way { through: [(0, 0), (1, 2), (0, 4)]m }";
     let scene = walk("biped", world, "follow: way, speed: 1m/s, ease: 1s, idle { clip: idle }, cycle { clip: walk }");

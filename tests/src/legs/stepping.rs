@@ -56,7 +56,7 @@ fn bob_sway_and_tilt_scale_the_life_of_the_body() {
         libm::asin(joint(&scene, "body", 1.0).matrix3.y_axis.y).to_degrees()
     };
     assert_near(climb("100%"), 12.0, 1.5);
-    assert_near(climb("50%"), 6.0, 1.5);
+    assert_near(climb("0%"), 0.0, 1.5);
 }
 
 #[test]

@@ -32,6 +32,8 @@ pub(super) struct Creature {
 /// A leg, with all that solving it needs.
 pub(super) struct Limb {
     pub(super) leg: Leg,
+    /// Where its hip usually is.
+    pub(super) hip: DVec3,
     /// Its own name if it was declared.
     pub(super) declared: Option<Name>,
     /// The factor by which it may lengthen, and how.
@@ -83,6 +85,7 @@ impl Creature {
             let in_foot = scene.below(&[leg.foot]);
             let span = feet[index] - hips[index];
             let mut limb = Limb {
+                hip: hips[index],
                 declared: declared.map(|declared| declared.name.clone()),
                 stretch: declared.and_then(|declared| declared.stretch),
                 nodes: scene.node_ids().filter(|id| family[id.index()]).collect(),

@@ -8,6 +8,7 @@ use std::ops::Range;
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 use stride_scene::{Ground, GroundHit};
 
+use super::creature::Creature;
 use super::signal::{blur, slope};
 use crate::stage::Stage;
 use crate::travel::{Spot, Travel};
@@ -102,11 +103,29 @@ impl Route {
         mean.into_iter().zip(slope(&headings)).map(pace).collect()
     }
 
-    /// The factor by which strides shorten where the ground is steep, as anyone's do, so that the hips need not dip.
-    pub(super) fn shortening(&self) -> Vec<f64> {
+    /// The normal of a ramp, of at most 45 degrees, that climbs as the route does at a frame.
+    fn ramp(&self, frame: usize) -> DVec3 {
+        let step =
+            self.spots[(frame + 1).min(self.spots.len() - 1)].position - self.spots[frame.saturating_sub(1)].position;
+        let gradient = (step.xz() * step.y / step.xz().length_squared().max(1e-18)).clamp_length_max(1.0);
+        DVec3::new(-gradient.x, 1.0, -gradient.y).normalize()
+    }
+
+    /// Strides a second, from what they would be on level ground. Anyone's shorten where it is steep, so that the hips
+    /// need not dip. With more than two legs, which cannot take stairs a tread to a step, none climbs too far either.
+    pub(super) fn steepened(&self, creature: &Creature, level: impl Fn(usize) -> f64) -> Vec<f64> {
+        const HIGHEST_STRIDE: f64 = 0.7;
         let steps = slope(&self.spots.iter().map(|spot| spot.position).collect::<Vec<_>>());
-        let factor = |step: &DVec3| 1.0 + 0.8 * (step.y.abs() / step.xz().length().max(1e-6)).min(0.5);
-        blur(&steps.iter().map(factor).collect::<Vec<_>>(), self.radius(0.5))
+        let measures = |step: &DVec3| DVec2::new((step.y.abs() / step.xz().length().max(1e-6)).min(0.5), step.y.abs());
+        let rate = |(frame, DVec2 { x: grade, y: climb }): (usize, DVec2)| {
+            let least = if creature.is_biped() { 0.0 } else { climb * self.fps / (HIGHEST_STRIDE * creature.length) };
+            (level(frame) * (1.0 + 0.8 * grade)).max(least)
+        };
+        blur(&steps.iter().map(measures).collect::<Vec<_>>(), self.radius(0.5))
+            .into_iter()
+            .enumerate()
+            .map(rate)
+            .collect()
     }
 
     /// The direction of travel in the legs' own axes. At rest it is that of the move before, or else after.
@@ -176,7 +195,7 @@ fn repeat(spot: &Spot, from: &Spot, to: &Spot, share: f64) -> Spot {
 /// The ground as a walker meets it.
 #[derive(Clone, Copy)]
 pub(super) struct Underfoot<'a> {
-    /// None on a path through space, where the floor is level with the top node.
+    /// None on a path through space, where the floor climbs and falls with the top node.
     ground: Option<&'a Ground>,
     route: &'a Route,
     /// Also how far above the top node a surface may be, and still be a step and not a ceiling.
@@ -190,9 +209,13 @@ impl<'a> Underfoot<'a> {
 
     /// The surface on the actor's own storey at a frame. Off the ground's edge it goes on level.
     pub(super) fn at(&self, frame: usize, plan: DVec2) -> GroundHit {
-        let level = self.route.spots[frame].position.y;
-        let hit = self.ground.and_then(|ground| ground.under(DVec3::new(plan.x, level, plan.y), self.leg_length));
-        hit.unwrap_or(GroundHit { height: level, normal: DVec3::Y })
+        let top = self.route.spots[frame].position;
+        let Some(ground) = self.ground else {
+            let hit = GroundHit { height: top.y, normal: self.route.ramp(frame) };
+            return GroundHit { height: plane_height(&hit, plan - top.xz()), ..hit };
+        };
+        let hit = ground.under(DVec3::new(plan.x, top.y, plan.y), self.leg_length);
+        hit.unwrap_or(GroundHit { height: top.y, normal: DVec3::Y })
     }
 
     /// The highest riser on the straight way between two places, if there is one that a leg would notice.

@@ -35,16 +35,15 @@ impl Cycles {
         weights: &[Vec<f64>],
         pace: &[f64],
     ) -> Vec<f64> {
-        let (sideways, shortening) = (route.velocities(DVec3::ZERO), route.shortening());
+        let sideways = route.velocities(DVec3::ZERO);
         let rate = |frame: usize| {
             let at_frame = || weights.iter().map(|take| take[frame]);
             // What no cycle covers of a sideways speed is taken in short steps.
-            let covered =
-                self.takes.iter().zip(at_frame()).map(|(take, weight)| take.direction.x.abs() * weight).sum::<f64>();
-            (self.rate(at_frame(), pace[frame]) * shortening[frame])
-                .max(sideways[frame].x.abs() * (1.0 - covered) / (0.6 * creature.length))
+            let covered: f64 =
+                self.takes.iter().zip(at_frame()).map(|(take, weight)| take.direction.x.abs() * weight).sum();
+            self.rate(at_frame(), pace[frame]).max(sideways[frame].x.abs() * (1.0 - covered) / (0.6 * creature.length))
         };
-        let mut phases = clock::integrate(route, &route.frames().map(rate).collect::<Vec<_>>());
+        let mut phases = clock::integrate(route, &route.steepened(creature, rate));
 
         let first = &self.takes[0];
         let leg = (0..creature.limbs.len()).find(|&leg| first.feet[leg].is_some()).unwrap_or(0);

@@ -2,6 +2,7 @@
 
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 
+use super::contact::Contact;
 use super::{Track, contact, peel, trim};
 use crate::curve::smoothstep;
 use crate::locomotion::creature::Creature;
@@ -19,42 +20,88 @@ pub(super) fn fit(
     tracks: &mut [Track],
     tilt: f64,
 ) -> Vec<Placement> {
-    let mut carriage = over_footprints(stage, creature, route, tracks, tilt);
-    let raise = |carriage: &mut [Placement], tracks: &mut [Track], heights: &[f64]| {
-        for (frame, height) in heights.iter().enumerate() {
-            carriage[frame].position.y += height;
-            tracks.iter_mut().for_each(|track| track.hips[frame].y += height);
+    let mut carriage = vec![Placement::default(); route.spots.len()];
+    let mut carry = |tracks: &mut [Track], moves: Vec<Placement>| {
+        for (frame, next) in moves.into_iter().enumerate() {
+            let (moved, so_far) = (|point: DVec3| next.rotation * point + next.position, carriage[frame]);
+            carriage[frame] = Placement { position: moved(so_far.position), rotation: next.rotation * so_far.rotation };
+            for track in tracks.iter_mut() {
+                track.hips[frame] = route.to_world(frame, moved(route.to_local(frame, track.hips[frame])));
+            }
         }
     };
-    for track in tracks.iter_mut() {
-        for (frame, hip) in track.hips.iter_mut().enumerate() {
-            *hip = route
-                .to_world(frame, carriage[frame].rotation * route.to_local(frame, *hip) + carriage[frame].position);
-        }
+    let (floor, fitted) =
+        (Underfoot::new(stage, route, creature.length), over_footprints(stage, creature, route, tracks, tilt));
+    let belly = belly_lifts(creature, route, floor, &fitted);
+    carry(tracks, fitted);
+    let ends = Ends::new(creature, tilt);
+    if !creature.is_biped() {
+        let lifts = ends.most(tracks, &belly, room_to_swing);
+        carry(tracks, ends.raised(lifts.map(|lifts| envelope(&lifts, route.radius(0.4)))));
     }
-    let floor = Underfoot::new(stage, route, creature.length);
-    if !creature.belly.is_empty() {
-        let lifts = belly_lifts(creature, route, floor, &carriage);
-        raise(&mut carriage, tracks, &envelope(&lifts, route.radius(0.4)));
-    }
+
     for track in tracks.iter_mut() {
         peel::heels(track, route);
         contact::pin(track, Some(floor));
     }
-
-    // With more legs, one that overreaches is better lifted early than allowed to pull the whole body down.
+    // With more legs, one that overreaches is better lifted early than allowed to pull the body down.
     let usual = if creature.is_biped() { 0.2 } else { 0.07 } * creature.length;
     let deepest = (0.4 * creature.length).min(0.6 * creature.center.y.max(0.0));
     trim::contacts(tracks, usual.min(deepest), deepest);
-    let mut drops = vec![0.0; route.spots.len()];
-    for track in tracks.iter() {
-        for frame in track.contacts.iter().flat_map(|contact| contact.frames.clone()) {
-            drops[frame] = track.drop_to_reach(frame).min(deepest).max(drops[frame]);
+    let drops = ends.most(tracks, &vec![0.0; route.spots.len()], |track| {
+        let frames = track.contacts.iter().flat_map(|contact| contact.frames.clone());
+        frames.map(|frame| (frame, track.drop_to_reach(frame).min(deepest))).collect()
+    });
+    let lowered = |drops: Vec<f64>| envelope(&drops, route.radius(0.2)).iter().map(|drop| -drop).collect();
+    carry(tracks, ends.raised(drops.map(lowered)));
+    carriage
+}
+
+/// The back and the front of a body. If they are far enough apart, each rises and falls for its own legs.
+struct Ends {
+    center: DVec3,
+    /// From the back hips to the front ones; none if the body moves as one.
+    span: Option<f64>,
+    /// In radians.
+    most_pitch: f64,
+}
+
+impl Ends {
+    fn new(creature: &Creature, tilt: f64) -> Self {
+        let hips = || creature.limbs.iter().map(|limb| limb.hip.z);
+        let span = hips().fold(f64::MIN, f64::max) - hips().fold(f64::MAX, f64::min);
+        Self {
+            center: creature.center,
+            span: (span > 0.7 * creature.length).then_some(span),
+            most_pitch: 0.1 * tilt.clamp(0.0, 1.0),
         }
     }
-    let drops: Vec<f64> = envelope(&drops, route.radius(0.2)).iter().map(|drop| -drop).collect();
-    raise(&mut carriage, tracks, &drops);
-    carriage
+
+    /// For each end and frame, the most that any of its legs asks for, and at least `least`.
+    fn most(&self, tracks: &[Track], least: &[f64], asks: impl Fn(&Track) -> Vec<(usize, f64)>) -> [Vec<f64>; 2] {
+        let mut ends = [least.to_vec(), least.to_vec()];
+        for track in tracks {
+            let ahead = self.span.map_or(0.0, |span| (track.limb.hip.z - self.center.z) / span);
+            let asked = asks(track);
+            for (most, _) in ends.iter_mut().zip([ahead < 0.4, ahead > -0.4]).filter(|&(_, is_its_own)| is_its_own) {
+                asked.iter().for_each(|&(frame, amount)| most[frame] = most[frame].max(amount));
+            }
+        }
+        ends
+    }
+
+    /// The moves that raise each end by its own height.
+    fn raised(&self, [back, front]: [Vec<f64>; 2]) -> Vec<Placement> {
+        let raised = |(back, front): (f64, f64)| {
+            let pitch = self.span.map_or(0.0, |span| (back - front) / span).clamp(-self.most_pitch, self.most_pitch);
+            // Past the most that it may pitch, the end that needs more takes the other with it.
+            let (needier, lag) = if back.abs() > front.abs() { (back, -0.5) } else { (front, 0.5) };
+            let (rotation, height) =
+                (DQuat::from_rotation_x(pitch), needier + self.span.map_or(0.0, |span| lag * pitch * span));
+            Placement { position: self.center - rotation * self.center + DVec3::Y * height, rotation }
+        };
+        back.into_iter().zip(front).map(raised).collect()
+    }
 }
 
 /// The body over the plane that best fits the ground under its feet, leaning against its acceleration.
@@ -124,4 +171,16 @@ fn belly_lifts(creature: &Creature, route: &Route, floor: Underfoot, carriage: &
         needs.fold(0.0, f64::max).min(0.5 * creature.length)
     };
     route.frames().map(lift).collect()
+}
+
+/// Frames at which an upright leg swings onto a step, with how far its hip must rise for it not to fold right up.
+fn room_to_swing(track: &Track) -> Vec<(usize, f64)> {
+    let climbs = track.contacts.array_windows().filter(|[_, to]| to.riser > 0.0 && !track.limb.sprawls);
+    let frames = climbs.flat_map(|[from, to]| {
+        (from.frames.end.midpoint(to.frames.start)..=to.frames.start).map(move |frame| (frame, to))
+    });
+    let lift = |frame: usize, to: &Contact| {
+        to.ground.height + track.free[frame].position.y + 0.55 * track.limb.leg.length - track.hips[frame].y
+    };
+    frames.map(|(frame, to)| (frame, lift(frame, to))).collect()
 }

@@ -188,7 +188,12 @@ fn length(bones: &[DVec3]) -> f64 {
 fn reach_for(stage: &Stage, route: &Route, posed: &mut Posed, track: &Track, frame: usize) -> f64 {
     let (limb, placed) = (track.limb, track.placed[frame]);
     let rotation = if limb.leg.pointed { DQuat::IDENTITY } else { route.rotation(frame).inverse() * placed.rotation };
-    let target = Placement { position: route.to_local(frame, placed.position), rotation };
+    let mut target = Placement { position: route.to_local(frame, placed.position), rotation };
+    if !limb.sprawls {
+        // A leg that is folded past its own hip would flip over, unless the animator has it there.
+        let highest = (posed.at(limb.leg.hip()).y - 0.15 * limb.leg.length).max(track.free[frame].position.y);
+        target.position.y = target.position.y.min(highest);
+    }
     if let Some((most, squash_by)) = limb.stretch {
         let wanted = (target.position.distance(posed.at(limb.leg.hip())) / track.reaches[frame].most).clamp(1.0, most);
         // An earlier pass may have stretched it already.

@@ -100,7 +100,7 @@ impl<'a> Step<'a> {
         let forward = (moved.dot(DVec2::from_angle(-from.heading).rotate(DVec2::Y)) / (1.3 * length)).clamp(-1.0, 1.0);
         let size = (moved.length() / stepper.stance.sweep).min(1.0);
         let usual = match (creature.is_biped(), flat) {
-            (true, true) => 0.045 + 0.23 * running,
+            (true, true) => 0.045 + (0.1 + 0.05 * beat.effort.min(6.0)) * running,
             _ => 0.13 + 0.1 * running,
         };
         let time = route.time(route.within_take(from.frames.end));

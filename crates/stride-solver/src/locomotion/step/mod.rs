@@ -99,18 +99,20 @@ impl Stepper {
             gradual.map(|(level, froude)| self.pattern(creature, level, froude.max(0.0))).collect();
 
         let velocities: Vec<_> = self.stance.homes.iter().map(|&home| route.velocities(home)).collect();
-        let shortening = route.shortening();
-        let beat = |frame: usize| {
+        let level = |frame: usize| {
             let sideways =
                 velocities.iter().map(|leg| leg[frame].x.abs()).fold(0.0, f64::max) * (1.0 - creature.sprawl());
-            let (duty, time) = (patterns[frame].duty, route.time(route.within_take(frame)));
-            let steep = if self.spec.length.is_none() { shortening[frame] } else { 1.0 };
-            Beat {
-                rate: (self.rate(pace[frame], sideways, duty, time, gravity) * steep).min(route.fps / 4.0),
-                duty,
-                running: ((0.55 - duty) / 0.2).clamp(0.0, 1.0),
-                effort: (froudes[frame] / 0.15).sqrt(),
-            }
+            self.rate(pace[frame], sideways, patterns[frame].duty, route.time(route.within_take(frame)), gravity)
+        };
+        let rates = match self.spec.length {
+            Some(_) => route.frames().map(level).collect(),
+            None => route.steepened(creature, level),
+        };
+        let beat = |frame: usize| Beat {
+            rate: rates[frame].min(route.fps / 4.0),
+            duty: patterns[frame].duty,
+            running: ((0.55 - patterns[frame].duty) / 0.2).clamp(0.0, 1.0),
+            effort: (froudes[frame] / 0.15).sqrt(),
         };
         let mut beats: Vec<Beat> = route.frames().map(beat).collect();
 
