@@ -94,6 +94,14 @@ fn a_dog_changes_from_a_walk_to_a_gallop_with_no_pop() {
 }
 
 #[test]
+fn in_the_reactive_gait_no_leg_of_a_long_body_is_left_behind_on_a_bend() {
+    let world = "scene { duration: 5s }\npath way { through: [(0, 0), (1.2, 4), (-1.2, 8)]m }";
+    let actor = "actor a { rig: beast, follow: way, speed: 1m/s, step { gait: reactive } }";
+    let feet = planted_feet(&bake_cleanly(&Studio::new(), &format!("{world}\n{}\n{actor}", beast(4, 0.0))));
+    assert!(feet.iter().all(|foot| foot.plants.len() >= 5));
+}
+
+#[test]
 fn in_the_reactive_gait_neighbours_wait_and_steps_have_their_length() {
     let actor = "actor a { rig: beast, speed: 0.5m/s, step { gait: reactive, length: 0.5m } }";
     let scene =

@@ -52,7 +52,7 @@ impl Reach {
     fn new(bones: &[DVec3], procedural: bool) -> Self {
         let (straight, now) = (length(bones), bones.iter().sum::<DVec3>().length());
         let most = match bones.len() {
-            2 if procedural => 0.995 * straight,
+            2 if procedural => now.clamp(0.97 * straight, 0.995 * straight),
             2 => now.max(now + 0.7 * (0.99 * straight - now)),
             _ => now + 0.7 * (straight - now),
         };

@@ -53,7 +53,14 @@ pub(super) fn footprints(
             let in_the_way = neighbours().any(|other| behind(&prints, other, landing) > (1.6 * half_step).max(least));
             let own = behind(&prints, leg, frame);
             let due = own > half_step.max(least) || own > 0.0 && in_the_way;
-            if due && landed(leg) && neighbours().all(landed) && landing > frame {
+            // It lets a neighbour that is overdue go first, or those on either side of that one could take turns for ever.
+            let yields = neighbours().any(|other| behind(&prints, other, frame) > own.max(1.5 * half_step).max(least));
+            if due && !yields && landed(leg) && neighbours().all(landed) && landing > frame {
+                // It also hurries down for a neighbour that cannot wait.
+                let is_awaited = |&when: &usize| {
+                    neighbours().any(|other| behind(&prints, other, when) > (1.2 * half_step).max(2.0 * least))
+                };
+                let landing = (frame + (swing / 3).max(2)..landing).find(is_awaited).unwrap_or(landing);
                 let aim = aim(route, stance, leg, landing, half_step);
                 prints[leg].last_mut().into_iter().for_each(|print| print.frames.end = frame);
                 prints[leg].push(print(leg, landing, aim));
