@@ -64,7 +64,7 @@ pub(super) fn uv_set_name(set: usize) -> String {
 }
 
 fn numbered(name: &str, set: usize) -> String {
-    if set == 0 { name.into() } else { format!("{name}{}", set + 1) }
+    if set == 0 { name.into() } else { format!("{name}{}", set.saturating_add(1)) }
 }
 
 /// The triangles of a mesh, in the file's units.

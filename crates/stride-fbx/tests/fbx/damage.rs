@@ -121,3 +121,11 @@ fn a_key_that_overflows_in_centimetres_is_refused() {
     let error = host(&[]).job(&Options::default()).encode(&scene, PATH.as_ref()).unwrap_err();
     assert_eq!(error.0[0].message, "in 'far', a key of 'hip' is too large for FBX");
 }
+
+#[test]
+fn a_material_may_ask_for_any_set_of_uvs() {
+    let mut scene = puppet();
+    scene.materials[0].textures_mut().for_each(|slot| slot.uv_set = usize::MAX);
+    let (back, _) = read_with(&host(&[]), &write(&scene)).unwrap();
+    assert_eq!(back.materials[0].textures().next().unwrap().uv_set, usize::MAX);
+}
