@@ -4,9 +4,9 @@ use glam::Vec3Swizzles;
 use stride_review::check::{Check, Kind};
 use stride_scene::Pose;
 
-use super::{extent, feet_down, planted_feet, stride, track, track_in_actor, walk};
+use super::{bake_cleanly, closest, extent, feet_down, planted_feet, stride, track, track_in_actor, walk};
 use crate::geometry::{assert_near, joint};
-use crate::harness::{Studio, example};
+use crate::harness::{Studio, example, without_notes};
 
 const WINDING_HILLS: &str = "
     ground { hills { height: 0.8m, wavelength: 8m } }
@@ -110,13 +110,49 @@ fn a_walk_blends_into_a_run_which_leaves_the_ground() {
 }
 
 #[test]
-fn it_goes_backward_sideways_and_round_on_the_spot_without_crossing_its_feet() {
-    for travel in ["speed: -0.8m/s", "speed: 0.6m/s, facing: 90deg", "facing: smooth(0s -> 0deg, 5s -> 360deg)"] {
-        let scene = walk("biped", "scene { duration: 5s }", &format!("{travel}, cycle {{ clip: walk }}"));
-        assert!(planted_feet(&scene).iter().all(|foot| foot.plants.len() >= 3), "{travel}");
-        let apart = track(&scene, "foot_l").into_iter().zip(track(&scene, "foot_r")).map(|(l, r)| l.distance(r));
-        assert!(extent(apart).0 > 0.1, "{travel}");
+fn two_legs_go_any_way_without_crossing() {
+    let world = "scene { duration: 6s }\npath ring { circle { radius: 0.7m } }";
+    // The shins are 10 cm thick. They may brush as the legs change between going forward and going backward.
+    let ways = [
+        ("speed: -0.8m/s", 0.1),
+        ("speed: 0.6m/s, facing: 90deg", 0.1),
+        ("facing: smooth(0s -> 0deg, 4s -> 360deg)", 0.1),
+        ("speed: 1m/s, follow: ring", 0.1),
+        ("speed: 0.8m/s, facing: linear(0s -> 0deg, 6s -> 270deg)", 0.06),
+    ];
+    for ((travel, least), motion) in ways.into_iter().flat_map(|way| [(way, "cycle { clip: walk }"), (way, "step {}")])
+    {
+        let scene = walk("biped", world, &format!("{travel}, {motion}"));
+        assert!(planted_feet(&scene).iter().all(|foot| foot.plants.len() >= 3), "{travel}, {motion}");
+        let gap = closest(&scene, [["shin_l", "foot_l"], ["shin_r", "foot_r"]]);
+        assert!(gap > least, "{travel}, {motion}: the shins come within {gap} m");
     }
+}
+
+#[test]
+fn a_cycle_that_strafes_is_blended_in_by_direction() {
+    let studio = Studio::with_examples();
+    let clip = |name: &str, facing: u8| {
+        format!(
+            "scene {name} {{ loop: true, actor c {{ rig: biped, speed: 0.8m/s, in_place: true, facing: -{facing}deg, step {{}} }} }}"
+        )
+    };
+    let clips = studio.bake(&format!("use \"biped.stride\"\n{}\n{}", clip("ahead", 0), clip("left", 90)));
+    studio.save(&without_notes(clips), "character.glb");
+    let lag = |facing: u8, cycles: &str| {
+        let actor = format!("actor a {{ rig: r, speed: 0.8m/s, facing: -{facing}deg, {cycles} }}");
+        let scene =
+            bake_cleanly(&studio, &format!("scene {{ duration: 4s }}\nrig r {{ from: \"character.glb\" }}\n{actor}"));
+        planted_feet(&scene);
+        let hips = track_in_actor(&scene, "thigh_l").into_iter().zip(track_in_actor(&scene, "thigh_r"));
+        hips.map(|(left, right)| (right - left).z).sum::<f64>() / 121.0
+    };
+    // The strafing clip has its left hip well behind its right, and any mix of it shows there.
+    let both = "cycle { clip: ahead }, cycle { clip: left }";
+    let strafing = lag(90, both);
+    assert!(strafing > 0.1, "{strafing}");
+    assert_near(lag(0, both), 0.0, 0.01);
+    assert_near(lag(45, both), strafing / 2.0, 0.03);
 }
 
 #[test]

@@ -66,6 +66,16 @@ fn feet_down(scene: &Scene, feet: &[FootMotion]) -> Vec<usize> {
     frames(scene).into_iter().map(|time| feet.iter().filter(|foot| is_down(foot, time)).count()).collect()
 }
 
+/// The least distance, in any frame, between two bones, each given by the joints at its ends.
+fn closest(scene: &Scene, bones: [[&str; 2]; 2]) -> f64 {
+    let [one, other] = bones.map(|ends| ends.map(|end| track(scene, end)));
+    let points = |[from, to]: &[Vec<DVec3>; 2], frame: usize| {
+        [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| from[frame].lerp(to[frame], share))
+    };
+    let gaps = |frame: usize| points(&one, frame).map(|a| points(&other, frame).map(|b| a.distance(b)));
+    extent((0..one[0].len()).flat_map(gaps).flatten()).0
+}
+
 /// The least and the most of some values.
 fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
     values.into_iter().fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(value), most.max(value)))

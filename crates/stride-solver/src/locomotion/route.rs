@@ -92,15 +92,34 @@ impl Route {
 
     /// How fast legs of this length have to walk, in metres a second. Turning on the spot is walking too.
     pub(super) fn pace(&self, homes: &[DVec3], length: f64) -> Vec<f64> {
-        let headings: Vec<f64> = self.spots.iter().map(|spot| spot.heading).collect();
-        let mut mean = vec![0.0; headings.len()];
+        let mut mean = vec![0.0; self.spots.len()];
         for &home in homes {
             mean.iter_mut().zip(self.velocities(home)).for_each(|(sum, velocity)| *sum += velocity.length());
         }
-        // No faster than a leg can swing, or the feet would flutter in a hairpin.
-        let turning = |turn: f64| 0.4 * length * (turn.abs() * self.fps).min((9.81 / length).sqrt());
-        let pace = |(sum, turn): (f64, f64)| (sum / homes.len().max(1) as f64).max(turning(turn));
-        mean.into_iter().zip(slope(&headings)).map(pace).collect()
+        let pace = |(sum, turning): (f64, f64)| (sum / homes.len().max(1) as f64).max(0.4 * length * turning);
+        mean.into_iter().zip(self.turning(length)).map(pace).collect()
+    }
+
+    /// Strides a second, from what they would be on the level and the straight. Anyone's shorten where it is steep, so
+    /// that the hips need not dip. No stride turns two legs so far that they tangle, or has more legs climb too far.
+    pub(super) fn hurried(&self, creature: &Creature, level: impl Fn(usize) -> f64) -> Vec<f64> {
+        const MOST_TURN: f64 = 1.3;
+        const MOST_CLIMB: f64 = 0.7;
+        let steps = slope(&self.spots.iter().map(|spot| spot.position).collect::<Vec<_>>());
+        let grades: Vec<f64> =
+            steps.iter().map(|step| (step.y.abs() / step.xz().length().max(1e-6)).min(0.5)).collect();
+        let least: Vec<f64> = match creature.is_biped() {
+            true => self.turning(creature.length).iter().map(|turning| turning / MOST_TURN).collect(),
+            false => steps.iter().map(|step| step.y.abs() * self.fps / (MOST_CLIMB * creature.length)).collect(),
+        };
+        let [grades, least] = [grades, least].map(|signal| blur(&signal, self.radius(0.5)));
+        self.frames().map(|frame| (level(frame) * (1.0 + 0.8 * grades[frame])).max(least[frame])).collect()
+    }
+
+    /// Radians a second, but no more than legs of this length can swing, or feet would flutter in a hairpin.
+    fn turning(&self, length: f64) -> Vec<f64> {
+        let turns = slope(&self.spots.iter().map(|spot| spot.heading).collect::<Vec<_>>());
+        turns.iter().map(|turn| (turn.abs() * self.fps).min((9.81 / length).sqrt())).collect()
     }
 
     /// The normal of a ramp, of at most 45 degrees, that climbs as the route does at a frame.
@@ -109,23 +128,6 @@ impl Route {
             self.spots[(frame + 1).min(self.spots.len() - 1)].position - self.spots[frame.saturating_sub(1)].position;
         let gradient = (step.xz() * step.y / step.xz().length_squared().max(1e-18)).clamp_length_max(1.0);
         DVec3::new(-gradient.x, 1.0, -gradient.y).normalize()
-    }
-
-    /// Strides a second, from what they would be on level ground. Anyone's shorten where it is steep, so that the hips
-    /// need not dip. With more than two legs, which cannot take stairs a tread to a step, none climbs too far either.
-    pub(super) fn steepened(&self, creature: &Creature, level: impl Fn(usize) -> f64) -> Vec<f64> {
-        const HIGHEST_STRIDE: f64 = 0.7;
-        let steps = slope(&self.spots.iter().map(|spot| spot.position).collect::<Vec<_>>());
-        let measures = |step: &DVec3| DVec2::new((step.y.abs() / step.xz().length().max(1e-6)).min(0.5), step.y.abs());
-        let rate = |(frame, DVec2 { x: grade, y: climb }): (usize, DVec2)| {
-            let least = if creature.is_biped() { 0.0 } else { climb * self.fps / (HIGHEST_STRIDE * creature.length) };
-            (level(frame) * (1.0 + 0.8 * grade)).max(least)
-        };
-        blur(&steps.iter().map(measures).collect::<Vec<_>>(), self.radius(0.5))
-            .into_iter()
-            .enumerate()
-            .map(rate)
-            .collect()
     }
 
     /// The direction of travel in the legs' own axes. At rest it is that of the move before, or else after.
@@ -150,7 +152,7 @@ impl Route {
         let wanted: Vec<f64> = self.velocities(DVec3::ZERO).into_iter().enumerate().map(wanted).collect();
         // A curved path's chords are never quite along the heading, and that is no reason to turn.
         if wanted.iter().any(|angle| angle.abs() > 0.1) {
-            self.twist = blur(&wanted, self.radius(0.5));
+            self.twist = blur(&wanted, self.radius(0.8));
             self.spots.iter_mut().zip(&self.twist).for_each(|(spot, twist)| spot.heading += twist);
             self.rotations = self.spots.iter().map(Spot::rotation).collect();
         }

@@ -43,7 +43,7 @@ impl Cycles {
                 self.takes.iter().zip(at_frame()).map(|(take, weight)| take.direction.x.abs() * weight).sum();
             self.rate(at_frame(), pace[frame]).max(sideways[frame].x.abs() * (1.0 - covered) / (0.6 * creature.length))
         };
-        let mut phases = clock::integrate(route, &route.steepened(creature, rate));
+        let mut phases = clock::integrate(route, &route.hurried(creature, rate));
 
         let first = &self.takes[0];
         let leg = (0..creature.limbs.len()).find(|&leg| first.feet[leg].is_some()).unwrap_or(0);

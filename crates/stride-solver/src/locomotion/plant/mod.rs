@@ -27,6 +27,8 @@ use crate::stage::Stage;
 /// One leg through the whole route. Placements and hips are in the world.
 struct Track<'a> {
     limb: &'a Limb,
+    /// Where the base pose has the foot, in the legs' own space.
+    posed: Vec<DVec3>,
     /// Where the plan has the foot, with heights from y = 0.
     free: Vec<Placement>,
     /// Where it really goes.
@@ -104,13 +106,11 @@ pub(super) fn plant(
     for pass in 1..=passes {
         // Feeling the ground is slow, and does little to a sole's shape, so only the last pass does.
         let floor = (pass == passes).then_some(floor);
-        for track in &mut tracks {
-            if pass > 1 {
-                contact::pin(track, floor);
-            }
-            swing::fill(track, floor);
-            track.soles.points.clear();
+        if pass > 1 {
+            tracks.iter_mut().for_each(|track| contact::pin(track, floor));
         }
+        swing::fill(&mut tracks, &route, floor);
+        tracks.iter_mut().for_each(|track| track.soles.points.clear());
         for (frame, pose) in poses.iter_mut().enumerate() {
             let mut posed = Posed::new(&stage.rig.scene, pose, &mut world, &creature.nodes);
             if pass == 1 {
@@ -162,8 +162,8 @@ fn tracks<'a>(
         };
         let free: Vec<Placement> = plan.free.iter().enumerate().map(in_world).collect();
         let contacts = plan.contacts.iter().map(|frames| Contact::new(frames.clone(), &free)).collect();
-        let (soles, hips, reaches) = Default::default();
-        Track { limb, placed: free.clone(), free, contacts, clearance: plan.clearance, soles, hips, reaches }
+        let (posed, soles, hips, reaches) = Default::default();
+        Track { limb, posed, placed: free.clone(), free, contacts, clearance: plan.clearance, soles, hips, reaches }
     };
     let planned = creature.limbs.iter().zip(feet).filter(|(_, plan)| !plan.contacts.is_empty());
     let mut tracks: Vec<Track> = planned.map(track).collect();
@@ -172,6 +172,7 @@ fn tracks<'a>(
     for (frame, pose) in poses.iter().enumerate() {
         ik::update(&stage.rig.scene, pose, &mut world, &creature.nodes);
         for track in &mut tracks {
+            track.posed.push(track.limb.leg.foot_at(&world));
             track.soles.push(track.limb, &world);
             track.hips.push(route.to_world(frame, world[track.limb.leg.hip().index()].translation));
             track.reaches.push(Reach::new(&ik::bones(track.limb, &world), stage.actor.step.is_some()));

@@ -7,30 +7,58 @@ use glam::{DMat3, DQuat, DVec3, Vec3Swizzles};
 use super::Track;
 use crate::curve::smoothstep;
 use crate::locomotion::plan::Placement;
-use crate::locomotion::route::Underfoot;
+use crate::locomotion::route::{Route, Underfoot};
 use crate::locomotion::signal::arch;
 
 /// A foot that is not planted is at least this far off the ground, in leg lengths, so it never scrapes.
 const LIFTED: f64 = 0.01;
 
-/// Places a foot in all the frames between its contacts, and over the floor if there is one.
-pub(super) fn fill(track: &mut Track, floor: Option<Underfoot>) {
-    for next in 0..=track.contacts.len() {
-        let (from, to) = (next.checked_sub(1).map(|last| &track.contacts[last]), track.contacts.get(next));
-        let frames = from.map_or(0, |from| from.frames.end)..to.map_or(track.free.len(), |to| to.frames.start);
-        let step = to.map_or(0.0, |to| to.riser);
-        if frames.is_empty() {
-            continue;
-        }
-        fade(track, frames.clone(), step);
-        for frame in frames.clone() {
-            let (hip, utmost) = (track.hips[frame], track.utmost(frame));
-            track.placed[frame].position = hip + (track.placed[frame].position - hip).clamp_length_max(utmost);
-        }
-        if let Some(floor) = floor {
-            clear(track, frames, floor, step != 0.0);
+/// Places every foot in all the frames between its contacts, and over the floor if there is one.
+pub(super) fn fill(tracks: &mut [Track], route: &Route, floor: Option<Underfoot>) {
+    for track in tracks.iter_mut() {
+        swings(track).into_iter().for_each(|(frames, riser)| fade(track, frames, riser));
+    }
+    for leg in 0..tracks.len() {
+        let limb = tracks[leg].limb;
+        let across = tracks.iter().find(|other| other.limb.row == limb.row && other.limb.side != limb.side);
+        let crowding = across.filter(|_| !limb.sprawls).map(|across| crowding(&tracks[leg], across, route));
+        let track = &mut tracks[leg];
+        for (frames, riser) in swings(track) {
+            let aside = crowding.as_ref().map(|crowding| humps(crowding[frames.clone()].to_vec()));
+            for (frame, aside) in frames.clone().zip(aside.into_iter().flatten()) {
+                track.placed[frame].position += route.rotation(frame) * DVec3::X * limb.side * aside;
+            }
+            for frame in frames.clone() {
+                let (hip, utmost) = (track.hips[frame], track.utmost(frame));
+                track.placed[frame].position = hip + (track.placed[frame].position - hip).clamp_length_max(utmost);
+            }
+            if let Some(floor) = floor {
+                clear(track, frames, floor, riser != 0.0);
+            }
         }
     }
+}
+
+/// The frames between contacts, each run with the riser that it crosses.
+fn swings(track: &Track) -> Vec<(Range<usize>, f64)> {
+    let starts = [0].into_iter().chain(track.contacts.iter().map(|contact| contact.frames.end));
+    let ends =
+        track.contacts.iter().map(|contact| (contact.frames.start, contact.riser)).chain([(track.free.len(), 0.0)]);
+    starts.zip(ends).map(|(start, (end, riser))| (start..end, riser)).filter(|(frames, _)| !frames.is_empty()).collect()
+}
+
+/// For each frame, how far outward a foot must move to pass the leg across from it on its own side.
+fn crowding(track: &Track, across: &Track, route: &Route) -> Vec<f64> {
+    let (side, length) = (track.limb.side, track.limb.leg.length);
+    let crowding = |frame: usize| {
+        let apart = route.rotation(frame).inverse() * (track.placed[frame].position - across.placed[frame].position);
+        // A narrow track, or a step across, may be the animator's choice.
+        let chosen = side * (track.posed[frame].x - across.posed[frame].x);
+        let room = (chosen - 0.3 * chosen.abs()).min(0.16 * length);
+        let beside = 1.0 - smoothstep((apart.z.abs() / length - 0.2) / 0.3);
+        (room - side * apart.x).min(0.3 * length) * beside
+    };
+    route.frames().map(crowding).collect()
 }
 
 /// How far through a swing a frame is, where the contacts on either side are at 0 and 1.
@@ -95,10 +123,15 @@ fn clear(track: &mut Track, frames: Range<usize>, floor: Underfoot, over_edge: b
             [frame.wrapping_sub(1), frame + 1].into_iter().filter(|next| over_edge && frames.contains(next));
         neighbours.map(|next| depth(frame, next, 0.5)).fold(own, f64::max)
     };
-    let mut wanted: Vec<f64> = frames.clone().map(wanted).collect();
+    let lifts = humps(frames.clone().map(wanted).collect());
+    frames.zip(lifts).for_each(|(frame, lift)| track.placed[frame].position.y += lift);
+}
 
+/// A sum of smooth humps that is nowhere less than what is wanted in a swing, and dies away toward its ends.
+fn humps(mut wanted: Vec<f64>) -> Vec<f64> {
     // A hump spreads over the whole of an ordinary swing, but not of a foot that is held up for long.
     const WIDEST: usize = 24;
+    let mut sum = vec![0.0; wanted.len()];
     while let Some((peak, &height)) = wanted.iter().enumerate().max_by(|a, b| a.1.total_cmp(b.1))
         && height > 1e-9
     {
@@ -107,7 +140,8 @@ fn clear(track: &mut Track, frames: Range<usize>, floor: Underfoot, over_edge: b
             let away = index.abs_diff(peak) as f64 / if index < peak { before } else { after } as f64;
             let lift = height * (1.0 - smoothstep(away)).midpoint(1.0 - away * away);
             *wanted -= lift;
-            track.placed[frames.start + index].position.y += lift;
+            sum[index] += lift;
         }
     }
+    sum
 }

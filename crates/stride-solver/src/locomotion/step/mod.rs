@@ -106,7 +106,7 @@ impl Stepper {
         };
         let rates = match self.spec.length {
             Some(_) => route.frames().map(level).collect(),
-            None => route.steepened(creature, level),
+            None => route.hurried(creature, level),
         };
         let beat = |frame: usize| Beat {
             rate: rates[frame].min(route.fps / 4.0),

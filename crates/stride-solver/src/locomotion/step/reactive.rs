@@ -1,6 +1,6 @@
 //! The gait with no clock: a foot stays until its home has drifted a step away, and neighbours wait for each other.
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Beat;
 use super::stance::Stance;
@@ -22,6 +22,11 @@ pub(super) fn footprints(
         Footprint { frames: start..end, plan, heading }
     };
     let mut prints: Vec<Vec<Footprint>> = (0..limbs.len()).map(|leg| vec![print(leg, 0, 0.0)]).collect();
+    // Two feet are too close together for a turn to move their homes much, so for them it counts as a third axis.
+    let lever = if creature.is_biped() { 0.4 * creature.length } else { 0.0 };
+    let place = |plan: DVec2, heading: f64| plan.extend(heading * lever);
+    let home =
+        |leg: usize, frame: usize| place(route.to_world(frame, stance.homes[leg]).xz(), route.spots[frame].heading);
     let quickest = stance.height.sqrt() * route.fps;
 
     for frame in 1..end - 1 {
@@ -32,9 +37,9 @@ pub(super) fn footprints(
         let half_step = 0.5 * duty * pace[landing] / beats[landing].rate;
         // How far a foot will be behind its home at a later frame. When the body stops, any drift counts.
         let behind = |prints: &[Vec<Footprint>], leg: usize, when: usize| {
-            let home = |frame: usize| route.to_world(frame, stance.homes[leg]).xz();
-            let drift = home(when) - prints[leg][prints[leg].len() - 1].plan;
-            let going: DVec2 = home(landing) - home(frame - 1);
+            let latest = &prints[leg][prints[leg].len() - 1];
+            let drift = home(leg, when) - place(latest.plan, latest.heading);
+            let going = home(leg, landing) - home(leg, frame - 1);
             if going.length() > 0.01 * creature.length && drift.dot(going) < 0.0 {
                 -drift.length()
             } else {
@@ -61,7 +66,7 @@ pub(super) fn footprints(
                     neighbours().any(|other| behind(&prints, other, when) > (1.2 * half_step).max(2.0 * least))
                 };
                 let landing = (frame + (swing / 3).max(2)..landing).find(is_awaited).unwrap_or(landing);
-                let aim = aim(route, stance, leg, landing, half_step);
+                let aim = aim(route, |frame| home(leg, frame), landing, half_step);
                 prints[leg].last_mut().into_iter().for_each(|print| print.frames.end = frame);
                 prints[leg].push(print(leg, landing, aim));
             }
@@ -76,8 +81,7 @@ fn are_neighbours(a: &Limb, b: &Limb) -> bool {
 }
 
 /// The frame at which a foot's home is half a step past where it is at landing, or stops short of that.
-fn aim(route: &Route, stance: &Stance, leg: usize, landing: usize, half_step: f64) -> f64 {
-    let home = |frame: usize| route.to_world(frame, stance.homes[leg]).xz();
+fn aim(route: &Route, home: impl Fn(usize) -> DVec3, landing: usize, half_step: f64) -> f64 {
     let last = (landing + route.radius(10.0)).min(route.spots.len() - 1);
     let mut left = half_step;
     for frame in landing..last {
