@@ -7,6 +7,10 @@ use crate::travel::Travel;
 
 /// A surface this far above an actor's own, in metres, is a step and not a ceiling, however small the actor.
 const HEADROOM: f64 = 0.5;
+/// Under something so large that it covers more triangles than this, the ground is felt on a coarser lattice.
+const MOST_TRIANGLES: usize = 8192;
+/// The cells of that lattice, from the middle to the edge.
+const COARSE_CELLS: i32 = 12;
 
 /// What one actor rolls on: the ground or, where it is free in space, its own path.
 pub(crate) struct Floor<'a> {
@@ -46,7 +50,7 @@ impl<'a> Floor<'a> {
         let extent = DVec3::from([0, 1, 2].map(|axis| shape.row(axis).length()));
         let (origin, inverse) = (DVec3::new(plan.x, height, plan.y), shape.inverse());
         let mut highest: Option<Touch> = None;
-        for corners in self.ground.near(plan, extent.xz().max_element()) {
+        for corners in self.triangles_near(origin, extent.xz().max_element()) {
             let [a, b, c] = corners.map(|corner| corner - origin);
             let (low, high) = (a.min(b).min(c), a.max(b).max(c));
             let beside = low.xz().cmpgt(extent.xz()).any() || high.xz().cmplt(-extent.xz()).any();
@@ -68,6 +72,25 @@ impl<'a> Floor<'a> {
             height: height + touch.rise,
             normal: (inverse.transpose() * touch.normal).normalize_or(DVec3::Y),
         })
+    }
+
+    /// The ground within `reach` of a point on it, in a bounded number of triangles.
+    fn triangles_near(&self, origin: DVec3, reach: f64) -> Vec<[DVec3; 3]> {
+        let exact: Vec<_> = self.ground.near(origin.xz(), reach).take(MOST_TRIANGLES + 1).collect();
+        if exact.len() <= MOST_TRIANGLES {
+            return exact;
+        }
+        // The lattice is fixed to the ground, or it would ripple as the actor moves.
+        let cell = libm::exp2(libm::log2(reach / f64::from(COARSE_CELLS)).ceil());
+        let vertex = |x: i32, z: i32| {
+            let plan = ((origin.xz() / cell).round() + DVec2::new(x.into(), z.into())) * cell;
+            let point = DVec3::new(plan.x, origin.y, plan.y);
+            Some(point.with_y(self.ground.nearest(point)?.height))
+        };
+        let lines = || -COARSE_CELLS - 1..=COARSE_CELLS + 1;
+        let rows: Vec<Vec<_>> = lines().map(|z| lines().map(|x| vertex(x, z)).collect()).collect();
+        let cells = rows.array_windows().flat_map(|[near, far]| near.array_windows().zip(far.array_windows()));
+        cells.filter_map(|(&[a, b], &[d, c])| Some([[a?, b?, c?], [a?, c?, d?]])).flatten().collect()
     }
 
     /// The height and normal under a point, and the height above which surfaces belong to another storey.
@@ -161,6 +184,18 @@ mod tests {
             assert!((seat(z).height - height).abs() < 1e-9, "{z}");
         }
         assert!(seat(0.3).normal.abs_diff_eq(DVec3::new(0.0, 0.8, 0.6), 1e-9));
+    }
+
+    #[test]
+    fn a_sphere_that_covers_a_great_many_triangles_still_rests_on_their_slope() {
+        let corner = |x: i32, z: i32| DVec3::new(x.into(), 0.75 * f64::from(z), z.into());
+        let cell = |x, z| [[(x, z), (x + 1, z), (x + 1, z + 1)], [(x, z), (x + 1, z + 1), (x, z + 1)]];
+        let cells = (-60..60).flat_map(|x| (-60..60).flat_map(move |z| cell(x, z)));
+        let ground = Ground::new(cells.map(|triangle| triangle.map(|(x, z)| corner(x, z))));
+        let travel = straight(0.0, 1.0, |_| 0.0);
+        let floor = Floor::new(&ground, &travel);
+        assert!(floor.triangles_near(DVec3::ZERO, 50.0).len() < MOST_TRIANGLES);
+        assert!((floor.seat(0.0, DVec2::ZERO, DMat3::IDENTITY * 50.0).height - 62.5).abs() < 1e-6);
     }
 
     #[test]
