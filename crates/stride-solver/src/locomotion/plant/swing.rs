@@ -24,7 +24,11 @@ pub(super) fn fill(tracks: &mut [Track], route: &Route, floor: Option<Underfoot>
         let crowding = across.filter(|_| !limb.sprawls).map(|across| crowding(&tracks[leg], across, route));
         let track = &mut tracks[leg];
         for (frames, riser) in swings(track) {
-            let aside = crowding.as_ref().map(|crowding| humps(crowding[frames.clone()].to_vec()));
+            // Right beside its footprints, a foot has to be where they are.
+            let free = |frame: usize| arch(share(&frames, frame)).powi(2).min(0.5) * 2.0;
+            let aside = crowding
+                .as_ref()
+                .map(|crowding| humps(frames.clone().map(|frame| crowding[frame] * free(frame)).collect()));
             for (frame, aside) in frames.clone().zip(aside.into_iter().flatten()) {
                 track.placed[frame].position += route.rotation(frame) * DVec3::X * limb.side * aside;
             }

@@ -98,7 +98,9 @@ impl<'a> Step<'a> {
         let (limb, flat, running) = (&creature.limbs[leg], stepper.stance.feet[leg].flat, beat.running);
         let (moved, length) = (to.plan - from.plan, limb.leg.length);
         let forward = (moved.dot(DVec2::from_angle(-from.heading).rotate(DVec2::Y)) / (1.3 * length)).clamp(-1.0, 1.0);
-        let size = (moved.length() / stepper.stance.sweep).min(1.0);
+        // A short step lifts less, and so does a hurried one.
+        let leisure = (to.frames.start - from.frames.end + 1) as f64 / ((1.0 - beat.duty) / beat.rate * route.fps);
+        let size = (0.5 + 0.5 * moved.length() / stepper.stance.sweep).min(1.0) * (1.2 * leisure).clamp(0.5, 1.0);
         let usual = match (creature.is_biped(), flat) {
             (true, true) => 0.045 + (0.1 + 0.05 * beat.effort.min(6.0)) * running,
             _ => 0.13 + 0.1 * running,
@@ -110,7 +112,7 @@ impl<'a> Step<'a> {
             true => (0.85 * forward, (0.25 + 0.6 * running) * forward, -0.3 * forward * (1.0 - 0.7 * running)),
             false => (0.55 * forward.max(0.0), 0.9 * forward.max(0.0), 0.0),
         };
-        let height = stepper.spec.height.as_ref().map_or(usual * length * (0.5 + 0.5 * size), |height| height.at(time));
+        let height = stepper.spec.height.as_ref().map_or(usual * length * size, |height| height.at(time));
         Self { stepper, from, to, running, flat, stance: beat.duty / beat.rate * route.fps, height, peel, curl, strike }
     }
 

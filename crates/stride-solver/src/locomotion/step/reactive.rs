@@ -63,9 +63,10 @@ pub(super) fn footprints(
             if due && !yields && landed(leg) && neighbours().all(landed) && landing > frame {
                 // It also hurries down for a neighbour that cannot wait.
                 let is_awaited = |&when: &usize| {
-                    neighbours().any(|other| behind(&prints, other, when) > (1.2 * half_step).max(2.0 * least))
+                    neighbours()
+                        .any(|other| behind(&prints, other, when) > (1.3 * half_step).max(0.1 * creature.length))
                 };
-                let landing = (frame + (swing / 3).max(2)..landing).find(is_awaited).unwrap_or(landing);
+                let landing = (frame + (swing / 2).max(3)..landing).find(is_awaited).unwrap_or(landing);
                 let aim = aim(route, |frame| home(leg, frame), landing, half_step);
                 prints[leg].last_mut().into_iter().for_each(|print| print.frames.end = frame);
                 prints[leg].push(print(leg, landing, aim));
