@@ -13,6 +13,8 @@ pub struct Footing {
     pub direction: DVec2,
     /// Whether the stride came from root motion, and not from the feet.
     pub root_motion: bool,
+    /// Whether most feet keep pace with the floor for a good part of a leg's length, as in a gait and not a dance.
+    pub is_gait: bool,
     /// The height of the ground that it walks on.
     pub floor: f64,
     /// For each leg, in order of time. Every leg that touches the ground has the same number.
@@ -64,7 +66,14 @@ impl Footing {
         let (contacts, direction) =
             (contacts(&touches, velocity, velocity.length_squared() / (9.81 * length)), velocity.normalize());
         let speed = if root_motion { velocity.length() } else { planted_speed(&touches, &contacts, direction)? };
-        Some(Self { stride: speed * cycle.period, direction, root_motion, floor, contacts })
+        let walks = |leg: usize| {
+            let own = planted_speed(&touches[leg..=leg], &contacts[leg..=leg], direction).unwrap_or(0.0);
+            let down: f64 = contacts[leg].iter().map(|contact| contact.end - contact.start).sum();
+            (0.5..1.5).contains(&(own / speed)) && own * down * cycle.period > 0.2 * legs[leg].length
+        };
+        let is_gait =
+            floor == 0.0 && legs.len() > 1 && 4 * (0..legs.len()).filter(|&leg| walks(leg)).count() >= 3 * legs.len();
+        Some(Self { stride: speed * cycle.period, direction, root_motion, is_gait, floor, contacts })
     }
 }
 
@@ -98,7 +107,7 @@ fn ground_velocity(touches: &[Vec<Touch>]) -> Option<DVec2> {
     Some(direction * speeds[speeds.len() / 2].max(0.0))
 }
 
-/// The mean backward speed of feet in the middle of their contacts, when they are neither landing nor leaving.
+/// The mean backward speed of feet through their contacts, less the moments of landing and leaving.
 fn planted_speed(touches: &[Vec<Touch>], contacts: &[Vec<Contact>], direction: DVec2) -> Option<f64> {
     let mut speeds = Vec::new();
     for (touches, contacts) in touches.iter().zip(contacts) {
@@ -106,7 +115,7 @@ fn planted_speed(touches: &[Vec<Touch>], contacts: &[Vec<Contact>], direction: D
             let sample =
                 |share: f64| ((contact.start + (contact.end - contact.start) * share) * touches.len() as f64) as usize;
             speeds.extend(
-                (sample(0.2)..=sample(0.8)).map(|sample| -touches[sample % touches.len()].velocity.dot(direction)),
+                (sample(0.07)..=sample(0.93)).map(|sample| -touches[sample % touches.len()].velocity.dot(direction)),
             );
         }
     }

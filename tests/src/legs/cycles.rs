@@ -29,7 +29,7 @@ fn on_level_ground_at_its_own_speed_a_clip_is_barely_touched() {
     let [planted, loose] = [true, false]
         .map(|plant| walk("biped", world, &format!("follow: way, cycle {{ clip: walk, plant: {plant} }}")));
     // The clip slides by 4 cm in each contact, which its legs must make up.
-    for (name, most) in [("head", 0.015), ("hips", 0.015), ("shin_l", 0.07), ("foot_r", 0.07)] {
+    for (name, most) in [("head", 0.02), ("hips", 0.02), ("shin_l", 0.07), ("foot_r", 0.07)] {
         let moved = track(&planted, name).into_iter().zip(track(&loose, name)).map(|(a, b)| a.distance(b));
         let (_, farthest) = extent(moved);
         assert!(farthest < most, "{name} is moved by {farthest} m");

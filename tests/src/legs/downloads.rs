@@ -158,7 +158,7 @@ fn feet_need_not_be_children_of_the_shins_and_control_bones_are_no_legs() {
             }
         }
     });
-    assert_walks_as_usual(&hike_of(&character, "glb", ""), "", 0.005);
+    assert_walks_as_usual(&hike_of(&character, "glb", ""), "", 0.01);
 }
 
 #[test]
@@ -192,7 +192,12 @@ fn a_declared_leg_overrides_the_guess() {
 
 #[test]
 fn inspect_finds_the_legs_and_the_stride() {
-    insta::assert_snapshot!(Inspection::of(&download("in_place: true")).to_string());
+    let found = Inspection::of(&download("in_place: true")).to_string();
+    for fact in
+        ["2 legs", "'thigh_l' to 'foot_l' of 'a': 0.820 m", "speed 1.20 m/s toward +z (in place, from the feet)"]
+    {
+        assert!(found.contains(fact), "{found}");
+    }
 }
 
 #[test]

@@ -132,6 +132,14 @@ fn an_axle_that_straddles_a_ridge_does_not_sink() {
 }
 
 #[test]
+fn a_cycle_whose_feet_drag_as_they_swing_is_still_a_walk() {
+    let text = walker("speed: 1m/s\ncycle { clip: shuffle, stride: 1m, plant: false }\nin_place: true");
+    let scene = without_notes(bake(&text.replace("duration: 4s", "duration: 1s").replace("0.03,", "0.002,")));
+    assert!(Inspection::of(&scene).to_string().contains("stride 1.000 m"), "{}", Inspection::of(&scene));
+    assert_eq!(kinds(&scene), [Kind::Slide]);
+}
+
+#[test]
 fn a_wheel_that_turns_too_slowly_slips_by_that_share() {
     let wheel = |stride: &str| {
         bake(&format!(

@@ -64,24 +64,26 @@ impl Take<'_> {
             );
         }
         let as_it_is = with(vec![DAffine3::IDENTITY; self.times.len()], None);
-        let Some(stride) = animated.then(|| self.stride(actor)).flatten() else { return as_it_is };
+        let Some((stride, is_gait)) = animated.then(|| self.stride(actor)).flatten() else { return as_it_is };
         if stride.root_motion {
             return Travel { stride: Some(stride), ..as_it_is };
         }
         let velocity = DVec3::new(stride.direction[0], 0.0, stride.direction[1]) * stride.speed;
         let carry = self.times.iter().map(|time| DAffine3::from_translation(velocity * (time - self.times[0])));
         let walking = with(carry.collect(), Some(stride));
-        // Feet also shuffle in a dance or a fight. It is a walk only if walking explains much of their sliding.
+        // Feet also shuffle in a dance or a fight. Short of a clear gait, walking must explain much of their sliding.
         let slide = |travel: &Travel| travel.feet.iter().flat_map(|foot| &foot.plants).map(|p| p.slide).sum::<f64>();
-        if carrier == actor.top && slide(&walking) < 0.7 * slide(&as_it_is) { walking } else { as_it_is }
+        let walks = is_gait || slide(&walking) < 0.7 * slide(&as_it_is);
+        if carrier == actor.top && walks { walking } else { as_it_is }
     }
 
-    fn stride(&self, actor: &Actor) -> Option<Stride> {
+    /// With whether it is clearly that of a gait.
+    fn stride(&self, actor: &Actor) -> Option<(Stride, bool)> {
         let body = actor.anatomy.as_ref().filter(|_| self.times.len() > 2 && self.clip.duration <= LONGEST_CYCLE)?;
         let legs: Vec<Leg> = actor.legs.iter().map(|limb| limb.leg.clone()).collect();
         let cycle = (!legs.is_empty() || self.cast.actors.len() == 1)
             .then(|| Cycle::new(body, self.clip, CycleHints::default()))?;
-        let Footing { stride, direction, root_motion, .. } = Footing::measure(body, &legs, &cycle)?;
+        let Footing { stride, direction, root_motion, is_gait, .. } = Footing::measure(body, &legs, &cycle)?;
         // A fall or a lunge moves the body too. A stride goes far, and ends at the height at which it began.
         let height = |time: f64| self.player.world_of(actor.body, time).translation.y;
         let climb = (height(self.clip.duration) - height(self.times[0])).abs();
@@ -89,7 +91,7 @@ impl Take<'_> {
             return None;
         }
         let (period, direction) = (cycle.period, direction.to_array());
-        Some(Stride { length: stride, period, speed: stride / period, direction, root_motion })
+        Some((Stride { length: stride, period, speed: stride / period, direction, root_motion }, is_gait))
     }
 }
 
