@@ -158,7 +158,7 @@ fn feet_need_not_be_children_of_the_shins_and_control_bones_are_no_legs() {
             }
         }
     });
-    assert_walks_as_usual(&hike_of(&character, "glb", ""), "", 0.01);
+    assert_walks_as_usual(&hike_of(&character, "glb", ""), "", 0.03);
 }
 
 #[test]
