@@ -158,7 +158,12 @@ fn feet_need_not_be_children_of_the_shins_and_control_bones_are_no_legs() {
             }
         }
     });
-    assert_walks_as_usual(&hike_of(&character, "glb", ""), "", 0.03);
+    let [detached, usual] = [character, download("in_place: true")].map(|character| hike_of(&character, "glb", ""));
+    // Such a foot goes straight between keys, so a landing may round to another frame, in which the body goes 4 cm.
+    assert_walks_as_usual(&detached, "", 0.05);
+    for (found, usual) in detached.clips[0].notes().footfalls.iter().zip(usual.clips[0].notes().footfalls) {
+        assert!(DVec3::from(found.place).distance(usual.place.into()) < 0.005, "{found:?} is not {usual:?}");
+    }
 }
 
 #[test]
