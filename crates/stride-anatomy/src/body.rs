@@ -60,10 +60,8 @@ impl<'a> Body<'a> {
                 flesh.entry(id).or_default().push(id, DVec3::ZERO);
             }
         }
-        let mut children = vec![Vec::new(); scene.nodes.len()];
-        for (id, parent) in nodes.iter().filter_map(|&id| Some((id, scene[id].parent?))) {
-            children[parent.index()].push(id);
-        }
+        let mut children = scene.children();
+        children.iter_mut().for_each(|children| children.retain(|child| nodes.binary_search(child).is_ok()));
         Self { scene, nodes, children, rest, flesh, has_mesh }
     }
 

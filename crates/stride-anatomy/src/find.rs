@@ -134,7 +134,6 @@ impl<'a> Search<'a> {
         let lowest = |joint: NodeId| self.lowest_in_family[joint.index()];
         let forks = |joint: NodeId| -> Vec<NodeId> {
             let all = branches.get(&joint).cloned().unwrap_or_default();
-
             let least = all.iter().map(|&child| lowest(child)).fold(f64::INFINITY, f64::min);
             let counts = |child: &NodeId| branches.contains_key(child) || lowest(*child) < least + 0.025 * self.height;
             all.into_iter().filter(counts).collect()

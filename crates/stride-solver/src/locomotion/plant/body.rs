@@ -32,10 +32,10 @@ pub(super) fn fit(
     };
     let (floor, fitted) =
         (Underfoot::new(stage, route, creature.length), over_footprints(stage, creature, route, tracks, tilt));
-    let belly = belly_lifts(creature, route, floor, &fitted);
+    let belly = (!creature.is_biped()).then(|| belly_lifts(creature, route, floor, &fitted));
     carry(tracks, fitted);
     let ends = Ends::new(creature, tilt);
-    if !creature.is_biped() {
+    if let Some(belly) = belly {
         let lifts = ends.most(tracks, &belly, room_to_swing);
         carry(tracks, ends.raised(lifts.map(|lifts| envelope(&lifts, route.radius(0.4)))));
     }

@@ -87,10 +87,14 @@ pub(super) fn roll(track: &Track, contact: &Contact, floor: Option<Underfoot>) -
         low.extend(sole.iter().map(on_plane).enumerate());
         let near = highest(low) - 0.015 * leg.length;
         low.retain(|&(_, height)| height >= near);
-        for (point, height) in low.iter_mut().filter(|_| floor.is_some()) {
-            let offset = turn * sole[*point];
-            let real = floor.map(|floor| floor.at(frame, joint + offset.xz()).height - offset.y);
-            *height = real.filter(|real| (real - *height).abs() < SAME_SURFACE * leg.length).unwrap_or(*height);
+        if let Some(floor) = floor {
+            for (point, height) in low.iter_mut() {
+                let offset = turn * sole[*point];
+                let real = floor.at(frame, joint + offset.xz()).height - offset.y;
+                if (real - *height).abs() < SAME_SURFACE * leg.length {
+                    *height = real;
+                }
+            }
         }
         highest(low)
     };

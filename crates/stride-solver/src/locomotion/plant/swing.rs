@@ -24,13 +24,8 @@ pub(super) fn fill(tracks: &mut [Track], route: &Route, floor: Option<Underfoot>
         let crowding = across.filter(|_| !limb.sprawls).map(|across| crowding(&tracks[leg], across, route));
         let track = &mut tracks[leg];
         for (frames, riser) in swings(track) {
-            // Right beside its footprints, a foot has to be where they are.
-            let free = |frame: usize| arch(share(&frames, frame)).powi(2).min(0.5) * 2.0;
-            let aside = crowding
-                .as_ref()
-                .map(|crowding| humps(frames.clone().map(|frame| crowding[frame] * free(frame)).collect()));
-            for (frame, aside) in frames.clone().zip(aside.into_iter().flatten()) {
-                track.placed[frame].position += route.rotation(frame) * DVec3::X * limb.side * aside;
+            if let Some(crowding) = &crowding {
+                go_round(track, frames.clone(), crowding, route);
             }
             for frame in frames.clone() {
                 let (hip, utmost) = (track.hips[frame], track.utmost(frame));
@@ -63,6 +58,16 @@ fn crowding(track: &Track, across: &Track, route: &Route) -> Vec<f64> {
         (room - side * apart.x).min(0.3 * length) * beside
     };
     route.frames().map(crowding).collect()
+}
+
+/// Bows a swing outward by as much as it is crowded.
+fn go_round(track: &mut Track, frames: Range<usize>, crowding: &[f64], route: &Route) {
+    // Right beside its footprints, a foot has to be where they are.
+    let free = |frame: usize| arch(share(&frames, frame)).powi(2).min(0.5) * 2.0;
+    let aside = humps(frames.clone().map(|frame| crowding[frame] * free(frame)).collect());
+    for (frame, aside) in frames.zip(aside) {
+        track.placed[frame].position += route.rotation(frame) * DVec3::X * track.limb.side * aside;
+    }
 }
 
 /// How far through a swing a frame is, where the contacts on either side are at 0 and 1.
