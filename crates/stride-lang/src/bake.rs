@@ -15,10 +15,22 @@ use crate::report::{Fault, Report};
 const MOST_ALIKE_WARNINGS: usize = 8;
 
 pub(crate) fn bake(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
+    perform(bytes, context, Goal::Scene)
+}
+
+/// What a file is run for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Goal {
+    Scene,
+    /// Only the errors that a first frame shows, which an editor wants after every key.
+    Errors,
+}
+
+pub(crate) fn perform(bytes: &[u8], context: &ReadContext, goal: Goal) -> Result<Scene> {
     let report = Report::default();
     let mut spec = describe(bytes, context, &report);
     let is_sound = !report.has_errors();
-    if !is_sound {
+    if !is_sound || goal == Goal::Errors {
         // There will be no scene, and one frame is enough to find the rest of the errors.
         spec.takes.iter_mut().for_each(|take| (take.duration, take.looping) = (Some(take.fps.recip()), false));
     } else if spec.takes.iter().all(|take| take.actors.is_empty()) {
@@ -43,7 +55,7 @@ pub(crate) fn bake(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
             report.add(Fault::placed(span, message(error, context, &report)));
         }
     }
-    if is_sound {
+    if is_sound && goal == Goal::Scene {
         warn(&warnings, context, &report);
     }
     solution.scene.filter(|_| !report.has_errors()).ok_or_else(|| report.take_errors())

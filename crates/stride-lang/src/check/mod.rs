@@ -39,8 +39,8 @@ impl<'a> Checker<'a> {
             (Type::Whole(bounds), _) => Checked::Whole(self.whole(value, bounds)?),
             (Type::Extent, _) => Checked::Extent(self.extent(value)?),
             (Type::Flag, Data::Flag(flag)) => Checked::Flag(*flag),
-            (Type::Name, _) => Checked::Name(self.name(value)?),
-            (Type::Names, _) => Checked::Names(self.names(value)?),
+            (Type::Name(_), _) => Checked::Name(self.name(value)?),
+            (Type::Names(_), _) => Checked::Names(self.names(value, wanted)?),
             (Type::Text, _) => Checked::Name(self.text(value)?),
             (Type::File, _) => Checked::File(self.file(value)?),
             (Type::Color, Data::Text(text, _)) => Checked::Color(self.color(value, text)?),
@@ -100,9 +100,9 @@ impl<'a> Checker<'a> {
         if name.text.is_empty() { self.fail(Fault::new(value.span, "a name cannot be empty")) } else { Some(name) }
     }
 
-    fn names(&self, value: &Value) -> Option<Vec<Name>> {
+    fn names(&self, value: &Value, wanted: Type) -> Option<Vec<Name>> {
         match value.items(GroupKind::List).unwrap_or(std::slice::from_ref(value)) {
-            [] => self.wrong_type(value, Type::Names),
+            [] => self.wrong_type(value, wanted),
             names => crate::all(names.iter().map(|name| self.name(name))),
         }
     }

@@ -13,15 +13,23 @@ use crate::report::Fault;
 impl Lowering<'_> {
     /// Nothing, if a bone or a clip of it may be lost, as that would be reported as unknown wherever it is named.
     pub(super) fn rig(&self, block: &Block, twins: &Twins) -> Option<Rig> {
+        self.sound_part_of_rig(block, twins).and_then(|(rig, is_whole)| is_whole.then_some(rig))
+    }
+
+    /// A rig less what is wrong in it, and whether that is all of it.
+    pub(super) fn sound_part_of_rig(&self, block: &Block, twins: &Twins) -> Option<(Rig, bool)> {
         let import = self.import(block);
         let (legs, parts): (Vec<&Block>, Vec<&Block>) = block
             .blocks
             .iter()
             .filter(|part| ["bone", "chain", "leg"].contains(&part.kind.keyword))
             .partition(|part| part.written("hip").is_some());
-        let parts = crate::all(parts.into_iter().map(|part| self.part(part, twins)));
+        let mut is_whole = !block.has_strays() && block.all("clip").all(|clip| clip.is_sound);
+        let parts = sound(parts.into_iter().map(|part| self.part(part, twins)), &mut is_whole);
         self.distinct(block.all("leg").filter(|leg| leg.written("hip").is_some()));
-        let clips = crate::all(self.distinct(block.all("clip")).into_iter().map(|(_, clip)| self.clip(clip, twins)));
+        let legs = sound(legs.into_iter().map(|leg| leg_over(leg, twins)), &mut is_whole);
+        let clips = self.distinct(block.all("clip")).into_iter().map(|(_, clip)| self.clip(clip, twins));
+        let clips = sound(clips, &mut is_whole);
         let ball = block.one("ball").map(|ball| {
             let origin = self.report.origin(ball.span);
             Ball {
@@ -31,16 +39,17 @@ impl Lowering<'_> {
                 color: ball.get("color"),
             }
         });
-        (!block.has_strays() && block.all("clip").all(|clip| clip.is_sound)).then_some(Rig {
+        let rig = Rig {
             name: block.name.clone()?,
             import: import?,
             size: block.get("height").map(Size::Height).or(block.get("scale").map(Size::Scale)),
             forward: block.get("forward"),
-            parts: parts?,
-            legs: legs.into_iter().map(|leg| leg_over(leg, twins)).collect::<Option<_>>()?,
-            clips: clips?,
+            parts,
+            legs,
+            clips,
             ball,
-        })
+        };
+        Some((rig, is_whole))
     }
 
     /// The file that a block is `from`, if it names one. Nothing, if that cannot be loaded.
@@ -84,6 +93,11 @@ impl Lowering<'_> {
         };
         Some(RigClip { name: block.name.clone()?, source })
     }
+}
+
+/// The values that there are. If one is missing, the whole that they belong to is not whole.
+fn sound<T>(values: impl Iterator<Item = Option<T>>, is_whole: &mut bool) -> Vec<T> {
+    values.inspect(|value| *is_whole &= value.is_some()).flatten().collect()
 }
 
 fn leg_over(block: &Block, twins: &Twins) -> Option<LegOver> {

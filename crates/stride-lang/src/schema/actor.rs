@@ -6,10 +6,10 @@ use super::{BlockKind, Bounds, Measure, Naming, Rule, Type, block, optional, pre
 pub(super) static ACTOR: BlockKind = BlockKind {
     naming: Naming::Own,
     properties: &[
-        required("rig", Type::Name, "The rig that it is a copy of."),
+        required("rig", Type::RIG, "The rig that it is a copy of."),
         optional("prefix", Type::Text, "Put before the names of its bones."),
-        optional("root", Type::Name, "A bone to carry the travel, in place of the top node."),
-        optional("follow", Type::Name, "A path. The ends of an open one stop the actor; a closed one wraps."),
+        optional("root", Type::BONE, "A bone to carry the travel, in place of the top node."),
+        optional("follow", Type::PATH, "A path. The ends of an open one stop the actor; a closed one wraps."),
         preset("at", Type::Point, "(0, 0)m", "With no path, it stands here, or sets off along +Z if it has a speed."),
         preset("start", Type::Extent, "0m", "How far along the path it begins."),
         optional("side", Type::Timed(&Type::LENGTH), "An offset to the left of the path."),
@@ -43,7 +43,7 @@ pub(super) static ACTOR: BlockKind = BlockKind {
 
 static CYCLE: BlockKind = BlockKind {
     properties: &[
-        optional("clip", Type::Name, "It may be left out when the rig has only one."),
+        optional("clip", Type::CLIP, "It may be left out when the rig has only one."),
         optional(
             "stride",
             Type::Number(Measure::LENGTH, Bounds::NotZero),
@@ -51,7 +51,7 @@ static CYCLE: BlockKind = BlockKind {
         ),
         optional(
             "stride_bone",
-            Type::Name,
+            Type::BONE,
             "A bone whose travel over the clip is the stride. The actor advances as the bone recedes.",
         ),
         preset("axis", Type::Axis, "y", "The stride bone's own axis that it travels along."),
@@ -72,7 +72,7 @@ static CYCLE: BlockKind = BlockKind {
 
 static IDLE: BlockKind = BlockKind {
     once: true,
-    properties: &[required("clip", Type::Name, "A clip of the rig.")],
+    properties: &[required("clip", Type::CLIP, "A clip of the rig.")],
     ..block("idle", "The clip that plays at rest. Beside `step`, it poses all that is not a leg.")
 };
 
@@ -141,10 +141,10 @@ static WHEEL: BlockKind = BlockKind {
 
 static PLAY: BlockKind = BlockKind {
     properties: &[
-        required("clip", Type::Name, "A clip of the rig."),
+        required("clip", Type::CLIP, "A clip of the rig."),
         preset("at", Type::TIME, "0s", "When it begins."),
         preset("fade", Type::DELAY, "0.2s", "How long it takes to come in, and to go out."),
-        optional("only", Type::Name, "Plays it on this bone and those below. By default, on all."),
+        optional("only", Type::BONE, "Plays it on this bone and those below. By default, on all."),
     ],
     ..block("play", "Plays a clip once.")
 };

@@ -5,7 +5,7 @@ mod rig;
 mod types;
 mod world;
 
-pub(crate) use types::{AXES, Bounds, GAITS, HEADINGS, Measure, SQUASHES, Type};
+pub(crate) use types::{AXES, Bounds, GAITS, HEADINGS, Measure, Referent, SQUASHES, Type};
 pub(crate) use world::SCENE;
 
 /// The top of a file, as if it were a block.

@@ -1,9 +1,9 @@
 //! Rigs and their parts.
 
 use super::actor::ANIMATE;
-use super::{BlockKind, Measure, Naming, Property, Rule, Type, block, optional, preset, required};
+use super::{BlockKind, Measure, Naming, Property, Referent, Rule, Type, block, optional, preset, required};
 
-const PARENT: Property = optional("parent", Type::Name, "A declared or imported bone.");
+const PARENT: Property = optional("parent", Type::BONE, "A declared or imported bone.");
 const COLOR: Property = optional("color", Type::Color, "In sRGB, as `\"#cc4433\"` or `\"#c43\"`.");
 const THICKNESS: Property =
     optional("thickness", Type::SIZE, "The tube's diameter. By default, in proportion to its length.");
@@ -72,9 +72,9 @@ static LEG: BlockKind = BlockKind {
         ),
         THICKNESS,
         COLOR,
-        optional("hip", Type::Name, "The first bone of a leg that exists."),
-        optional("foot", Type::Name, "The bone that is planted."),
-        optional("toe", Type::Name, "The bone at the ball of the foot."),
+        optional("hip", Type::BONE, "The first bone of a leg that exists."),
+        optional("foot", Type::BONE, "The bone that is planted."),
+        optional("toe", Type::BONE, "The bone at the ball of the foot."),
         optional(
             "stretch",
             Type::LENGTHENING,
@@ -103,7 +103,7 @@ static CLIP: BlockKind = BlockKind {
             Type::File,
             "By default, the rig's own file. Bones are matched by name, less any namespace, and travel is scaled to this rig's legs.",
         ),
-        optional("take", Type::Name, "The clip in that file. It may be left out when only one moves."),
+        optional("take", Type::Name(Referent::Take), "The clip in that file. It may be left out when only one moves."),
         optional("range", Type::Range, "The part to keep. Here `f` counts that file's frames."),
         optional("length", Type::DURATION, "Of a clip keyed here. By default, until its last key."),
     ],

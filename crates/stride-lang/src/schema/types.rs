@@ -13,9 +13,9 @@ pub(crate) enum Type {
     /// A length, or a share of a path.
     Extent,
     Flag,
-    Name,
+    Name(Referent),
     /// A list of names, or just one.
-    Names,
+    Names(Referent),
     /// A name that may be empty.
     Text,
     File,
@@ -47,6 +47,23 @@ pub(crate) enum Type {
     Timed(&'static Self),
     /// A curve from shares to shares.
     Profile,
+}
+
+/// What a name stands for, by which an editor completes it and finds where it is declared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Referent {
+    /// A block with one of these keywords, at the top of a file or in a scene.
+    Block(&'static [&'static str]),
+    /// Of the rig that it is written in, or of its actor's. Beside the name of another actor, of that one's.
+    Bone,
+    /// Of that rig too.
+    Clip,
+    /// Of that rig too.
+    Leg,
+    /// A clip in the nearest `from` file.
+    Take,
+    /// A node in the nearest `from` file.
+    Node,
 }
 
 pub(crate) const GAITS: &[(&str, Gait)] = &[
@@ -84,6 +101,19 @@ impl Type {
     pub(super) const FACTOR: Self = Self::Number(Measure::FACTOR, Bounds::Positive);
     pub(super) const AMOUNT: Self = Self::Number(Measure::FACTOR, Bounds::AtLeast(0.0));
     pub(super) const LENGTHENING: Self = Self::Number(Measure::SHARE, Bounds::AtLeast(1.0));
+    pub(super) const RIG: Self = Self::Name(Referent::Block(&["rig"]));
+    pub(super) const PATH: Self = Self::Name(Referent::Block(&["path"]));
+    pub(super) const BONE: Self = Self::Name(Referent::Bone);
+    pub(super) const CLIP: Self = Self::Name(Referent::Clip);
+
+    /// What the names in it stand for, if it may hold any.
+    pub(crate) fn referent(self) -> Option<Referent> {
+        match self {
+            Self::Name(referent) | Self::Names(referent) => Some(referent),
+            Self::Phases => Some(Referent::Leg),
+            _ => None,
+        }
+    }
 
     /// The words that it is one of; none if it is not a keyword.
     pub(crate) fn keywords(self) -> Vec<&'static str> {
@@ -101,7 +131,7 @@ impl Type {
 
     /// Whether a bare word is itself here, and not a variable.
     pub(crate) fn takes_words(self) -> bool {
-        matches!(self, Self::Name | Self::Names | Self::Text | Self::Phases) || !self.keywords().is_empty()
+        self.referent().is_some() || matches!(self, Self::Text) || !self.keywords().is_empty()
     }
 
     /// What messages and the reference call it.
@@ -114,8 +144,8 @@ impl Type {
             Self::Whole(_) => "a whole number",
             Self::Extent => "a length or a percentage",
             Self::Flag => "true or false",
-            Self::Name | Self::Text => "a name",
-            Self::Names => "a list of names",
+            Self::Name(_) | Self::Text => "a name",
+            Self::Names(_) => "a list of names",
             Self::File => "a file name",
             Self::Color => "a colour",
             Self::Pair(_) => "a pair of lengths",

@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use super::actor::ACTOR;
-use super::{BlockKind, Bounds, Measure, Naming, Rule, Type, block, optional, preset, required};
+use super::{BlockKind, Bounds, Measure, Naming, Referent, Rule, Type, block, optional, preset, required};
 
 pub(crate) static SCENE: BlockKind = BlockKind {
     naming: Naming::Optional,
@@ -39,7 +39,7 @@ pub(super) static GROUND: BlockKind = BlockKind {
             Type::File,
             "A model to stand on, or an 8- or 16-bit image of heights, which needs `size` and `height`. An image's right is +X and its bottom is +Z.",
         ),
-        optional("nodes", Type::Names, "The parts of the model to take. By default, all."),
+        optional("nodes", Type::Names(Referent::Node), "The parts of the model to take. By default, all."),
         optional("height", Type::LENGTH, "The height of white in the image. Black is at 0."),
     ],
     blocks: &[&SLOPE, &HILLS, &STAIRS],
