@@ -1,10 +1,11 @@
-//! Each example from its text to a file and back, and on through FBX and glTF in both orders.
+//! Each example from its text to a file and back, and on through FBX and glTF in both orders. What comes
+//! back must agree with the snapshot beside the example.
 
 use stride_review::diff::worst_error;
 use stride_review::snapshot::Snapshot;
 use stride_scene::Scene;
 
-use crate::harness::{Studio, examples};
+use crate::harness::{Studio, examples, repository};
 
 /// The most that storing single-precision keys and Euler angles may move anything, in metres.
 const ROUNDING: f64 = 2e-4;
@@ -16,7 +17,10 @@ fn check_route(route: &[&str]) {
         let back: Scene = route.iter().fold(baked.clone(), |scene, ending| studio.through(&scene, ending));
         let error = worst_error(&baked, &back);
         assert!(error.distance() < ROUNDING && error.missing.is_empty(), "{name} through {route:?}: {error:?}");
-        insta::assert_snapshot!(format!("{name}-{}", route.join("-")), Snapshot::of(&back).to_string());
+        let stored = std::fs::read_to_string(repository(&format!("examples/{name}.stride.snap"))).unwrap();
+        let mismatches = Snapshot::of(&back).mismatches(&Snapshot::parse(&stored).unwrap());
+        let lines: String = mismatches.iter().map(ToString::to_string).collect();
+        assert!(lines.is_empty(), "{name} through {route:?} differs from its snapshot:\n{lines}");
     }
 }
 
