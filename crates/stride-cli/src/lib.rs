@@ -6,9 +6,11 @@
 mod commands;
 mod console;
 mod context;
+#[path = "../../stride-engine/src/convert/mod.rs"]
 mod conversion;
 mod quantity;
 mod settings;
+#[path = "../../stride-engine/src/sources.rs"]
 mod sources;
 mod watch;
 

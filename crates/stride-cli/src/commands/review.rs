@@ -1,6 +1,8 @@
 //! `stride review`.
 
+#[path = "../../../stride-engine/src/review/git.rs"]
 mod git;
+#[path = "../../../stride-engine/src/review/revision.rs"]
 mod revision;
 
 use std::collections::{BTreeMap, BTreeSet};

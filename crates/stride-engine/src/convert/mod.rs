@@ -1,11 +1,14 @@
 //! The work of `bake` and `convert`: many files, on all cores, where one bad file does not stop the rest.
 
 mod depfile;
+#[path = "../guard.rs"]
 mod guard;
+#[path = "../verify/places.rs"]
 mod places;
 mod plan;
 mod record;
 mod steps;
+#[path = "../verify/mod.rs"]
 mod verify;
 
 use std::collections::BTreeMap;
