@@ -19,8 +19,8 @@ const MAY_KNOW: [(&str, &str); 13] = [
     ("fbx", "scene host"),
     ("bvh", "scene host"),
     ("lang", "scene host anatomy solver"),
-    ("engine", "scene host anatomy solver gltf fbx bvh lang"),
-    ("kit", "scene host anatomy solver gltf fbx bvh lang engine"),
+    ("engine", "scene host anatomy solver gltf fbx bvh lang review"),
+    ("kit", "scene host anatomy solver gltf fbx bvh lang review engine"),
     ("cli", "scene host anatomy solver gltf fbx bvh lang engine review"),
 ];
 
@@ -61,7 +61,7 @@ fn rust_files(folder: &Path) -> Vec<PathBuf> {
 }
 
 #[test]
-fn only_the_host_and_the_command_reach_the_machine() {
+fn only_the_host_the_engine_and_the_command_reach_the_machine() {
     for name in ["scene", "anatomy", "solver", "review", "gltf", "fbx", "bvh", "lang"] {
         let files = rust_files(&repository(&format!("crates/stride-{name}/src")));
         for path in files.iter().filter(|path| !path.iter().any(|part| part == "tests" || part == "tests.rs")) {

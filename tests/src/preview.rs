@@ -79,7 +79,7 @@ fn a_picture_never_replaces_a_file_that_the_scene_uses() {
     folder.stride("preview cart.stride -o map.png --frames 1 --size 16 --no-labels").exits(0);
     let map = folder.read("map.png");
     folder.write("cart.stride", format!("{CART} ground {{ from: \"map.png\", size: (9, 9)m, height: 1cm }}"));
-    folder.stride("preview cart.stride -o ./map.png --frames 1").exits(2).says("the scene uses this file");
+    folder.stride("preview cart.stride -o ./map.png --frames 1").exits(2).says("an input would be overwritten");
     assert_eq!(folder.read("map.png"), map);
 }
 

@@ -7,7 +7,7 @@ mod read;
 mod space;
 mod write;
 
-use stride_host::{Format, FormatInfo, OptionInfo, ReadContext, Result, WriteContext, text};
+use stride_host::{Format, FormatInfo, Keeps, OptionInfo, ReadContext, Result, WriteContext, text};
 use stride_scene::Scene;
 
 /// The end of the name of a node that stands for an `End Site`, as Blender and FBX tools have it.
@@ -55,5 +55,13 @@ impl Format for Bvh {
 
     fn write(&self, scene: &Scene, context: &WriteContext) -> Result<Vec<u8>> {
         write::text(scene, context).map(String::into_bytes)
+    }
+
+    fn keeps(&self) -> Keeps {
+        Keeps::JointPlaces
+    }
+
+    fn unstated(&self) -> &[(&str, &str)] {
+        &[("units", space::CENTIMETRE.0)]
     }
 }

@@ -6,12 +6,9 @@
 mod commands;
 mod console;
 mod context;
-#[path = "../../stride-engine/src/convert/mod.rs"]
 mod conversion;
 mod quantity;
 mod settings;
-#[path = "../../stride-engine/src/sources.rs"]
-mod sources;
 mod watch;
 
 use std::num::NonZeroUsize;
@@ -62,5 +59,5 @@ pub fn run() -> ExitCode {
         let _ = rayon::ThreadPoolBuilder::new().num_threads(threads.get().min(most)).build_global();
     }
     let console = Console::new(cli.quiet, cli.json);
-    console.finish(cli.command.run(&console)).into()
+    ExitCode::from(console.finish(cli.command.run(&console)) as u8)
 }

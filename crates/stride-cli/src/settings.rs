@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use stride_engine::Engine;
 use stride_host::{Disk, Limit, Options, Result};
 
 use crate::console::Console;
@@ -22,10 +23,10 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    /// A host on the disk with these settings, which must be known to their formats.
+    /// An engine on the disk with these settings, which must be known to their formats.
     pub(crate) fn context<'a>(&self, console: &'a Console) -> Result<Context<'a>> {
-        let options = Options { formats: self.option.clone(), variables: self.set.clone() };
-        let context = Context { options, ..self.limits.context(console) };
+        let mut context = self.limits.context(console);
+        context.engine.options = Options { formats: self.option.clone(), variables: self.set.clone() };
         context.host.check_options(&context.options)?;
         Ok(context)
     }
@@ -39,13 +40,13 @@ pub(crate) struct LimitFlags {
 }
 
 impl LimitFlags {
-    /// A host on the disk with these limits, and no other settings.
+    /// An engine on the disk with these limits, and no other settings.
     pub(crate) fn context<'a>(&self, console: &'a Console) -> Context<'a> {
-        let mut host = stride_engine::host(Arc::new(Disk));
+        let mut engine = Engine::new(Arc::new(Disk));
         for &(limit, most) in &self.limit {
-            host.limits.set(limit, most);
+            engine.host.limits.set(limit, most);
         }
-        Context { host, options: Options::default(), console }
+        Context { engine, console }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::sources::true_name;
 
 /// The files that a run reads and writes, by their true names.
 #[derive(Default)]
-pub(super) struct Guard {
+pub(crate) struct Guard {
     inputs: BTreeSet<PathBuf>,
     source_folders: BTreeSet<PathBuf>,
     /// With a hash of each side file, as two models may well share one.
@@ -19,25 +19,25 @@ pub(super) struct Guard {
 }
 
 impl Guard {
-    pub(super) fn new<'a>(sources: impl Iterator<Item = &'a Path>) -> Self {
-        let inputs: BTreeSet<PathBuf> = sources.map(true_name).collect();
+    pub(crate) fn new<'a>(sources: impl IntoIterator<Item = &'a PathBuf>) -> Self {
+        let inputs: BTreeSet<PathBuf> = sources.into_iter().map(|source| true_name(source)).collect();
         let source_folders = inputs.iter().filter_map(|input| Some(input.parent()?.into())).collect();
         Self { inputs, source_folders, ..Self::default() }
     }
 
     /// Adds files that a source turned out to use.
-    pub(super) fn protect(&mut self, inputs: &[PathBuf]) {
+    pub(crate) fn protect(&mut self, inputs: &[PathBuf]) {
         self.inputs.extend(inputs.iter().map(|input| true_name(input)));
     }
 
     /// Whether these would replace a file that lies among the sources, where one not yet read may well use it.
-    pub(super) fn may_be_in_use(&self, files: &[Output]) -> bool {
+    pub(crate) fn may_be_in_use(&self, files: &[Output]) -> bool {
         let among_sources = |path: &Path| path.parent().is_some_and(|folder| self.source_folders.contains(folder));
         files.iter().any(|file| file.path.exists() && among_sources(&true_name(&file.path)))
     }
 
     /// Refuses files that would replace an input, or a different output of this run. The main file comes last.
-    pub(super) fn admit(&mut self, files: &[Output]) -> Result<()> {
+    pub(crate) fn admit(&mut self, files: &[Output]) -> Result<()> {
         let mut admitted = Vec::new();
         for (file, number) in files.iter().zip(1..) {
             let name = true_name(&file.path);

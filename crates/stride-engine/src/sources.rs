@@ -1,4 +1,4 @@
-//! The files that a command line names, with folders searched.
+//! The files that the user names, with folders searched.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -7,19 +7,20 @@ use stride_host::{Diagnostic, Disk, Files, Result};
 
 /// A file to work on.
 #[derive(Clone, Debug)]
-pub(crate) struct Source {
-    pub(crate) path: PathBuf,
+pub struct Found {
+    /// Where it is.
+    pub path: PathBuf,
     /// Its path below the folder in which it was found; none if the user named it.
-    pub(crate) below: Option<PathBuf>,
+    pub below: Option<PathBuf>,
 }
 
 /// Each file among `paths`, and those in each folder whose lower-case ending is `wanted`, once each. The search
 /// passes over hidden names, and over the folder `avoid`.
-pub(crate) fn find(paths: &[PathBuf], wanted: &dyn Fn(&str) -> bool, avoid: Option<&Path>) -> Result<Vec<Source>> {
+pub fn find(paths: &[PathBuf], wanted: &dyn Fn(&str) -> bool, avoid: Option<&Path>) -> Result<Vec<Found>> {
     let mut sources = Vec::new();
     for path in paths {
         if !path.is_dir() {
-            sources.push(Source { path: path.clone(), below: None });
+            sources.push(Found { path: path.clone(), below: None });
             continue;
         }
         let found = search(path, wanted, avoid)?;
@@ -33,7 +34,7 @@ pub(crate) fn find(paths: &[PathBuf], wanted: &dyn Fn(&str) -> bool, avoid: Opti
     Ok(sources)
 }
 
-fn search(top: &Path, wanted: &dyn Fn(&str) -> bool, avoid: Option<&Path>) -> Result<Vec<Source>> {
+fn search(top: &Path, wanted: &dyn Fn(&str) -> bool, avoid: Option<&Path>) -> Result<Vec<Found>> {
     // Links may lead round in a circle.
     let mut visited: BTreeSet<PathBuf> = avoid.into_iter().chain([top]).map(true_name).collect();
     let (mut folders, mut found) = (vec![PathBuf::new()], Vec::new());
@@ -45,7 +46,7 @@ fn search(top: &Path, wanted: &dyn Fn(&str) -> bool, avoid: Option<&Path>) -> Re
             if path.is_dir() {
                 folders.extend(visited.insert(true_name(&path)).then_some(below));
             } else if ending(name).is_some_and(|ending| wanted(&ending)) {
-                found.push(Source { path, below: Some(below) });
+                found.push(Found { path, below: Some(below) });
             }
         }
     }
@@ -73,6 +74,6 @@ pub(crate) fn true_name(path: &Path) -> PathBuf {
 }
 
 /// Whether a path is a folder, or is written as one.
-pub(crate) fn is_folder(path: &Path) -> bool {
+pub fn is_folder(path: &Path) -> bool {
     path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
 }

@@ -40,7 +40,7 @@ impl Context<'_> {
 
     /// Reports a warning, once. Call it from one thread, so that the order is reproducible.
     pub fn warn(&self, warning: Diagnostic) {
-        self.job.record().warn(warning.in_file(self.path));
+        self.job.warn(warning.in_file(self.path));
     }
 
     /// Reports that `done` of `total` parts of some long work are finished.

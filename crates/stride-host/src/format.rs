@@ -19,6 +19,25 @@ pub trait Format: Send + Sync {
     fn write(&self, _scene: &Scene, _context: &WriteContext) -> Result<Vec<u8>> {
         Err(Diagnostic::error(format!("{} files can be read, but not written", self.info().name)).into())
     }
+
+    /// How much of a scene's motion its files hold, and so how much can be verified.
+    fn keeps(&self) -> Keeps {
+        Keeps::Everything
+    }
+
+    /// What its writer assumes and its files do not state, as `(OPTION, VALUE)`: a reader would have to guess.
+    fn unstated(&self) -> &[(&str, &str)] {
+        &[]
+    }
+}
+
+/// How much of a scene's motion a format holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keeps {
+    /// Every joint and surface in every clip, but for what the writer warns of.
+    Everything,
+    /// Only where each joint is on each frame of the first clip.
+    JointPlaces,
 }
 
 /// How a format describes itself.

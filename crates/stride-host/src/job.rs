@@ -61,7 +61,6 @@ impl<'a> Job<'a> {
     }
 
     /// The files that would hold a scene, in the format of the path's ending. The one at `path` comes last.
-    /// It is an error if any of them would replace a file that this job has read.
     pub fn encode(&self, scene: &Scene, path: &Path) -> Result<Vec<Output>> {
         let format = self.host.format_for(path)?;
         if !format.info().writes {
@@ -72,7 +71,6 @@ impl<'a> Job<'a> {
         let bytes = format.write(scene, &context).map_err(|error| error.in_file(path))?;
         let mut outputs = context.into_side_files();
         outputs.push(Output { path: path.to_owned(), bytes });
-        self.spare_inputs(&outputs)?;
         Ok(outputs)
     }
 
@@ -80,6 +78,11 @@ impl<'a> Job<'a> {
     pub fn commit(&self, outputs: &[Output]) -> Result<()> {
         let failed = |(path, error): (PathBuf, _)| Diagnostic::error(format!("cannot write: {error}")).in_file(&path);
         Ok(self.host.files.commit(outputs).map_err(failed)?)
+    }
+
+    /// Reports a warning, once. Call it from one thread, so that the order is reproducible.
+    pub fn warn(&self, warning: Diagnostic) {
+        self.record().warn(warning);
     }
 
     /// Takes the warnings so far.
@@ -141,17 +144,5 @@ impl<'a> Job<'a> {
             .into_iter()
             .fold(Diagnostic::error(format!("cannot read: {error}")).in_file(path), Diagnostic::hint)
             .into()
-    }
-
-    fn spare_inputs(&self, outputs: &[Output]) -> Result<()> {
-        let resolve = |path: &Path| self.host.files.resolve(path).ok();
-        let inputs: BTreeSet<PathBuf> = self.inputs().iter().filter_map(|input| resolve(input)).collect();
-        match outputs.iter().find(|output| resolve(&output.path).is_some_and(|path| inputs.contains(&path))) {
-            Some(output) => {
-                let refusal = Diagnostic::error("an input would be overwritten").in_file(&output.path);
-                Err(refusal.hint("give the output another name, or another folder").into())
-            }
-            None => Ok(()),
-        }
     }
 }

@@ -19,7 +19,7 @@ pub mod text;
 pub use context::{Context, ReadContext, WriteContext};
 pub use diagnostic::{Diagnostic, Error, Result, Severity, Source, nearest};
 pub use files::{Disk, Files, Memory, Output};
-pub use format::{Format, FormatInfo, OptionInfo, Options};
+pub use format::{Format, FormatInfo, Keeps, OptionInfo, Options};
 pub use job::Job;
 pub use limits::{Limit, Limits};
 pub use plugin::Plugins;

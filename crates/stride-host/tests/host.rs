@@ -195,17 +195,6 @@ fn options_are_checked_and_reach_only_their_own_format() {
 }
 
 #[test]
-fn no_output_or_side_file_replaces_an_input() {
-    let bench = Bench::with(&[("a.toy", b"data side.bin"), ("side.bin", b"old side")]);
-    let job = bench.host.job(&bench.options);
-    let scene = job.load(&bench.path("a.toy")).unwrap();
-    let clash = |name: &str| job.encode(&scene, &bench.path(name)).err().and_then(|error| error.0[0].file.clone());
-    assert_eq!(clash("b.toy"), Some(bench.path("side.bin")));
-    assert!(clash("./a.toy").is_some());
-    assert_eq!(clash("out/a.toy"), None);
-}
-
-#[test]
 fn outputs_are_stored_all_together_or_not_at_all() {
     let bench = Bench::with(&[("side.bin", b"old"), ("taken.toy/file", b"")]);
     let job = bench.host.job(&bench.options);

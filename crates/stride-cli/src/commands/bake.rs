@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use stride_engine::convert::Load;
 use stride_host::Result;
 
 use crate::context::{Context, Outcome};
-use crate::conversion::{self, Destination, Steps};
+use crate::conversion::{self, ConversionFlags, DestinationFlags};
 use crate::watch::watch;
 
 const EXAMPLES: &str = "\
@@ -24,18 +25,18 @@ pub(crate) struct Args {
     files: Vec<PathBuf>,
 
     #[command(flatten)]
-    destination: Destination,
+    destination: DestinationFlags,
 
     /// Bake again whenever a file, or anything that it uses, changes
     #[arg(short, long)]
     watch: bool,
 
     #[command(flatten)]
-    steps: Steps,
+    conversion: ConversionFlags,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let tasks = args.destination.plan(&args.files, &|ending| ending == "stride", context)?;
-    let round = || conversion::run(&tasks, &args.steps, context);
+    let plan = args.destination.destination().plan(&args.files, &|ending| ending == "stride", context)?;
+    let round = || conversion::run(&plan, &args.conversion.conversion(Load), context);
     if args.watch { watch(context, round) } else { round().0 }
 }

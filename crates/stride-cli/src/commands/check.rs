@@ -1,14 +1,13 @@
 //! `stride check`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::json;
-use stride_engine::edit::find_clips;
+use stride_engine::check::check;
+use stride_engine::sources::{self, Found};
 use stride_host::Result;
-use stride_review::check::Check;
 
 use crate::context::{Context, Outcome};
-use crate::sources::{self, Source};
 
 /// Find errors in files, and faults in their motion: sliding, sinking, wheel slip, pops, over-extension, seams and
 /// volume drift
@@ -27,8 +26,10 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let (mut outcome, mut reports) = (Outcome::Done, Vec::new());
-    for Source { path: file, .. } in &sources::find(&args.files, &|ending| context.reads(ending), None)? {
-        let checked = measure(file, &args.clips, context).map(|check| {
+    for Found { path: file, .. } in &sources::find(&args.files, &|ending| context.reads(ending), None)? {
+        let check =
+            context.load(file).and_then(|scene| check(&scene, &args.clips).map_err(|error| error.in_file(file)));
+        let checked = check.map(|check| {
             let (verdict, outcome) = match check.faults.len() {
                 0 => ("no faults".into(), Outcome::Done),
                 1 => ("1 fault".into(), Outcome::Failed),
@@ -42,12 +43,4 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
     }
     context.console.field("files", &reports);
     Ok(outcome)
-}
-
-fn measure(file: &Path, patterns: &[String], context: &Context) -> Result<Check> {
-    let scene = context.load(file)?;
-    let found: Result<Vec<_>> = patterns.iter().map(|pattern| find_clips(&scene.clips, pattern)).collect();
-    let found = found.map_err(|error| error.in_file(file))?.concat();
-    let wanted = (0..scene.clips.len()).filter(|index| patterns.is_empty() || found.contains(index));
-    Ok(Check::of(&scene, wanted.map(|index| &scene.clips[index])))
 }

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use clap::ArgGroup;
+use stride_engine::convert::Load;
 use stride_host::Result;
 
 use crate::context::{Context, Outcome};
-use crate::conversion::{self, Destination, Steps};
+use crate::conversion::{self, ConversionFlags, DestinationFlags};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,13 +25,13 @@ pub(crate) struct Args {
     files: Vec<PathBuf>,
 
     #[command(flatten)]
-    destination: Destination,
+    destination: DestinationFlags,
 
     #[command(flatten)]
-    steps: Steps,
+    conversion: ConversionFlags,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let tasks = args.destination.plan(&args.files, &|ending| context.reads(ending), context)?;
-    conversion::run(&tasks, &args.steps, context).0
+    let plan = args.destination.destination().plan(&args.files, &|ending| context.reads(ending), context)?;
+    conversion::run(&plan, &args.conversion.conversion(Load), context).0
 }

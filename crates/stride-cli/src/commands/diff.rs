@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use stride_engine::diff::{Diff, TOLERANCE};
 use stride_host::Result;
-use stride_review::diff::{Diff, TOLERANCE};
 
 use crate::context::{Context, Outcome};
 

@@ -3,11 +3,11 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use stride_engine::sources;
 use stride_host::{Diagnostic, Limit, Result};
 
 use crate::context::{Context, Outcome};
 use crate::settings::LimitFlags;
-use crate::sources;
 
 const EXAMPLES: &str = "\
 Examples:

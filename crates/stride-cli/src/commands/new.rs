@@ -33,7 +33,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let (name, text) = find(typed)?;
     let named = PathBuf::from(format!("{name}.stride"));
     let path = match &args.output {
-        Some(folder) if crate::sources::is_folder(folder) => folder.join(named),
+        Some(folder) if stride_engine::sources::is_folder(folder) => folder.join(named),
         Some(file) if file.extension().is_none() => file.with_extension("stride"),
         other => other.clone().unwrap_or(named),
     };

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use look::Look;
 use server::Server;
-use stride_host::{Diagnostic, Error, Job, Result};
+use stride_host::{Diagnostic, Error, Job, Output, Result};
 use stride_review::picture::{self, Kind, Model, Player, THREE_VERSION};
 
 use crate::context::{Context, Outcome};
@@ -83,9 +83,7 @@ fn draw(args: &Args, kind: Kind, job: &Job) -> Result<Vec<u8>> {
 
 fn model(args: &Args, job: &Job) -> Result<Model> {
     let scene = job.load(&args.file)?;
-    // Nothing is stored under this name, but the host would refuse the input's own.
-    let glb =
-        job.encode(&scene, &args.file.with_added_extension("glb"))?.pop().map(|main| main.bytes).unwrap_or_default();
+    let glb = job.encode(&scene, &args.file.with_extension("glb"))?.pop().map(|main| main.bytes).unwrap_or_default();
     let name = args.file.file_name().unwrap_or_default().to_string_lossy();
     let options = args.look.options(&scene).map_err(|error| error.in_file(&args.file))?;
     Model::new(&name, &scene, &glb, &options).map_err(|error| refusal(error, &args.file))
@@ -113,12 +111,7 @@ fn player(args: &Args, context: &Context) -> Result<Player> {
 
 fn save(output: &Path, bytes: Vec<u8>, job: &Job, context: &Context) -> Result<Outcome> {
     // `-o fox.png` is a natural thing to type beside a `fox.fbx` whose texture is `fox.png`.
-    let resolve = |path: &Path| context.host.files.resolve(path).ok();
-    if resolve(output).is_some_and(|output| job.inputs().iter().any(|input| resolve(input).as_ref() == Some(&output))) {
-        let refusal = Diagnostic::error("the scene uses this file, so a preview may not replace it");
-        return Err(refusal.in_file(output).hint("choose another name").into());
-    }
-    context.save(output, bytes)?;
+    context.save_made_by(job, &[Output { path: output.into(), bytes }])?;
     context.console.field("output", &output.to_string_lossy());
     context.console.status(&format!("wrote {}", output.display()));
     Ok(Outcome::Done)

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use stride_host::{Diagnostic, Result, text};
-use stride_review::snapshot::{Mismatch, ParseError, Snapshot};
+use stride_engine::snapshot::{Purpose, Standing, place, remedy, snapshot};
+use stride_engine::sources::{self, Found};
+use stride_host::Result;
 
 use crate::context::{Context, Outcome};
-use crate::sources::{self, Source};
 
 /// A failed check prints this many of its lines.
 const MOST_SHOWN: usize = 10;
@@ -30,31 +30,24 @@ pub(crate) struct Args {
     stdout: bool,
 }
 
-/// What became of one file's snapshot.
 #[derive(Serialize)]
-#[serde(tag = "status", rename_all = "lowercase")]
-enum Status {
-    Printed { text: String },
-    Written,
-    Unchanged,
-    Missing,
-    Differs { mismatches: Vec<Mismatch> },
-}
-
-#[derive(Serialize)]
-struct Report {
+struct FileStanding {
     file: String,
     #[serde(flatten)]
-    status: Status,
+    status: Standing,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
+    let purpose = match (args.stdout, args.check) {
+        (true, _) => Purpose::Print,
+        (_, true) => Purpose::Check,
+        _ => Purpose::Update,
+    };
     let (mut outcome, mut reports) = (Outcome::Done, Vec::new());
-    for Source { path: file, .. } in &sources::find(&args.files, &|ending| context.reads(ending), None)? {
-        let stored = file.with_added_extension("snap");
-        let done = update(args, file, &stored, context).map(|status| {
-            let outcome = announce(&status, file, &stored, context);
-            reports.push(Report { file: file.to_string_lossy().into(), status });
+    for Found { path: file, .. } in &sources::find(&args.files, &|ending| context.reads(ending), None)? {
+        let done = context.load(file).and_then(|scene| snapshot(&scene, file, purpose, context)).map(|status| {
+            let outcome = announce(&status, file, &place(file), context);
+            reports.push(FileStanding { file: file.to_string_lossy().into(), status });
             outcome
         });
         outcome = outcome.max(context.console.settle(done));
@@ -63,46 +56,18 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
     Ok(outcome)
 }
 
-fn update(args: &Args, file: &Path, path: &Path, context: &Context) -> Result<Status> {
-    let snapshot = Snapshot::of(&context.load(file)?);
-    if args.stdout {
-        return Ok(Status::Printed { text: snapshot.to_string() });
-    }
-    let bytes = path.exists().then(|| context.job().read(path)).transpose()?;
-    let status = match bytes.map(|bytes| Snapshot::parse(&text::decode(&bytes))) {
-        None => Status::Missing,
-        Some(Ok(stored)) => match snapshot.mismatches(&stored) {
-            // Rewriting it could only put noise in a pull request.
-            mismatches if mismatches.is_empty() => return Ok(Status::Unchanged),
-            mismatches => Status::Differs { mismatches },
-        },
-        Some(Err(error @ ParseError::Version(_))) => {
-            return Err(Diagnostic::error(error.to_string()).in_file(path).into());
-        }
-        Some(Err(error)) if args.check => {
-            return Err(Diagnostic::error(error.to_string()).in_file(path).hint(remedy(file)).into());
-        }
-        Some(Err(_)) => Status::Missing,
-    };
-    if args.check { Ok(status) } else { context.save(path, snapshot.to_string()).map(|()| Status::Written) }
-}
-
-fn announce(status: &Status, file: &Path, stored: &Path, context: &Context) -> Outcome {
+fn announce(status: &Standing, file: &Path, stored: &Path, context: &Context) -> Outcome {
     let (console, stored) = (context.console, stored.display());
     match status {
-        Status::Printed { text } => console.print(text),
-        Status::Written => console.status(&format!("wrote {stored}")),
-        Status::Unchanged => console.status(&format!("{stored} is up to date")),
-        Status::Missing => console.print(&format!("{stored} is missing: {}\n", remedy(file))),
-        Status::Differs { mismatches } => {
+        Standing::Printed { text } => console.print(text),
+        Standing::Written => console.status(&format!("wrote {stored}")),
+        Standing::Unchanged => console.status(&format!("{stored} is up to date")),
+        Standing::Missing => console.print(&format!("{stored} is missing: {}\n", remedy(file))),
+        Standing::Differs { mismatches } => {
             mismatches.iter().take(MOST_SHOWN).for_each(|mismatch| console.print(&mismatch.to_string()));
             let lines = if mismatches.len() == 1 { "1 line".into() } else { format!("{} lines", mismatches.len()) };
             console.print(&format!("{stored} differs in {lines}: if that is meant, {}\n", remedy(file)));
         }
     }
-    if matches!(status, Status::Missing | Status::Differs { .. }) { Outcome::Failed } else { Outcome::Done }
-}
-
-fn remedy(file: &Path) -> String {
-    format!("run `stride snapshot {}`", file.display())
+    if matches!(status, Standing::Missing | Standing::Differs { .. }) { Outcome::Failed } else { Outcome::Done }
 }

@@ -1,15 +1,12 @@
-//! The work of `bake` and `convert`: many files, on all cores, where one bad file does not stop the rest.
+//! From files to files: many at once, on all cores, where one bad file does not stop the rest.
+//!
+//! A [`Destination`] plans the [`Task`]s. For each, an [`Operation`] makes a scene, which is edited, encoded, verified
+//! and stored. Baking and converting are the operation [`Load`].
 
 mod depfile;
-#[path = "../guard.rs"]
-mod guard;
-#[path = "../verify/places.rs"]
-mod places;
 mod plan;
 mod record;
 mod steps;
-#[path = "../verify/mod.rs"]
-mod verify;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -18,82 +15,92 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use rayon::prelude::*;
 use stride_host::{Output, Result};
 
-use self::guard::Guard;
-pub(crate) use self::plan::{Destination, Task};
-use self::record::Record;
-pub(crate) use self::steps::Steps;
-use crate::context::{Context, Outcome};
+pub use self::plan::{Destination, Plan, Task};
+pub use self::record::Converted;
+pub use self::steps::{Conversion, Load, Operation};
+use crate::guard::Guard;
+use crate::{Engine, Outcome};
 
-/// Does every task and reports on each. It also gives the files that were read or looked for.
-pub(crate) fn run(tasks: &[Task], steps: &Steps, context: &Context) -> (Result<Outcome>, Vec<PathBuf>) {
-    let guard = Mutex::new(Guard::new(tasks.iter().map(|task| &*task.input)));
-    let records = convert_all(tasks, steps, &guard, context);
-    context.console.field("files", &records.iter().map(Record::json).collect::<Vec<_>>());
-    if records.len() > 1 {
-        context.console.status(&summary(&records));
-    }
-    let outcome = records.iter().map(Record::outcome).max().unwrap_or_default();
-    let noted = steps.depfile.as_ref().map_or(Ok(()), |path| write_depfile(path, &records, &guard, context));
-    (noted.map(|()| outcome), records.into_iter().flat_map(|record| record.inputs).collect())
+/// Whoever follows a conversion while it runs. `R` is the operation's report.
+pub trait Listener<R>: Sync {
+    /// `done` of `total` parts are finished: tasks or, if there is only one, the parts of its own work.
+    fn progress(&self, done: u64, total: u64);
+
+    /// A task is over. They come in the plan's order, on any number of threads.
+    fn finished(&self, converted: &Converted<R>);
 }
 
-/// Prints each record as soon as those before it are printed, so that the order is always the same.
-fn convert_all<'a>(tasks: &'a [Task], steps: &Steps, guard: &Mutex<Guard>, context: &Context) -> Vec<Record<'a>> {
-    let work: Vec<(&Path, &Path)> =
-        tasks.iter().filter_map(|task| Some((&*task.input, task.output.as_deref()?))).collect();
-    let alone = work.len() == 1;
-    let bar = context.console.progress(if alone { work[0].0.display().to_string() } else { "files".into() });
-    if !alone {
-        bar.set(0, work.len() as u64);
-    }
-    let advance = |done, total| {
-        if alone {
-            bar.set(done, total);
-        }
-    };
-    let queue = Mutex::new((Vec::new(), BTreeMap::new()));
-    // A bridge hands out the files in order, and only one at a time to each thread, which bounds the memory.
-    work.iter().enumerate().par_bridge().for_each(|(index, &paths)| {
-        let mut record = Record::convert(paths, steps, &context.job().with_progress(&advance), context);
-        lock(guard).protect(&record.inputs);
-        if !lock(guard).may_be_in_use(&record.unstored) {
-            record.store(guard, context);
-        }
-        let (printed, waiting) = &mut *lock(&queue);
-        waiting.insert(index, record);
-        while let Some(next) = waiting.first_entry()
-            && *next.key() == printed.len()
-            && next.get().unstored.is_empty()
-        {
-            next.get().print(context.console);
-            printed.push(next.remove());
-        }
-        if !alone {
-            bar.set((printed.len() + waiting.len()) as u64, work.len() as u64);
-        }
-    });
-    // Now every input is known.
-    let (mut printed, waiting) = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
-    for mut record in waiting.into_values() {
-        record.store(guard, context);
-        record.print(context.console);
-        printed.push(record);
-    }
-    printed
+/// How all the tasks of a plan have fared.
+pub struct Batch<'a, R> {
+    /// In the plan's order.
+    pub files: Vec<Converted<'a, R>>,
+    /// The worst of their outcomes, or why the depfile could not be written.
+    pub outcome: Result<Outcome>,
 }
 
-fn summary(records: &[Record]) -> String {
-    let count = |outcome| records.iter().filter(|record| record.outcome() == outcome).count();
-    let written = format!("{} of {} files written", records.len() - count(Outcome::Error), records.len());
-    match count(Outcome::Failed) {
-        0 => written,
-        failed => format!("{written}, of which {failed} failed to verify"),
+impl<O: Operation> Conversion<O> {
+    /// Does every task of a plan.
+    pub fn run<'a>(&self, plan: &'a Plan, engine: &Engine, listener: &dyn Listener<O::Report>) -> Batch<'a, O::Report> {
+        let inputs = plan.tasks.iter().flat_map(|task| &task.inputs);
+        let guard = Mutex::new(Guard::new(inputs.chain(&plan.left_alone)));
+        let files = self.convert_all(&plan.tasks, &guard, engine, listener);
+        let noted = self.depfile.as_ref().map_or(Ok(()), |path| write_depfile(path, &files, &guard, engine));
+        Batch { outcome: noted.map(|()| files.iter().map(Converted::outcome).max().unwrap_or_default()), files }
+    }
+
+    /// Tells of each task as soon as those before it are told of.
+    fn convert_all<'a>(
+        &self,
+        tasks: &'a [Task],
+        guard: &Mutex<Guard>,
+        engine: &Engine,
+        listener: &dyn Listener<O::Report>,
+    ) -> Vec<Converted<'a, O::Report>> {
+        let alone = tasks.len() == 1;
+        let within_task = |done, total| {
+            if alone {
+                listener.progress(done, total);
+            }
+        };
+        let among_tasks = |done: usize| {
+            if !alone {
+                listener.progress(done as u64, tasks.len() as u64);
+            }
+        };
+        among_tasks(0);
+        let queue = Mutex::new((Vec::new(), BTreeMap::new()));
+        // A bridge hands out the files in order, and only one at a time to each thread, which bounds the memory.
+        tasks.iter().enumerate().par_bridge().for_each(|(index, task)| {
+            let mut converted = Converted::new(task, self, &engine.job().with_progress(&within_task), engine);
+            lock(guard).protect(&converted.inputs);
+            if !lock(guard).may_be_in_use(&converted.unstored) {
+                converted.store(guard, engine);
+            }
+            let (told, waiting) = &mut *lock(&queue);
+            waiting.insert(index, converted);
+            while let Some(next) = waiting.first_entry()
+                && *next.key() == told.len()
+                && next.get().unstored.is_empty()
+            {
+                listener.finished(next.get());
+                told.push(next.remove());
+            }
+            among_tasks(told.len() + waiting.len());
+        });
+        // Now every input is known.
+        let (mut told, waiting) = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
+        for mut converted in waiting.into_values() {
+            converted.store(guard, engine);
+            listener.finished(&converted);
+            told.push(converted);
+        }
+        told
     }
 }
 
-fn write_depfile(path: &Path, records: &[Record], guard: &Mutex<Guard>, context: &Context) -> Result<()> {
-    let written = records.iter().filter(|record| record.outcome() != Outcome::Error);
-    let rules: Vec<(&Path, Vec<PathBuf>)> = written.map(|record| (record.output, record.existing_inputs())).collect();
+fn write_depfile<R>(path: &Path, files: &[Converted<R>], guard: &Mutex<Guard>, engine: &Engine) -> Result<()> {
+    let written = files.iter().filter(|file| file.outcome() != Outcome::Error);
+    let rules: Vec<(&Path, Vec<PathBuf>)> = written.map(|file| (&*file.task.output, file.existing_inputs())).collect();
     if rules.is_empty() {
         // The old outputs stand, and so do their old dependencies.
         return Ok(());
@@ -101,7 +108,7 @@ fn write_depfile(path: &Path, records: &[Record], guard: &Mutex<Guard>, context:
     let text = depfile::text(rules.iter().map(|(output, inputs)| (*output, &inputs[..])))?;
     let files = [Output { path: path.into(), bytes: text.into() }];
     lock(guard).admit(&files)?;
-    context.job().commit(&files)
+    engine.job().commit(&files)
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -3,6 +3,7 @@
 mod animation_only;
 mod clips;
 mod influences;
+mod order;
 mod reach;
 mod reduce;
 mod resample;
@@ -10,6 +11,7 @@ mod resample;
 pub use animation_only::animation_only;
 pub use clips::{find_clips, pick_clips, rename_clips};
 pub use influences::limit_influences;
+pub use order::Edits;
 pub use reduce::reduce_keys;
 pub use resample::resample;
 

@@ -1,4 +1,4 @@
-//! All that BVH promises to keep, for `--verify` to compare: where each joint is on each frame of the first clip.
+//! All that there is to compare in a format that keeps only joints' places: where each joint is on each frame of the first clip.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ pub(super) fn of(scene: &Scene) -> Scene {
     Scene { nodes: joints.iter().map(point).collect(), clips, ..Scene::default() }
 }
 
-/// From the clip's first key on, as BVH has no delay.
+/// From the clip's first key on, as such a format has no delay.
 fn travels(scene: &Scene, clip: &Clip, joints: &[NodeId]) -> Clip {
     let (start, rate) = (clip.start(), clip.frame_rate());
     let frames = (0..=((clip.duration - start) * rate).round() as u64).map(|frame| frame as f64 / rate);

@@ -1,0 +1,102 @@
+//! The flags that say where outputs go, and what is done on the way.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use stride_engine::convert::{Conversion, Destination};
+use stride_engine::edit::Edits;
+use stride_engine::verify::Allowance;
+
+use crate::quantity::{length, positive};
+use crate::settings::assignment;
+
+#[derive(clap::Args)]
+pub(crate) struct DestinationFlags {
+    /// The file to write, whose ending picks the format, or a folder [default: beside each input]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+
+    /// The ending of the files to write, where OUT is not a file [default: glb]
+    #[arg(long, value_name = "ENDING")]
+    to: Option<String>,
+}
+
+impl DestinationFlags {
+    pub(crate) fn destination(&self) -> Destination {
+        Destination { output: self.output.clone(), to: self.to.clone() }
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct ConversionFlags {
+    /// Make every warning an error, so that nothing is dropped or approximated
+    #[arg(long)]
+    strict: bool,
+
+    /// Read each output back and print the worst pose error; fail above MOST [default: 0.2% of the model's size]
+    #[arg(long, value_name = "MOST", value_parser = length, require_equals = true)]
+    verify: Option<Option<f64>>,
+
+    /// Write the files that each output depends on, for Make or Ninja
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
+
+    #[command(flatten)]
+    edits: EditFlags,
+}
+
+impl ConversionFlags {
+    pub(crate) fn conversion<O>(&self, operation: O) -> Conversion<O> {
+        let verify = self.verify.map(|most| most.map_or(Allowance::Usual, Allowance::Length));
+        Conversion { operation, edits: self.edits.edits(), strict: self.strict, verify, depfile: self.depfile.clone() }
+    }
+}
+
+#[derive(clap::Args)]
+struct EditFlags {
+    /// Keep only this clip: a name, a pattern with *, or a number from 1; may be repeated
+    #[arg(long, value_name = "NAME", help_heading = "Edits")]
+    clip: Vec<String>,
+
+    /// Rename a clip; {file} in NEW is the input's name without its ending
+    #[arg(long, value_name = "OLD=NEW", value_parser = assignment, help_heading = "Edits")]
+    rename_clip: Vec<(String, String)>,
+
+    /// Leave out meshes, materials and textures
+    #[arg(long, help_heading = "Edits")]
+    animation_only: bool,
+
+    /// Multiply every length, leaving no scale on any node
+    #[arg(long, value_name = "FACTOR", value_parser = positive, help_heading = "Edits")]
+    scale: Option<f64>,
+
+    /// Key every clip again at this many frames a second
+    #[arg(long, value_name = "RATE", value_parser = rate, help_heading = "Edits")]
+    fps: Option<f64>,
+
+    /// Keep only this many joints for each vertex; many engines read 4
+    #[arg(long, value_name = "N", help_heading = "Edits")]
+    max_influences: Option<NonZeroUsize>,
+
+    /// Drop keys, moving no joint or vertex by more than this length, such as 1mm
+    #[arg(long, value_name = "ERROR", value_parser = length, help_heading = "Edits")]
+    reduce: Option<f64>,
+}
+
+impl EditFlags {
+    fn edits(&self) -> Edits {
+        Edits {
+            clips: self.clip.clone(),
+            renames: self.rename_clip.clone(),
+            scale: self.scale,
+            animation_only: self.animation_only,
+            fps: self.fps,
+            max_influences: self.max_influences,
+            reduce: self.reduce,
+        }
+    }
+}
+
+fn rate(text: &str) -> Result<f64, String> {
+    positive(text).and_then(|rate| if rate >= 1.0 { Ok(rate) } else { Err("it must be at least 1".into()) })
+}
