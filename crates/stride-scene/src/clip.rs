@@ -31,18 +31,35 @@ impl Clip {
         self.tracks.iter().map(|track| f64::from(track.times[0])).reduce(f64::min).unwrap_or(0.0)
     }
 
-    /// The stated rate or, failing that, the common rate on whose frames most keys lie.
+    /// The stated rate or, failing that, the one that the keys show.
     pub fn frame_rate(&self) -> f64 {
-        const COMMON: [f64; 7] = [30.0, 24.0, 25.0, 60.0, 48.0, 50.0, 120.0];
-        self.rate.unwrap_or_else(|| {
-            let densest = self.tracks.iter().map(|track| &*track.times).max_by_key(|times| times.len());
-            let misses = |rate: f64| {
-                let frames = densest.unwrap_or_default().iter().map(|&time| f64::from(time) * rate);
-                frames.filter(|frame| (frame - frame.round()).abs() > 0.02).count()
-            };
-            COMMON.into_iter().min_by_key(|&rate| misses(rate)).unwrap_or(COMMON[0])
-        })
+        let densest = || self.tracks.iter().map(|track| &*track.times).max_by_key(|times| times.len());
+        self.rate.unwrap_or_else(|| rate_of_keys(densest().unwrap_or_default()))
     }
+}
+
+/// The frames a second that are called 29.97, 23.976, 59.94 and 119.88.
+pub const NTSC_RATES: [f64; 4] = [30.0 / 1.001, 24.0 / 1.001, 60.0 / 1.001, 120.0 / 1.001];
+
+/// The first likely rate that has every key on a frame or, failing that, the common rate that has most near one.
+fn rate_of_keys(times: &[f32]) -> f64 {
+    const COMMON: [f64; 7] = [30.0, 24.0, 25.0, 60.0, 48.0, 50.0, 120.0];
+    /// In frames: how far off a key is that was only rounded to 32 bits, and one that was rounded to a millisecond.
+    const ON: f64 = 2e-4;
+    const NEAR: f64 = 0.02;
+    /// Fewer keys than this may be evenly spaced by chance.
+    const FEWEST_EVEN: usize = 9;
+    /// Keys that come no faster than film's frames are poses, with frames between them.
+    const SLOWEST_EVEN: f64 = 24.0;
+    let misses = |rate: f64, allowed: f64| {
+        let frames = times.iter().map(move |&time| f64::from(time) * rate);
+        frames.filter(move |frame| (frame - frame.round()).abs() > allowed + frame * f64::from(f32::EPSILON))
+    };
+    let even = times.first().zip(times.last()).filter(|_| times.len() >= FEWEST_EVEN);
+    let even = even.map(|(first, last)| ((times.len() - 1) as f64 / f64::from(last - first)).round());
+    let mut likely = COMMON.into_iter().chain(NTSC_RATES).chain(even.filter(|&rate| rate > SLOWEST_EVEN));
+    let nearest = || COMMON.into_iter().min_by_key(|&rate| misses(rate, NEAR).count());
+    likely.find(|&rate| misses(rate, ON).next().is_none()).or_else(nearest).unwrap_or(COMMON[0])
 }
 
 /// The keys of one property of one node. It is constant before its first key and after its last.
@@ -228,5 +245,14 @@ mod tests {
     fn the_rate_is_guessed_from_the_keys() {
         let tracks = vec![track(Interpolation::Linear, &[1.0 / 24.0, 2.0 / 24.0, 1.0], &[0.0; 3])];
         assert_eq!(Clip { tracks, ..Clip::default() }.frame_rate(), 24.0);
+    }
+
+    #[test]
+    fn a_key_on_every_frame_gives_any_rate_exactly() {
+        for (rate, frames) in NTSC_RATES.into_iter().chain([90.0, 100.0, 30.0]).flat_map(|it| [(it, 12), (it, 90_000)])
+        {
+            let times: Vec<f32> = (0..=frames).map(|frame| (f64::from(frame) / rate) as f32).collect();
+            assert_eq!(rate_of_keys(&times), rate, "{frames} frames");
+        }
     }
 }
