@@ -2,7 +2,6 @@
 //!
 //! This crate is internal to stride and may change in any release: depend on `stride-kit`.
 
-mod color;
 mod read;
 mod record;
 mod space;
@@ -13,6 +12,9 @@ use std::sync::LazyLock;
 
 use stride_host::{Context, Diagnostic, Format, FormatInfo, OptionInfo, ReadContext, Result, WriteContext};
 use stride_scene::Scene;
+
+/// The `SpecularFactor` that Blender gives a surface which reflects as glTF's do by default.
+const USUAL_SPECULAR: f64 = 0.25;
 
 /// Autodesk FBX.
 #[derive(Clone, Copy, Debug, Default)]

@@ -5,6 +5,7 @@
 //! A [`Scene`] is plain data in metres, right-handed, with +Y up. Parents come before their children, and
 //! [`Scene::validate`] runs after every read and solve, so later code may index without checking.
 
+mod avatar;
 mod clip;
 mod ground;
 mod id;
@@ -15,11 +16,13 @@ pub mod notes;
 mod pose;
 mod resize;
 mod setting;
+pub mod srgb;
 mod surface;
 mod transform;
 mod validate;
 
-pub use clip::{Clip, Interpolation, Property, Track, rotation_keys};
+pub use avatar::{Avatar, HumanBone};
+pub use clip::{Clip, Interpolation, NTSC_RATES, Property, Track, rotation_keys};
 pub use ground::{Ground, GroundHit};
 pub use id::{CameraId, ImageId, LightId, MaterialId, MeshId, NodeId, SkinId, TextureId};
 pub use material::{AlphaMode, Filter, Image, Material, MaterialExtension, Texture, TextureUse, UvTransform, Wrap};
@@ -63,6 +66,8 @@ pub struct Scene {
     pub variants: Vec<String>,
     /// The credit that the source asks for.
     pub copyright: Option<String>,
+    /// What a VRM file says of its avatar.
+    pub avatar: Option<Avatar>,
     /// Custom properties of the whole file.
     pub properties: Properties,
 }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Clip, Node, Properties};
+use crate::{Clip, HumanBone, Node, Properties};
 
 /// The name of the custom property that holds the notes.
 pub const KEY: &str = "stride";
@@ -26,6 +26,9 @@ pub struct NodeNotes {
     /// Its meshes, and those below it, are what actors stand on.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub ground: bool,
+    /// It is this part of a person, by the word of its source.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub human_bone: Option<HumanBone>,
 }
 
 /// What an actor is, and what it is held to.

@@ -25,6 +25,7 @@ impl Scene {
         for light in &mut self.lights {
             light.range = light.range.map(|range| range * factor);
         }
+        self.avatar.iter_mut().for_each(|avatar| avatar.scale *= factor);
     }
 
     /// Moves each node's even scale at rest, such as an armature's 0.01, into the data below it. Every pose looks the

@@ -1,10 +1,9 @@
 //! From polygons, whose corners each have their own attributes, to triangles that share vertices.
 
 use glam::{DAffine3, DMat3, DVec3};
-use stride_scene::{Primitive, face_normals};
+use stride_scene::{Primitive, face_normals, srgb};
 
 use super::math;
-use crate::color;
 use crate::record::Part;
 
 const NONE: u32 = u32::MAX;
@@ -148,7 +147,7 @@ impl<'a> Splitter<'a> {
         }
         let color_sets = mesh.color_sets.iter().map(|set| &set.vertex_color).filter(|set| set.exists);
         for set in color_sets.take(part.map_or(usize::MAX, |part| part.colors)) {
-            let linear = |c: ufbx::Vec4| [color::to_linear(c.x), color::to_linear(c.y), color::to_linear(c.z), c.w];
+            let linear = |c: ufbx::Vec4| [srgb::to_linear(c.x), srgb::to_linear(c.y), srgb::to_linear(c.z), c.w];
             primitive.colors.push(corners().map(|corner| linear(set[corner]).map(math::unit)).collect());
         }
         Primitive { positions, ..primitive }

@@ -10,7 +10,7 @@ use ufbx::{MaterialMap, ShaderType};
 
 use super::textures::{self, Channel, Textures};
 use super::{math, properties};
-use crate::color::USUAL_SPECULAR;
+use crate::USUAL_SPECULAR;
 use crate::record::Sampling;
 use crate::warn_of;
 

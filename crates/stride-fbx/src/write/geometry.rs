@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use glam::Vec3;
-use stride_scene::{MaterialId, Mesh, Node, NodeId, Pose, Primitive, Scene, face_normals};
+use stride_scene::{MaterialId, Mesh, Node, NodeId, Pose, Primitive, Scene, face_normals, srgb};
 
 use super::document::{Document, Id};
 use super::element::{Attribute, Element, doubles, element, ints};
@@ -11,7 +11,6 @@ use super::materials::Materials;
 use super::models::Models;
 use super::properties::Props;
 use super::{morphs, skins};
-use crate::color;
 use crate::record::{Part, Record};
 
 /// The blend shape channels of each node that has any.
@@ -169,7 +168,8 @@ impl<'a> Faces<'a> {
             let values = doubles(self.each_point(move |primitive, vertex| {
                 let [red, green, blue, alpha] =
                     primitive.colors.get(set).map_or([1.0; 4], |colors| colors[vertex].map(f64::from));
-                [color::to_srgb(red), color::to_srgb(green), color::to_srgb(blue), alpha]
+                // Blender takes vertex colours to be in sRGB.
+                [srgb::from_linear(red), srgb::from_linear(green), srgb::from_linear(blue), alpha]
             }));
             elements.push(by_corner(
                 "LayerElementColor",

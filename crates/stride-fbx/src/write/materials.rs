@@ -9,7 +9,7 @@ use super::element::element;
 use super::geometry::uv_set_name;
 use super::pictures::{Pictures, Recipe};
 use super::properties::Props;
-use crate::color::USUAL_SPECULAR;
+use crate::USUAL_SPECULAR;
 use crate::record::Record;
 
 /// The object of each of the scene's materials.

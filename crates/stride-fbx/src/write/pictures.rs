@@ -2,12 +2,11 @@
 
 use image::{DynamicImage, GrayImage};
 use stride_host::{Diagnostic, Result, WriteContext, picture};
-use stride_scene::{AlphaMode, Image, ImageId, Scene};
+use stride_scene::{AlphaMode, Image, ImageId, Scene, srgb};
 
 use super::document::{Document, Id, Names};
 use super::element::element;
 use super::properties::Props;
-use crate::color;
 
 /// The media types that importers read, with their endings.
 const PORTABLE: [(&str, &str); 6] = [
@@ -153,7 +152,7 @@ fn grey(pixels: DynamicImage, channel: usize, factor: f32) -> DynamicImage {
 fn tinted(mut pixels: image::RgbaImage, tint: [f32; 4], alpha: AlphaMode) -> DynamicImage {
     let [red, green, blue, opacity] = tint.map(f64::from);
     let [red, green, blue] =
-        [red, green, blue].map(|tint| table(|value| color::to_srgb(color::to_linear(value) * tint)));
+        [red, green, blue].map(|tint| table(|value| srgb::from_linear(srgb::to_linear(value) * tint)));
     let coverage = table(|value| match alpha {
         AlphaMode::Mask(cutoff) => f64::from(value * opacity >= f64::from(cutoff)),
         _ => value * opacity,

@@ -4,6 +4,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use image::{ImageFormat, RgbaImage};
+use stride_scene::srgb::{from_linear, to_linear};
 use stride_scene::{AlphaMode, Image, Primitive, Scene, TextureUse, Wrap};
 
 /// A scene's images, each decoded when it is first needed.
@@ -121,19 +122,15 @@ fn wrap(texel: f32, count: u32, wrap: Wrap) -> u32 {
 }
 
 pub(super) fn linear(srgb: [u8; 3]) -> Vec3 {
-    static TABLE: LazyLock<[f32; 256]> = LazyLock::new(|| {
-        let decode = |v: f32| if v <= 0.04045 { v / 12.92 } else { libm::powf((v + 0.055) / 1.055, 2.4) };
-        std::array::from_fn(|level| decode(level as f32 / 255.0))
-    });
+    static TABLE: LazyLock<[f32; 256]> =
+        LazyLock::new(|| std::array::from_fn(|level| to_linear(level as f64 / 255.0) as f32));
     srgb.map(|level| TABLE[usize::from(level)]).into()
 }
 
 pub(super) fn srgb(linear: Vec3) -> [u8; 3] {
     const LAST: usize = 4095;
-    static TABLE: LazyLock<[u8; LAST + 1]> = LazyLock::new(|| {
-        let encode = |v: f32| if v <= 0.003_130_8 { v * 12.92 } else { 1.055 * libm::powf(v, 1.0 / 2.4) - 0.055 };
-        std::array::from_fn(|level| (encode(level as f32 / LAST as f32) * 255.0).round() as u8)
-    });
+    static TABLE: LazyLock<[u8; LAST + 1]> =
+        LazyLock::new(|| std::array::from_fn(|level| (from_linear(level as f64 / LAST as f64) * 255.0).round() as u8));
     linear.to_array().map(|value| TABLE[((value * LAST as f32 + 0.5) as usize).min(LAST)])
 }
 
