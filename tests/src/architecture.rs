@@ -7,21 +7,22 @@ use std::process::Command;
 use crate::harness::{Run, repository};
 
 /// Each crate, less its `stride-`, with all that it may depend on, directly or not.
-const MAY_KNOW: [(&str, &str); 13] = [
+const MAY_KNOW: [(&str, &str); 14] = [
     // The example plugin shows that the protocol is enough.
     ("format-obj", ""),
     ("scene", ""),
     ("anatomy", "scene"),
-    ("solver", "scene anatomy"),
+    ("motion", "scene anatomy"),
+    ("solver", "scene anatomy motion"),
     ("review", "scene anatomy"),
     ("host", "scene"),
     ("gltf", "scene host"),
     ("fbx", "scene host"),
     ("bvh", "scene host"),
-    ("lang", "scene host anatomy solver"),
-    ("engine", "scene host anatomy solver gltf fbx bvh lang review"),
-    ("kit", "scene host anatomy solver gltf fbx bvh lang review engine"),
-    ("cli", "scene host anatomy solver gltf fbx bvh lang engine review"),
+    ("lang", "scene host anatomy motion solver"),
+    ("engine", "scene host anatomy motion solver gltf fbx bvh lang review"),
+    ("kit", "scene host anatomy motion solver gltf fbx bvh lang review engine"),
+    ("cli", "scene host anatomy motion solver gltf fbx bvh lang engine review"),
 ];
 
 /// The direct dependencies of each published crate on the others, less those of its tests.
@@ -62,7 +63,7 @@ fn rust_files(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn only_the_host_the_engine_and_the_command_reach_the_machine() {
-    for name in ["scene", "anatomy", "solver", "review", "gltf", "fbx", "bvh", "lang"] {
+    for name in ["scene", "anatomy", "motion", "solver", "review", "gltf", "fbx", "bvh", "lang"] {
         let files = rust_files(&repository(&format!("crates/stride-{name}/src")));
         for path in files.iter().filter(|path| !path.iter().any(|part| part == "tests" || part == "tests.rs")) {
             let text = std::fs::read_to_string(path).unwrap();
@@ -70,6 +71,21 @@ fn only_the_host_the_engine_and_the_command_reach_the_machine() {
             for word in ["std::fs", "std::net", "std::process", "std::env", "std::time"] {
                 assert!(!product.contains(word), "{} uses {word}", path.display());
             }
+        }
+    }
+}
+
+#[test]
+fn no_import_of_the_solver_goes_back_up_its_phases() {
+    const PHASES: [&str; 11] =
+        ["math", "spec", "problem", "world", "rig", "travel", "base", "layers", "perform", "output", "solve"];
+    let source = repository("crates/stride-solver/src");
+    for path in rust_files(&source).iter().filter(|path| !path.ends_with("lib.rs")) {
+        let top = path.strip_prefix(&source).unwrap().iter().next().unwrap().to_string_lossy().replace(".rs", "");
+        let own = PHASES.iter().position(|&phase| phase == top).unwrap_or_else(|| panic!("{top} is no phase"));
+        let text = std::fs::read_to_string(path).unwrap();
+        for later in &PHASES[own + 1..] {
+            assert!(!text.contains(&format!("crate::{later}")), "{} uses {later}", path.display());
         }
     }
 }

@@ -32,11 +32,11 @@ pub(crate) fn perform(bytes: &[u8], context: &ReadContext, goal: Goal) -> Result
     let is_sound = !report.has_errors();
     if !is_sound || goal == Goal::Errors {
         // There will be no scene, and one frame is enough to find the rest of the errors.
-        spec.takes.iter_mut().for_each(|take| (take.duration, take.looping) = (Some(take.fps.recip()), false));
-    } else if spec.takes.iter().all(|take| take.actors.is_empty()) {
+        spec.shots.iter_mut().for_each(|shot| (shot.duration, shot.looping) = (Some(shot.fps.recip()), false));
+    } else if spec.shots.iter().all(|shot| shot.actors.is_empty()) {
         let warning = Diagnostic::warning("no-actors", "this file has no actor, so nothing moves");
         context.warn(warning.hint("add one, as in `actor NAME { rig: NAME }`, or `use` this file from another"));
-        spec.takes.clear();
+        spec.shots.clear();
     }
     let limits = context.limits();
     let (frames, nodes, bytes) = (limits.get(Limit::Frames), limits.get(Limit::Nodes), limits.get(Limit::DecodedSize));

@@ -7,24 +7,25 @@ use glam::{DQuat, Quat};
 use stride_scene::{Interpolation, NodeId, Pose, Property, Track};
 
 /// Keys some properties of a series of poses.
-pub(crate) struct Recorder {
+pub struct Recorder {
     times: Vec<f32>,
     channels: Vec<(NodeId, Property, Vec<f32>)>,
 }
 
 impl Recorder {
-    pub(crate) fn new(targets: BTreeSet<(NodeId, Property)>) -> Self {
+    /// Only these properties are keyed.
+    pub fn new(targets: BTreeSet<(NodeId, Property)>) -> Self {
         let channels = targets.into_iter().map(|(node, property)| (node, property, Vec::new())).collect();
         Self { times: Vec::new(), channels }
     }
 
     /// About how much one pose adds.
-    pub(crate) fn bytes_per_key(&self) -> usize {
+    pub fn bytes_per_key(&self) -> usize {
         self.channels.len() * size_of::<[f32; 4]>()
     }
 
     /// Adds a key, unless its time cannot be told from the one before.
-    pub(crate) fn key(&mut self, time: f64, pose: &Pose) {
+    pub fn key(&mut self, time: f64, pose: &Pose) {
         if self.times.last().is_some_and(|&last| last >= time as f32) {
             return;
         }
@@ -39,19 +40,20 @@ impl Recorder {
         }
     }
 
-    pub(crate) fn finish(self) -> Vec<Track> {
+    /// The tracks, which share their times.
+    pub fn finish(self) -> Vec<Track> {
         let times: Arc<[f32]> = self.times.into();
         self.channels.into_iter().map(|(node, property, values)| track(node, property, &times, values)).collect()
     }
 }
 
 /// A track whose keys are joined by straight lines.
-pub(crate) fn track(node: NodeId, property: Property, times: &Arc<[f32]>, values: Vec<f32>) -> Track {
+pub fn track(node: NodeId, property: Property, times: &Arc<[f32]>, values: Vec<f32>) -> Track {
     Track { node, property, interpolation: Interpolation::Linear, times: times.clone(), values }
 }
 
 /// Adds whichever of a rotation's two quaternions is nearer the key before, for players that mix them as they are.
-pub(crate) fn push_rotation(values: &mut Vec<f32>, rotation: DQuat) {
+pub fn push_rotation(values: &mut Vec<f32>, rotation: DQuat) {
     let key = rotation.normalize().as_quat();
     let before = values.last_chunk().map_or(Quat::IDENTITY, |&before| Quat::from_array(before));
     values.extend((if key.dot(before) < 0.0 { -key } else { key }).to_array());

@@ -3,7 +3,7 @@
 use std::ops::{Add, Mul, Range, Sub};
 
 /// A triangular blur that reaches at most `radius` frames each way. The ends are held.
-pub(super) fn blur<T>(values: &[T], radius: usize) -> Vec<T>
+pub fn blur<T>(values: &[T], radius: usize) -> Vec<T>
 where
     T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f64, Output = T>,
 {
@@ -22,11 +22,13 @@ where
 }
 
 /// A smooth curve that is nowhere below the values, and hugs them. Values that are far from any peak stay at 0.
-pub(super) fn envelope(values: &[f64], radius: usize) -> Vec<f64> {
+pub fn envelope(values: &[f64], radius: usize) -> Vec<f64> {
+    /// Each round covers about half of what is left, so that little remains to be covered loosely.
+    const ROUNDS: usize = 6;
     let shortfall =
         |cover: &[f64]| values.iter().zip(cover).map(|(value, cover)| (value - cover).max(0.0)).collect::<Vec<_>>();
     let mut cover = vec![0.0; values.len()];
-    for _ in 0..6 {
+    for _ in 0..ROUNDS {
         let more = blur(&shortfall(&cover), radius);
         cover.iter_mut().zip(more).for_each(|(cover, more)| *cover += more);
     }
@@ -40,7 +42,7 @@ pub(super) fn envelope(values: &[f64], radius: usize) -> Vec<f64> {
 }
 
 /// The change for each frame, taken across its neighbours.
-pub(super) fn slope<T: Copy + Sub<Output = T> + Mul<f64, Output = T>>(values: &[T]) -> Vec<T> {
+pub fn slope<T: Copy + Sub<Output = T> + Mul<f64, Output = T>>(values: &[T]) -> Vec<T> {
     let across = |index: usize| {
         let (before, after) = (index.saturating_sub(1), (index + 1).min(values.len() - 1));
         (values[after] - values[before]) * ((after - before).max(1) as f64).recip()
@@ -49,7 +51,7 @@ pub(super) fn slope<T: Copy + Sub<Output = T> + Mul<f64, Output = T>>(values: &[
 }
 
 /// The runs of frames for which something holds.
-pub(super) fn runs(holds: impl IntoIterator<Item = bool>) -> Vec<Range<usize>> {
+pub fn runs(holds: impl IntoIterator<Item = bool>) -> Vec<Range<usize>> {
     let mut runs: Vec<Range<usize>> = Vec::new();
     for (frame, _) in holds.into_iter().enumerate().filter(|&(_, holds)| holds) {
         match runs.last_mut() {
@@ -60,8 +62,24 @@ pub(super) fn runs(holds: impl IntoIterator<Item = bool>) -> Vec<Range<usize>> {
     runs
 }
 
+/// Fills each gap with the value before it, and one at the start with the value after it.
+pub fn hold<T: Copy>(values: Vec<Option<T>>, otherwise: T) -> Vec<T> {
+    let mut last = values.iter().find_map(|&value| value).unwrap_or(otherwise);
+    let fill = |value: Option<T>| {
+        last = value.unwrap_or(last);
+        last
+    };
+    values.into_iter().map(fill).collect()
+}
+
+/// Rises from 0 to 1 as its input does, flat at both ends and beyond them.
+pub fn smoothstep(share: f64) -> f64 {
+    let t = share.clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}
+
 /// A half sine wave: 0 at both ends of a share from 0 to 1, and 1 in the middle.
-pub(super) fn arch(share: f64) -> f64 {
+pub fn arch(share: f64) -> f64 {
     libm::sin(std::f64::consts::PI * share.clamp(0.0, 1.0))
 }
 
@@ -81,6 +99,14 @@ mod tests {
         let cover = envelope(&spike, 5);
         assert!((cover[15] - 1.0).abs() < 1e-12);
         assert!(cover[4].abs() < 1e-12 && cover[26].abs() < 1e-12);
+    }
+
+    #[test]
+    fn no_frames_and_one_frame_pass_through_every_filter() {
+        for values in [&[][..], &[2.0]] {
+            assert_eq!((blur(values, 3), slope(values)), (values.to_vec(), vec![0.0; values.len()]));
+            assert_eq!(envelope(values, 0), values);
+        }
     }
 
     #[test]

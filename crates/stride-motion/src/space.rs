@@ -1,11 +1,11 @@
-//! Changing a node by an amount that is given in the rig's axes.
+//! Changing a node, or a whole rig, by an amount that is given in the rig's axes.
 
 use glam::{DAffine3, DQuat, DVec3};
 use stride_scene::{NodeId, Pose, Scene, Transform};
 
 /// The space of a node's parent, which may be scaled or mirrored, as seen from the rig's.
 #[derive(Clone, Copy)]
-pub(crate) struct ParentSpace {
+pub struct ParentSpace {
     to_rig: DAffine3,
     from_rig: DAffine3,
     rotation: DQuat,
@@ -13,11 +13,13 @@ pub(crate) struct ParentSpace {
 }
 
 impl ParentSpace {
-    pub(crate) fn of(node: NodeId, scene: &Scene, pose: &Pose) -> Self {
+    /// That of a node in a pose.
+    pub fn of(node: NodeId, scene: &Scene, pose: &Pose) -> Self {
         Self::new(scene[node].parent.map_or(DAffine3::IDENTITY, |parent| pose.world_of(scene, parent)))
     }
 
-    pub(crate) fn new(to_rig: DAffine3) -> Self {
+    /// From the parent's matrix.
+    pub fn new(to_rig: DAffine3) -> Self {
         let split = Transform::from_matrix(to_rig);
         // Below a parent that is scaled to nothing, one answer is as good as another.
         let is_flat = !to_rig.matrix3.determinant().is_normal();
@@ -26,24 +28,116 @@ impl ParentSpace {
     }
 
     /// The local form of a point in the rig.
-    pub(crate) fn point(&self, in_rig: DVec3) -> DVec3 {
+    pub fn point(&self, in_rig: DVec3) -> DVec3 {
         self.from_rig.transform_point3(in_rig)
     }
 
     /// The local form of an offset in the rig's axes.
-    pub(crate) fn offset(&self, in_rig: DVec3) -> DVec3 {
+    pub fn offset(&self, in_rig: DVec3) -> DVec3 {
         self.from_rig.transform_vector3(in_rig)
     }
 
     /// The local form of a turn about the rig's axes, to go before a node's own rotation.
-    pub(crate) fn turn(&self, in_rig: DQuat) -> DQuat {
+    pub fn turn(&self, in_rig: DQuat) -> DQuat {
         let turn = self.rotation.inverse() * in_rig * self.rotation;
         if self.is_mirrored { DQuat::from_xyzw(turn.x, -turn.y, -turn.z, turn.w) } else { turn }
     }
 
     /// A node's transform once it has been turned about the rig's origin and then shifted.
-    pub(crate) fn carry(&self, local: Transform, turn: DQuat, shift: DVec3) -> Transform {
+    pub fn carry(&self, local: Transform, turn: DQuat, shift: DVec3) -> Transform {
         let translation = self.point(turn * self.to_rig.transform_point3(local.translation) + shift);
         Transform { translation, rotation: self.turn(turn) * local.rotation, ..local }
+    }
+}
+
+/// The nodes that must move for a whole rig to. A skinned mesh follows its joints, so its own node is not among them
+/// unless others hang from it.
+#[derive(Clone, Debug, Default)]
+pub struct Handles(Vec<NodeId>);
+
+impl Handles {
+    /// Its roots.
+    pub fn of(scene: &Scene) -> Self {
+        Self::below(scene, &[])
+    }
+
+    /// A bone, and whatever hangs beside it or beside its ancestors, which all stay where they are.
+    pub fn level_with(scene: &Scene, bone: NodeId) -> Self {
+        Self::below(scene, &scene.ancestors(bone).collect::<Vec<_>>())
+    }
+
+    fn below(scene: &Scene, staying: &[NodeId]) -> Self {
+        let children = scene.children();
+        let is_top = |node: NodeId| {
+            !staying.contains(&node) && scene[node].parent.is_none_or(|parent| staying.contains(&parent))
+        };
+        let follows_joints = |node: NodeId| scene[node].skin.is_some() && children[node.index()].is_empty();
+        Self(scene.node_ids().filter(|&node| is_top(node) && !follows_joints(node)).collect())
+    }
+
+    /// Turns the rig about its origin, and then shifts it.
+    pub fn carry(&self, scene: &Scene, pose: &mut Pose, turn: DQuat, shift: DVec3) {
+        for &node in &self.0 {
+            let local = pose[node];
+            pose[node] = match scene[node].parent {
+                Some(_) => ParentSpace::of(node, scene, pose).carry(local, turn, shift),
+                None => Transform {
+                    translation: turn * local.translation + shift,
+                    rotation: turn * local.rotation,
+                    ..local
+                },
+            };
+        }
+    }
+}
+
+/// Where something is, and how it is turned.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Placement {
+    /// Of its joint.
+    pub position: DVec3,
+    /// About its joint.
+    pub rotation: DQuat,
+}
+
+/// The angle of a rotation about +Y, whatever else it does.
+pub fn yaw_of(rotation: DQuat) -> f64 {
+    2.0 * libm::atan2(rotation.y * rotation.w.signum(), rotation.w.abs())
+}
+
+#[cfg(test)]
+mod tests {
+    use stride_scene::{Node, SkinId};
+
+    use super::*;
+
+    #[test]
+    fn a_skinned_root_moves_only_if_others_hang_from_it() {
+        let mut scene = Scene::default();
+        let [alone, parent] = ["alone", "parent"].map(|name| {
+            scene.add_node(Node { skin: Some(SkinId::new(0)), ..Node::new(name, None, Transform::IDENTITY) })
+        });
+        let child = scene.add_node(Node::new("child", Some(parent), Transform::from_translation(DVec3::Z)));
+        let mut pose = Pose::rest(&scene);
+        Handles::of(&scene).carry(&scene, &mut pose, DQuat::from_rotation_y(90_f64.to_radians()), DVec3::Y);
+        assert_eq!(pose[alone], Transform::IDENTITY);
+        assert!(pose.world_of(&scene, child).translation.abs_diff_eq(DVec3::new(1.0, 1.0, 0.0), 1e-12));
+    }
+
+    #[test]
+    fn a_bone_below_a_scaled_and_mirrored_parent_moves_by_the_rigs_measure() {
+        let mut scene = Scene::default();
+        let odd = Transform { scale: DVec3::new(-0.01, 0.01, 0.01), ..Transform::IDENTITY };
+        let armature = scene.add_node(Node::new("armature", None, odd));
+        let hips = scene.add_node(Node::new("hips", Some(armature), Transform::from_translation(DVec3::Z * 100.0)));
+        let mut pose = Pose::rest(&scene);
+        Handles::level_with(&scene, hips).carry(
+            &scene,
+            &mut pose,
+            DQuat::from_rotation_y(90_f64.to_radians()),
+            DVec3::Y,
+        );
+        assert_eq!(pose[armature], odd);
+        assert!(pose.world_of(&scene, hips).translation.abs_diff_eq(DVec3::new(1.0, 1.0, 0.0), 1e-12));
     }
 }

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use glam::DAffine3;
 
-use crate::{Clip, NodeId, Property, Scene, Transform};
+use crate::{Clip, NodeId, Property, Scene, Track, Transform};
 
 /// The local transform of every node of one scene, and any morph weights that differ from rest.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -47,9 +47,28 @@ impl Pose {
             *local = local.mix(other, share);
         }
         for (node, others) in &other.weights {
-            let weights = self.weights.entry(*node).or_insert_with(|| vec![0.0; others.len()]);
-            weights.iter_mut().zip(others).for_each(|(weight, other)| *weight += (other - *weight) * share as f32);
+            self.blend_weights(*node, others, share);
         }
+    }
+
+    /// Moves one property `share` of the way to its value in a track.
+    pub fn blend_track(&mut self, scene: &Scene, track: &Track, time: f64, share: f64) {
+        let local = &mut self[track.node];
+        match track.property {
+            Property::Translation => local.translation = local.translation.lerp(track.vector_at(time), share),
+            Property::Rotation => local.rotation = local.rotation.slerp(track.rotation_at(time), share).normalize(),
+            Property::Scale => local.scale = local.scale.lerp(track.vector_at(time), share),
+            Property::Weights => {
+                self.weights.insert(track.node, self.weights_of(scene, track.node).to_vec());
+                self.blend_weights(track.node, &track.weights_at(time), share);
+            }
+        }
+    }
+
+    fn blend_weights(&mut self, node: NodeId, others: &[f32], share: f64) {
+        let weights = self.weights.entry(node).or_default();
+        weights.resize(others.len(), 0.0);
+        weights.iter_mut().zip(others).for_each(|(weight, other)| *weight += (other - *weight) * share as f32);
     }
 
     /// The matrix from each node's space to the scene's, by node index.

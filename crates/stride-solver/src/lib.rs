@@ -3,36 +3,29 @@
 //! This crate is internal to stride and may change in any release: depend on `stride-kit`.
 //! It reads no files and no text. Lengths are in metres, times in seconds and angles in radians.
 
-mod actor;
-mod animate;
-mod ball;
-mod bounce;
-mod curve;
-#[cfg(test)]
-mod fixtures;
-mod floor;
-mod gather;
-mod keys;
-mod locomotion;
-mod numeric;
-mod output;
-mod path;
-mod play;
-mod problem;
-mod rig;
-mod settings;
-mod shapes;
-mod solve;
-mod space;
-pub mod spec;
-mod stage;
-mod stretch;
-mod terrain;
-#[cfg(test)]
-mod testing;
-mod travel;
-mod wheels;
+// In the order in which an actor is made. Each uses only those before it.
+mod math;
 
-pub use problem::{Origin, Problem, ProblemKind};
-pub use settings::{Limit, Settings};
+pub mod spec;
+
+mod problem;
+
+mod world;
+
+mod rig;
+
+mod travel;
+
+mod base;
+
+mod layers;
+
+mod perform;
+
+mod output;
+
+mod solve;
+
+pub use problem::{Limit, Problem, ProblemKind, Settings};
 pub use solve::{Solution, solve};
+pub use spec::Origin;

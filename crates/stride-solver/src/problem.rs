@@ -1,11 +1,10 @@
 //! What the solver has to say about its input.
 
-use crate::Limit;
-use crate::spec::Name;
+pub(crate) mod gather;
+mod settings;
 
-/// A caller's tag for a part of the description. The solver only hands it back in problems.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Origin(pub u32);
+pub use self::settings::{Limit, Settings};
+use crate::spec::{Name, Origin};
 
 /// A fault in the description, or a motion that could not be done as asked.
 #[derive(Clone, Debug, PartialEq)]

@@ -10,7 +10,7 @@ mod world;
 use std::collections::{BTreeMap, BTreeSet};
 
 use stride_host::ReadContext;
-use stride_solver::spec::{Name, Spec, Take};
+use stride_solver::spec::{Name, Shot, Spec};
 
 use crate::check::Block;
 use crate::expand::Document;
@@ -37,7 +37,7 @@ pub(crate) fn lower(document: &Document, context: &ReadContext, report: &Report)
         lowering.note_if_intact(block, true);
         lowering.rigs.insert(name, index.map(|index| KnownRig { index, twins, is_sound: block.is_sound }));
     }
-    spec.takes = lowering.takes(document);
+    spec.shots = lowering.shots(document);
     spec
 }
 
@@ -60,10 +60,10 @@ struct Lowering<'a> {
 }
 
 impl Lowering<'_> {
-    fn takes(&self, document: &Document) -> Vec<Take> {
+    fn shots(&self, document: &Document) -> Vec<Shot> {
         let stem = self.context.path().file_stem().unwrap_or_default().to_string_lossy();
         let mut firsts = BTreeMap::new();
-        let takes = document.scenes.iter().filter_map(|(scene, top)| {
+        let shots = document.scenes.iter().filter_map(|(scene, top)| {
             let unnamed = || Name { text: stem.to_string(), origin: self.report.origin(scene.span) };
             let name = scene.name.clone().unwrap_or_else(unnamed);
             if let Some(first) = firsts.insert(name.text.clone(), scene.span).filter(|_| scene.is_sound) {
@@ -72,7 +72,7 @@ impl Lowering<'_> {
                 self.report.add(fault.hint("each scene becomes a clip, and needs its own name: `scene walk { ... }`"));
             }
             let actors = self.distinct(top.all("actor").chain(scene.all("actor")));
-            Some(Take {
+            Some(Shot {
                 name,
                 actors: actors.into_iter().filter_map(|(_, actor)| self.actor(actor)).collect(),
                 fps: scene.get("fps")?,
@@ -81,7 +81,7 @@ impl Lowering<'_> {
                 gravity: scene.get("gravity")?,
             })
         });
-        takes.collect()
+        shots.collect()
     }
 
     /// `needs_are_met` says whether the other blocks that it names are sound too.

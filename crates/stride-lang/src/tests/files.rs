@@ -27,7 +27,7 @@ fn use_brings_lets_rigs_and_paths_once() {
         .with("lib/more.stride", "use \"base.stride\"\nscene { fps: 5 }\nground {}\nactor extra { rig: r }\nrig unused { from: \"gone.glb\" }");
     let spec = project.spec("use \"lib\\more.stride\"\nuse \"lib/../lib/base.stride\"\npath own { circle { radius: 1m }, level: high * 2 }\nactor a { rig: r }");
     assert_eq!(levels(&spec), [("base", 2.0), ("own", 4.0)]);
-    assert_eq!((spec.rigs.len(), spec.takes.len(), spec.takes[0].fps, spec.takes[0].actors.len()), (1, 1, 30.0, 1));
+    assert_eq!((spec.rigs.len(), spec.shots.len(), spec.shots[0].fps, spec.shots[0].actors.len()), (1, 1, 30.0, 1));
     assert!(spec.ground.is_none());
 }
 

@@ -19,9 +19,9 @@ fn parts(rig: &Rig) -> Vec<String> {
 
 #[test]
 fn what_is_left_out_has_its_default() {
-    let take = spec(RIG).takes.remove(0);
+    let shot = spec(RIG).shots.remove(0);
     assert_eq!(
-        (take.name.text.as_str(), take.fps, take.duration, take.looping, take.gravity),
+        (shot.name.text.as_str(), shot.fps, shot.duration, shot.looping, shot.gravity),
         ("main", 30.0, None, false, 9.81)
     );
     let bounce = actor("bounce { height: 1m }").bounce.unwrap();
@@ -42,7 +42,7 @@ fn no_word_is_reserved_and_each_kind_has_its_own_names() {
          path for { circle { radius: 1m } }
          path floor { through: [(0, 0), (1,5)]m }",
     );
-    assert!(matches!(spec.takes[0].actors[0].place, Place::Path(1)));
+    assert!(matches!(spec.shots[0].actors[0].place, Place::Path(1)));
     assert_eq!(
         (parts(&spec.rigs[0]), spec.rigs[0].forward),
         (vec!["mirror - 0".into(), "足 mirror 0".into()], Some(DVec3::NEG_X))
@@ -124,12 +124,12 @@ fn frames_are_counted_at_each_scenes_own_rate() {
          scene slow { fps: 10, duration: beat }
          scene again { fps: 50 }",
     );
-    let takes = spec.takes.iter().map(|take| {
-        let Some(Pace::Speed(speed)) = &take.actors[0].pace else { panic!() };
-        (take.name.text.as_str(), take.duration, take.actors.len(), speed.keys[0].1)
+    let shots = spec.shots.iter().map(|shot| {
+        let Some(Pace::Speed(speed)) = &shot.actors[0].pace else { panic!() };
+        (shot.name.text.as_str(), shot.duration, shot.actors.len(), speed.keys[0].1)
     });
     assert_eq!(
-        takes.collect::<Vec<_>>(),
+        shots.collect::<Vec<_>>(),
         [("fast", Some(0.2), 2, 5.0), ("slow", Some(1.0), 1, 1.0), ("again", None, 1, 5.0)]
     );
     assert!(matches!(spec.rigs[0].clips[0].source, ClipSource::Keyed { length: Some(0.2), .. }));

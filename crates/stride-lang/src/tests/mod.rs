@@ -101,7 +101,7 @@ fn spec(text: &str) -> Spec {
 /// The actor that has these items.
 #[track_caller]
 fn actor(items: &str) -> Actor {
-    spec(&format!("{RIG}actor a {{\nrig: r\n{items}\n}}")).takes.remove(0).actors.remove(0)
+    spec(&format!("{RIG}actor a {{\nrig: r\n{items}\n}}")).shots.remove(0).actors.remove(0)
 }
 
 /// All that a text means: its description, or the gist of its errors.

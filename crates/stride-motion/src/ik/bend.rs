@@ -1,24 +1,32 @@
-//! How far to bend each joint of a leg so that it spans a distance.
+//! How far to bend each joint of a chain so that it spans a distance.
 //!
 //! Straightening takes the same share off every joint's bend, and folding adds to each in proportion to its
-//! usual bend. So a leg keeps its shape, and a joint never bends the wrong way.
+//! usual bend. So a chain keeps its shape, and a joint never bends the wrong way.
 
 use glam::{DAffine3, DQuat, DVec3};
 
-use crate::curve::smoothstep;
+use crate::signal::smoothstep;
+
+/// No joint folds further, in radians: flesh would meet.
+const MOST_FOLDED: f64 = 2.8;
+/// A joint that is bent by less than this, in radians, has no plane of its own, and one that is locked must not fold
+/// backward. So it folds about its hinge.
+const NEARLY_STRAIGHT: f64 = 0.25;
+/// Over this much more bend, in radians, its own plane takes over.
+const OWN_PLANE: f64 = 0.4;
 
 /// The way that the joint after a bone folds.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::locomotion) struct Hinge {
+pub(super) struct Hinge {
     /// Of unit length. A positive turn about it folds the joint further.
-    pub(in crate::locomotion) axis: DVec3,
-    /// Its part in folding the leg, from 0 to 1.
-    pub(in crate::locomotion) share: f64,
+    pub(super) axis: DVec3,
+    /// Its part in folding the chain, from 0 to 1.
+    pub(super) share: f64,
 }
 
 impl Hinge {
     /// The same hinge in the space that a matrix leads to.
-    pub(in crate::locomotion) fn carried_by(&self, matrix: &DAffine3) -> Self {
+    pub(super) fn carried_by(&self, matrix: &DAffine3) -> Self {
         let axis = matrix.transform_vector3(self.axis) * matrix.matrix3.determinant().signum();
         Self { axis: axis.normalize_or(DVec3::X), ..*self }
     }
@@ -50,17 +58,15 @@ struct Joint {
 
 impl Joint {
     fn new(upper: DVec3, lower: DVec3, hinge: &Hinge) -> Self {
-        const MOST_FOLDED: f64 = 2.8;
         let (upper, lower) = (upper.normalize_or_zero(), lower.normalize_or_zero());
         let normal = upper.cross(lower);
         let (bent, own) = (libm::atan2(normal.length(), upper.dot(lower)), normal.normalize_or(hinge.axis));
-        // A joint that is nearly straight has no plane of its own, and one that is locked must not fold backward.
-        let axis = hinge.axis.lerp(own, smoothstep((bent - 0.25) / 0.4)).normalize_or(own);
+        let axis = hinge.axis.lerp(own, smoothstep((bent - NEARLY_STRAIGHT) / OWN_PLANE)).normalize_or(own);
         Self { axis, room: (MOST_FOLDED - bent).max(0.0) * hinge.share, straightening: own * -bent }
     }
 }
 
-/// From the hip to the leg's end, after turning the joints.
+/// From the chain's root to its tip, after turning the joints.
 pub(super) fn span(bones: &[DVec3], turns: &[DQuat]) -> DVec3 {
     let below = bones[1..].iter().zip(turns).rev().fold(DVec3::ZERO, |below, (bone, turn)| *turn * (*bone + below));
     bones[0] + below
@@ -78,19 +84,24 @@ fn knee_angle(upper: DVec3, lower: DVec3, axis: DVec3, distance: f64) -> f64 {
 
 /// The least share at which a function that starts positive reaches zero or, failing that, where it is least.
 fn first_root(excess: impl Fn(f64) -> f64) -> f64 {
+    /// The shares that are tried for a bracket, closest together where most answers lie.
+    const PROBES: [f64; 7] = [0.05, 0.15, 0.3, 0.45, 0.6, 0.8, 1.0];
+    /// Up to this share the function may rise, as a locked knee passes through straight.
+    const UNLOCKING: f64 = 0.3;
+    const MOST_STEPS: usize = 30;
     let mut low = (0.0, excess(0.0));
     let mut high = low;
-    for share in [0.05, 0.15, 0.3, 0.45, 0.6, 0.8, 1.0] {
+    for share in PROBES {
         if high.1 <= 0.0 {
             break;
         }
         (low, high) = (high, (share, excess(share)));
-        if high.1 > low.1 && share > 0.3 {
+        if high.1 > low.1 && share > UNLOCKING {
             return low.0;
         }
     }
     // The Illinois form of false position: halving the stale end's value keeps it from sticking.
-    for _ in 0..30 {
+    for _ in 0..MOST_STEPS {
         if high.1.abs() < 1e-9 || low.1 * high.1 >= 0.0 {
             break;
         }

@@ -1,111 +1,113 @@
-//! Bending a leg so that its foot is at a target.
+//! Bending a chain of any length so that its tip is at a target. Bones keep their lengths.
 
 mod bend;
+#[cfg(test)]
+mod tests;
 
-use glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};
-use stride_anatomy::Ankle;
-use stride_scene::{NodeId, Pose, Scene, Transform};
+use glam::{DAffine3, DQuat, DVec3};
+use stride_scene::NodeId;
 
-pub(super) use bend::Hinge;
+use self::bend::Hinge;
+use crate::posed::Posed;
 
-use super::creature::Limb;
-use super::plan::{Placement, yaw_of};
+/// A joint whose usual bend has a smaller sine than this lies along its limb, as twist bones do, and stays so.
+const DEAD_STRAIGHT: f64 = 0.015;
+/// Any other takes at least the share of a joint with this sine, or a nearly straight knee would leave all the folding
+/// to the ankle.
+const LEAST_SHARE: f64 = 0.5;
 
-/// A pose with the world matrices of some of its nodes. "World" here is the space of the actor's top node.
-pub(super) struct Posed<'a> {
-    scene: &'a Scene,
-    pub(super) pose: &'a mut Pose,
-    pub(super) world: &'a mut [DAffine3],
+/// Bones that bend together, as those of a leg or an arm do.
+#[derive(Clone, Debug)]
+pub struct IkChain {
+    bones: Vec<NodeId>,
+    tip: Tip,
+    /// For each joint between the bones, in the space of the bone above.
+    hinges: Vec<Hinge>,
 }
 
-impl<'a> Posed<'a> {
-    /// `nodes` come parents first, and `world` has room for every node of the scene.
-    pub(super) fn new(scene: &'a Scene, pose: &'a mut Pose, world: &'a mut [DAffine3], nodes: &[NodeId]) -> Self {
-        let mut posed = Self { scene, pose, world };
-        posed.update(nodes);
-        posed
+/// Where a chain's last bone ends.
+#[derive(Clone, Copy, Debug)]
+pub enum Tip {
+    /// At a joint below it.
+    Joint(NodeId),
+    /// At a point of its own space.
+    Point(DVec3),
+}
+
+/// How a joint folds if it is too straight to show that by itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Folding {
+    /// In the rig's axes. A knee folds about +X, and a hanging elbow about -X.
+    pub axis: DVec3,
+    /// Whether a joint that is ever so slightly bent the other way folds that way, as a hock does.
+    pub either_way: bool,
+    /// The sine of the least bend that shows a joint's own plane.
+    pub telling: f64,
+}
+
+impl IkChain {
+    /// `bones` are at least one, each below the one before. Each joint folds the way that it is usually bent in
+    /// `worlds`, which are at least one pose as world matrices.
+    pub fn new(bones: Vec<NodeId>, tip: Tip, worlds: &[Vec<DAffine3>], folding: Folding) -> Self {
+        let mut chain = Self { bones, tip, hinges: Vec::new() };
+        let poses: Vec<Vec<DVec3>> = worlds.iter().map(|world| chain.segments(world)).collect();
+        let hinge = |joint: usize| {
+            let above = chain.bones[joint].index();
+            let into_bone =
+                |axis: DVec3, world: &[DAffine3]| Hinge { axis, share: 0.0 }.carried_by(&world[above].inverse()).axis;
+            let normals =
+                poses.iter().map(|bones| bones[joint].normalize_or_zero().cross(bones[joint + 1].normalize_or_zero()));
+            let local = normals.clone().zip(worlds).map(|(normal, world)| into_bone(normal, world) * normal.length());
+            let usual = local.sum::<DVec3>() / worlds.len() as f64;
+            let axis = if usual.length() > folding.telling {
+                usual.normalize()
+            } else {
+                let backward = folding.either_way && normals.sum::<DVec3>().dot(folding.axis) < 0.0;
+                into_bone(if backward { -folding.axis } else { folding.axis }, &worlds[0])
+            };
+            Hinge { axis, share: if usual.length() < DEAD_STRAIGHT { 0.0 } else { usual.length().max(LEAST_SHARE) } }
+        };
+        let mut hinges: Vec<Hinge> = (0..chain.bones.len() - 1).map(hinge).collect();
+        let (most, middle) = (hinges.iter().map(|hinge| hinge.share).fold(0.0, f64::max), hinges.len() / 2);
+        for (joint, hinge) in hinges.iter_mut().enumerate() {
+            hinge.share = if most > 0.0 { hinge.share / most } else { f64::from(joint == middle) };
+        }
+        chain.hinges = hinges;
+        chain
     }
 
-    /// Brings some world matrices up to date.
-    pub(super) fn update(&mut self, nodes: &[NodeId]) {
-        update(self.scene, self.pose, self.world, nodes);
-    }
-
-    pub(super) fn at(&self, node: NodeId) -> DVec3 {
-        self.world[node.index()].translation
-    }
-
-    /// Turns a node about its own joint, by a rotation in the world's axes as they were last updated.
-    pub(super) fn turn(&mut self, node: NodeId, turn: DQuat) {
-        let parent = self.parent_of(node).matrix3;
-        // An axis of rotation keeps its length under a scaled parent, and is reversed under a mirrored one.
-        let axis = (parent.transpose() * turn.xyz()).normalize_or_zero() * parent.determinant().signum();
-        let turn = DQuat::from_vec4((axis * turn.xyz().length()).extend(turn.w));
-        self.pose[node].rotation = (turn * self.pose[node].rotation).normalize();
-    }
-
-    /// Moves a node's joint to a place in the world.
-    pub(super) fn place(&mut self, node: NodeId, position: DVec3) {
-        let local = self.parent_of(node).inverse().transform_point3(position);
-        if local.is_finite() {
-            self.pose[node].translation = local;
+    /// Where it ends, given world matrices.
+    pub fn tip_at(&self, world: &[DAffine3]) -> DVec3 {
+        match self.tip {
+            Tip::Joint(joint) => world[joint.index()].translation,
+            Tip::Point(point) => world[self.bones[self.bones.len() - 1].index()].transform_point3(point),
         }
     }
 
-    fn parent_of(&self, node: NodeId) -> DAffine3 {
-        self.scene[node].parent.map_or(DAffine3::IDENTITY, |parent| self.world[parent.index()])
+    /// Each bone, from its joint to the next.
+    pub fn segments(&self, world: &[DAffine3]) -> Vec<DVec3> {
+        let joints = || self.bones.iter().map(|bone| world[bone.index()].translation);
+        joints().zip(joints().skip(1).chain([self.tip_at(world)])).map(|(from, to)| to - from).collect()
     }
-}
 
-/// Works out the world matrices of some nodes, which come parents first.
-pub(super) fn update(scene: &Scene, pose: &Pose, world: &mut [DAffine3], nodes: &[NodeId]) {
-    for &node in nodes {
-        let local = pose[node].matrix();
-        world[node.index()] = scene[node].parent.map_or(local, |parent| world[parent.index()] * local);
+    /// Its length when straight.
+    pub fn length(&self, world: &[DAffine3]) -> f64 {
+        self.segments(world).iter().map(|bone| bone.length()).sum()
     }
-}
 
-/// Where a leg's foot is, given world matrices.
-pub(super) fn placement(limb: &Limb, world: &[DAffine3]) -> Placement {
-    let rotation = match limb.leg.pointed {
-        true => DQuat::IDENTITY,
-        false => Transform::from_matrix(world[limb.leg.foot.index()]).rotation,
-    };
-    Placement { position: limb.leg.foot_at(world), rotation }
-}
-
-/// Each bone of a leg, from its joint to the next.
-pub(super) fn bones(limb: &Limb, world: &[DAffine3]) -> Vec<DVec3> {
-    let joints = || limb.leg.bones.iter().map(|bone| world[bone.index()].translation);
-    joints().zip(joints().skip(1).chain([limb.leg.end_at(world)])).map(|(from, to)| to - from).collect()
-}
-
-/// Puts a foot at a target, and returns by how much it missed. Bones keep their lengths.
-pub(super) fn solve(posed: &mut Posed, limb: &Limb, target: Placement) -> f64 {
-    let leg = &limb.leg;
-    let (bones, wanted) = (bones(limb, posed.world), target.position - posed.at(leg.hip()));
-    let hinges = leg.bones.iter().zip(&limb.hinges).map(|(bone, hinge)| hinge.carried_by(&posed.world[bone.index()]));
-    let bends = bend::bend(&bones, &hinges.collect::<Vec<_>>(), wanted.length());
-    let reached = bend::span(&bones, &bends);
-
-    // The knee follows the foot's heading. A sprawling leg swings about the upright, as its plane would else tip over.
-    let follow = yaw_of(target.rotation * placement(limb, posed.world).rotation.inverse());
-    let sideways = |span: DVec3| span.xz().length_squared() / span.length_squared().max(1e-18);
-    let swing = libm::atan2(wanted.xz().perp_dot(reached.xz()), wanted.xz().dot(reached.xz()));
-    let sprawl = if limb.sprawls { sideways(wanted).min(sideways(reached)) } else { 0.0 };
-    let yaw = DQuat::from_rotation_y(0.7 * follow * (1.0 - sprawl) + swing * sprawl);
-    let aim = DQuat::from_rotation_arc((yaw * reached).normalize_or(DVec3::NEG_Y), wanted.normalize_or(DVec3::NEG_Y));
-
-    for (&bone, turn) in leg.bones.iter().zip([aim * yaw].into_iter().chain(bends)) {
-        posed.turn(bone, turn);
+    /// Puts the tip as near a target as it can go, and leaves the world matrices to be updated.
+    ///
+    /// The chain is bent to the right span, turned about its root by `swivel`, and then aimed by the least turn.
+    /// `swivel` is given the spans that it has and that it needs, and so chooses where a knee or an elbow points.
+    pub fn reach(&self, posed: &mut Posed, target: DVec3, swivel: impl FnOnce(DVec3, DVec3) -> DQuat) {
+        let (segments, wanted) = (self.segments(posed.world), target - posed.at(self.bones[0]));
+        let hinges =
+            self.bones.iter().zip(&self.hinges).map(|(bone, hinge)| hinge.carried_by(&posed.world[bone.index()]));
+        let bends = bend::bend(&segments, &hinges.collect::<Vec<_>>(), wanted.length());
+        let reached = bend::span(&segments, &bends);
+        let swivel = swivel(reached, wanted);
+        let [from, to] = [swivel * reached, wanted].map(|span| span.normalize_or(DVec3::NEG_Y));
+        let turns = [DQuat::from_rotation_arc(from, to) * swivel].into_iter().chain(bends);
+        self.bones.iter().zip(turns).for_each(|(&bone, turn)| posed.turn(bone, turn));
     }
-    posed.update(&limb.nodes);
-    if let Ankle::Detached(_) = leg.ankle {
-        posed.place(leg.foot, leg.end_at(posed.world));
-    }
-    if !leg.pointed {
-        posed.turn(leg.foot, target.rotation * placement(limb, posed.world).rotation.inverse());
-    }
-    posed.update(&limb.nodes);
-    leg.foot_at(posed.world).distance(target.position)
 }

@@ -2,58 +2,59 @@
 
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 
-use super::contact::Contact;
-use super::{Track, contact, peel, trim};
-use crate::curve::smoothstep;
-use crate::locomotion::creature::Creature;
-use crate::locomotion::plan::Placement;
-use crate::locomotion::route::{Route, Underfoot};
-use crate::locomotion::signal::{blur, envelope, slope};
-use crate::stage::Stage;
+use super::contact::Plant;
+use super::leg::LegMotion;
+use super::{Planting, contact, peel, trim};
+use crate::floor::Floor;
+use crate::legs::Creature;
+use crate::signal::{blur, envelope, slope, smoothstep};
+use crate::space::Placement;
+
+/// How far ahead and back the body looks, in seconds: as it rises over a step, as it dips to reach a footprint, for
+/// the height of the ground, and for its own speed. A dip lasts half a step, and the others about a whole one.
+const RISING: f64 = 0.4;
+const DIPPING: f64 = 0.2;
+const LEVELLING: f64 = 0.3;
+const STEADYING: f64 = 0.4;
+/// The deepest crouch, as shares of the leg and of the hips' height.
+const DEEPEST_OF_LEG: f64 = 0.4;
+const DEEPEST_OF_HEIGHT: f64 = 0.6;
 
 /// For each frame, the rotation about the top node and then the translation that carry the body. It also moves the
-/// tracks' hips and, to spare it a crouch, peels heels and shortens contacts.
-pub(super) fn fit(
-    stage: &Stage,
-    creature: &Creature,
-    route: &Route,
-    tracks: &mut [Track],
-    tilt: f64,
-) -> Vec<Placement> {
-    let mut carriage = vec![Placement::default(); route.spots.len()];
-    let mut carry = |tracks: &mut [Track], moves: Vec<Placement>| {
+/// legs' hips and, to spare it a crouch, peels heels and shortens plants.
+pub(super) fn fit(planting: &Planting, legs: &mut [LegMotion]) -> Vec<Placement> {
+    let (Planting { creature, passage, .. }, floor) = (*planting, planting.floor());
+    let mut carriage = vec![Placement::default(); passage.spots.len()];
+    let mut carry = |legs: &mut [LegMotion], moves: Vec<Placement>| {
         for (frame, next) in moves.into_iter().enumerate() {
             let (moved, so_far) = (|point: DVec3| next.rotation * point + next.position, carriage[frame]);
             carriage[frame] = Placement { position: moved(so_far.position), rotation: next.rotation * so_far.rotation };
-            for track in tracks.iter_mut() {
-                track.hips[frame] = route.to_world(frame, moved(route.to_local(frame, track.hips[frame])));
+            for leg in legs.iter_mut() {
+                leg.hips[frame] = passage.to_world(frame, moved(passage.to_local(frame, leg.hips[frame])));
             }
         }
     };
-    let (floor, fitted) =
-        (Underfoot::new(stage, route, creature.length), over_footprints(stage, creature, route, tracks, tilt));
-    let belly = (!creature.is_biped()).then(|| belly_lifts(creature, route, floor, &fitted));
-    carry(tracks, fitted);
-    let ends = Ends::new(creature, tilt);
+    let fitted = over_footprints(planting, legs);
+    let belly = creature.bearing.has_belly.then(|| belly_lifts(creature, floor, &fitted));
+    carry(legs, fitted);
+    let ends = Ends::new(creature, planting.tilt);
     if let Some(belly) = belly {
-        let lifts = ends.most(tracks, &belly, room_to_swing);
-        carry(tracks, ends.raised(lifts.map(|lifts| envelope(&lifts, route.radius(0.4)))));
+        let lifts = ends.most(legs, &belly, room_to_swing);
+        carry(legs, ends.raised(lifts.map(|lifts| envelope(&lifts, passage.radius(RISING)))));
     }
 
-    for track in tracks.iter_mut() {
-        peel::heels(track, route);
-        contact::pin(track, Some(floor));
+    for leg in legs.iter_mut() {
+        peel::heels(leg, passage);
+        contact::pin(leg, Some(floor));
     }
-    // With more legs, one that overreaches is better lifted early than allowed to pull the body down.
-    let usual = if creature.is_biped() { 0.2 } else { 0.07 } * creature.length;
-    let deepest = (0.4 * creature.length).min(0.6 * creature.center.y.max(0.0));
-    trim::contacts(tracks, usual.min(deepest), deepest);
-    let drops = ends.most(tracks, &vec![0.0; route.spots.len()], |track| {
-        let frames = track.contacts.iter().flat_map(|contact| contact.frames.clone());
-        frames.map(|frame| (frame, track.drop_to_reach(frame).min(deepest))).collect()
+    let deepest = (DEEPEST_OF_LEG * creature.length).min(DEEPEST_OF_HEIGHT * creature.center.y.max(0.0));
+    trim::contacts(legs, (creature.bearing.usual_dip * creature.length).min(deepest), deepest);
+    let drops = ends.most(legs, &vec![0.0; passage.spots.len()], |leg| {
+        let frames = leg.plants.iter().flat_map(|plant| plant.frames.clone());
+        frames.map(|frame| (frame, leg.drop_to_reach(frame).min(deepest))).collect()
     });
-    let lowered = |drops: Vec<f64>| envelope(&drops, route.radius(0.2)).iter().map(|drop| -drop).collect();
-    carry(tracks, ends.raised(drops.map(lowered)));
+    let lowered = |drops: Vec<f64>| envelope(&drops, passage.radius(DIPPING)).iter().map(|drop| -drop).collect();
+    carry(legs, ends.raised(drops.map(lowered)));
     carriage
 }
 
@@ -67,23 +68,34 @@ struct Ends {
 }
 
 impl Ends {
+    /// Hips that are nearer than this, in leg lengths, move as one.
+    const LEAST_SPAN: f64 = 0.7;
+    /// The most that one end rises over the other, in radians.
+    const MOST_PITCH: f64 = 0.1;
+    /// A leg that is farther than this share of the span from the middle belongs to one end alone.
+    const AT_AN_END: f64 = 0.4;
+
     fn new(creature: &Creature, tilt: f64) -> Self {
         let hips = || creature.limbs.iter().map(|limb| limb.hip.z);
         let span = hips().fold(f64::MIN, f64::max) - hips().fold(f64::MAX, f64::min);
         Self {
             center: creature.center,
-            span: (span > 0.7 * creature.length).then_some(span),
-            most_pitch: 0.1 * tilt.clamp(0.0, 1.0),
+            span: (span > Self::LEAST_SPAN * creature.length).then_some(span),
+            most_pitch: Self::MOST_PITCH * tilt.clamp(0.0, 1.0),
         }
     }
 
     /// For each end and frame, the most that any of its legs asks for, and at least `least`.
-    fn most(&self, tracks: &[Track], least: &[f64], asks: impl Fn(&Track) -> Vec<(usize, f64)>) -> [Vec<f64>; 2] {
+    fn most(&self, legs: &[LegMotion], least: &[f64], asks: impl Fn(&LegMotion) -> Vec<(usize, f64)>) -> [Vec<f64>; 2] {
         let mut ends = [least.to_vec(), least.to_vec()];
-        for track in tracks {
-            let ahead = self.span.map_or(0.0, |span| (track.limb.hip.z - self.center.z) / span);
-            let asked = asks(track);
-            for (most, _) in ends.iter_mut().zip([ahead < 0.4, ahead > -0.4]).filter(|&(_, is_its_own)| is_its_own) {
+        for leg in legs {
+            let ahead = self.span.map_or(0.0, |span| (leg.limb.hip.z - self.center.z) / span);
+            let asked = asks(leg);
+            for (most, _) in ends
+                .iter_mut()
+                .zip([ahead < Self::AT_AN_END, ahead > -Self::AT_AN_END])
+                .filter(|&(_, is_its_own)| is_its_own)
+            {
                 asked.iter().for_each(|&(frame, amount)| most[frame] = most[frame].max(amount));
             }
         }
@@ -105,82 +117,93 @@ impl Ends {
 }
 
 /// The body over the plane that best fits the ground under its feet, leaning against its acceleration.
-fn over_footprints(stage: &Stage, creature: &Creature, route: &Route, tracks: &[Track], tilt: f64) -> Vec<Placement> {
-    let smoothing = route.radius(0.3);
-    let levels: Vec<Vec<f64>> = tracks.iter().map(|track| blur(&levels(track), smoothing)).collect();
-    let home = |track: &Track| {
-        let places = route.frames().map(|frame| route.to_local(frame, track.free[frame].position).xz());
-        places.sum::<DVec2>() / route.spots.len() as f64
+fn over_footprints(planting: &Planting, legs: &[LegMotion]) -> Vec<Placement> {
+    /// Below this speed, in legs a second, the gradient of the travel means little.
+    const CRAWLING: f64 = 0.3;
+    /// An animal on upright legs keeps its back nearly level across a slope: by this share.
+    const LEVEL_ACROSS: f64 = 0.7;
+    /// The steepest gradients of the tilt and of the lean.
+    const MOST_TILT: f64 = 1.2;
+    const MOST_LEAN: f64 = 0.4;
+    /// With less gravity than this, in metres a second squared, any turn would lay the body flat.
+    const LEAST_GRAVITY: f64 = 1.0;
+    let Planting { creature, passage, gravity, tilt, .. } = *planting;
+    let (bearing, smoothing) = (creature.bearing, passage.radius(LEVELLING));
+    let levels: Vec<Vec<f64>> = legs.iter().map(|leg| blur(&levels(leg), smoothing)).collect();
+    let home = |leg: &LegMotion| {
+        let places = passage.frames().map(|frame| passage.to_local(frame, leg.free[frame].position).xz());
+        places.sum::<DVec2>() / passage.spots.len() as f64
     };
-    let homes: Vec<DVec2> = tracks.iter().map(home).collect();
-    let count = tracks.len().max(1) as f64;
+    let homes: Vec<DVec2> = legs.iter().map(home).collect();
+    let count = legs.len().max(1) as f64;
     let middle = homes.iter().sum::<DVec2>() / count;
     let spread =
         homes.iter().map(|home| (home - middle) * (home - middle)).sum::<DVec2>() + 1e-3 * creature.length.powi(2);
 
-    let path: Vec<DVec3> = route.spots.iter().map(|spot| spot.position).collect();
-    let velocities = blur(&slope(&path), route.radius(0.4));
+    let velocities = blur(&passage.steps(), passage.radius(STEADYING));
     let accelerations = slope(&velocities);
     let (upright, pivot) = (1.0 - creature.sprawl(), creature.center);
 
     let fit = |frame: usize| {
         let level = levels.iter().map(|levels| levels[frame]).sum::<f64>() / count;
-        let tipped = if creature.is_biped() {
-            // Two legs stay upright, but for leaning into a climb.
-            let velocity = route.rotation(frame).inverse() * velocities[frame];
-            let steady = velocity.xz().length_squared() + (0.3 * creature.length / route.fps).powi(2);
-            DVec2::new(0.0, -0.25 * velocity.y.max(0.0) * velocity.z / steady)
-        } else {
-            // An animal on upright legs keeps its back nearly level across a slope.
-            let rises = homes.iter().zip(&levels).map(|(home, levels)| (home - middle) * (levels[frame] - level));
-            rises.sum::<DVec2>() / spread * DVec2::new(1.0 - 0.7 * upright, 1.0)
-        };
-        let pushed = (route.rotation(frame).inverse() * accelerations[frame]).xz() * route.fps.powi(2)
-            / stage.take.gravity.max(1.0);
-        let leaning =
-            (pushed * DVec2::new(0.65, if creature.is_biped() { 0.4 } else { 0.0 }) * upright).clamp_length_max(0.4);
+        let rises = homes.iter().zip(&levels).map(|(home, levels)| (home - middle) * (levels[frame] - level));
+        let gradient = rises.sum::<DVec2>() / spread * DVec2::new(1.0 - LEVEL_ACROSS * upright, 1.0);
+        let velocity = passage.rotation(frame).inverse() * velocities[frame];
+        let steady = velocity.xz().length_squared() + (CRAWLING * creature.length / passage.fps).powi(2);
+        let climbing = DVec2::new(0.0, -bearing.leans_uphill * velocity.y.max(0.0) * velocity.z / steady);
+        let tipped = gradient * bearing.follows_ground + climbing;
+        let pushed = (passage.rotation(frame).inverse() * accelerations[frame]).xz() * passage.fps.powi(2)
+            / gravity.max(LEAST_GRAVITY);
+        let leaning = (pushed * DVec2::from(bearing.leans_by) * upright).clamp_length_max(MOST_LEAN);
         let toward = |way: DVec2| DQuat::from_rotation_arc(DVec3::Y, DVec3::new(way.x, 1.0, way.y).normalize());
         // It tilts about its own middle, and leans about its feet.
-        let (tilting, lean) = (toward(-tipped.clamp_length_max(1.2) * tilt), toward(leaning * tilt));
-        let position = lean * (pivot - tilting * pivot) + DVec3::Y * (level - route.spots[frame].position.y);
+        let (tilting, lean) = (toward(-tipped.clamp_length_max(MOST_TILT) * tilt), toward(leaning * tilt));
+        let position = lean * (pivot - tilting * pivot) + DVec3::Y * (level - passage.spots[frame].position.y);
         Placement { position, rotation: lean * tilting }
     };
-    route.frames().map(fit).collect()
+    passage.frames().map(fit).collect()
 }
 
 /// The height of the ground that a foot stands on, or is between.
-fn levels(track: &Track) -> Vec<f64> {
-    let mut levels = Vec::with_capacity(track.free.len());
-    for contact in &track.contacts {
-        let (from, to) = (levels.last().copied().unwrap_or(contact.ground.height), contact.ground.height);
-        let swing = contact.frames.start - levels.len();
+fn levels(leg: &LegMotion) -> Vec<f64> {
+    let mut levels = Vec::with_capacity(leg.free.len());
+    for plant in &leg.plants {
+        let (from, to) = (levels.last().copied().unwrap_or(plant.ground.height), plant.ground.height);
+        let swing = plant.frames.start - levels.len();
         levels.extend((1..=swing).map(|step| from + (to - from) * smoothstep(step as f64 / (swing + 1) as f64)));
-        levels.resize(contact.frames.end, to);
+        levels.resize(plant.frames.end, to);
     }
-    levels.resize(track.free.len(), levels.last().copied().unwrap_or(0.0));
+    levels.resize(leg.free.len(), levels.last().copied().unwrap_or(0.0));
     levels
 }
 
-/// How far a low body must rise to keep half the room under it that it has on level ground.
-fn belly_lifts(creature: &Creature, route: &Route, floor: Underfoot, carriage: &[Placement]) -> Vec<f64> {
+/// How far a low body must rise to keep some of the room under it that it has on level ground.
+fn belly_lifts(creature: &Creature, floor: Floor, carriage: &[Placement]) -> Vec<f64> {
+    /// The share of that room.
+    const ROOM: f64 = 0.5;
+    /// In leg lengths. Any higher, and its legs would not reach the ground.
+    const MOST: f64 = 0.5;
+    let passage = floor.passage;
     let lift = |frame: usize| {
         let needs = creature.belly.iter().map(|&point| {
-            let carried = route.to_world(frame, carriage[frame].rotation * point + carriage[frame].position);
-            floor.at(frame, carried.xz()).height + point.y.min(0.5 * point.y) - carried.y
+            let carried = passage.to_world(frame, carriage[frame].rotation * point + carriage[frame].position);
+            floor.at(frame, carried.xz()).height + point.y.min(ROOM * point.y) - carried.y
         });
-        needs.fold(0.0, f64::max).min(0.5 * creature.length)
+        needs.fold(0.0, f64::max).min(MOST * creature.length)
     };
-    route.frames().map(lift).collect()
+    passage.frames().map(lift).collect()
 }
 
 /// Frames at which an upright leg swings onto a step, with how far its hip must rise for it not to fold right up.
-fn room_to_swing(track: &Track) -> Vec<(usize, f64)> {
-    let climbs = track.contacts.array_windows().filter(|[_, to]| to.riser > 0.0 && !track.limb.sprawls);
+fn room_to_swing(leg: &LegMotion) -> Vec<(usize, f64)> {
+    /// How far the hip stays above the foot, in leg lengths.
+    const HEADROOM: f64 = 0.55;
+    let climbs = leg.plants.array_windows().filter(|[_, to]| to.riser > 0.0 && !leg.limb.sprawls);
     let frames = climbs.flat_map(|[from, to]| {
         (from.frames.end.midpoint(to.frames.start)..=to.frames.start).map(move |frame| (frame, to))
     });
-    let lift = |frame: usize, to: &Contact| {
-        to.ground.height + track.free[frame].position.y + 0.55 * track.limb.leg.length - track.hips[frame].y
+    let lift = |frame: usize, to: &Plant| {
+        to.ground.height + leg.free[frame].position.y + HEADROOM * leg.length() - leg.hips[frame].y
     };
     frames.map(|(frame, to)| (frame, lift(frame, to))).collect()
 }

@@ -8,18 +8,26 @@ use std::ops::Range;
 use glam::{DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
 use stride_scene::GroundHit;
 
-use super::Track;
+use super::leg::LegMotion;
 use super::peel::Peel;
-use crate::locomotion::plan::{Placement, yaw_of};
-use crate::locomotion::route::{Underfoot, plane_height};
+use crate::floor::{Floor, plane_height};
+use crate::space::{Placement, yaw_of};
 
 /// Ground that is farther than this from a footprint's plane, in leg lengths, belongs to another tread.
 pub(super) const SAME_SURFACE: f64 = 0.03;
 /// A point that is this near the ground, in leg lengths, touches it.
 const TOUCHING: f64 = 0.004;
+/// One that is farther than this, in leg lengths, cannot be brought to touch by bumps, so the ground is not felt there.
+const NEAR: f64 = 0.015;
+/// A foot that tips by more than this in one frame, in radians, has left the ground however low it is: a player would
+/// show it cutting through the ground between those two keys.
+const FLICK: f64 = 0.4;
+/// How much worse a pivot is for moving about the sole than for being as far off the ground. A point that another
+/// joint drags would drag the whole foot, if that were held by it.
+const COST_OF_DRAG: f64 = 2.0;
 
 /// One plant of a foot.
-pub(super) struct Contact {
+pub(super) struct Plant {
     pub(super) frames: Range<usize>,
     /// The frames that the plan wanted, of which some may be out of reach.
     pub(super) planned: Range<usize>,
@@ -35,11 +43,9 @@ pub(super) struct Contact {
     pub(super) peel: Peel,
 }
 
-impl Contact {
-    /// A foot that flicks over within one frame has left the ground, however low it is: a player would show it
-    /// cutting through the ground between those two keys.
+impl Plant {
+    /// It ends where the foot flicks over.
     pub(super) fn new(mut frames: Range<usize>, free: &[Placement]) -> Self {
-        const FLICK: f64 = 0.4;
         let flicks = |frame: usize| {
             let turn = free[frame + 1].rotation * free[frame].rotation.inverse();
             (turn * DVec3::Y).y < libm::cos(FLICK)
@@ -62,36 +68,36 @@ impl Contact {
 }
 
 /// Places a foot through all its contacts. With no floor, it rolls on each footprint's plane.
-pub(super) fn pin(track: &mut Track, floor: Option<Underfoot>) {
-    for index in 0..track.contacts.len() {
-        let placed = roll(track, &track.contacts[index], floor);
-        track.placed[track.contacts[index].frames.clone()].copy_from_slice(&placed);
+pub(super) fn pin(leg: &mut LegMotion, floor: Option<Floor>) {
+    for index in 0..leg.plants.len() {
+        let placed = roll(leg, &leg.plants[index], floor);
+        leg.placed[leg.plants[index].frames.clone()].copy_from_slice(&placed);
     }
 }
 
 /// The foot at each frame of a contact.
-pub(super) fn roll(track: &Track, contact: &Contact, floor: Option<Underfoot>) -> Vec<Placement> {
-    let (start, leg) = (contact.frames.start, &track.limb.leg);
+pub(super) fn roll(leg: &LegMotion, plant: &Plant, floor: Option<Floor>) -> Vec<Placement> {
+    let (start, length) = (plant.frames.start, leg.length());
     let mut placed: Vec<Placement> =
-        rotations(track, contact).map(|rotation| Placement { rotation, position: DVec3::ZERO }).collect();
+        rotations(leg, plant).map(|rotation| Placement { rotation, position: DVec3::ZERO }).collect();
 
     // The points of the sole that are near the ground, each with the height that the joint needs for it to touch.
     let mut low: Vec<(usize, f64)> = Vec::new();
     let settle = |frame: usize, rotation: DQuat, joint: DVec2, low: &mut Vec<(usize, f64)>| {
-        let (turn, sole) = (DMat3::from_quat(rotation), track.soles.at(frame));
+        let (turn, sole) = (DMat3::from_quat(rotation), leg.soles.at(frame));
         let on_plane = |point: &DVec3| {
             let offset = turn * *point;
-            plane_height(&contact.ground, joint + offset.xz() - contact.middle) - offset.y
+            plane_height(&plant.ground, joint + offset.xz() - plant.middle) - offset.y
         };
         low.clear();
         low.extend(sole.iter().map(on_plane).enumerate());
-        let near = highest(low) - 0.015 * leg.length;
+        let near = highest(low) - NEAR * length;
         low.retain(|&(_, height)| height >= near);
         if let Some(floor) = floor {
             for (point, height) in low.iter_mut() {
                 let offset = turn * sole[*point];
                 let real = floor.at(frame, joint + offset.xz()).height - offset.y;
-                if (real - *height).abs() < SAME_SURFACE * leg.length {
+                if (real - *height).abs() < SAME_SURFACE * length {
                     *height = real;
                 }
             }
@@ -100,21 +106,21 @@ pub(super) fn roll(track: &Track, contact: &Contact, floor: Option<Underfoot>) -
     };
     let mut place = |frame: usize, from: Option<usize>| {
         let rotation = placed[frame - start].rotation;
-        let mut joint = from.map_or(contact.anchor, |from| placed[from - start].position.xz());
-        if let Some(from) = from.filter(|_| !leg.pointed) {
-            let (before, now) = (track.soles.at(from), track.soles.at(frame));
+        let mut joint = from.map_or(plant.anchor, |from| placed[from - start].position.xz());
+        if let Some(from) = from.filter(|_| !leg.limb.leg.pointed) {
+            let (before, now) = (leg.soles.at(from), leg.soles.at(frame));
             let height = settle(frame, rotation, joint, &mut low);
-            // A point that another joint drags about the sole would drag the whole foot, if that were held by it.
-            let unfit = |&(point, needs): &(usize, f64)| height - needs + 2.0 * before[point].distance(now[point]);
-            let touching = low.iter().filter(|&&(_, needs)| height - needs < TOUCHING * leg.length);
+            let unfit =
+                |&(point, needs): &(usize, f64)| height - needs + COST_OF_DRAG * before[point].distance(now[point]);
+            let touching = low.iter().filter(|&&(_, needs)| height - needs < TOUCHING * length);
             let pivot = touching.min_by(|a, b| unfit(a).total_cmp(&unfit(b))).map_or(0, |&(point, _)| point);
             joint += (placed[from - start].rotation * before[pivot] - rotation * now[pivot]).xz();
         }
         placed[frame - start].position = DVec3::new(joint.x, settle(frame, rotation, joint, &mut low), joint.y);
     };
-    place(contact.flat, None);
-    (contact.flat + 1..contact.frames.end).for_each(|frame| place(frame, Some(frame - 1)));
-    (start..contact.flat).rev().for_each(|frame| place(frame, Some(frame + 1)));
+    place(plant.flat, None);
+    (plant.flat + 1..plant.frames.end).for_each(|frame| place(frame, Some(frame - 1)));
+    (start..plant.flat).rev().for_each(|frame| place(frame, Some(frame + 1)));
     placed
 }
 
@@ -123,15 +129,15 @@ fn highest(points: &[(usize, f64)]) -> f64 {
 }
 
 /// The plan's own roll, held to one heading and turned to the ground's slope. On a stair, it lands flat.
-fn rotations(track: &Track, contact: &Contact) -> impl Iterator<Item = DQuat> {
-    let flat = track.free[contact.flat].rotation.inverse();
-    let yaw = move |frame: usize| yaw_of(track.free[frame].rotation * flat);
-    let mean = contact.planned.clone().map(yaw).sum::<f64>() / contact.planned.len() as f64;
-    let pointed = track.limb.leg.pointed;
-    let slope = DQuat::from_rotation_arc(DVec3::Y, contact.ground.normal);
-    contact.frames.clone().map(move |frame| {
-        let shown = if contact.riser == 0.0 { frame } else { frame.max(contact.flat) };
-        let held = slope * DQuat::from_rotation_y(mean - yaw(shown)) * track.free[shown].rotation;
-        if pointed { track.free[frame].rotation } else { contact.peel.at(frame) * held }
+fn rotations(leg: &LegMotion, plant: &Plant) -> impl Iterator<Item = DQuat> {
+    let flat = leg.free[plant.flat].rotation.inverse();
+    let yaw = move |frame: usize| yaw_of(leg.free[frame].rotation * flat);
+    let mean = plant.planned.clone().map(yaw).sum::<f64>() / plant.planned.len() as f64;
+    let pointed = leg.limb.leg.pointed;
+    let slope = DQuat::from_rotation_arc(DVec3::Y, plant.ground.normal);
+    plant.frames.clone().map(move |frame| {
+        let shown = if plant.riser == 0.0 { frame } else { frame.max(plant.flat) };
+        let held = slope * DQuat::from_rotation_y(mean - yaw(shown)) * leg.free[shown].rotation;
+        if pointed { leg.free[frame].rotation } else { plant.peel.at(frame) * held }
     })
 }

@@ -3,9 +3,35 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use stride_scene::GroundHit;
 
-use super::Track;
 use super::contact::{self, SAME_SURFACE};
-use crate::locomotion::route::{Route, Underfoot, plane_height};
+use super::leg::LegMotion;
+use crate::floor::{Floor, plane_height};
+use crate::passage::Passage;
+
+/// The half size of the footprint of a pointed leg, and the least of any, in leg lengths.
+const LEAST_SOLE: f64 = 0.02;
+/// The room that a foot likes to have from an edge or a riser, in leg lengths.
+const ROOM: f64 = 0.04;
+/// Other places are tried this far apart, in leg lengths, and up to this many each way.
+const SHIFT: f64 = 0.015;
+const MOST_SHIFTS: u8 = 20;
+/// Ground whose normal is less upright than this is too steep to stand on.
+const STEEPEST: f64 = 0.6;
+/// Feet whose middles are nearer than this share of their sizes are well onto each other. Those that only brush are
+/// left as the animator had them.
+const OVERLAPPING: f64 = 0.7;
+
+/// How bad each thing about a place is. A foot may hang over an edge if it must, but it cannot be inside a riser.
+mod cost {
+    /// Inside a riser, on another foot, or too steep.
+    pub(super) const IMPOSSIBLE: f64 = 10.0;
+    pub(super) const BY_A_RISER: f64 = 2.0;
+    pub(super) const OVER_AN_EDGE: f64 = 1.0;
+    pub(super) const BY_AN_EDGE: f64 = 0.5;
+    /// Of each shift from the plan. Moving aside spoils a gait more than a longer or a shorter step does.
+    pub(super) const ALONG: f64 = 0.25;
+    pub(super) const ASIDE: f64 = 0.5;
+}
 
 /// A sole's extent in plan.
 #[derive(Clone, Copy)]
@@ -17,65 +43,62 @@ struct Outline {
 }
 
 /// Fixes the anchor and the ground of every contact, earliest first.
-pub(super) fn place_all(tracks: &mut [Track], route: &Route, floor: Underfoot) {
-    let contacts = |(leg, track): (usize, &Track)| {
-        track.contacts.iter().enumerate().map(|(index, contact)| (contact.frames.start, leg, index)).collect::<Vec<_>>()
+pub(super) fn place_all(legs: &mut [LegMotion], floor: Floor) {
+    let starts = |(which, leg): (usize, &LegMotion)| {
+        leg.plants.iter().enumerate().map(|(index, plant)| (plant.frames.start, which, index)).collect::<Vec<_>>()
     };
-    let mut order: Vec<(usize, usize, usize)> = tracks.iter().enumerate().flat_map(contacts).collect();
+    let mut order: Vec<(usize, usize, usize)> = legs.iter().enumerate().flat_map(starts).collect();
     order.sort_unstable();
 
     // For each leg, its latest footprint and the frame at which it leaves it.
-    let mut standing: Vec<Option<(Outline, usize)>> = vec![None; tracks.len()];
-    for (start, leg, index) in order {
-        let track = &mut tracks[leg];
-        let planned = as_planned(track, index, route);
+    let mut standing: Vec<Option<(Outline, usize)>> = vec![None; legs.len()];
+    for (start, which, index) in order {
+        let leg = &mut legs[which];
+        let planned = as_planned(leg, index, floor.passage);
         let others: Vec<Outline> =
             standing.iter().flatten().filter(|(_, end)| *end > start).map(|(outline, _)| *outline).collect();
-        let (contact, length) = (&mut track.contacts[index], track.limb.leg.length);
-        let (outline, ground) = best_near(planned, &others, length, |plan| floor.at(contact.flat, plan));
-        contact.anchor += outline.middle - planned.middle;
-        (contact.middle, contact.ground) = (outline.middle, ground);
-        contact.riser = standing[leg].map_or(0.0, |(before, _)| {
+        let (length, plant) = (leg.length(), &mut leg.plants[index]);
+        let (outline, ground) = best_near(planned, &others, length, |plan| floor.at(plant.flat, plan));
+        plant.anchor += outline.middle - planned.middle;
+        (plant.middle, plant.ground) = (outline.middle, ground);
+        plant.riser = standing[which].map_or(0.0, |(before, _)| {
             floor.riser(start, before.middle, outline.middle).map_or(0.0, |riser| riser.rise)
         });
-        standing[leg] = Some((outline, contact.frames.end));
+        standing[which] = Some((outline, plant.frames.end));
     }
 }
 
 /// Anchors a contact where its foot strays least from the plan.
-fn as_planned(track: &mut Track, index: usize, route: &Route) -> Outline {
-    let frames = track.contacts[index].frames.clone();
+fn as_planned(leg: &mut LegMotion, index: usize, passage: &Passage) -> Outline {
+    let frames = leg.plants[index].frames.clone();
     let middle = frames.start.midpoint(frames.end - 1);
     // The joint is lowest over the sole when the foot is flat. Among equals, take the middle of the contact.
     let tipped = |&frame: &usize| {
-        let heights = track.soles.at(frame).iter().map(|point| (track.free[frame].rotation * *point).y);
+        let heights = leg.soles.at(frame).iter().map(|point| (leg.free[frame].rotation * *point).y);
         let (count, sum, lowest) =
             heights.fold((0.0, 0.0, f64::MAX), |(n, sum, low), y| (n + 1.0, sum + y, y.min(low)));
-        sum / count - lowest + 1e-3 * track.limb.leg.length * frame.abs_diff(middle) as f64 / frames.len() as f64
+        sum / count - lowest + 1e-3 * leg.length() * frame.abs_diff(middle) as f64 / frames.len() as f64
     };
     let flat = frames
         .clone()
         .map(|frame| (tipped(&frame), frame))
         .min_by(|a, b| a.0.total_cmp(&b.0))
         .map_or(middle, |best| best.1);
-    track.contacts[index].flat = flat;
+    leg.plants[index].flat = flat;
 
-    let rolled = contact::roll(track, &track.contacts[index], None);
+    let rolled = contact::roll(leg, &leg.plants[index], None);
     let strayed =
-        rolled.iter().zip(&track.free[frames.clone()]).map(|(rolled, free)| (free.position - rolled.position).xz());
+        rolled.iter().zip(&leg.free[frames.clone()]).map(|(rolled, free)| (free.position - rolled.position).xz());
     let anchor = strayed.sum::<DVec2>() / frames.len() as f64;
-    track.contacts[index].anchor = anchor;
+    leg.plants[index].anchor = anchor;
 
-    let (rotation, forward) = (rolled[flat - frames.start].rotation, (route.rotation(flat) * DVec3::Z).xz());
+    let (rotation, forward) = (rolled[flat - frames.start].rotation, (passage.rotation(flat) * DVec3::Z).xz());
     let along = |point: &DVec3| (rotation * *point).xz().rotate(forward.with_y(-forward.y));
     let extent = |(low, high): (DVec2, DVec2), point: DVec2| (low.min(point), high.max(point));
-    let (low, high) = track.soles.at(flat).iter().map(along).fold((DVec2::ZERO, DVec2::ZERO), extent);
-    let least = DVec2::splat(0.02 * track.limb.leg.length);
-    let (center, half) = if track.limb.leg.pointed {
-        (DVec2::ZERO, least)
-    } else {
-        (low.midpoint(high), ((high - low) / 2.0).max(least))
-    };
+    let (low, high) = leg.soles.at(flat).iter().map(along).fold((DVec2::ZERO, DVec2::ZERO), extent);
+    let least = DVec2::splat(LEAST_SOLE * leg.length());
+    let (center, half) =
+        if leg.limb.leg.pointed { (DVec2::ZERO, least) } else { (low.midpoint(high), ((high - low) / 2.0).max(least)) };
     Outline { middle: anchor + forward.rotate(center), ahead: forward * half.x, aside: forward.perp() * half.y }
 }
 
@@ -85,19 +108,15 @@ fn best_near(
     length: f64,
     ground: impl Fn(DVec2) -> GroundHit,
 ) -> (Outline, GroundHit) {
-    const STEP: f64 = 0.015;
-    const COST_OF_A_STEP: f64 = 0.25;
     let mut best = (planned, planned.judge(others, length, &ground));
     let (ahead, aside) = (planned.ahead.normalize(), planned.aside.normalize());
-    for steps in 1..=20 {
-        let moving = COST_OF_A_STEP * f64::from(steps);
-        // Moving aside spoils a gait more than a longer or a shorter step does.
-        for (way, dearer) in [(ahead, 1.0), (-ahead, 1.0), (aside, 2.0), (-aside, 2.0)] {
-            if moving * dearer < best.1.0 {
-                let outline = Outline { middle: planned.middle + way * STEP * f64::from(steps) * length, ..planned };
+    for shifts in (1..=MOST_SHIFTS).map(f64::from) {
+        for (way, each) in [(ahead, cost::ALONG), (-ahead, cost::ALONG), (aside, cost::ASIDE), (-aside, cost::ASIDE)] {
+            if shifts * each < best.1.0 {
+                let outline = Outline { middle: planned.middle + way * SHIFT * shifts * length, ..planned };
                 let (cost, hit) = outline.judge(others, length, &ground);
-                if cost + moving * dearer < best.1.0 {
-                    best = (outline, (cost + moving * dearer, hit));
+                if cost + shifts * each < best.1.0 {
+                    best = (outline, (cost + shifts * each, hit));
                 }
             }
         }
@@ -108,24 +127,22 @@ fn best_near(
 impl Outline {
     /// How bad a place it is to stand, where 0 is sound, and the plane that the foot would lie on.
     fn judge(&self, others: &[Outline], length: f64, ground: &impl Fn(DVec2) -> GroundHit) -> (f64, GroundHit) {
-        const ROOM: f64 = 0.04;
         const RING: [(f64, f64); 8] =
             [(1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0), (1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)];
         let mut hit = ground(self.middle);
         let rise = |offset: DVec2| ground(self.middle + offset).height - plane_height(&hit, offset);
         let roomy = |half: DVec2| half + half.normalize() * ROOM * length;
-        let mut cost = if hit.normal.y < 0.6 { 10.0 } else { 0.0 };
+        let mut cost = if hit.normal.y < STEEPEST { cost::IMPOSSIBLE } else { 0.0 };
         let mut rises = [0.0; 8];
         for (index, (ahead, aside)) in RING.into_iter().enumerate() {
             let (inner, outer) =
                 (self.ahead * ahead + self.aside * aside, roomy(self.ahead) * ahead + roomy(self.aside) * aside);
             rises[index] = rise(inner);
-            // A foot may hang over an edge if it must, but it cannot be inside a riser.
             cost += match (rises[index] / (SAME_SURFACE * length), rise(outer) / (SAME_SURFACE * length)) {
-                (1.0.., _) => 10.0,
-                (_, 1.0..) => 2.0,
-                (..-1.0, _) => 1.0,
-                (_, ..-1.0) => 0.5,
+                (1.0.., _) => cost::IMPOSSIBLE,
+                (_, 1.0..) => cost::BY_A_RISER,
+                (..-1.0, _) => cost::OVER_AN_EDGE,
+                (_, ..-1.0) => cost::BY_AN_EDGE,
                 _ => 0.0,
             };
         }
@@ -135,14 +152,14 @@ impl Outline {
             let steeper = gradient(self.ahead, rises[0], rises[1]) + gradient(self.aside, rises[2], rises[3]);
             hit.normal = (hit.normal / hit.normal.y - DVec3::new(steeper.x, 0.0, steeper.y)).normalize();
         }
-        (cost + 10.0 * others.iter().filter(|other| self.overlaps(other)).count() as f64, hit)
+        (cost + cost::IMPOSSIBLE * others.iter().filter(|other| self.overlaps(other)).count() as f64, hit)
     }
 
-    /// Whether one is well onto the other. Feet that only brush are left as the animator had them.
     fn overlaps(&self, other: &Self) -> bool {
         let apart = other.middle - self.middle;
-        let within =
-            |own: DVec2, others: DVec2| apart.dot(own.normalize()).abs() < 0.7 * (own.length() + others.length());
+        let within = |own: DVec2, others: DVec2| {
+            apart.dot(own.normalize()).abs() < OVERLAPPING * (own.length() + others.length())
+        };
         within(self.ahead, other.ahead) && within(self.aside, other.aside)
     }
 }

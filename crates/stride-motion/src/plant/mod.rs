@@ -1,4 +1,4 @@
-//! Planting: from a plan on level ground to feet that hold still on the real one.
+//! Planting: from any poses, and a plan of contacts on level ground, to feet that hold still on the real one.
 //!
 //! After Kovar, Schreiner and Gleicher, "Footskate Cleanup for Motion Capture Editing" (2002). Every footfall is
 //! known beforehand, so each footprint is fixed first, then the body is fitted to all of them, and then each leg.
@@ -6,215 +6,124 @@
 mod body;
 mod contact;
 mod footprint;
-mod layers;
+mod leg;
 mod peel;
+mod plan;
 mod report;
 mod swing;
+#[cfg(test)]
+mod tests;
 mod trim;
 
-use glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};
-use stride_scene::Pose;
+use glam::{DQuat, DVec3};
+use stride_scene::{Ground, Pose, Scene};
 
-use self::contact::Contact;
-use super::creature::{Creature, Limb};
-use super::ik::{self, Posed};
-use super::plan::{FootPlan, Placement};
-use super::route::{Route, Underfoot};
-use super::{Plant, Walk};
-use crate::Problem;
-use crate::stage::Stage;
+use self::leg::LegMotion;
+pub use self::plan::FootPlan;
+pub use self::report::{Fault, Outcome, Planted, Shortfall};
+use crate::floor::Floor;
+use crate::legs::Creature;
+use crate::passage::Passage;
+use crate::posed::{Posed, matrices};
+use crate::space::Placement;
 
-/// One leg through the whole route. Placements and hips are in the world.
-struct Track<'a> {
-    limb: &'a Limb,
-    /// Where the base pose has the foot, in the legs' own space.
-    posed: Vec<DVec3>,
-    /// Where the plan has the foot, with heights from y = 0.
-    free: Vec<Placement>,
-    /// Where it really goes.
-    placed: Vec<Placement>,
-    contacts: Vec<Contact>,
-    clearance: f64,
-    soles: Soles,
-    hips: Vec<DVec3>,
-    reaches: Vec<Reach>,
+/// A sole that the shin pulls on changes shape as the leg bends, so it is measured and placed this many times.
+const PASSES_FOR_A_SOFT_SOLE: usize = 3;
+/// No foot is folded up nearer its hip's height than this, in leg lengths, or the leg would flip over.
+const BELOW_THE_HIP: f64 = 0.15;
+
+/// Multiplies the length of a creature's leg, given by its index, in a pose.
+pub type Lengthen<'a> = &'a dyn Fn(&mut Pose, usize, f64);
+
+/// Whose feet are planted, and where.
+#[derive(Clone, Copy)]
+pub struct Planting<'a> {
+    /// The skeleton.
+    pub scene: &'a Scene,
+    /// Its legs.
+    pub creature: &'a Creature,
+    /// What carries the poses through the world.
+    pub passage: &'a Passage,
+    /// What they stand on.
+    pub ground: &'a Ground,
+    /// In metres a second squared, for leaning.
+    pub gravity: f64,
+    /// A factor on the body's tilt and lean.
+    pub tilt: f64,
+    /// Whether the poses bend the knees as an animator wants them, and do not leave that to planting.
+    pub keeps_knees: bool,
+    /// For the legs that may stretch.
+    pub lengthen: Option<Lengthen<'a>>,
 }
 
-/// How far from the hip the ankle may be at one frame, before any stretch.
-struct Reach {
-    /// With the knee about as bent as the animator has it, and well short of locking.
-    easy: f64,
-    /// A knee snaps as it nears straight, so this stops short of that, unless the animator has it straighter.
-    most: f64,
-    /// The sum of the bones' lengths.
-    straight: f64,
-}
-
-impl Reach {
-    fn new(bones: &[DVec3], procedural: bool) -> Self {
-        let (straight, now) = (length(bones), bones.iter().sum::<DVec3>().length());
-        let most = match bones.len() {
-            2 if procedural => now.clamp(0.97 * straight, 0.995 * straight),
-            2 => now.max(now + 0.7 * (0.99 * straight - now)),
-            _ => now + 0.7 * (straight - now),
-        };
-        let easy = if procedural { most } else { now + 0.25 * (most - now) };
-        Self { easy: easy.min(0.98 * straight), most, straight }
-    }
-}
-
-/// The points of a sole at each frame, from its joint and in its own axes.
-#[derive(Default)]
-struct Soles {
-    points: Vec<DVec3>,
-    each: usize,
-}
-
-impl Soles {
-    fn at(&self, frame: usize) -> &[DVec3] {
-        &self.points[frame * self.each..][..self.each]
+impl<'a> Planting<'a> {
+    /// For poses that need no more than their feet held, as a take's do.
+    pub fn new(scene: &'a Scene, creature: &'a Creature, passage: &'a Passage, ground: &'a Ground) -> Self {
+        Self { scene, creature, passage, ground, gravity: 1.0, tilt: 0.0, keeps_knees: true, lengthen: None }
     }
 
-    fn push(&mut self, limb: &Limb, world: &[DAffine3]) {
-        let (foot, before) = (ik::placement(limb, world), self.points.len());
-        let into_foot = glam::DMat3::from_quat(foot.rotation.inverse());
-        self.points.extend(limb.leg.sole.points(world).map(|point| into_foot * (point - foot.position)));
-        self.each = self.points.len() - before;
-    }
-}
+    /// Plants the feet. There is a pose for each frame of the passage, and a plan for each leg.
+    pub fn plant(&self, poses: &mut [Pose], feet: &[FootPlan]) -> Outcome {
+        let mut legs = LegMotion::of_all(self, poses, feet);
+        footprint::place_all(&mut legs, self.floor());
+        legs.iter_mut().for_each(|leg| contact::pin(leg, None));
+        let carriage = body::fit(self, &mut legs);
 
-pub(super) fn plant(
-    stage: &Stage,
-    creature: &Creature,
-    mut walk: Walk,
-    take: &mut [Pose],
-    problems: &mut Vec<Problem>,
-) -> Vec<Plant> {
-    layers::merge(stage, creature, &mut walk, take);
-    let Walk { route, mut poses, feet, origin, tilt } = walk;
-    let floor = Underfoot::new(stage, &route, creature.length);
-
-    let mut tracks = tracks(stage, creature, &route, &poses, &feet);
-    footprint::place_all(&mut tracks, &route, floor);
-    tracks.iter_mut().for_each(|track| contact::pin(track, None));
-    let carriage = body::fit(stage, creature, &route, &mut tracks, tilt);
-
-    // A sole that the shin pulls on changes shape as the leg bends, so it is measured and placed again.
-    let passes = if tracks.iter().all(|track| track.limb.rigid_sole) { 1 } else { 3 };
-    let mut misses = vec![vec![0.0; poses.len()]; tracks.len()];
-    let mut world = vec![DAffine3::IDENTITY; stage.rig.scene.nodes.len()];
-    for pass in 1..=passes {
-        // Feeling the ground is slow, and does little to a sole's shape, so only the last pass does.
-        let floor = (pass == passes).then_some(floor);
-        if pass > 1 {
-            tracks.iter_mut().for_each(|track| contact::pin(track, floor));
+        let passes = if legs.iter().all(|leg| leg.limb.rigid_sole) { 1 } else { PASSES_FOR_A_SOFT_SOLE };
+        for pass in 1..=passes {
+            // Feeling the ground is slow, and does little to a sole's shape, so only the last pass does.
+            let floor = (pass == passes).then(|| self.floor());
+            if pass > 1 {
+                legs.iter_mut().for_each(|leg| contact::pin(leg, floor));
+            }
+            swing::fill(&mut legs, self.passage, floor);
+            self.bend_legs(poses, &mut legs, (pass == 1).then_some(&carriage[..]), pass == passes);
         }
-        swing::fill(&mut tracks, &route, floor);
-        tracks.iter_mut().for_each(|track| track.soles.points.clear());
+        Outcome::new(self.passage, &legs)
+    }
+
+    fn floor(&self) -> Floor<'a> {
+        Floor { ground: self.ground, passage: self.passage, leg_length: self.creature.length }
+    }
+
+    /// One pass over the poses. The first moves the body, and all but the last measure the soles again.
+    fn bend_legs(&self, poses: &mut [Pose], legs: &mut [LegMotion], carriage: Option<&[Placement]>, is_last: bool) {
+        let (creature, mut world) = (self.creature, matrices(self.scene));
+        legs.iter_mut().for_each(|leg| leg.soles.clear());
         for (frame, pose) in poses.iter_mut().enumerate() {
-            let mut posed = Posed::new(&stage.rig.scene, pose, &mut world, &creature.nodes);
-            if pass == 1 {
+            let mut posed = Posed::new(self.scene, pose, &mut world, &creature.nodes);
+            if let Some(carriage) = carriage {
                 creature.carry(&mut posed, carriage[frame].rotation, carriage[frame].position);
                 posed.update(&creature.nodes);
             }
-            for (track, misses) in tracks.iter_mut().zip(&mut misses) {
-                misses[frame] = reach_for(stage, &route, &mut posed, track, frame);
-                if pass < passes {
-                    track.soles.push(track.limb, posed.world);
+            for leg in legs.iter_mut() {
+                leg.misses[frame] = self.reach_for(&mut posed, leg, frame);
+                if !is_last {
+                    leg.soles.push(leg.limb, posed.world);
                 }
             }
-            if pass == passes && route.twist[frame] != 0.0 {
-                creature.carry(&mut posed, DQuat::from_rotation_y(route.twist[frame]), DVec3::ZERO);
+            if is_last && self.passage.twist[frame] != 0.0 {
+                creature.carry(&mut posed, DQuat::from_rotation_y(self.passage.twist[frame]), DVec3::ZERO);
             }
         }
     }
 
-    take.swap_with_slice(&mut poses[route.take.clone()]);
-    problems.extend(report::shortfalls(stage, &route, &tracks, &misses, origin));
-    problems.extend(report::close_loop(stage, creature, take, origin));
-    report::plants(&route, &tracks)
-}
-
-/// For each leg, where its foot is in each of some poses.
-pub(super) fn placements(stage: &Stage, creature: &Creature, poses: &[Pose]) -> Vec<Vec<Placement>> {
-    let mut placements = vec![Vec::with_capacity(poses.len()); creature.limbs.len()];
-    let mut world = vec![DAffine3::IDENTITY; stage.rig.scene.nodes.len()];
-    for pose in poses {
-        ik::update(&stage.rig.scene, pose, &mut world, &creature.nodes);
-        for (limb, placements) in creature.limbs.iter().zip(&mut placements) {
-            placements.push(ik::placement(limb, &world));
+    /// Bends one leg to its foot's place, stretching it first if it may, and returns by how much it misses.
+    fn reach_for(&self, posed: &mut Posed, leg: &LegMotion, frame: usize) -> f64 {
+        let (limb, placed, passage) = (leg.limb, leg.placed[frame], self.passage);
+        let rotation =
+            if limb.leg.pointed { DQuat::IDENTITY } else { passage.rotation(frame).inverse() * placed.rotation };
+        let (mut position, hip) = (passage.to_local(frame, placed.position), posed.at(limb.leg.hip()));
+        if !limb.sprawls {
+            // The animator may have it higher.
+            position.y = position.y.min((hip.y - BELOW_THE_HIP * limb.leg.length).max(leg.free[frame].position.y));
         }
-    }
-    placements
-}
-
-fn tracks<'a>(
-    stage: &Stage,
-    creature: &'a Creature,
-    route: &Route,
-    poses: &[Pose],
-    feet: &[FootPlan],
-) -> Vec<Track<'a>> {
-    let track = |(limb, plan): (&'a Limb, &FootPlan)| {
-        let in_world = |(frame, free): (usize, &Placement)| Placement {
-            position: route.to_world(frame, free.position).with_y(free.position.y),
-            rotation: route.rotation(frame) * free.rotation,
-        };
-        let free: Vec<Placement> = plan.free.iter().enumerate().map(in_world).collect();
-        let contacts = plan.contacts.iter().map(|frames| Contact::new(frames.clone(), &free)).collect();
-        let (posed, soles, hips, reaches) = Default::default();
-        Track { limb, posed, placed: free.clone(), free, contacts, clearance: plan.clearance, soles, hips, reaches }
-    };
-    let planned = creature.limbs.iter().zip(feet).filter(|(_, plan)| !plan.contacts.is_empty());
-    let mut tracks: Vec<Track> = planned.map(track).collect();
-
-    let mut world = vec![DAffine3::IDENTITY; stage.rig.scene.nodes.len()];
-    for (frame, pose) in poses.iter().enumerate() {
-        ik::update(&stage.rig.scene, pose, &mut world, &creature.nodes);
-        for track in &mut tracks {
-            track.posed.push(track.limb.leg.foot_at(&world));
-            track.soles.push(track.limb, &world);
-            track.hips.push(route.to_world(frame, world[track.limb.leg.hip().index()].translation));
-            track.reaches.push(Reach::new(&ik::bones(track.limb, &world), stage.actor.step.is_some()));
+        if let Some((most, lengthen)) = limb.stretch.zip(self.lengthen) {
+            let wanted = (position.distance(hip) / leg.reaches[frame].most).clamp(1.0, most);
+            // An earlier pass may have stretched it already.
+            lengthen(posed.pose, leg.index, wanted * leg.reaches[frame].straight / limb.chain.length(posed.world));
+            posed.update(&limb.nodes);
         }
-    }
-    tracks
-}
-
-fn length(bones: &[DVec3]) -> f64 {
-    bones.iter().map(|bone| bone.length()).sum()
-}
-
-/// Bends one leg to its foot's place, stretching it first if it may, and returns by how much it misses.
-fn reach_for(stage: &Stage, route: &Route, posed: &mut Posed, track: &Track, frame: usize) -> f64 {
-    let (limb, placed) = (track.limb, track.placed[frame]);
-    let rotation = if limb.leg.pointed { DQuat::IDENTITY } else { route.rotation(frame).inverse() * placed.rotation };
-    let mut target = Placement { position: route.to_local(frame, placed.position), rotation };
-    if !limb.sprawls {
-        // A leg that is folded past its own hip would flip over, unless the animator has it there.
-        let highest = (posed.at(limb.leg.hip()).y - 0.15 * limb.leg.length).max(track.free[frame].position.y);
-        target.position.y = target.position.y.min(highest);
-    }
-    if let Some((most, squash_by)) = limb.stretch {
-        let wanted = (target.position.distance(posed.at(limb.leg.hip())) / track.reaches[frame].most).clamp(1.0, most);
-        // An earlier pass may have stretched it already.
-        let factor = wanted * track.reaches[frame].straight / length(&ik::bones(limb, posed.world));
-        limb.leg.bones.iter().for_each(|&bone| stage.rig.carriers.stretch(posed.pose, bone, factor, squash_by));
-        posed.update(&limb.nodes);
-    }
-    ik::solve(posed, limb, target)
-}
-
-impl Track<'_> {
-    /// How far from the hip the ankle may be, with all the stretch that is allowed.
-    fn utmost(&self, frame: usize) -> f64 {
-        self.reaches[frame].most * self.limb.stretch.map_or(1.0, |(most, _)| most)
-    }
-
-    /// How far the hip must come down for the leg to reach its foot; infinite if no drop would do.
-    fn drop_to_reach(&self, frame: usize) -> f64 {
-        let span = self.hips[frame] - self.placed[frame].position;
-        let upright = self.utmost(frame).powi(2) - span.xz().length_squared();
-        if upright > 0.0 { span.y - upright.sqrt() } else { f64::INFINITY }
+        limb.reach(posed, Placement { position, rotation })
     }
 }

@@ -2,14 +2,18 @@
 
 use glam::{DQuat, DVec3};
 
-use super::Track;
-use super::contact::Contact;
-use crate::locomotion::route::Route;
+use super::contact::Plant;
+use super::leg::LegMotion;
+use crate::passage::Passage;
 
 /// The most that is added to the plan's own roll, in radians.
 const MOST: f64 = 0.4;
 /// The longest that it takes, in seconds.
 const LONGEST: f64 = 0.4;
+/// Before this share of the peel is there, it could help a leg only by being far too large at the end.
+const UNDER_WAY: f64 = 0.3;
+/// A foot whose peel brings the ankle nearer the hip by less than this, in leg lengths a radian, stays flat.
+const LEAST_GAIN: f64 = 0.03;
 
 /// A turn that is added to a foot's roll, late in its contact.
 #[derive(Default)]
@@ -27,20 +31,20 @@ impl Peel {
     }
 
     /// As much as keeps the leg at ease through the end of a contact.
-    fn needed(track: &Track, contact: &Contact, route: &Route) -> Self {
-        let end = contact.frames.end - 1;
-        let start = end - (contact.frames.len() / 2).min(route.radius(LONGEST));
+    fn needed(leg: &LegMotion, plant: &Plant, passage: &Passage) -> Self {
+        let end = plant.frames.end - 1;
+        let start = end - (plant.frames.len() / 2).min(passage.radius(LONGEST));
         let mut peel = Self { turn: DVec3::ZERO, start, end };
-        let ahead = (track.hips[end] - track.placed[end].position).with_y(0.0).normalize_or_zero();
+        let ahead = (leg.hips[end] - leg.placed[end].position).with_y(0.0).normalize_or_zero();
         let axis = DVec3::Y.cross(ahead);
         let angle = |frame: usize| {
-            let (foot, share) = (track.placed[frame], Some(peel.share(frame)).filter(|&share| share > 0.3)?);
-            let span = track.hips[frame] - foot.position;
-            let sole = track.soles.at(frame).iter().map(|point| foot.rotation * *point);
+            let (foot, share) = (leg.placed[frame], Some(peel.share(frame)).filter(|&share| share > UNDER_WAY)?);
+            let span = leg.hips[frame] - foot.position;
+            let sole = leg.soles.at(frame).iter().map(|point| foot.rotation * *point);
             let toe = sole.max_by(|a, b| a.dot(ahead).total_cmp(&b.dot(ahead)))?;
             // How much nearer the hip the ankle comes for each radian.
             let gain = toe.cross(axis).dot(span.normalize_or_zero());
-            (gain > 0.03 * track.limb.leg.length).then(|| (span.length() - track.reaches[frame].easy) / (gain * share))
+            (gain > LEAST_GAIN * leg.length()).then(|| (span.length() - leg.reaches[frame].easy) / (gain * share))
         };
         peel.turn = axis * (start..=end).filter_map(angle).fold(0.0, f64::max).min(MOST);
         peel
@@ -52,10 +56,10 @@ impl Peel {
 }
 
 /// Sets the peel of each contact that ends in a step, once the hips are placed.
-pub(super) fn heels(track: &mut Track, route: &Route) {
-    for index in 0..track.contacts.len() {
-        if !track.limb.leg.pointed && track.contacts[index].frames.end < track.free.len() {
-            track.contacts[index].peel = Peel::needed(track, &track.contacts[index], route);
+pub(super) fn heels(leg: &mut LegMotion, passage: &Passage) {
+    for index in 0..leg.plants.len() {
+        if !leg.limb.leg.pointed && leg.plants[index].frames.end < leg.free.len() {
+            leg.plants[index].peel = Peel::needed(leg, &leg.plants[index], passage);
         }
     }
 }

@@ -4,69 +4,76 @@ use std::ops::Range;
 
 use glam::{DMat3, DQuat, DVec3, Vec3Swizzles};
 
-use super::Track;
-use crate::curve::smoothstep;
-use crate::locomotion::plan::Placement;
-use crate::locomotion::route::{Route, Underfoot};
-use crate::locomotion::signal::arch;
+use super::leg::LegMotion;
+use crate::floor::Floor;
+use crate::passage::Passage;
+use crate::signal::{arch, smoothstep};
+use crate::space::Placement;
 
 /// A foot that is not planted is at least this far off the ground, in leg lengths, so it never scrapes.
 const LIFTED: f64 = 0.01;
 
 /// Places every foot in all the frames between its contacts, and over the floor if there is one.
-pub(super) fn fill(tracks: &mut [Track], route: &Route, floor: Option<Underfoot>) {
-    for track in tracks.iter_mut() {
-        swings(track).into_iter().for_each(|(frames, riser)| fade(track, frames, riser));
+pub(super) fn fill(legs: &mut [LegMotion], passage: &Passage, floor: Option<Floor>) {
+    for leg in legs.iter_mut() {
+        swings(leg).into_iter().for_each(|(frames, riser)| fade(leg, frames, riser));
     }
-    for leg in 0..tracks.len() {
-        let limb = tracks[leg].limb;
-        let across = tracks.iter().find(|other| other.limb.row == limb.row && other.limb.side != limb.side);
-        let crowding = across.filter(|_| !limb.sprawls).map(|across| crowding(&tracks[leg], across, route));
-        let track = &mut tracks[leg];
-        for (frames, riser) in swings(track) {
+    for index in 0..legs.len() {
+        let limb = legs[index].limb;
+        let across = legs.iter().find(|other| other.limb.faces(limb));
+        let crowding = across.filter(|_| !limb.sprawls).map(|across| crowding(&legs[index], across, passage));
+        let leg = &mut legs[index];
+        for (frames, riser) in swings(leg) {
             if let Some(crowding) = &crowding {
-                go_round(track, frames.clone(), crowding, route);
+                go_round(leg, frames.clone(), crowding, passage);
             }
             for frame in frames.clone() {
-                let (hip, utmost) = (track.hips[frame], track.utmost(frame));
-                track.placed[frame].position = hip + (track.placed[frame].position - hip).clamp_length_max(utmost);
+                let (hip, utmost) = (leg.hips[frame], leg.utmost(frame));
+                leg.placed[frame].position = hip + (leg.placed[frame].position - hip).clamp_length_max(utmost);
             }
             if let Some(floor) = floor {
-                clear(track, frames, floor, riser != 0.0);
+                clear(leg, frames, floor, riser != 0.0);
             }
         }
     }
 }
 
 /// The frames between contacts, each run with the riser that it crosses.
-fn swings(track: &Track) -> Vec<(Range<usize>, f64)> {
-    let starts = [0].into_iter().chain(track.contacts.iter().map(|contact| contact.frames.end));
-    let ends =
-        track.contacts.iter().map(|contact| (contact.frames.start, contact.riser)).chain([(track.free.len(), 0.0)]);
+fn swings(leg: &LegMotion) -> Vec<(Range<usize>, f64)> {
+    let starts = [0].into_iter().chain(leg.plants.iter().map(|plant| plant.frames.end));
+    let ends = leg.plants.iter().map(|plant| (plant.frames.start, plant.riser)).chain([(leg.free.len(), 0.0)]);
     starts.zip(ends).map(|(start, (end, riser))| (start..end, riser)).filter(|(frames, _)| !frames.is_empty()).collect()
 }
 
 /// For each frame, how far outward a foot must move to pass the leg across from it on its own side.
-fn crowding(track: &Track, across: &Track, route: &Route) -> Vec<f64> {
-    let (side, length) = (track.limb.side, track.limb.leg.length);
+fn crowding(leg: &LegMotion, across: &LegMotion, passage: &Passage) -> Vec<f64> {
+    /// The room that feet keep between them as they pass, in leg lengths.
+    const ROOM: f64 = 0.16;
+    /// A narrow track, or a step across, may be the animator's choice. It may narrow by this share of itself.
+    const NARROWING: f64 = 0.3;
+    /// Feet are beside each other when within this, fore and aft, and clear after this much more, in leg lengths.
+    const BESIDE: f64 = 0.2;
+    const CLEARING: f64 = 0.3;
+    /// No foot is moved farther, in leg lengths.
+    const MOST: f64 = 0.3;
+    let (side, length) = (leg.limb.side, leg.length());
     let crowding = |frame: usize| {
-        let apart = route.rotation(frame).inverse() * (track.placed[frame].position - across.placed[frame].position);
-        // A narrow track, or a step across, may be the animator's choice.
-        let chosen = side * (track.posed[frame].x - across.posed[frame].x);
-        let room = (chosen - 0.3 * chosen.abs()).min(0.16 * length);
-        let beside = 1.0 - smoothstep((apart.z.abs() / length - 0.2) / 0.3);
-        (room - side * apart.x).min(0.3 * length) * beside
+        let apart = passage.rotation(frame).inverse() * (leg.placed[frame].position - across.placed[frame].position);
+        let chosen = side * (leg.posed[frame].x - across.posed[frame].x);
+        let room = (chosen - NARROWING * chosen.abs()).min(ROOM * length);
+        let beside = 1.0 - smoothstep((apart.z.abs() / length - BESIDE) / CLEARING);
+        (room - side * apart.x).min(MOST * length) * beside
     };
-    route.frames().map(crowding).collect()
+    passage.frames().map(crowding).collect()
 }
 
 /// Bows a swing outward by as much as it is crowded.
-fn go_round(track: &mut Track, frames: Range<usize>, crowding: &[f64], route: &Route) {
+fn go_round(leg: &mut LegMotion, frames: Range<usize>, crowding: &[f64], passage: &Passage) {
     // Right beside its footprints, a foot has to be where they are.
     let free = |frame: usize| arch(share(&frames, frame)).powi(2).min(0.5) * 2.0;
     let aside = humps(frames.clone().map(|frame| crowding[frame] * free(frame)).collect());
     for (frame, aside) in frames.zip(aside) {
-        track.placed[frame].position += route.rotation(frame) * DVec3::X * track.limb.side * aside;
+        leg.placed[frame].position += passage.rotation(frame) * DVec3::X * leg.limb.side * aside;
     }
 }
 
@@ -76,64 +83,69 @@ fn share(frames: &Range<usize>, frame: usize) -> f64 {
 }
 
 /// Follows the plan, with the correction at lift-off turning into that at landing.
-fn fade(track: &mut Track, frames: Range<usize>, step: f64) {
-    let ends = [frames.start.checked_sub(1), Some(frames.end).filter(|&end| end < track.free.len())];
+fn fade(leg: &mut LegMotion, frames: Range<usize>, step: f64) {
+    /// Going up a step, a foot rises before it goes forward: the shares of the swing by which it has risen, and is free.
+    const RISEN: f64 = 0.75;
+    const FREED: f64 = 0.45;
+    /// Going down, it goes forward before it drops: from this share of the swing it makes for its footprint, over this.
+    const HOMING: (f64, f64) = (0.35, 0.5);
+    /// The most frames over which a drift dies away.
+    const DRIFTING: usize = 12;
+    let ends = [frames.start.checked_sub(1), Some(frames.end).filter(|&end| end < leg.free.len())];
     let correction = |frame: usize| {
-        let (placed, free) = (track.placed[frame], track.free[frame]);
+        let (placed, free) = (leg.placed[frame], leg.free[frame]);
         Placement { position: placed.position - free.position, rotation: placed.rotation * free.rotation.inverse() }
     };
     let Some((first, last)) = ends[0].or(ends[1]).zip(ends[1].or(ends[0])) else { return };
     let (from, to) = (correction(first), correction(last));
-    let (lift_off, landing) = (track.placed[first].position, track.placed[last].position);
+    let (lift_off, landing) = (leg.placed[first].position, leg.placed[last].position);
     // Where a clip's foot slid as it left or landed, the correction was changing, and must not stop dead.
     let drift = |end: usize, inner: usize| {
-        let held =
-            track.contacts.iter().any(|contact| contact.frames.contains(&end) && contact.frames.contains(&inner));
+        let held = leg.plants.iter().any(|plant| plant.frames.contains(&end) && plant.frames.contains(&inner));
         if held { (correction(end).position - correction(inner).position).with_y(0.0) } else { DVec3::ZERO }
     };
     let drifts = [drift(first, first.wrapping_sub(1)), drift(last, last + 1)];
     let fading = |frames_away: usize| {
-        frames_away as f64 * (1.0 - frames_away as f64 / (frames.len() + 1).min(12) as f64).max(0.0).powi(4)
+        frames_away as f64 * (1.0 - frames_away as f64 / (frames.len() + 1).min(DRIFTING) as f64).max(0.0).powi(4)
     };
 
     for frame in frames.clone() {
-        let (share, free) = (share(&frames, frame), track.free[frame]);
+        let (share, free) = (share(&frames, frame), leg.free[frame]);
         let drifted = drifts[0] * fading(frame.abs_diff(first)) + drifts[1] * fading(frame.abs_diff(last));
         let mut position = free.position + from.position.lerp(to.position, smoothstep(share)) + drifted;
         if step != 0.0 {
-            // Going up, a foot rises before it goes forward; going down, it goes forward before it drops.
             let (rising, held, holding) = match step > 0.0 {
-                true => (share / 0.75, lift_off, 1.0 - smoothstep(share / 0.45)),
-                false => (share, landing, smoothstep((share - 0.35) / 0.5)),
+                true => (share / RISEN, lift_off, 1.0 - smoothstep(share / FREED)),
+                false => (share, landing, smoothstep((share - HOMING.0) / HOMING.1)),
             };
             let height = free.position.y + from.position.y + (to.position.y - from.position.y) * smoothstep(rising);
             position = position.lerp(held, holding).with_y(height);
         }
         let rotation: DQuat = from.rotation.lerp(to.rotation, smoothstep(share)) * free.rotation;
-        track.placed[frame] = Placement { position, rotation };
+        leg.placed[frame] = Placement { position, rotation };
     }
 }
 
 /// Lifts a swing, in smooth humps, until the sole is clear of the ground in every frame.
-fn clear(track: &mut Track, frames: Range<usize>, floor: Underfoot, over_edge: bool) {
-    let length = track.limb.leg.length;
+fn clear(leg: &mut LegMotion, frames: Range<usize>, floor: Floor, over_edge: bool) {
+    let length = leg.length();
     // How far the sole is into the ground, at a share of the way from one frame to another.
     let depth = |frame: usize, toward: usize, share: f64| {
-        let (now, then) = (track.placed[frame], track.placed[toward]);
+        let (now, then) = (leg.placed[frame], leg.placed[toward]);
         let (joint, turn) =
             (now.position.lerp(then.position, share), DMat3::from_quat(now.rotation.lerp(then.rotation, share)));
-        let points = track.soles.at(frame).iter().map(|point| joint + turn * *point);
+        let points = leg.soles.at(frame).iter().map(|point| joint + turn * *point);
         points.map(|point: DVec3| floor.at(frame, point.xz()).height - point.y).fold(f64::MIN, f64::max)
     };
     let wanted = |frame: usize| {
-        let own = depth(frame, frame, 0.0) + (LIFTED * length).max(track.clearance * arch(share(&frames, frame)));
+        let own = depth(frame, frame, 0.0) + (LIFTED * length).max(leg.clearance * arch(share(&frames, frame)));
         // A player draws straight lines between frames, which must not cut the corner of a step.
         let neighbours =
             [frame.wrapping_sub(1), frame + 1].into_iter().filter(|next| over_edge && frames.contains(next));
         neighbours.map(|next| depth(frame, next, 0.5)).fold(own, f64::max)
     };
     let lifts = humps(frames.clone().map(wanted).collect());
-    frames.zip(lifts).for_each(|(frame, lift)| track.placed[frame].position.y += lift);
+    frames.zip(lifts).for_each(|(frame, lift)| leg.placed[frame].position.y += lift);
 }
 
 /// A sum of smooth humps that is nowhere less than what is wanted in a swing, and dies away toward its ends.

@@ -1,19 +1,21 @@
 //! Resting round things on the ground: on its faces, and on the edges of its steps.
 
 use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
+use stride_motion::signal::hold;
+use stride_motion::travel::Travel;
 use stride_scene::Ground;
-
-use crate::travel::Travel;
 
 /// A surface this far above an actor's own, in metres, is a step and not a ceiling, however small the actor.
 const HEADROOM: f64 = 0.5;
+/// It may be higher by this much for each metre from the top node, as the ground may climb.
+const CLIMB: f64 = 0.5;
 /// Under something so large that it covers more triangles than this, the ground is felt on a coarser lattice.
 const MOST_TRIANGLES: usize = 8192;
 /// The cells of that lattice, from the middle to the edge.
 const COARSE_CELLS: i32 = 12;
 
 /// What one actor rolls on: the ground or, where it is free in space, its own path.
-pub(crate) struct Floor<'a> {
+pub(super) struct Road<'a> {
     ground: &'a Ground,
     travel: &'a Travel,
     /// For a free path, its normal at each frame.
@@ -22,26 +24,26 @@ pub(crate) struct Floor<'a> {
 
 /// Where something comes to rest when it is lowered straight down.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Seat {
+pub(super) struct Seat {
     /// Of its centre.
-    pub(crate) height: f64,
+    pub(super) height: f64,
     /// Where it touches. On an edge, this is the normal of neither face.
-    pub(crate) normal: DVec3,
+    pub(super) normal: DVec3,
 }
 
-impl<'a> Floor<'a> {
-    pub(crate) fn new(ground: &'a Ground, travel: &'a Travel) -> Self {
+impl<'a> Road<'a> {
+    pub(super) fn new(ground: &'a Ground, travel: &'a Travel) -> Self {
         let normals = if travel.grounded { Vec::new() } else { path_normals(travel) };
         Self { ground, travel, normals }
     }
 
     /// The normal of the face under a point.
-    pub(crate) fn normal(&self, time: f64, plan: DVec2) -> DVec3 {
+    pub(super) fn normal(&self, time: f64, plan: DVec2) -> DVec3 {
         self.face(time, plan).1
     }
 
     /// Lowers an ellipsoid, which `shape` makes from the unit sphere.
-    pub(crate) fn seat(&self, time: f64, plan: DVec2, shape: DMat3) -> Seat {
+    pub(super) fn seat(&self, time: f64, plan: DVec2, shape: DMat3) -> Seat {
         let (height, normal, ceiling) = self.face(time, plan);
         let on_plane = Seat { height: height + (shape.transpose() * normal).length() / normal.y, normal };
         if !self.travel.grounded {
@@ -49,7 +51,7 @@ impl<'a> Floor<'a> {
         }
         let extent = DVec3::from([0, 1, 2].map(|axis| shape.row(axis).length()));
         let (origin, inverse) = (DVec3::new(plan.x, height, plan.y), shape.inverse());
-        let mut highest: Option<Touch> = None;
+        let mut highest: Option<Tangency> = None;
         for corners in self.triangles_near(origin, extent.xz().max_element()) {
             let [a, b, c] = corners.map(|corner| corner - origin);
             let (low, high) = (a.min(b).min(c), a.max(b).max(c));
@@ -59,7 +61,7 @@ impl<'a> Floor<'a> {
                 continue;
             }
             let touch = touch([a, b, c].map(|corner| inverse * corner), inverse * DVec3::Y, best);
-            let in_reach = |touch: &Touch| {
+            let in_reach = |touch: &Tangency| {
                 // Moved a little inward, so as to be on the face and not on its edge.
                 let point = origin + (DVec3::Y * touch.rise - shape * touch.normal).lerp((a + b + c) / 3.0, 1e-4);
                 let nothing_beneath =
@@ -100,7 +102,7 @@ impl<'a> Floor<'a> {
             let normal = self.normals[((time * self.travel.fps).round() as usize).min(self.normals.len() - 1)];
             return (top.y - (plan - top.xz()).dot(normal.xz()) / normal.y, normal, f64::INFINITY);
         }
-        let headroom = HEADROOM + 0.5 * plan.distance(top.xz());
+        let headroom = HEADROOM + CLIMB * plan.distance(top.xz());
         let hit = self.ground.under(DVec3::new(plan.x, top.y, plan.y), headroom);
         let (height, normal) = hit.map_or((top.y, DVec3::Y), |hit| (hit.height, hit.normal));
         (height, normal, top.y + headroom)
@@ -120,19 +122,9 @@ fn path_normals(travel: &Travel) -> Vec<DVec3> {
     hold((0..travel.frames.len()).map(normal).collect(), DVec3::Y)
 }
 
-/// Fills each gap with the value before it, and one at the start with the value after it.
-pub(crate) fn hold<T: Copy>(values: Vec<Option<T>>, otherwise: T) -> Vec<T> {
-    let mut last = values.iter().find_map(|&value| value).unwrap_or(otherwise);
-    let fill = |value: Option<T>| {
-        last = value.unwrap_or(last);
-        last
-    };
-    values.into_iter().map(fill).collect()
-}
-
 /// A unit sphere, centred on a multiple of some vector, touching a triangle.
 #[derive(Clone, Copy)]
-struct Touch {
+struct Tangency {
     /// The multiple.
     rise: f64,
     /// From the point that it touches to its centre.
@@ -140,7 +132,7 @@ struct Touch {
 }
 
 /// The first touch of a unit sphere that comes down the line through the origin along `up`, if it is above `least`.
-fn touch(corners: [DVec3; 3], up: DVec3, least: f64) -> Option<Touch> {
+fn touch(corners: [DVec3; 3], up: DVec3, least: f64) -> Option<Tangency> {
     let [a, b, c] = corners;
     let wound = (b - a).cross(c - a).try_normalize()?;
     let normal = wound * wound.dot(up).signum();
@@ -150,7 +142,7 @@ fn touch(corners: [DVec3; 3], up: DVec3, least: f64) -> Option<Touch> {
     }
     let (edges, point) = ([(a, b), (b, c), (c, a)], up * rise - normal);
     if edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(wound) >= 0.0) {
-        return Some(Touch { rise, normal });
+        return Some(Tangency { rise, normal });
     }
     let on_edge = |&(from, to): &(DVec3, DVec3)| {
         let (along, length) = (to - from).normalize_and_length();
@@ -161,25 +153,25 @@ fn touch(corners: [DVec3; 3], up: DVec3, least: f64) -> Option<Touch> {
     touches.filter(|touch| touch.rise > least).max_by(|a, b| a.rise.total_cmp(&b.rise))
 }
 
-fn touch_point(point: DVec3, up: DVec3) -> Option<Touch> {
+fn touch_point(point: DVec3, up: DVec3) -> Option<Tangency> {
     let (square, along) = (up.length_squared(), up.dot(point));
     let discriminant = along * along - square * (point.length_squared() - 1.0);
     (discriminant > 0.0).then(|| {
         let rise = (along + discriminant.sqrt()) / square;
-        Touch { rise, normal: up * rise - point }
+        Tangency { rise, normal: up * rise - point }
     })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixtures::{level, slope, straight};
+    use crate::travel::fixtures::{level, slope, straight};
 
     #[test]
     fn a_sphere_rests_on_the_edge_of_a_step_until_it_is_past_it() {
         let ground = Ground::new([level(-5.0..0.0, 0.4), level(0.0..5.0, 0.0)].concat());
         let travel = straight(0.0, 1.0, |_| 0.2);
-        let seat = |z| Floor::new(&ground, &travel).seat(0.0, DVec2::new(0.3, z), DMat3::IDENTITY * 0.5);
+        let seat = |z| Road::new(&ground, &travel).seat(0.0, DVec2::new(0.3, z), DMat3::IDENTITY * 0.5);
         for (z, height) in [(-0.2, 0.9), (0.3, 0.8), (0.4, 0.7), (0.6, 0.5)] {
             assert!((seat(z).height - height).abs() < 1e-9, "{z}");
         }
@@ -193,9 +185,9 @@ mod tests {
         let cells = (-60..60).flat_map(|x| (-60..60).flat_map(move |z| cell(x, z)));
         let ground = Ground::new(cells.map(|triangle| triangle.map(|(x, z)| corner(x, z))));
         let travel = straight(0.0, 1.0, |_| 0.0);
-        let floor = Floor::new(&ground, &travel);
-        assert!(floor.triangles_near(DVec3::ZERO, 50.0).len() < MOST_TRIANGLES);
-        assert!((floor.seat(0.0, DVec2::ZERO, DMat3::IDENTITY * 50.0).height - 62.5).abs() < 1e-6);
+        let road = Road::new(&ground, &travel);
+        assert!(road.triangles_near(DVec3::ZERO, 50.0).len() < MOST_TRIANGLES);
+        assert!((road.seat(0.0, DVec2::ZERO, DMat3::IDENTITY * 50.0).height - 62.5).abs() < 1e-6);
     }
 
     #[test]
@@ -203,6 +195,6 @@ mod tests {
         let ground = Ground::new([slope(DVec2::Y), level(-5.0..5.0, 4.0)].concat());
         let travel = straight(0.0, 1.0, |_| 0.0);
         let shape = DMat3::from_diagonal(DVec3::new(1.0, 0.3, 0.4));
-        assert!((Floor::new(&ground, &travel).seat(0.0, DVec2::ZERO, shape).height - 0.5).abs() < 1e-9);
+        assert!((Road::new(&ground, &travel).seat(0.0, DVec2::ZERO, shape).height - 0.5).abs() < 1e-9);
     }
 }

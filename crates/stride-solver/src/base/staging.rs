@@ -1,29 +1,31 @@
-//! What every layer of an actor's motion reads, and what it writes.
+//! What every phase of an actor's motion reads.
 
-use glam::DVec3;
-use stride_scene::{Ground, NodeId};
+use stride_motion::floor::Floor;
+use stride_motion::passage::Passage;
+use stride_motion::travel::Travel;
+use stride_scene::Ground;
 
 use crate::rig::Rig;
 use crate::spec;
-use crate::travel::Travel;
 
-/// One actor in one take.
-///
-/// Its motion is one [`Pose`](stride_scene::Pose) of the rig's scene for each of the travel's frames, in the space of
-/// the top node.
+/// One actor in one shot.
 #[derive(Clone, Copy)]
-pub(crate) struct Stage<'a> {
+pub(crate) struct Staging<'a> {
     pub(crate) rig: &'a Rig,
-    pub(crate) take: &'a spec::Take,
+    pub(crate) shot: &'a spec::Shot,
     pub(crate) actor: &'a spec::Actor,
     pub(crate) travel: &'a Travel,
     pub(crate) ground: &'a Ground,
 }
 
-/// How a node gets from each pose to the next. Poses alone cannot tell a turn of 200 degrees from one of -160, so
-/// where the turn is large the output has keys between frames.
-pub(crate) struct Spin {
-    pub(crate) node: NodeId,
-    /// For each gap between frames, an axis in the node's own space times an angle of any size.
-    pub(crate) turns: Vec<DVec3>,
+impl<'a> Staging<'a> {
+    /// The travel, padded by at least `seconds`.
+    pub(crate) fn passage(&self, seconds: f64) -> Passage {
+        Passage::new(self.travel, self.ground, seconds)
+    }
+
+    /// The ground as legs of this length meet it.
+    pub(crate) fn floor(&self, passage: &'a Passage, leg_length: f64) -> Floor<'a> {
+        Floor { ground: self.ground, passage, leg_length }
+    }
 }

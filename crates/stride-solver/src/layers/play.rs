@@ -1,23 +1,23 @@
 //! `play`: a clip played once, over other motion.
 
-use stride_scene::{Clip, Pose, Property, Scene, Track};
+use stride_motion::signal::smoothstep;
+use stride_motion::travel::Travel;
+use stride_scene::{Clip, Pose, Scene, Track};
 
 use crate::Problem;
-use crate::curve::smoothstep;
 use crate::problem::OrReport;
 use crate::rig::Rig;
 use crate::spec::Play;
-use crate::travel::Travel;
 
 /// A clip that is played once. What it does not key goes on moving as before.
-pub(crate) struct Playback<'a> {
+pub(super) struct Playback<'a> {
     spec: &'a Play,
     clip: &'a Clip,
     tracks: Vec<&'a Track>,
 }
 
 impl<'a> Playback<'a> {
-    pub(crate) fn new(rig: &'a Rig, spec: &'a Play, problems: &mut Vec<Problem>) -> Option<Self> {
+    pub(super) fn new(rig: &'a Rig, spec: &'a Play, problems: &mut Vec<Problem>) -> Option<Self> {
         let clip = rig.clip(&spec.clip).or_report(problems);
         let moved = match &spec.only {
             Some(only) => rig.scene.below(&[rig.bone(only).or_report(problems)?]),
@@ -28,42 +28,27 @@ impl<'a> Playback<'a> {
     }
 
     /// When it is over.
-    pub(crate) fn end(&self) -> f64 {
+    pub(super) fn end(&self) -> f64 {
         self.spec.at + self.clip.duration - self.clip.start()
     }
 
-    pub(crate) fn apply(&self, scene: &Scene, travel: &Travel, poses: &mut [Pose]) {
+    pub(super) fn apply(&self, scene: &Scene, travel: &Travel, poses: &mut [Pose]) {
         for (frame, pose) in poses.iter_mut().enumerate() {
             let weight = self.weight(travel.time(frame), travel);
             if weight > 0.0 {
                 let time = self.clip.start() + travel.time(frame) - self.spec.at;
-                self.tracks.iter().for_each(|track| mix(scene, pose, track, time, weight));
+                self.tracks.iter().for_each(|track| pose.blend_track(scene, track, time, weight));
             }
         }
     }
 
     fn weight(&self, time: f64, travel: &Travel) -> f64 {
-        // There is nothing to fade from before a take, or to after it, unless it loops round to other motion.
+        // There is nothing to fade from before a shot, or to after it, unless it loops round to other motion.
         let (opens, closes) = (self.spec.at <= 0.0, self.end() > travel.duration() - 1.0 / travel.fps);
         let is_cut = !travel.looping || (opens && closes);
         let fade = self.spec.fade.min((self.end() - self.spec.at) / 2.0);
         let faded = |inside: f64| if fade > 0.0 { smoothstep(inside / fade) } else { f64::from(inside > -1e-6) };
         let entry = if is_cut && opens { 1.0 } else { faded(time - self.spec.at) };
         entry * if is_cut && closes { 1.0 } else { faded(self.end() - time) }
-    }
-}
-
-fn mix(scene: &Scene, pose: &mut Pose, track: &Track, time: f64, weight: f64) {
-    let local = &mut pose[track.node];
-    match track.property {
-        Property::Translation => local.translation = local.translation.lerp(track.vector_at(time), weight),
-        Property::Rotation => local.rotation = local.rotation.slerp(track.rotation_at(time), weight).normalize(),
-        Property::Scale => local.scale = local.scale.lerp(track.vector_at(time), weight),
-        Property::Weights => {
-            let before = pose.weights_of(scene, track.node).iter().chain(std::iter::repeat(&0.0));
-            let mixed =
-                before.zip(track.weights_at(time)).map(|(from, to)| from + (to - from) * weight as f32).collect();
-            pose.weights.insert(track.node, mixed);
-        }
     }
 }

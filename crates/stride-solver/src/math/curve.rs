@@ -1,8 +1,36 @@
-//! The value of a curve.
+//! Curves, and their values.
 
 use glam::DVec3;
+use stride_motion::signal::smoothstep;
 
-use crate::spec::{Curve, CurveKind};
+/// A value that changes with one input, and is constant outside its keys.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Curve<T> {
+    /// What happens between keys.
+    pub kind: CurveKind,
+    /// At least one, with inputs strictly rising.
+    pub keys: Vec<(f64, T)>,
+}
+
+impl<T> Curve<T> {
+    /// The same value for every input.
+    pub fn constant(value: T) -> Self {
+        Self { kind: CurveKind::Hold, keys: vec![(0.0, value)] }
+    }
+}
+
+/// What a curve does between keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CurveKind {
+    /// Straight lines.
+    Linear,
+    /// A monotone cubic, flat at its ends and turning points.
+    Smooth,
+    /// A cubic that is already moving at its ends.
+    Spline,
+    /// Each key holds until the next.
+    Hold,
+}
 
 impl Curve<f64> {
     /// The value for an input.
@@ -69,18 +97,12 @@ impl<T: Copy> Curve<T> {
     }
 }
 
-/// Rises from 0 to 1 as its input does, flat at both ends and beyond them.
-pub(crate) fn smoothstep(share: f64) -> f64 {
-    let t = share.clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::{assert_near, seeded};
+    use crate::math::testing::{assert_near, seeded};
 
     fn values<const N: usize>(kind: CurveKind, keys: &[(f64, f64)], inputs: [f64; N]) -> [f64; N] {
         let curve = Curve { kind, keys: keys.to_vec() };

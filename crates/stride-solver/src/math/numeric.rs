@@ -13,7 +13,9 @@ pub(crate) fn integral(from: f64, to: f64, function: impl Fn(f64) -> f64) -> f64
 
 /// The input at which a test begins to hold, given that it fails at `before` and holds at `after`.
 pub(crate) fn threshold(mut before: f64, mut after: f64, holds: impl Fn(f64) -> bool) -> f64 {
-    for _ in 0..48 {
+    /// Nearly all the bits that there are.
+    const HALVINGS: usize = 48;
+    for _ in 0..HALVINGS {
         let middle = before.midpoint(after);
         *(if holds(middle) { &mut after } else { &mut before }) = middle;
     }

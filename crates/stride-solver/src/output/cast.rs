@@ -1,4 +1,4 @@
-//! The actors of all takes, each once.
+//! The actors of all shots, each once.
 
 use std::collections::HashMap;
 
@@ -32,7 +32,7 @@ impl<'a> Cast<'a> {
         problems: &mut Vec<Problem>,
     ) -> Option<Self> {
         let (mut cast, mut nodes) = (Self { members: Vec::new(), by_name: HashMap::new() }, 0);
-        for actor in spec.takes.iter().flat_map(|take| &take.actors) {
+        for actor in spec.shots.iter().flat_map(|shot| &shot.actors) {
             let index = *cast.by_name.entry(&actor.name.text).or_insert(cast.members.len());
             if index == cast.members.len() {
                 cast.members.push(Member { actor, rig: rigs[actor.rig], top: NodeId::new(nodes) });

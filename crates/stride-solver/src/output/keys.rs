@@ -5,18 +5,19 @@ use std::f64::consts::FRAC_PI_2;
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
+use stride_motion::keys::{push_rotation, track};
+use stride_motion::space::Handles;
+use stride_motion::travel::Travel;
 use stride_scene::{NodeId, Pose, Property, Scene, Track, Transform};
 
-use crate::keys::{push_rotation, track};
-use crate::space::ParentSpace;
-use crate::stage::{Spin, Stage};
-use crate::travel::Travel;
+use crate::base::Spin;
+use crate::perform::Performer;
 
 /// The most keys in one frame: enough for 32 revolutions.
 const MOST_KEYS_PER_FRAME: f64 = 128.0;
 
-/// The tracks of one actor in one take, without those that only hold the rest pose.
-pub(crate) struct Keys {
+/// The tracks of one actor in one shot, without those that only hold the rest pose.
+pub(super) struct Keys {
     /// Of the top node, whose id is not known yet. Its translation is always here, to give the clip its length.
     pub(super) top: Vec<Track>,
     /// Of the rig's nodes.
@@ -26,31 +27,33 @@ pub(crate) struct Keys {
 }
 
 impl Keys {
-    /// `root` is the bone that carries the travel instead of the top node.
-    pub(crate) fn new(stage: &Stage, root: Option<NodeId>, mut poses: Vec<Pose>, spins: Vec<Spin>) -> Self {
-        let (scene, travel) = (&stage.rig.scene, stage.travel);
-        let clock = Clock::new(travel);
-        let top = if stage.actor.in_place || root.is_some() {
-            vec![track(NodeId::new(0), Property::Translation, &clock.ends, vec![0.0; 6])]
+    pub(super) fn new(performer: &Performer, travel: &Travel, mut poses: Vec<Pose>, spins: Vec<Spin>) -> Self {
+        let (scene, root) = (&performer.rig.scene, performer.root);
+        let times = KeyTimes::new(travel);
+        let top = if performer.actor.in_place || root.is_some() {
+            vec![track(NodeId::new(0), Property::Translation, &times.ends, vec![0.0; 6])]
         } else {
-            clock.top_tracks()
+            times.top_tracks()
         };
-        if let Some(root) = root.filter(|_| !stage.actor.in_place) {
-            hand_travel_to(root, scene, travel, &mut poses);
+        if let Some(root) = root.filter(|_| !performer.actor.in_place) {
+            let handles = Handles::level_with(scene, root);
+            for (pose, spot) in poses.iter_mut().zip(&travel.frames) {
+                handles.carry(scene, pose, spot.rotation(), spot.position);
+            }
         }
 
         let turns = add_up(spins);
         let mut bones = Vec::new();
         for node in scene.node_ids() {
             let (rest, turns) = (scene[node].rest, turns.get(&node).map_or(&[][..], Vec::as_slice));
-            bones.extend(clock.tracks(node, rest, |frame| &poses[frame][node], turns));
+            bones.extend(times.tracks(node, rest, |frame| &poses[frame][node], turns));
         }
         let morphed: BTreeSet<NodeId> = poses.iter().flat_map(|pose| pose.weights.keys().copied()).collect();
-        bones.extend(morphed.into_iter().filter_map(|node| clock.weights(node, scene, &poses)));
-        Self { top, bones, ends: clock.ends }
+        bones.extend(morphed.into_iter().filter_map(|node| times.weights(node, scene, &poses)));
+        Self { top, bones, ends: times.ends }
     }
 
-    pub(crate) fn is_finite(&self) -> bool {
+    pub(super) fn is_finite(&self) -> bool {
         // No early exit within a track, so that the loop is vectorised.
         let is_finite = |track: &Track| track.values.iter().fold(true, |all, value| all & value.is_finite());
         self.top.iter().chain(&self.bones).all(is_finite)
@@ -73,19 +76,6 @@ fn weights<'a>(scene: &'a Scene, node: NodeId, pose: &'a Pose) -> impl Iterator<
     pose.weights_of(scene, node).iter().copied().chain(std::iter::repeat(0.0)).take(count)
 }
 
-/// Moves the bone, and whatever hangs beside it or beside its ancestors, as the top node would have.
-fn hand_travel_to(root: NodeId, scene: &Scene, travel: &Travel, poses: &mut [Pose]) {
-    let (above, children): (Vec<NodeId>, _) = (scene.ancestors(root).collect(), scene.children());
-    let is_beside =
-        |node: NodeId| !above.contains(&node) && scene[node].parent.is_none_or(|parent| above.contains(&parent));
-    let follows_joints = |node: NodeId| scene[node].skin.is_some() && children[node.index()].is_empty();
-    for node in scene.node_ids().filter(|&node| is_beside(node) && !follows_joints(node)) {
-        for (pose, spot) in poses.iter_mut().zip(&travel.frames) {
-            pose[node] = ParentSpace::of(node, scene, pose).carry(pose[node], spot.rotation(), spot.position);
-        }
-    }
-}
-
 fn add_up(spins: Vec<Spin>) -> BTreeMap<NodeId, Vec<DVec3>> {
     let mut sums: BTreeMap<NodeId, Vec<DVec3>> = BTreeMap::new();
     for Spin { node, turns } in spins {
@@ -95,14 +85,14 @@ fn add_up(spins: Vec<Spin>) -> BTreeMap<NodeId, Vec<DVec3>> {
     sums
 }
 
-/// The times of a take's keys.
-struct Clock<'a> {
+/// The times of a shot's keys.
+struct KeyTimes<'a> {
     travel: &'a Travel,
     frames: Arc<[f32]>,
     ends: Arc<[f32]>,
 }
 
-impl<'a> Clock<'a> {
+impl<'a> KeyTimes<'a> {
     fn new(travel: &'a Travel) -> Self {
         let frames = (0..travel.frames.len()).map(|frame| travel.time(frame) as f32).collect();
         Self { travel, frames, ends: [0.0, travel.duration() as f32].into() }

@@ -1,27 +1,27 @@
-//! The baked scene: a skeleton for each actor, the ground, and a clip for each take.
+//! The baked scene: a skeleton for each actor, the ground, and a clip for each shot.
 
 mod assets;
 mod cast;
 mod keys;
 mod nearby;
+mod recording;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use stride_motion::keys::track;
 use stride_scene::notes::{ActorNote, ClipNotes, Footfall, LegNote, NodeNotes, TravelNote};
 use stride_scene::{Clip, Ground, Node, NodeId, Property, Scene, Track, Transform};
 
-use crate::actor::Performance;
-use crate::keys::track;
-use crate::spec::{Actor, Spec, Take};
-use crate::terrain::Terrain;
+use crate::spec::{Actor, Shot, Spec};
+use crate::world::terrain::Terrain;
 use assets::Assets;
 pub(crate) use cast::Cast;
 use cast::Member;
-pub(crate) use keys::Keys;
+pub(crate) use recording::Recording;
 
-/// `performances` has one for each actor of each take, in order.
-pub(crate) fn assemble(spec: &Spec, cast: &Cast, performances: Vec<Performance>, terrain: Option<&Terrain>) -> Scene {
+/// `recordings` has one for each actor of each shot, in order.
+pub(crate) fn assemble(spec: &Spec, cast: &Cast, recordings: Vec<Recording>, terrain: Option<&Terrain>) -> Scene {
     let mut scene = skeletons(cast);
     let is_exported = spec.ground.as_ref().is_some_and(|ground| ground.export);
     if let Some(terrain) = terrain.filter(|_| is_exported) {
@@ -29,17 +29,17 @@ pub(crate) fn assemble(spec: &Spec, cast: &Cast, performances: Vec<Performance>,
     }
     let unexported = terrain.filter(|_| !is_exported).map(|terrain| &terrain.surface);
 
-    let (mut performances, mut ends) = (performances.into_iter(), Vec::new());
-    for take in spec.takes.iter().filter(|take| !take.actors.is_empty()) {
-        let parts: Vec<Part> = take
+    let (mut recordings, mut ends) = (recordings.into_iter(), Vec::new());
+    for shot in spec.shots.iter().filter(|shot| !shot.actors.is_empty()) {
+        let entries: Vec<Entry> = shot
             .actors
             .iter()
-            .zip(&mut performances)
-            .map(|(actor, done)| Part { actor, member: cast.member(actor), done })
+            .zip(&mut recordings)
+            .map(|(actor, done)| Entry { actor, member: cast.member(actor), done })
             .collect();
-        parts.iter().for_each(|part| part.note_nodes(&mut scene));
-        ends.push(parts[0].done.keys.ends.clone());
-        scene.clips.push(clip(take, parts, unexported));
+        entries.iter().for_each(|entry| entry.note_nodes(&mut scene));
+        ends.push(entries[0].done.keys.ends.clone());
+        scene.clips.push(clip(shot, entries, unexported));
     }
     hold_the_rest(&mut scene, &ends);
     scene
@@ -55,18 +55,18 @@ fn skeletons(cast: &Cast) -> Scene {
     scene
 }
 
-fn clip(take: &Take, parts: Vec<Part>, unexported: Option<&Ground>) -> Clip {
-    let reach = parts.iter().map(|part| part.member.rig.radius()).fold(0.1, f64::max);
-    let travels = parts.iter().map(|part| &part.done.travel);
+fn clip(shot: &Shot, entries: Vec<Entry>, unexported: Option<&Ground>) -> Clip {
+    let reach = entries.iter().map(|entry| entry.member.rig.radius()).fold(0.1, f64::max);
+    let travels = entries.iter().map(|entry| &entry.done.travel);
     let notes = ClipNotes {
-        looping: take.looping,
-        footfalls: parts.iter().flat_map(Part::footfalls).collect(),
-        travel: parts.iter().filter(|part| part.actor.in_place).map(Part::travel_note).collect(),
+        looping: shot.looping,
+        footfalls: entries.iter().flat_map(Entry::footfalls).collect(),
+        travel: entries.iter().filter(|entry| entry.actor.in_place).map(Entry::travel_note).collect(),
         ground: unexported.map(|ground| nearby::triangles(ground, travels, reach)).unwrap_or_default(),
     };
-    let (name, duration) = (take.name.text.clone(), parts[0].done.travel.duration());
-    let tracks = parts.into_iter().flat_map(Part::into_tracks).collect();
-    let mut clip = Clip { name, duration, rate: Some(take.fps), tracks, ..Clip::default() };
+    let (name, duration) = (shot.name.text.clone(), entries[0].done.travel.duration());
+    let tracks = entries.into_iter().flat_map(Entry::into_tracks).collect();
+    let mut clip = Clip { name, duration, rate: Some(shot.fps), tracks, ..Clip::default() };
     clip.set_notes(&notes);
     clip
 }
@@ -86,15 +86,15 @@ fn hold_the_rest(scene: &mut Scene, ends: &[Arc<[f32]>]) {
     }
 }
 
-/// One actor's part in one take.
-struct Part<'a> {
+/// One actor's part in one shot.
+struct Entry<'a> {
     actor: &'a Actor,
     member: &'a Member<'a>,
-    done: Performance,
+    done: Recording,
 }
 
-impl Part<'_> {
-    /// Notes what the actor is. One skeleton serves every take, so it gets the most lenient of their limits.
+impl Entry<'_> {
+    /// Notes what the actor is. One skeleton serves every shot, so it gets the most lenient of their limits.
     fn note_nodes(&self, scene: &mut Scene) {
         let (new, old) = (&self.done.note, scene[self.member.top].notes().actor);
         let lenient = |limit: fn(&ActorNote) -> Option<f64>| old.iter().chain([new]).filter_map(limit).reduce(f64::max);

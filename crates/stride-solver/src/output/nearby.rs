@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use glam::{DVec3, Vec3Swizzles};
+use stride_motion::travel::Travel;
 use stride_scene::Ground;
-
-use crate::travel::Travel;
 
 /// The triangles within `reach` of some travels, in plan, and a few more.
 pub(super) fn triangles<'a>(

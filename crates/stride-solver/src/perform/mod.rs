@@ -1,144 +1,117 @@
-//! The pipeline of one actor in one take.
+//! Making one actor's motion in one shot, phase by phase.
 
-use stride_scene::notes::{ActorNote, WheelNote};
-use stride_scene::{Ground, NodeId, Pose};
+mod plant;
 
-use crate::animate::Offset;
-use crate::bounce::Bounced;
-use crate::locomotion::{Plant, Studies, Walker};
-use crate::output::Keys;
-use crate::path::Route;
-use crate::play::Playback;
+use stride_motion::plant::Planted;
+use stride_motion::travel::Travel;
+use stride_scene::notes::ActorNote;
+use stride_scene::{Ground, NodeId};
+
+use crate::base::legs::{Repertoires, Walker};
+use crate::base::{Base, Staging, Timeline};
+use crate::layers::Layers;
 use crate::problem::OrReport;
 use crate::rig::Rig;
-use crate::spec::{self, Animate, Curve, Place};
-use crate::stage::Stage;
-use crate::travel::{Course, Travel};
-use crate::{Problem, bounce, stretch, wheels};
+use crate::spec::{self, Curve, Place};
+use crate::travel::Course;
+use crate::world::path::Path;
+use crate::{Problem, travel};
 
-/// An actor whose names have been looked up, and whose clips have been studied.
-pub(crate) struct Role<'a> {
+/// An actor steps onto what is this share of its height above it, about the knee, and passes under the rest.
+const KNEE_HIGH: f64 = 0.4;
+/// However small, it takes an ordinary stair, in metres, for a step.
+const A_STAIR: f64 = 0.25;
+
+/// An actor whose names have been looked up, and whose clips have been measured.
+pub(crate) struct Performer<'a> {
     pub(crate) actor: &'a spec::Actor,
     pub(crate) rig: &'a Rig,
-    take: &'a spec::Take,
+    /// The bone that carries the travel instead of the top node.
+    pub(crate) root: Option<NodeId>,
+    shot: &'a spec::Shot,
     course: Course<'a>,
-    walker: Option<Walker>,
-    plays: Vec<Playback<'a>>,
-    offsets: Vec<Offset<'a>>,
-    root: Option<NodeId>,
+    base: Base<'a>,
+    layers: Layers<'a>,
 }
 
-/// What an actor did in one take. Nodes are its rig's.
+/// What an actor did in one shot. Nodes are its rig's.
 pub(crate) struct Performance {
     pub(crate) travel: Travel,
-    pub(crate) keys: Keys,
-    pub(crate) plants: Vec<Plant>,
-    pub(crate) wheels: Vec<(NodeId, WheelNote)>,
-    pub(crate) note: ActorNote,
+    pub(crate) timeline: Timeline,
+    pub(crate) plants: Vec<Planted>,
 }
 
-impl<'a> Role<'a> {
+impl<'a> Performer<'a> {
+    /// The phases after the first, which is [`Performer::travel`].
+    pub(crate) fn perform(&self, mut travel: Travel, ground: &Ground, problems: &mut Vec<Problem>) -> Performance {
+        self.settle(&mut travel, ground, problems);
+        let staging = Staging { rig: self.rig, shot: self.shot, actor: self.actor, travel: &travel, ground };
+        let mut timeline = self.base.timeline(&staging, problems);
+        self.layers.apply(&staging, &mut timeline);
+        let plants = plant::feet(&staging, &self.layers, &mut timeline, problems);
+        Performance { travel, timeline, plants }
+    }
+
     /// Whatever has an error is left out, so that the rest can still be checked.
     pub(crate) fn new(
         actor: &'a spec::Actor,
-        take: &'a spec::Take,
-        (rig, studies): (&'a Rig, &Studies),
-        route: Option<&'a Route>,
+        shot: &'a spec::Shot,
+        (rig, repertoires): (&'a Rig, &Repertoires),
+        path: Option<&'a Path>,
         problems: &mut Vec<Problem>,
     ) -> Self {
-        let walker = Walker::new(rig, studies, actor, problems);
-        let course = Course::new(actor, route, walker.as_ref().and_then(Walker::own_speed), problems);
-        let plays = actor.plays.iter().filter_map(|play| Playback::new(rig, play, problems)).collect();
-        let rest = Pose::rest(&rig.scene);
-        let offsets =
-            actor.animate.iter().filter_map(|spec| Offset::new(rig, &rest, spec).or_report(problems)).collect();
+        let base = Base::new(rig, repertoires, actor, problems);
+        let course = Course::new(actor, path, base.walker.as_ref().and_then(Walker::own_speed), problems);
+        let layers = Layers::new(rig, actor, problems);
         let root = actor.root.as_ref().and_then(|root| rig.bone(root).or_report(problems));
         problems.extend(standing_cycle(actor));
-        Self { actor, rig, take, course, walker, plays, offsets, root }
+        Self { actor, rig, root, shot, course, base, layers }
     }
 
-    /// How long the take must last for its sake; none if nothing about it ends.
+    /// How long the shot must last for its sake; none if nothing about it ends.
     pub(crate) fn seconds(&self) -> Option<f64> {
         let actor = self.actor;
         let steps = actor.step.iter().flat_map(|step| step.length.iter().chain(&step.height));
-        let stretches = actor.stretches.iter().map(|stretch| &stretch.by);
-        let curves = actor.side.iter().chain(&actor.facing).chain(steps).chain(stretches).map(Curve::end);
-        let layers = self.plays.iter().map(Playback::end).chain(actor.animate.iter().map(Animate::end));
-        let bouncing = actor.bounce.as_ref().and_then(|bounce| bounce::seconds(bounce, self.take));
-        curves.chain(layers).chain(bouncing).chain([self.course.seconds()]).filter(|&end| end > 0.0).reduce(f64::max)
+        let curves = actor.side.iter().chain(&actor.facing).chain(steps).map(Curve::end);
+        let ends = curves.chain(self.layers.ends()).chain(self.base.seconds(self.shot)).chain([self.course.seconds()]);
+        ends.filter(|&end| end > 0.0).reduce(f64::max)
     }
 
     /// How long one stride lasts, if it walks, or one turn of its wheels.
     pub(crate) fn stride_seconds(&self) -> Option<f64> {
-        let seconds = match &self.walker {
-            Some(walker) => walker.loop_seconds(self.course.mean_speed(), self.take.gravity),
-            None => wheels::stride(self.rig, self.actor)? / self.course.mean_speed(),
-        };
-        seconds.is_normal().then_some(seconds.abs())
+        self.base.stride_seconds(self.course.mean_speed(), self.shot)
     }
 
-    /// Its travel; on the ground, still at height 0.
+    /// Its travel; on the ground, still at height 0, since the ground is made to fit the travel of all.
     pub(crate) fn travel(&self, frames: usize) -> Result<Travel, Problem> {
-        let advance = |distance| self.walker.as_ref().map_or(distance, |walker| walker.advance(distance));
-        let travel = self.course.travel(self.take, frames, advance);
+        let advance = |distance| self.base.walker.as_ref().map_or(distance, |walker| walker.advance(distance));
+        let travel = self.course.travel(self.shot, frames, advance);
         let is_storable = |number: f64| (number as f32).is_finite();
         let numbers = travel.frames.iter().flat_map(|spot| [spot.position.length(), spot.distance, spot.heading]);
         if numbers.into_iter().all(is_storable) { Ok(travel) } else { Err(self.overflow()) }
     }
 
-    /// Layers the motion in its fixed order, and keys it.
-    pub(crate) fn perform(&self, mut travel: Travel, ground: &Ground, problems: &mut Vec<Problem>) -> Performance {
-        let &Self { actor, rig, take, .. } = self;
-        self.settle(&mut travel, ground, problems);
-        let stage = Stage { rig, take, actor, travel: &travel, ground };
-
-        let (mut poses, walk) = match &self.walker {
-            Some(walker) => {
-                let (poses, walk) = walker.base(&stage);
-                (poses, Some((walker, walk)))
-            }
-            None => (vec![Pose::rest(&rig.scene); travel.frames.len()], None),
-        };
-        let bounced = actor.bounce.as_ref().map(|bounce| bounce::apply(&stage, bounce, &mut poses, problems));
-        let Bounced { squashes, spin } = bounced.unwrap_or_default();
-        let (mut spins, wheels) = wheels::roll(&stage, &mut poses, problems);
-        spins.extend(spin);
-        self.plays.iter().for_each(|play| play.apply(&rig.scene, &travel, &mut poses));
-        spins.extend(self.offsets.iter().filter_map(|offset| offset.apply(&travel, &mut poses)));
-        stretch::apply(&stage, &mut poses);
-        if let Some(ball) = &rig.ball {
-            ball.deform(&squashes, &mut poses);
-        }
-        let plants = walk.map(|(walker, walk)| walker.plant(&stage, walk, &mut poses, problems)).unwrap_or_default();
-
-        let keys = Keys::new(&stage, self.root, poses, spins);
-        if !keys.is_finite() {
-            problems.push(self.overflow());
-        }
-        Performance { travel, keys, plants, wheels, note: self.note() }
-    }
-
     fn settle(&self, travel: &mut Travel, ground: &Ground, problems: &mut Vec<Problem>) {
-        // It steps onto what is about knee high, and passes under the rest.
-        let headroom = self.rig.bounds.map_or(0.0, |bounds| 0.4 * bounds.size().y).max(0.25);
-        if let Some(time) = travel.settle(ground, self.course.level(), headroom) {
+        let headroom = self.rig.bounds.map_or(0.0, |bounds| KNEE_HIGH * bounds.size().y).max(A_STAIR);
+        if let Some(time) = travel::settle(travel, ground, self.course.level(), headroom) {
             let message = format!("'{}' is off the edge of the ground at {time:.2}s", self.actor.name.text);
             let hint = "it keeps its height there; enlarge the ground, or move the path";
             problems.push(Problem::warning(self.actor.name.origin, "off-ground", message).hint(hint));
         }
     }
 
-    fn note(&self) -> ActorNote {
+    /// What a check cannot see of it.
+    pub(crate) fn note(&self) -> ActorNote {
         let scales_by_hand = self.actor.animate.iter().any(|animate| animate.scale.is_some());
         ActorNote {
             slide: self.actor.expect_slide,
             sink: self.actor.expect_sink,
-            legs: self.walker.as_ref().map(|walker| walker.leg_notes(self.rig)).unwrap_or_default(),
+            legs: self.base.walker.as_ref().map(|walker| walker.leg_notes(self.rig)).unwrap_or_default(),
             keeps_volume: self.rig.ball.is_some() && !scales_by_hand,
         }
     }
 
-    fn overflow(&self) -> Problem {
+    pub(crate) fn overflow(&self) -> Problem {
         let message = format!("the motion of '{}' is too large to store", self.actor.name.text);
         Problem::error(self.actor.name.origin, message)
             .hint("look for a length, a speed or a factor that is far too big")

@@ -1,46 +1,119 @@
-//! Taking in what `play` and `animate` did to the base poses.
+//! The phase of planting: taking in what the layers did, planting the feet, and saying what could not be done.
 
-use glam::DAffine3;
-use stride_scene::Pose;
+use glam::DVec3;
+use stride_motion::legs::Creature;
+use stride_motion::plant::{Fault, Planted, Planting, Shortfall};
+use stride_motion::posed::{matrices, update};
+use stride_motion::signal::{blur, runs, smoothstep};
+use stride_scene::{Pose, Scene};
 
-use crate::curve::smoothstep;
-use crate::locomotion::creature::Creature;
-use crate::locomotion::signal::{blur, runs};
-use crate::locomotion::{Walk, ik};
-use crate::stage::Stage;
+use crate::base::legs::{Repertoire, Walk};
+use crate::base::{Staging, Timeline};
+use crate::layers::Layers;
+use crate::{Origin, Problem};
 
-/// Puts the layered poses of the take into the walk. Feet stay as planned, so that lowering the hips bends the knees,
-/// except that a foot which a layer clearly lifts, as in a kick or a jump, follows that layer and is not down.
-pub(super) fn merge(stage: &Stage, creature: &Creature, walk: &mut Walk, take: &mut [Pose]) {
-    let (actor, start) = (stage.actor, walk.route.take.start);
-    if actor.plays.is_empty() && actor.animate.is_empty() && actor.stretches.is_empty() {
-        return;
+/// Plants the feet of an actor that walks.
+pub(super) fn feet(
+    staging: &Staging,
+    layers: &Layers,
+    timeline: &mut Timeline,
+    problems: &mut Vec<Problem>,
+) -> Vec<Planted> {
+    let Some(mut walk) = timeline.walk.take() else { return Vec::new() };
+    let (rig, repertoire, shown) = (staging.rig, walk.repertoire.clone(), &mut timeline.poses[..]);
+    shown.iter_mut().for_each(|pose| rig.reorient(pose, repertoire.yaw, DVec3::ZERO));
+    let Some(creature) = repertoire.creature.as_ref().filter(|_| !walk.feet.is_empty()) else { return Vec::new() };
+    if !layers.is_empty() {
+        take_in(&rig.scene, creature, &mut walk, shown);
     }
+
+    let lengthen = |pose: &mut Pose, leg: usize, factor: f64| {
+        let Some((_, squash_by)) = repertoire.declared.get(leg).and_then(|declared| declared.stretch) else { return };
+        creature.limbs[leg].leg.bones.iter().for_each(|&bone| rig.carriers.stretch(pose, bone, factor, squash_by));
+    };
+    let planting = Planting {
+        gravity: staging.shot.gravity,
+        tilt: walk.tilt,
+        keeps_knees: staging.actor.step.is_none(),
+        lengthen: Some(&lengthen),
+        ..Planting::new(&rig.scene, creature, &walk.passage, staging.ground)
+    };
+    let outcome = planting.plant(&mut walk.poses, &walk.feet);
+    shown.swap_with_slice(&mut walk.poses[walk.passage.shown.clone()]);
+    problems.extend(outcome.shortfalls.iter().map(|shortfall| warning(staging, &repertoire, shortfall, walk.origin)));
+    problems.extend(close_loop(staging, creature, shown, walk.origin));
+    outcome.plants
+}
+
+/// Puts the layered poses into the walk. Feet stay as planned, so that lowering the hips bends the knees, except that
+/// a foot which a layer clearly lifts, as in a kick or a jump, follows that layer and is not down.
+fn take_in(scene: &Scene, creature: &Creature, walk: &mut Walk, shown: &[Pose]) {
+    /// A foot begins to follow a layer that lifts it this far, and does so wholly after this much more, in leg lengths.
+    const LIFTED: (f64, f64) = (0.05, 0.1);
+    /// It takes a couple of frames to change over, in seconds.
+    const CHANGING: f64 = 0.07;
+    /// A foot that follows a layer by less than this share is still down.
+    const DOWN: f64 = 0.01;
     let soles = |poses: &[Pose]| -> Vec<Vec<f64>> {
-        let mut world = vec![DAffine3::IDENTITY; stage.rig.scene.nodes.len()];
+        let mut world = matrices(scene);
         let heights = |pose: &Pose| {
-            ik::update(&stage.rig.scene, pose, &mut world, &creature.nodes);
+            update(scene, pose, &mut world, &creature.nodes);
             creature.limbs.iter().map(|limb| limb.leg.sole.lowest(&world)).collect()
         };
         poses.iter().map(heights).collect()
     };
-    let before = soles(&walk.poses);
-    for frame in walk.route.frames().filter(|frame| walk.route.looping || walk.route.take.contains(frame)) {
-        walk.poses[frame].clone_from(&take[walk.route.within_take(frame) - start]);
+    let (before, passage) = (soles(&walk.poses), &walk.passage);
+    for frame in passage.frames().filter(|frame| passage.looping || passage.shown.contains(frame)) {
+        walk.poses[frame].clone_from(&shown[passage.as_shown(frame) - passage.shown.start]);
     }
-    let (after, layered) = (soles(&walk.poses), super::placements(stage, creature, &walk.poses));
+    let (after, layered) = (soles(&walk.poses), creature.placements(scene, &walk.poses));
 
     for (leg, (plan, layered)) in walk.feet.iter_mut().zip(layered).enumerate() {
         let lifted = |(after, before): (&Vec<f64>, &Vec<f64>)| (after[leg] - before[leg].max(0.0)) / creature.length;
         let lifts: Vec<f64> =
-            after.iter().zip(&before).map(lifted).map(|lift| smoothstep((lift - 0.05) / 0.1)).collect();
-        let lifts = blur(&lifts, walk.route.radius(0.07));
+            after.iter().zip(&before).map(lifted).map(|lift| smoothstep((lift - LIFTED.0) / LIFTED.1)).collect();
+        let lifts = blur(&lifts, passage.radius(CHANGING));
         for ((free, layered), &share) in plan.free.iter_mut().zip(layered).zip(&lifts) {
             free.position = free.position.lerp(layered.position, share);
             free.rotation = free.rotation.lerp(layered.rotation, share);
         }
         let mut down = vec![false; lifts.len()];
-        plan.contacts.iter().flat_map(Clone::clone).for_each(|frame| down[frame] = lifts[frame] < 0.01);
+        plan.contacts.iter().flat_map(Clone::clone).for_each(|frame| down[frame] = lifts[frame] < DOWN);
         plan.contacts = runs(down);
     }
+}
+
+fn warning(staging: &Staging, repertoire: &Repertoire, shortfall: &Shortfall, origin: Origin) -> Problem {
+    let Shortfall { fault, leg, time, amount } = *shortfall;
+    let (millimetres, degrees) = (format!("{:.0} mm", amount * 1000.0), format!("{:.0} degrees", amount.to_degrees()));
+    let lower = "lower the step, or give the rig longer legs";
+    let slower = "slow down, shorten the steps or widen the bend, or give the leg some `stretch`";
+    let wider = "widen the bend, or take it more slowly";
+    let (code, fault, amount, hint) = match fault {
+        Fault::StepTooHigh => ("step-too-high", "meets a step that is too high", millimetres, lower),
+        Fault::OutOfReach => ("out-of-reach", "cannot reach its footprint", millimetres, slower),
+        Fault::Twisted => ("bend-too-tight", "is twisted too far in a bend", degrees, wider),
+    };
+    let (leg, actor) = (&repertoire.leg_names[leg], &staging.actor.name.text);
+    Problem::warning(origin, code, format!("leg '{leg}' of '{actor}' {fault} at {time:.2} s, by {amount}")).hint(hint)
+}
+
+/// Makes a loop's last pose its first. They differ by more than rounding only if the ground or a layer does not repeat.
+fn close_loop(staging: &Staging, creature: &Creature, shown: &mut [Pose], origin: Origin) -> Option<Problem> {
+    /// A seam that can be closed without a jolt, in leg lengths.
+    const UNSEEN: f64 = 0.005;
+    let [first, .., last] = shown else { return None };
+    let scene = &staging.rig.scene;
+    let apart = |&node| first.world_of(scene, node).translation.distance(last.world_of(scene, node).translation);
+    let seam = staging.travel.looping.then(|| creature.nodes.iter().map(apart).fold(0.0, f64::max))?;
+    if seam < UNSEEN * creature.length {
+        creature.nodes.iter().for_each(|&node| last[node] = first[node]);
+        return None;
+    }
+    let message =
+        format!("the legs of '{}' end {:.0} mm from where they start", staging.actor.name.text, seam * 1000.0);
+    Some(
+        Problem::warning(origin, "loop-seam", message)
+            .hint("a loop needs a closed path, or ground that is the same at both ends"),
+    )
 }

@@ -13,7 +13,7 @@ pub struct Settings<'a> {
     pub bytes: u64,
     /// Whether the machine has the memory for this many bytes now.
     pub has_room: &'a (dyn Fn(u64) -> bool + Sync),
-    /// Told, from any thread, how many actors are done and how many there are in all takes.
+    /// Told, from any thread, how many actors are done and how many there are in all shots.
     pub progress: &'a (dyn Fn(u64, u64) + Sync),
 }
 

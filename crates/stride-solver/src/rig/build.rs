@@ -1,14 +1,15 @@
 //! The order in which a rig is put together.
 
 use glam::DQuat;
+use stride_motion::space::Handles;
 use stride_scene::{Pose, Scene};
 
+use super::ball::Ball;
 use super::clips::{self, Fit};
-use super::{Rig, declare, import};
-use crate::ball::Ball;
+use super::{Rig, declare, import, stretch};
 use crate::problem::OrReport;
 use crate::spec::{self, Size};
-use crate::{Problem, Settings, stretch};
+use crate::{Problem, Settings};
 
 impl Rig {
     /// `stretches` are those of all its actors. A rig that has errors is still made as far as it can be, so that the
@@ -36,6 +37,7 @@ impl Rig {
         let legs: Vec<_> = spec.legs.iter().filter_map(|leg| declare::leg_over(&rig, leg, problems)).collect();
         rig.legs.extend(legs);
         stretch::prepare(&mut rig, spec, stretches, problems);
+        rig.handles = Handles::of(&rig.scene);
         rig.bounds = rig.scene.bounds(&Pose::rest(&rig.scene));
         if !problems.iter().any(Problem::is_error) {
             problems.extend(rig.fault(spec));

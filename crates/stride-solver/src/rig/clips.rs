@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use glam::DQuat;
+use stride_motion::keys::Recorder;
 use stride_scene::{Clip, Pose, Property, Scene, Track};
 
 use super::retarget::Retarget;
 use super::{Rig, keyed, names};
-use crate::keys::Recorder;
 use crate::problem::OrReport;
 use crate::spec::{self, ClipSource, Import, Moment, Name};
 use crate::{Limit, Problem, Settings};

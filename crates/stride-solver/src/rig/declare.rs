@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
+use stride_motion::space::ParentSpace;
 use stride_scene::{Node, NodeId, Pose, Scene, Transform};
 
-use super::{Chain, DeclaredLeg, Rig, names};
-use crate::gather::MOST_ERRORS;
+use super::{DeclaredChain, DeclaredLeg, Rig, names};
 use crate::problem::OrReport;
-use crate::shapes::{self, Solid};
-use crate::space::ParentSpace;
+use crate::problem::gather::MOST_ERRORS;
 use crate::spec::{self, LegOver, Name, Part};
+use crate::world::shapes::{self, Solid};
 use crate::{Problem, ProblemKind, Settings};
 
 /// Points nearer than this, in metres, give a bone no direction.
@@ -40,7 +40,7 @@ pub(super) fn add_parts(rig: &mut Rig, spec: &spec::Rig, settings: &Settings, pr
                     let (name, hip, foot) = (chain.name.clone(), joints[0], joints[joints.len() - 1]);
                     rig.legs.push(DeclaredLeg { name, hip, foot, toe: None, stretch: chain.stretch });
                 }
-                rig.chains.push(Chain { name: chain.name.text.clone(), joints: joints.clone() });
+                rig.chains.push(DeclaredChain { name: chain.name.text.clone(), joints: joints.clone() });
                 solids.push(Solid::Chain(joints, chain));
             }
         }

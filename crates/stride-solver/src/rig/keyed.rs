@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use glam::DVec3;
+use stride_motion::keys::Recorder;
 use stride_scene::{Clip, NodeId, Pose, Property};
 
 use super::Rig;
 use crate::Problem;
-use crate::animate::Offset;
-use crate::keys::Recorder;
 use crate::problem::OrReport;
+use crate::rig::offset::Offset;
 use crate::spec::{Animate, Curve, CurveKind, Name};
 
 /// The straight lines that stand in for a curve between two keys.

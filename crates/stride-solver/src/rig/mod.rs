@@ -1,19 +1,24 @@
 //! Rigs: from an import and declarations to a scene that is ready to pose.
 
+pub(crate) mod ball;
 mod build;
 mod clips;
 mod declare;
 mod import;
 mod keyed;
 mod names;
+pub(crate) mod offset;
 mod retarget;
+pub(crate) mod stretch;
 
-use stride_scene::{Bounds, NodeId, Scene};
+use glam::{DQuat, DVec3};
+use stride_motion::space::Handles;
+use stride_scene::{Bounds, NodeId, Pose, Scene};
 
+use self::ball::Ball;
+use self::stretch::Carriers;
 use crate::Problem;
-use crate::ball::Ball;
 use crate::spec::{Name, SquashBy};
-use crate::stretch::Carriers;
 
 /// A rig that is ready to pose.
 #[derive(Default)]
@@ -22,7 +27,7 @@ pub(crate) struct Rig {
     pub(crate) scene: Scene,
     /// Empty if the legs are to be found.
     pub(crate) legs: Vec<DeclaredLeg>,
-    pub(crate) chains: Vec<Chain>,
+    pub(crate) chains: Vec<DeclaredChain>,
     /// The indices of the clips that were keyed in the description, and so last exactly their duration.
     pub(crate) keyed: Vec<usize>,
     pub(crate) forward_given: bool,
@@ -30,9 +35,11 @@ pub(crate) struct Rig {
     pub(crate) bounds: Option<Bounds>,
     pub(crate) ball: Option<Ball>,
     pub(crate) carriers: Carriers,
+    pub(crate) handles: Handles,
 }
 
 /// A leg that the rig names. That of a chain runs from its first bone to its tip.
+#[derive(Clone)]
 pub(crate) struct DeclaredLeg {
     pub(crate) name: Name,
     pub(crate) hip: NodeId,
@@ -43,7 +50,7 @@ pub(crate) struct DeclaredLeg {
 }
 
 /// A declared chain or leg.
-pub(crate) struct Chain {
+pub(crate) struct DeclaredChain {
     pub(crate) name: String,
     /// From its first bone to its tip. The +Y of each points at the next.
     pub(crate) joints: Vec<NodeId>,
@@ -53,6 +60,13 @@ impl Rig {
     /// The farthest that it reaches from its origin at rest, in plan.
     pub(crate) fn radius(&self) -> f64 {
         self.bounds.map_or(0.0, |bounds| bounds.min.abs().max(bounds.max.abs()).with_y(0.0).length())
+    }
+
+    /// Turns a whole pose about +Y, and then moves it.
+    pub(crate) fn reorient(&self, pose: &mut Pose, yaw: f64, shift: DVec3) {
+        if yaw != 0.0 || shift != DVec3::ZERO {
+            self.handles.carry(&self.scene, pose, DQuat::from_rotation_y(yaw), shift);
+        }
     }
 
     /// The node that a name means.

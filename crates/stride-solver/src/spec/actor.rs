@@ -1,9 +1,9 @@
-//! A rig and how it moves. Curves run over the take's time unless they say otherwise.
+//! A rig and how it moves. Curves run over the shot's time unless they say otherwise.
 
 use glam::DVec3;
 
+use super::Origin;
 use super::{Curve, Name, SquashBy};
-use crate::Origin;
 
 /// One animated copy of a rig. It has cycles, a step or a bounce, or none of them.
 #[derive(Clone, Debug)]

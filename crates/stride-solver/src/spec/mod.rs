@@ -7,11 +7,10 @@ mod actor;
 mod rig;
 mod world;
 
+pub use crate::math::curve::{Curve, CurveKind};
 pub use actor::{Actor, Animate, Bounce, Cycle, Extent, Gait, Pace, Place, Play, Step, Stretch, StrideSource, Wheel};
 pub use rig::{Ball, Bone, Chain, ClipSource, Import, LegOver, Moment, Part, Rig, RigClip, Shape, Size, SquashBy};
 pub use world::{Feature, Ground, HeightMap, Path, PathShape};
-
-use crate::Origin;
 
 /// All that one file describes.
 #[derive(Clone, Debug, Default)]
@@ -22,13 +21,13 @@ pub struct Spec {
     pub paths: Vec<Path>,
     /// What [`Actor::rig`] indexes.
     pub rigs: Vec<Rig>,
-    /// Each becomes one clip. Actors of one name in several takes share a skeleton.
-    pub takes: Vec<Take>,
+    /// Each becomes one clip. Actors of one name in several shots share a skeleton.
+    pub shots: Vec<Shot>,
 }
 
 /// One `scene` block: a clip of the output.
 #[derive(Clone, Debug)]
-pub struct Take {
+pub struct Shot {
     /// The clip's name.
     pub name: Name,
     /// Frames a second.
@@ -39,9 +38,13 @@ pub struct Take {
     pub looping: bool,
     /// In metres a second squared.
     pub gravity: f64,
-    /// Its own actors, and those that are in every take.
+    /// Its own actors, and those that are in every shot.
     pub actors: Vec<Actor>,
 }
+
+/// A caller's tag for a part of the description. The solver only hands it back in problems.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Origin(pub u32);
 
 /// A name, with where it was written.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,33 +53,4 @@ pub struct Name {
     pub text: String,
     /// Where a problem with it is reported.
     pub origin: Origin,
-}
-
-/// A value that changes with one input, and is constant outside its keys.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Curve<T> {
-    /// What happens between keys.
-    pub kind: CurveKind,
-    /// At least one, with inputs strictly rising.
-    pub keys: Vec<(f64, T)>,
-}
-
-impl<T> Curve<T> {
-    /// The same value for every input.
-    pub fn constant(value: T) -> Self {
-        Self { kind: CurveKind::Hold, keys: vec![(0.0, value)] }
-    }
-}
-
-/// What a curve does between keys.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CurveKind {
-    /// Straight lines.
-    Linear,
-    /// A monotone cubic, flat at its ends and turning points.
-    Smooth,
-    /// A cubic that is already moving at its ends.
-    Spline,
-    /// Each key holds until the next.
-    Hold,
 }

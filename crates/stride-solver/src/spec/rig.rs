@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::DVec3;
 use stride_scene::Scene;
 
+use super::Origin;
 use super::{Animate, Name};
-use crate::Origin;
 
 /// Something that can be animated.
 #[derive(Clone, Debug)]

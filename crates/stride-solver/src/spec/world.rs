@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use stride_scene::Scene;
 
 use super::Name;
-use crate::Origin;
+use super::Origin;
 
 /// What actors stand on. Pairs are `(x, z)`.
 #[derive(Clone, Debug)]

@@ -1,12 +1,12 @@
-//! An actor's way along its path over time, before the take's length and the ground are known.
+//! An actor's way along its path over time, before the shot's length and the ground are known.
 
 use glam::{DQuat, DVec3};
+use stride_motion::travel::{Spot, Travel};
 
 use super::drive::Drive;
-use super::{Spot, Travel};
 use crate::Problem;
-use crate::path::Route;
 use crate::spec::{self, Curve, Extent, Pace, Place};
+use crate::world::path::Path;
 
 /// On a path, with no cycle to say otherwise, in metres a second.
 const DEFAULT_SPEED: f64 = 1.0;
@@ -15,7 +15,7 @@ const DEFAULT_SPEED: f64 = 1.0;
 pub(crate) struct Course<'a> {
     actor: &'a spec::Actor,
     /// None is the line along +Z from the actor's point.
-    route: Option<&'a Route>,
+    path: Option<&'a Path>,
     start: f64,
     progress: Progress,
 }
@@ -27,36 +27,36 @@ enum Progress {
 }
 
 impl<'a> Course<'a> {
-    /// `own_speed` is that of the actor's first cycle. An actor whose path has an error is given no route.
+    /// `own_speed` is that of the actor's first cycle. An actor whose path has an error is given none.
     pub(crate) fn new(
         actor: &'a spec::Actor,
-        route: Option<&'a Route>,
+        path: Option<&'a Path>,
         own_speed: Option<f64>,
         problems: &mut Vec<Problem>,
     ) -> Self {
         check_shares(actor, problems);
         let metres = |extent| match extent {
             Extent::Length(length) => length,
-            Extent::Share(share) => share * route.map_or(0.0, |route| route.length),
+            Extent::Share(share) => share * path.map_or(0.0, |path| path.length),
         };
-        let open = route.filter(|route| !route.closed);
+        let open = path.filter(|path| !path.closed);
         let asked = metres(actor.start);
-        let start = open.map_or(asked, |route| asked.clamp(0.0, route.length));
-        let room = open.map_or(f64::NEG_INFINITY..=f64::INFINITY, |route| -start..=route.length - start);
+        let start = open.map_or(asked, |path| asked.clamp(0.0, path.length));
+        let room = open.map_or(f64::NEG_INFINITY..=f64::INFINITY, |path| -start..=path.length - start);
         let driven = |speed| Progress::Driven(Drive::new(speed, actor.ease.unwrap_or(0.0), room));
         let progress = match &actor.pace {
             Some(Pace::Distance(distance)) => Progress::Keyed(distance.map(metres)),
             Some(Pace::Speed(speed)) => driven(speed.clone()),
-            None if route.is_some() => driven(Curve::constant(own_speed.unwrap_or(DEFAULT_SPEED))),
+            None if path.is_some() => driven(Curve::constant(own_speed.unwrap_or(DEFAULT_SPEED))),
             None => Progress::Keyed(Curve::constant(0.0)),
         };
-        let course = Self { actor, route, start, progress };
+        let course = Self { actor, path, start, progress };
         problems.extend(course.bad_start(asked));
         course
     }
 
     fn bad_start(&self, asked: f64) -> Option<Problem> {
-        let (name, length) = (&self.actor.name, self.route?.length);
+        let (name, length) = (&self.actor.name, self.path?.length);
         if (asked - self.start).abs() > 1e-3 {
             let message = format!("'{}' starts at {asked:.2}m, off its path of {length:.2}m", name.text);
             return Some(Problem::warning(name.origin, "start-off-path", message).hint("it starts on the nearer end"));
@@ -70,10 +70,10 @@ impl<'a> Course<'a> {
 
     /// When it reaches its path's end, has done a lap, comes to rest, or passes the last key of its pace.
     pub(crate) fn seconds(&self) -> f64 {
-        match (&self.progress, self.route) {
+        match (&self.progress, self.path) {
             (Progress::Keyed(distance), _) => distance.end(),
-            (Progress::Driven(drive), Some(route)) if route.closed => {
-                drive.reaches(route.length).unwrap_or(0.0).max(drive.settles())
+            (Progress::Driven(drive), Some(path)) if path.closed => {
+                drive.reaches(path.length).unwrap_or(0.0).max(drive.settles())
             }
             (Progress::Driven(drive), _) => drive.settles(),
         }
@@ -87,25 +87,25 @@ impl<'a> Course<'a> {
 
     /// The height of the storey that it starts on.
     pub(crate) fn level(&self) -> f64 {
-        self.route.map_or(0.0, |route| route.level)
+        self.path.map_or(0.0, |path| path.level)
     }
 
     /// The travel over some frames; on the ground, at height 0. `advance` adds the lurch of a stride bone.
-    pub(crate) fn travel(&self, take: &spec::Take, frames: usize, advance: impl Fn(f64) -> f64) -> Travel {
-        let tempo = self.tempo(take, frames);
+    pub(crate) fn travel(&self, shot: &spec::Shot, frames: usize, advance: impl Fn(f64) -> f64) -> Travel {
+        let tempo = self.tempo(shot, frames);
         let spot = |frame: usize| {
-            let time = frame as f64 / take.fps;
+            let time = frame as f64 / shot.fps;
             let distance = self.distance(time * tempo);
             let (point, heading) = self.along(self.start + advance(distance));
             let side = self.actor.side.as_ref().map_or(0.0, |side| side.at(time));
             Spot { distance, position: point + DQuat::from_rotation_y(heading) * DVec3::X * side, heading }
         };
         let grounded = match self.actor.place {
-            Place::Path(_) => self.route.is_none_or(|route| route.grounded),
+            Place::Path(_) => self.path.is_none_or(|path| path.grounded),
             Place::Point { grounded, .. } => grounded,
         };
         let mut travel =
-            Travel { fps: take.fps, looping: take.looping, grounded, frames: (0..=frames).map(spot).collect() };
+            Travel { fps: shot.fps, looping: shot.looping, grounded, frames: (0..=frames).map(spot).collect() };
         if let Some(side) = self.actor.side.as_ref().filter(|_| !self.actor.wheels.is_empty()) {
             steer_into(side, &mut travel);
         }
@@ -116,16 +116,16 @@ impl<'a> Course<'a> {
     }
 
     /// The factor on time that makes a loop's lap last exactly the whole frames that it was rounded to.
-    fn tempo(&self, take: &spec::Take, frames: usize) -> f64 {
-        let lap = self.seconds() * take.fps;
-        let was_rounded = take.looping && self.route.is_some() && (lap - frames as f64).abs() <= 0.5;
+    fn tempo(&self, shot: &spec::Shot, frames: usize) -> f64 {
+        let lap = self.seconds() * shot.fps;
+        let was_rounded = shot.looping && self.path.is_some() && (lap - frames as f64).abs() <= 0.5;
         if was_rounded { lap / frames as f64 } else { 1.0 }
     }
 
     fn distance(&self, time: f64) -> f64 {
-        match (&self.progress, self.route) {
+        match (&self.progress, self.path) {
             (Progress::Driven(drive), _) => drive.at(time),
-            (Progress::Keyed(distance), Some(&Route { length, closed: false, .. })) => {
+            (Progress::Keyed(distance), Some(&Path { length, closed: false, .. })) => {
                 distance.at(time).clamp(-self.start, length - self.start)
             }
             (Progress::Keyed(distance), _) => distance.at(time),
@@ -133,8 +133,8 @@ impl<'a> Course<'a> {
     }
 
     fn along(&self, distance: f64) -> (DVec3, f64) {
-        match (self.route, self.actor.place) {
-            (Some(route), _) => route.at(distance),
+        match (self.path, self.actor.place) {
+            (Some(path), _) => path.at(distance),
             (None, Place::Point { at, .. }) => (at + DVec3::Z * distance, 0.0),
             (None, Place::Path(_)) => (DVec3::Z * distance, 0.0),
         }

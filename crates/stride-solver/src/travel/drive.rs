@@ -2,8 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use crate::curve::smoothstep;
-use crate::numeric::{integral, threshold};
+use stride_motion::signal::smoothstep;
+
+use crate::math::numeric::{integral, threshold};
 use crate::spec::Curve;
 
 /// The distance that a speed covers over time.
@@ -165,8 +166,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::math::testing::{assert_near, seeded};
     use crate::spec::CurveKind;
-    use crate::testing::{assert_near, seeded};
 
     const ENDLESS: RangeInclusive<f64> = f64::NEG_INFINITY..=f64::INFINITY;
 

@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use glam::{DVec2, DVec3};
-
-use crate::travel::{Spot, Travel};
+use stride_motion::travel::{Spot, Travel};
 
 fn strip(z: Range<f64>, height: impl Fn(DVec2) -> f64) -> [[DVec3; 3]; 2] {
     let [a, b, c, d] = [(-50.0, z.start), (50.0, z.start), (50.0, z.end), (-50.0, z.end)]

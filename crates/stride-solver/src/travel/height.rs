@@ -1,10 +1,10 @@
 //! The top node's height: exactly the ground's where that is unbroken, and a ramp over steps.
 
 use glam::{DVec3, Vec3Swizzles};
+use stride_motion::travel::Travel;
 use stride_scene::{Ground, GroundHit};
 
-use super::Travel;
-use crate::numeric::threshold;
+use crate::math::numeric::threshold;
 
 /// How often the ground is felt, in metres: less than any tread.
 const FEEL: f64 = 0.05;
@@ -15,14 +15,14 @@ const LEAST_RISE: f64 = 0.002;
 
 /// A point on the ground.
 #[derive(Clone, Copy)]
-struct Touch {
+struct Foothold {
     point: DVec3,
     normal: DVec3,
 }
 
 /// A break in the ground's height.
 #[derive(Clone, Copy)]
-struct Step {
+struct Break {
     /// In plan, along the actor's track.
     at: f64,
     /// The first frame that has the height beyond it. `at` cannot tell that of a frame on the very edge.
@@ -30,61 +30,59 @@ struct Step {
     rise: f64,
 }
 
-impl Travel {
-    /// Sets a grounded travel on the surface nearest `level`, and keeps it on that storey: it climbs onto what is at
-    /// most `headroom` above it, and passes under the rest. Gives the time at which it first leaves the mesh.
-    pub(crate) fn settle(&mut self, ground: &Ground, level: f64, headroom: f64) -> Option<f64> {
-        if !self.grounded || ground.is_plane() {
-            return None;
-        }
-        let first_hit = self.frames.iter().find_map(|spot| ground.nearest(spot.position.with_y(level)));
-        let start = self.frames[0].position.with_y(first_hit.map_or(level, |hit| hit.height));
-        let mut touch = Touch { point: start, normal: first_hit.map_or(DVec3::Y, |hit| hit.normal) };
-        let mut left_mesh = ground.nearest(start).is_none().then_some(0);
-        let (mut steps, mut track, mut along) = (Vec::new(), Vec::new(), 0.0);
-        for (frame, spot) in self.frames.iter_mut().enumerate() {
-            let (from, length) = (touch.point, touch.point.xz().distance(spot.position.xz()));
-            let feels = (length / FEEL).ceil().min(MOST_FEELS);
-            for feel in 1..=feels as usize {
-                let (point, gap) = (from.lerp(spot.position, feel as f64 / feels), length / feels);
-                let next = touch.toward(point, ground, headroom + gap).unwrap_or_else(|| {
-                    left_mesh.get_or_insert(frame);
-                    Touch { point: point.with_y(touch.point.y), normal: DVec3::Y }
-                });
-                let step = touch.step_before(next, ground, headroom + gap);
-                steps.extend(step.map(|(share, rise)| Step { at: along + share * gap, frame, rise }));
-                (touch, along) = (next, along + gap);
-            }
-            spot.position.y = touch.point.y;
-            track.push(along);
-        }
-        if self.looping && touch.point.distance(start) < LEAST_RISE {
-            let lap = |shift: f64, frame| steps.iter().map(move |step| Step { at: step.at + shift, frame, ..*step });
-            steps = lap(-along, 0).chain(steps.iter().copied()).chain(lap(along, usize::MAX)).collect();
-        }
-        self.ramp(&steps, &track);
-        left_mesh.map(|frame| self.time(frame))
+/// Sets a grounded travel on the surface nearest `level`, and keeps it on that storey: it climbs onto what is at
+/// most `headroom` above it, and passes under the rest. Gives the time at which it first leaves the mesh.
+pub(crate) fn settle(travel: &mut Travel, ground: &Ground, level: f64, headroom: f64) -> Option<f64> {
+    if !travel.grounded || ground.is_plane() {
+        return None;
     }
+    let first_hit = travel.frames.iter().find_map(|spot| ground.nearest(spot.position.with_y(level)));
+    let start = travel.frames[0].position.with_y(first_hit.map_or(level, |hit| hit.height));
+    let mut touch = Foothold { point: start, normal: first_hit.map_or(DVec3::Y, |hit| hit.normal) };
+    let mut left_mesh = ground.nearest(start).is_none().then_some(0);
+    let (mut steps, mut track, mut along) = (Vec::new(), Vec::new(), 0.0);
+    for (frame, spot) in travel.frames.iter_mut().enumerate() {
+        let (from, length) = (touch.point, touch.point.xz().distance(spot.position.xz()));
+        let feels = (length / FEEL).ceil().min(MOST_FEELS);
+        for feel in 1..=feels as usize {
+            let (point, gap) = (from.lerp(spot.position, feel as f64 / feels), length / feels);
+            let next = touch.toward(point, ground, headroom + gap).unwrap_or_else(|| {
+                left_mesh.get_or_insert(frame);
+                Foothold { point: point.with_y(touch.point.y), normal: DVec3::Y }
+            });
+            let step = touch.step_before(next, ground, headroom + gap);
+            steps.extend(step.map(|(share, rise)| Break { at: along + share * gap, frame, rise }));
+            (touch, along) = (next, along + gap);
+        }
+        spot.position.y = touch.point.y;
+        track.push(along);
+    }
+    if travel.looping && touch.point.distance(start) < LEAST_RISE {
+        let lap = |shift: f64, frame| steps.iter().map(move |step| Break { at: step.at + shift, frame, ..*step });
+        steps = lap(-along, 0).chain(steps.iter().copied()).chain(lap(along, usize::MAX)).collect();
+    }
+    ramp(travel, &steps, &track);
+    left_mesh.map(|frame| travel.time(frame))
+}
 
-    /// Spreads each step's rise as far as its neighbours. The slopes of an even flight then add up to a straight line,
-    /// which is entered and left with no kink.
-    fn ramp(&mut self, steps: &[Step], track: &[f64]) {
-        for (index, step) in steps.iter().enumerate() {
-            let rise = step.rise.abs();
-            let neighbours = [index.wrapping_sub(1), index + 1].into_iter().filter_map(|other| steps.get(other));
-            let treads = neighbours.map(|other| (other.at - step.at).abs()).filter(|&tread| tread < 8.0 * rise);
-            let reach = treads.reduce(f64::max).unwrap_or(3.0 * rise).max(rise);
-            let [first, end] = [-reach, reach].map(|edge| track.partition_point(|&at| at < step.at + edge));
-            for (frame, at) in (first..end).zip(&track[first..]) {
-                let nearness = 1.0 - (at - step.at).abs() / reach;
-                let side = if frame < step.frame { 1.0 } else { -1.0 };
-                self.frames[frame].position.y += side * step.rise * nearness * nearness / 2.0;
-            }
+/// Spreads each step's rise as far as its neighbours. The slopes of an even flight then add up to a straight line,
+/// which is entered and left with no kink.
+fn ramp(travel: &mut Travel, steps: &[Break], track: &[f64]) {
+    for (index, step) in steps.iter().enumerate() {
+        let rise = step.rise.abs();
+        let neighbours = [index.wrapping_sub(1), index + 1].into_iter().filter_map(|other| steps.get(other));
+        let treads = neighbours.map(|other| (other.at - step.at).abs()).filter(|&tread| tread < 8.0 * rise);
+        let reach = treads.reduce(f64::max).unwrap_or(3.0 * rise).max(rise);
+        let [first, end] = [-reach, reach].map(|edge| track.partition_point(|&at| at < step.at + edge));
+        for (frame, at) in (first..end).zip(&track[first..]) {
+            let nearness = 1.0 - (at - step.at).abs() / reach;
+            let side = if frame < step.frame { 1.0 } else { -1.0 };
+            travel.frames[frame].position.y += side * step.rise * nearness * nearness / 2.0;
         }
     }
 }
 
-impl Touch {
+impl Foothold {
     /// The ground at another place in plan, coming from here.
     fn toward(self, place: DVec3, ground: &Ground, headroom: f64) -> Option<Self> {
         let GroundHit { height, normal } = ground.under(place.with_y(self.point.y), headroom)?;
@@ -113,9 +111,10 @@ impl Touch {
 
 #[cfg(test)]
 mod tests {
+    use stride_motion::travel::Spot;
+
     use super::*;
-    use crate::testing::assert_near;
-    use crate::travel::Spot;
+    use crate::math::testing::assert_near;
 
     /// A strip across Z, from one `(z, height)` to another.
     fn strip(from: (f64, f64), to: (f64, f64)) -> [[DVec3; 3]; 2] {
@@ -127,7 +126,7 @@ mod tests {
     fn heights(strips: &[[[DVec3; 3]; 2]], level: f64) -> (Vec<f64>, Option<f64>) {
         let spot = |frame: i32| Spot { distance: 0.0, position: DVec3::Z * f64::from(frame) / 10.0, heading: 0.0 };
         let mut travel = Travel { fps: 10.0, looping: false, grounded: true, frames: (0..=50).map(spot).collect() };
-        let left = travel.settle(&Ground::new(strips.concat()), level, 0.5);
+        let left = settle(&mut travel, &Ground::new(strips.concat()), level, 0.5);
         (travel.frames.iter().map(|spot| spot.position.y).collect(), left)
     }
 

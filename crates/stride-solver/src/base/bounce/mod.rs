@@ -4,61 +4,52 @@ mod plan;
 mod shape;
 
 use glam::{DQuat, DVec3};
+use stride_motion::space::ParentSpace;
+use stride_motion::travel::Travel;
 use stride_scene::Pose;
 
-use self::plan::Course;
+use self::plan::Flightpath;
 pub(crate) use self::plan::seconds;
-use self::shape::Shape;
-use crate::ball::Squash;
-use crate::floor::Floor;
-use crate::space::ParentSpace;
-use crate::stage::{Spin, Stage};
-use crate::travel::Travel;
+use self::shape::Form;
+use crate::base::road::Road;
+use crate::base::{Spin, Staging, Timeline};
+use crate::rig::ball::Squash;
 use crate::{Problem, spec};
 
-/// What a bounce leaves for later layers.
-#[derive(Default)]
-pub(crate) struct Bounced {
-    /// For [`Ball::deform`](crate::ball::Ball::deform).
-    pub(crate) squashes: Vec<Squash>,
-    pub(crate) spin: Option<Spin>,
-}
-
 /// Moves the cog and turns the rotor. The poses come at rest.
-pub(crate) fn apply(stage: &Stage, bounce: &spec::Bounce, poses: &mut [Pose], problems: &mut Vec<Problem>) -> Bounced {
-    let Stage { rig, travel, .. } = *stage;
+pub(super) fn apply(staging: &Staging, bounce: &spec::Bounce, timeline: &mut Timeline, problems: &mut Vec<Problem>) {
+    let Staging { rig, travel, .. } = *staging;
     let Some(ball) = &rig.ball else {
         let problem = Problem::error(bounce.origin, "only a ball rig can bounce");
         problems.push(problem.hint("add `ball { radius: 0.25m }` to the rig; in an imported rig it skins that mesh"));
-        return Bounced::default();
+        return;
     };
     if travel.looping && bounce.restitution < 1.0 && bounce.height > 0.0 {
         let problem = Problem::warning(bounce.origin, "bounce-does-not-loop", "a bounce that dies down cannot loop");
         problems.push(problem.hint("write `restitution: 100%`"));
     }
-    let (floor, radius) = (Floor::new(stage.ground, travel), ball.radius);
-    let course = Course { floor, travel, bounce, radius, gravity: stage.take.gravity };
-    let shapes = shape::shapes(&course, &course.plan());
+    let (road, radius) = (Road::new(staging.ground, travel), ball.radius);
+    let flightpath = Flightpath { road, travel, bounce, radius, gravity: staging.shot.gravity };
+    let shapes = shape::shapes(&flightpath, &flightpath.plan());
 
     let root = ParentSpace::of(ball.cog, &rig.scene, &Pose::rest(&rig.scene));
-    let mut squashes = Vec::with_capacity(shapes.len());
+    let Timeline { poses, squashes, spins, .. } = timeline;
     for ((pose, shape), spot) in poses.iter_mut().zip(&shapes).zip(&travel.frames) {
         let from_world = spot.matrix().inverse();
         pose[ball.cog].translation = root.point(from_world.transform_point3(shape.center));
         squashes.push(Squash { axis: from_world.transform_vector3(shape.squash.axis), ..shape.squash });
     }
-    let spin = bounce.roll.then(|| {
+    if bounce.roll {
         let turns: Vec<DVec3> = turns(travel, &shapes, radius).collect();
         let (rotations, turns) = add_up(&turns, travel.looping);
         poses.iter_mut().zip(rotations).for_each(|(pose, rotation)| pose[ball.rotor].rotation = rotation);
-        Spin { node: ball.rotor, turns }
-    });
-    Bounced { squashes, spin }
+        spins.push(Spin { node: ball.rotor, turns });
+    }
 }
 
 /// For each gap between frames, the turn in the top node's space that leaves no slip. In the air the ball spins as it
 /// would on level ground.
-fn turns(travel: &Travel, shapes: &[Shape], radius: f64) -> impl Iterator<Item = DVec3> {
+fn turns(travel: &Travel, shapes: &[Form], radius: f64) -> impl Iterator<Item = DVec3> {
     travel.frames.windows(2).zip(shapes.windows(2)).map(move |(spots, shapes)| {
         let (moved, normal) = match (shapes[0].footing, shapes[1].footing) {
             (Some(from), Some(to)) => (to.0 - from.0, (from.1 + to.1).normalize_or(DVec3::Y)),

@@ -4,11 +4,11 @@
 //! have closed forms that the frame rate is no part of.
 
 use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
+use stride_motion::travel::Travel;
 
-use crate::floor::{Floor, Seat};
-use crate::numeric::threshold;
+use crate::base::road::{Road, Seat};
+use crate::math::numeric::threshold;
 use crate::spec;
-use crate::travel::Travel;
 
 /// A flight of fewer frames would flicker, so the ball rolls instead.
 const SHORTEST_FLIGHT: f64 = 2.0;
@@ -50,8 +50,8 @@ pub(super) struct Impact {
 }
 
 /// A ball on its way over the ground.
-pub(super) struct Course<'a> {
-    pub(super) floor: Floor<'a>,
+pub(super) struct Flightpath<'a> {
+    pub(super) road: Road<'a>,
     pub(super) travel: &'a Travel,
     pub(super) bounce: &'a spec::Bounce,
     pub(super) radius: f64,
@@ -69,22 +69,22 @@ impl Flight {
 }
 
 /// On level ground, the time until it rests or, if it never does, of one bounce.
-pub(crate) fn seconds(bounce: &spec::Bounce, take: &spec::Take) -> Option<f64> {
-    let fall = (2.0 * bounce.height / take.gravity).sqrt();
+pub(crate) fn seconds(bounce: &spec::Bounce, shot: &spec::Shot) -> Option<f64> {
+    let fall = (2.0 * bounce.height / shot.gravity).sqrt();
     let kept = bounce.restitution;
     if kept >= 1.0 {
         return Some(2.0 * fall + bounce.contact).filter(|seconds| seconds.is_finite());
     }
     let first = 2.0 * fall * kept;
-    let flights = (libm::log(SHORTEST_FLIGHT / take.fps / first) / libm::log(kept)).floor() + 1.0;
-    let flights = if first * take.fps >= SHORTEST_FLIGHT { flights } else { 0.0 };
+    let flights = (libm::log(SHORTEST_FLIGHT / shot.fps / first) / libm::log(kept)).floor() + 1.0;
+    let flights = if first * shot.fps >= SHORTEST_FLIGHT { flights } else { 0.0 };
     let flying = first * (1.0 - libm::pow(kept, flights)) / (1.0 - kept);
     // One frame more, so that the last shows it round.
-    Some(fall + flying + (flights + 1.0) * bounce.contact + take.fps.recip()).filter(|seconds| seconds.is_finite())
+    Some(fall + flying + (flights + 1.0) * bounce.contact + shot.fps.recip()).filter(|seconds| seconds.is_finite())
 }
 
-impl Course<'_> {
-    /// Phases that cover the take.
+impl Flightpath<'_> {
+    /// Phases that cover the shot.
     pub(super) fn plan(&self) -> Vec<Phase> {
         if self.travel.looping && self.bounce.restitution >= 1.0 && self.bounce.height > 0.0 {
             return self.plan_loop();
@@ -144,7 +144,7 @@ impl Course<'_> {
         Flight { start, height, velocity, gravity: self.gravity }
     }
 
-    /// When a flight comes down on the ground; infinite if that is after the take.
+    /// When a flight comes down on the ground; infinite if that is after the shot.
     fn landing(&self, flight: &Flight) -> f64 {
         // One that is still rising past an edge is only lifted over it.
         let down =
@@ -197,7 +197,7 @@ impl Course<'_> {
 
     /// How fast the ground that the ball would hit rises under it. An edge counts as its tread unless it is only grazed.
     fn climb(&self, time: f64) -> f64 {
-        let (touching, face) = (self.seat(time).normal, self.floor.normal(time, self.place(time)));
+        let (touching, face) = (self.seat(time).normal, self.road.normal(time, self.place(time)));
         let climb = self.climb_along(time, face);
         if touching.y < GLANCING { climb.min(self.climb_along(time, touching)) } else { climb }
     }
@@ -208,7 +208,7 @@ impl Course<'_> {
 
     /// Where the round ball would rest.
     pub(super) fn seat(&self, time: f64) -> Seat {
-        self.floor.seat(time, self.place(time), DMat3::IDENTITY * self.radius)
+        self.road.seat(time, self.place(time), DMat3::IDENTITY * self.radius)
     }
 
     pub(super) fn place(&self, time: f64) -> DVec2 {

@@ -1,29 +1,35 @@
 //! The clock of a gait: a phase for each frame, which gains 1 with each stride.
 
 use glam::DVec3;
+use stride_motion::floor::Floor;
+use stride_motion::passage::Passage;
+use stride_motion::signal::{blur, runs};
 
-use super::route::{Route, Underfoot};
-use super::signal::{blur, runs};
-
-/// The phase from a rate in strides a second, with 0 at the take's start.
-pub(super) fn integrate(route: &Route, rates: &[f64]) -> Vec<f64> {
+/// The phase from a rate in strides a second, with 0 at the shot's start.
+pub(super) fn integrate(passage: &Passage, rates: &[f64]) -> Vec<f64> {
     let mut phases = vec![0.0; rates.len()];
     for frame in 1..rates.len() {
-        phases[frame] = phases[frame - 1] + rates[frame - 1].midpoint(rates[frame]) / route.fps;
+        phases[frame] = phases[frame - 1] + rates[frame - 1].midpoint(rates[frame]) / passage.fps;
     }
-    let start = phases[route.take.start];
+    let start = phases[passage.shown.start];
     phases.iter().map(|phase| phase - start).collect()
 }
 
 /// Runs the clock on while the actor stands, so that each start finds a foot about to lift, at `lift_off`.
 /// `effort` is the pace as a share of an ordinary walk's.
-pub(super) fn align_starts(route: &Route, phases: &mut [f64], effort: &[f64], lift_off: impl Fn(usize) -> f64) {
-    for rest in runs(effort.iter().map(|&effort| effort < 0.02)).into_iter().filter(|rest| rest.end < effort.len()) {
-        // With a sudden start, the first foot must be on its way before the body is.
-        let lead = 0.2 * effort[(rest.end + route.radius(0.1)).min(effort.len() - 1)].min(1.0);
+pub(super) fn align_starts(passage: &Passage, phases: &mut [f64], effort: &[f64], lift_off: impl Fn(usize) -> f64) {
+    /// Less effort than this is standing.
+    const RESTING: f64 = 0.02;
+    /// With a sudden start, the first foot must be on its way before the body is: by this share of a stride, if the
+    /// body is at full pace within these seconds.
+    const LEAD: f64 = 0.2;
+    const SUDDEN: f64 = 0.1;
+    /// The strides that the feet take to settle after a stop.
+    const SETTLING: f64 = 1.2;
+    for rest in runs(effort.iter().map(|&effort| effort < RESTING)).into_iter().filter(|rest| rest.end < effort.len()) {
+        let lead = LEAD * effort[(rest.end + passage.radius(SUDDEN)).min(effort.len() - 1)].min(1.0);
         let gain = (lift_off(rest.end) + lead - phases[rest.end]).rem_euclid(1.0);
-        // The feet take a stride to settle after a stop.
-        let settled = rest.clone().find(|&frame| phases[frame] > phases[rest.start] + 1.2);
+        let settled = rest.clone().find(|&frame| phases[frame] > phases[rest.start] + SETTLING);
         if rest.start == 0 {
             phases.iter_mut().for_each(|phase| *phase += gain);
         } else if let Some(settled) = settled {
@@ -35,37 +41,36 @@ pub(super) fn align_starts(route: &Route, phases: &mut [f64], effort: &[f64], li
 }
 
 /// Speeds or slows the clock so that a loop holds a whole number of `period`s.
-pub(super) fn fit_loop(route: &Route, phases: &mut [f64], period: f64) {
-    let (first, last) = (route.take.start, route.take.end - 1);
+pub(super) fn fit_loop(passage: &Passage, phases: &mut [f64], period: f64) {
+    let (first, last) = (passage.shown.start, passage.shown.end - 1);
     let (start, natural) = (phases[first], phases[last] - phases[first]);
-    if !route.looping || natural.abs() < 1e-9 {
+    if !passage.looping || natural.abs() < 1e-9 {
         return;
     }
     let whole = (natural.abs() / period).round().max(1.0).copysign(natural) * period;
-    phases[route.take.clone()].iter_mut().for_each(|phase| *phase = start + (*phase - start) * whole / natural);
-    for frame in route.frames().filter(|frame| !route.take.contains(frame)) {
-        let twin = route.within_take(frame);
+    phases[passage.shown.clone()].iter_mut().for_each(|phase| *phase = start + (*phase - start) * whole / natural);
+    for frame in passage.frames().filter(|frame| !passage.shown.contains(frame)) {
+        let twin = passage.as_shown(frame);
         phases[frame] = phases[twin] + whole * (frame as f64 - twin as f64) / (last - first) as f64;
     }
 }
 
 /// Has two legs take one tread to a step. A foot is placed under the point `ahead` of the top node when the
 /// phase is `placing`, and the other half a stride later.
-pub(super) fn lock_to_treads(
-    route: &Route,
-    floor: Underfoot,
-    phases: &mut [f64],
-    placing: f64,
-    ahead: f64,
-    length: f64,
-) {
+pub(super) fn lock_to_treads(floor: Floor, phases: &mut [f64], placing: f64, ahead: f64) {
+    /// The strides before a flight over which the steps are fitted to it.
+    const APPROACH: f64 = 2.0;
+    /// A tread that passes in less of a stride than this is skipped: a runner takes the steps two at a time.
+    const SKIPPED: f64 = 0.19;
+    /// The change of pace from one tread to the next is spread over this, in seconds.
+    const EASE: f64 = 0.15;
     // Pairs of the natural phase over a tread's middle, and the phase that it should be.
     let mut anchors: Vec<(f64, f64)> = Vec::new();
-    for natural in tread_middles(route, floor, phases, ahead, length) {
+    for natural in tread_middles(floor, phases, ahead) {
         match anchors.last().copied() {
-            None => anchors.extend([(natural - 2.0, natural - 2.0), (natural, placing + halves(natural - placing))]),
-            // A runner takes the steps two at a time.
-            Some((before, _)) if natural - before < 0.19 => {}
+            None => anchors
+                .extend([(natural - APPROACH, natural - APPROACH), (natural, placing + halves(natural - placing))]),
+            Some((before, _)) if natural - before < SKIPPED => {}
             Some((before, locked)) => anchors.push((natural, locked + halves(natural - before).max(0.5))),
         }
     }
@@ -77,7 +82,7 @@ pub(super) fn lock_to_treads(
             anchors.get(next).map_or(0.0, |&(to, to_locked)| (to_locked - to - from_locked + from) * share(to));
         from_locked - from + onward
     };
-    let gains = blur(&phases.iter().map(|&phase| gain(phase)).collect::<Vec<_>>(), route.radius(0.15));
+    let gains = blur(&phases.iter().map(|&phase| gain(phase)).collect::<Vec<_>>(), floor.passage.radius(EASE));
     phases.iter_mut().zip(gains).for_each(|(phase, gain)| *phase += gain);
 }
 
@@ -86,8 +91,11 @@ fn halves(phase: f64) -> f64 {
 }
 
 /// The phases at which the middle of each tread is passed, and of one more at each end of a flight.
-fn tread_middles(route: &Route, floor: Underfoot, phases: &[f64], ahead: f64, length: f64) -> Vec<f64> {
-    let plan = |frame: f64| route.carried(frame, DVec3::Z * ahead).0;
+fn tread_middles(floor: Floor, phases: &[f64], ahead: f64) -> Vec<f64> {
+    /// A tread has room for one foot and no more, in leg lengths.
+    const TREAD: std::ops::Range<f64> = 0.2..0.9;
+    let Floor { passage, leg_length: length, .. } = floor;
+    let plan = |frame: f64| passage.carried(frame, DVec3::Z * ahead).0;
     let (mut covered, mut edges) = (vec![0.0], Vec::new());
     for frame in 0..phases.len() - 1 {
         let (from, to) = (plan(frame as f64), plan(frame as f64 + 1.0));
@@ -97,7 +105,7 @@ fn tread_middles(route: &Route, floor: Underfoot, phases: &[f64], ahead: f64, le
         covered.push(covered[frame] + from.distance(to));
     }
 
-    let is_tread = |pair: &[f64]| (0.2 * length..0.9 * length).contains(&(pair[1] - pair[0]));
+    let is_tread = |pair: &[f64]| (TREAD.start * length..TREAD.end * length).contains(&(pair[1] - pair[0]));
     let mut middles = Vec::new();
     for flight in runs(edges.windows(2).map(is_tread)) {
         let edges = &edges[flight.start..=flight.end];

@@ -1,83 +1,77 @@
 //! Legged motion: cycles, idling and stepping.
 //!
-//! All of it shares one pipeline. The travel is padded into a [`Route`]. Then [`cycles`] or [`step`] gives a base
-//! pose for each frame and a plan for each foot, both as if the ground were level. Other layers change the poses.
-//! Last, [`plant`] fixes the footprints on the real ground, fits the body to them, and bends the legs.
+//! The travel is padded into a [`Passage`]. Then [`cycles`] or [`step`] gives a base pose for each frame and a plan
+//! for each foot, both as if the ground were level. Planting comes later, once the layers have changed the poses.
 
+mod cadence;
 mod clock;
-mod creature;
 mod cycles;
-mod ik;
-mod plan;
-mod plant;
-mod route;
-mod signal;
+mod footprints;
+mod habit;
+mod repertoire;
 mod step;
-mod study;
 mod trunk;
 
 use std::sync::Arc;
 
 use glam::DVec3;
 use stride_anatomy::Cycle;
+use stride_motion::legs::{Creature, Limb};
+use stride_motion::passage::Passage;
+use stride_motion::plant::FootPlan;
 use stride_scene::notes::LegNote;
 use stride_scene::{NodeId, Pose};
 
-use self::creature::{Creature, reorient};
 use self::cycles::Cycles;
-use self::plan::FootPlan;
-use self::route::Route;
+use self::repertoire::ClipChoice;
+pub(crate) use self::repertoire::{Repertoire, Repertoires};
 use self::step::Stepper;
-pub(crate) use self::study::Studies;
-use self::study::{Study, Subject};
+use super::Staging;
 use crate::problem::OrReport;
 use crate::rig::Rig;
 use crate::spec::StrideSource;
-use crate::stage::Stage;
 use crate::{Origin, Problem, spec};
 
 /// How one actor walks.
 pub(crate) struct Walker {
-    study: Arc<Study>,
-    source: Source,
+    repertoire: Arc<Repertoire>,
+    means: Means,
 }
 
-enum Source {
+enum Means {
     Cycles(Cycles),
     Step(Box<Stepper>),
     /// It has only a clip to stand in.
     Idle,
 }
 
-/// The base motion, over a padded route.
+/// Base poses and a plan of contacts, over a whole passage. The poses are turned as the repertoire's are.
 pub(crate) struct Walk {
-    route: Route,
-    poses: Vec<Pose>,
-    /// One for each leg, or none at all if the feet are not planted. A leg with no contacts is left alone.
-    feet: Vec<FootPlan>,
+    pub(crate) repertoire: Arc<Repertoire>,
+    pub(crate) passage: Passage,
+    pub(crate) poses: Vec<Pose>,
+    /// One for each leg, or none at all if the feet are not planted.
+    pub(crate) feet: Vec<FootPlan>,
     /// The block that warnings point at.
-    origin: Origin,
+    pub(crate) origin: Origin,
     /// A factor on the body's tilt and lean.
-    tilt: f64,
-}
-
-/// One plant of one foot.
-pub(crate) struct Plant {
-    pub(crate) foot: NodeId,
-    pub(crate) start: f64,
-    pub(crate) end: f64,
-    pub(crate) place: DVec3,
+    pub(crate) tilt: f64,
 }
 
 impl Walker {
     /// None if the actor has no cycle, idle or step, or if there is an error.
-    pub(crate) fn new(rig: &Rig, studies: &Studies, actor: &spec::Actor, problems: &mut Vec<Problem>) -> Option<Self> {
+    pub(super) fn new(
+        rig: &Rig,
+        repertoires: &Repertoires,
+        actor: &spec::Actor,
+        problems: &mut Vec<Problem>,
+    ) -> Option<Self> {
         if actor.cycles.is_empty() && actor.step.is_none() && actor.idle.is_none() {
             return None;
         }
         let cycles: Vec<_> = actor.cycles.iter().map(|cycle| cycles::resolve(rig, cycle, problems)).collect();
         let idle = actor.idle.as_ref().map(|name| rig.clip(name).or_report(problems));
-        let subject = Subject {
+        let choice = ClipChoice {
             cycles: cycles.into_iter().collect::<Option<_>>()?,
             first_is_backward: matches!(
                 actor.cycles.first(),
@@ -85,104 +79,87 @@ impl Walker {
             ),
             idle: idle.map_or(Some(None), |found| found.map(Some))?,
         };
-        let study = studies.of(rig, subject.clone());
-        if !study.problems.is_empty() {
-            problems.extend(study.problems.iter().cloned());
+        let repertoire = repertoires.of(rig, choice.clone());
+        if !repertoire.problems.is_empty() {
+            problems.extend(repertoire.problems.iter().cloned());
             return None;
         }
-        let source = match &actor.step {
-            Some(step) => Source::Step(Box::new(Stepper::new(rig, &study, step, problems)?)),
-            None if actor.cycles.is_empty() => Source::Idle,
-            None => Source::Cycles(Cycles::new(rig, &study, &subject, &actor.cycles, problems)?),
+        let means = match &actor.step {
+            Some(step) => Means::Step(Box::new(Stepper::new(rig, &repertoire, step, problems)?)),
+            None if actor.cycles.is_empty() => Means::Idle,
+            None => Means::Cycles(Cycles::new(rig, &repertoire, &choice, &actor.cycles, problems)?),
         };
-        Some(Self { study, source })
+        Some(Self { repertoire, means })
     }
 
     /// The speed of its first cycle.
     pub(crate) fn own_speed(&self) -> Option<f64> {
-        match &self.source {
-            Source::Cycles(cycles) => Some(cycles.own_speed()),
-            Source::Step(_) | Source::Idle => None,
+        match &self.means {
+            Means::Cycles(cycles) => Some(cycles.own_speed()),
+            Means::Step(_) | Means::Idle => None,
         }
     }
 
     /// How long one stride lasts at a steady speed or, standing, one round of the idle clip.
-    pub(crate) fn loop_seconds(&self, speed: f64, gravity: f64) -> f64 {
-        let idle = self.study.idle.as_ref().map(|idle| idle.period);
-        match (&self.source, &self.study.creature, idle) {
+    pub(super) fn loop_seconds(&self, speed: f64, gravity: f64) -> f64 {
+        let idle = self.repertoire.idle.as_ref().map(|idle| idle.period);
+        match (&self.means, &self.repertoire.creature, idle) {
             (_, _, Some(idle)) if speed == 0.0 => idle,
-            (Source::Cycles(cycles), ..) => cycles.loop_seconds(speed),
-            (Source::Step(stepper), Some(creature), _) => stepper.loop_seconds(creature, speed, gravity),
+            (Means::Cycles(cycles), ..) => cycles.loop_seconds(speed),
+            (Means::Step(stepper), Some(creature), _) => stepper.loop_seconds(creature, speed, gravity),
             _ => idle.unwrap_or(1.0),
         }
     }
 
     /// Where the actor is when its even distance is this. They differ only with a stride bone.
     pub(crate) fn advance(&self, distance: f64) -> f64 {
-        match &self.source {
-            Source::Cycles(cycles) => cycles.advance(&self.study, distance),
-            Source::Step(_) | Source::Idle => distance,
+        match &self.means {
+            Means::Cycles(cycles) => cycles.advance(&self.repertoire, distance),
+            Means::Step(_) | Means::Idle => distance,
         }
     }
 
     pub(crate) fn leg_notes(&self, rig: &Rig) -> Vec<LegNote> {
         let name = |node: NodeId| rig.scene[node].name.clone();
-        let limbs = self.study.creature.iter().flat_map(|creature| &creature.limbs);
-        let note = |limb: &creature::Limb| LegNote {
-            hip: name(limb.leg.hip()),
-            foot: name(limb.leg.foot),
-            stretch: limb.stretch.map(|(factor, _)| factor),
-        };
-        limbs.map(note).collect()
+        let note =
+            |limb: &Limb| LegNote { hip: name(limb.leg.hip()), foot: name(limb.leg.foot), stretch: limb.stretch };
+        self.repertoire.limbs().iter().map(note).collect()
     }
 
-    /// A pose for each frame of the take, for other layers to change, and all that planting them needs.
-    pub(crate) fn base(&self, stage: &Stage) -> (Vec<Pose>, Walk) {
-        let walk = match (&self.source, &self.study.creature) {
-            (Source::Cycles(cycles), _) => cycles.walk(stage, &self.study),
-            (Source::Step(stepper), Some(creature)) => stepper.walk(stage, &self.study, creature),
-            _ => self.stand(stage),
-        };
-        // The other layers know the rig only as it was made.
-        let mut poses = walk.poses[walk.route.take.clone()].to_vec();
-        poses.iter_mut().for_each(|pose| reorient(&stage.rig.scene, pose, -self.study.yaw, DVec3::ZERO));
-        (poses, walk)
-    }
-
-    /// Plants the feet of the finished poses.
-    pub(crate) fn plant(
-        &self,
-        stage: &Stage,
-        walk: Walk,
-        poses: &mut [Pose],
-        problems: &mut Vec<Problem>,
-    ) -> Vec<Plant> {
-        poses.iter_mut().for_each(|pose| reorient(&stage.rig.scene, pose, self.study.yaw, DVec3::ZERO));
-        match &self.study.creature {
-            Some(creature) if !walk.feet.is_empty() => plant::plant(stage, creature, walk, poses, problems),
-            _ => Vec::new(),
+    pub(super) fn walk(&self, staging: &Staging) -> Walk {
+        match (&self.means, &self.repertoire.creature) {
+            (Means::Cycles(cycles), _) => cycles.walk(staging, &self.repertoire),
+            (Means::Step(stepper), Some(creature)) => stepper.walk(staging, &self.repertoire, creature),
+            _ => self.stand(staging),
         }
     }
 
     /// The idle clip alone. Its feet are planted if the actor stays where it is.
-    fn stand(&self, stage: &Stage) -> Walk {
-        let route = Route::new(stage, 0.0);
-        let pose = |frame: usize| self.study.idle.as_ref().map(|idle| idle_pose(idle, &route, frame));
-        let poses: Vec<Pose> =
-            route.frames().map(|frame| pose(frame).unwrap_or_else(|| self.study.rest.clone())).collect();
-        let stays = route.spots.iter().all(|spot| *spot == route.spots[0]);
+    fn stand(&self, staging: &Staging) -> Walk {
+        let (passage, repertoire) = (staging.passage(0.0), self.repertoire.clone());
+        let poses: Vec<Pose> = passage.frames().map(|frame| repertoire.standing(&passage, frame)).collect();
+        let stays = passage.spots.iter().all(|spot| *spot == passage.spots[0]);
         let feet = |creature: &Creature| {
-            let plan = |free| FootPlan { free, contacts: vec![route.frames()], clearance: 0.0 };
-            plant::placements(stage, creature, &poses).into_iter().map(plan).collect()
+            let plan = |free| FootPlan { free, contacts: vec![passage.frames()], clearance: 0.0 };
+            creature.placements(&staging.rig.scene, &poses).into_iter().map(plan).collect()
         };
-        let feet = self.study.creature.as_ref().filter(|_| stays).map_or_else(Vec::new, feet);
-        Walk { route, poses, feet, origin: stage.actor.name.origin, tilt: 1.0 }
+        let feet = repertoire.creature.as_ref().filter(|_| stays).map_or_else(Vec::new, feet);
+        Walk { repertoire, passage, poses, feet, origin: staging.actor.name.origin, tilt: 1.0 }
+    }
+}
+
+impl Walk {
+    /// The poses that are shown, turned back: the layers know the rig only as it was made.
+    pub(super) fn shown(&self, rig: &Rig) -> Vec<Pose> {
+        let mut poses = self.poses[self.passage.shown.clone()].to_vec();
+        poses.iter_mut().for_each(|pose| rig.reorient(pose, -self.repertoire.yaw, DVec3::ZERO));
+        poses
     }
 }
 
 /// The idle clip plays by time, and a loop holds a whole number of it.
-fn idle_pose(idle: &Cycle, route: &Route, frame: usize) -> Pose {
-    let duration = route.time(route.take.end - 1);
-    let period = if route.looping { duration / (duration / idle.period).round().max(1.0) } else { idle.period };
-    idle.pose(route.time(frame) / period)
+fn idle_pose(idle: &Cycle, passage: &Passage, frame: usize) -> Pose {
+    let duration = passage.time(passage.shown.end - 1);
+    let period = if passage.looping { duration / (duration / idle.period).round().max(1.0) } else { idle.period };
+    idle.pose(passage.time(frame) / period)
 }

@@ -7,22 +7,27 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 use stride_anatomy::{Body, Cycle, CycleHints, Footing, Leg};
+use stride_motion::legs::{Creature, Limb, Posture};
+use stride_motion::passage::Passage;
 use stride_scene::{Bounds, NodeId, Pose};
 
-use super::creature::{Creature, reorient, toe_direction};
+use super::idle_pose;
+use super::trunk::Trunk;
 use crate::Problem;
 use crate::rig::{DeclaredLeg, Rig};
 
 /// A wider seam than this, in leg lengths, shows when it is spread over a cycle.
 const WIDEST_SEAM: f64 = 0.25;
+/// So many poses of a cycle show how its legs are usually held.
+const TYPICAL_POSES: usize = 24;
 
-/// The studies of one rig.
+/// The repertoires of one rig.
 #[derive(Default)]
-pub(crate) struct Studies(Mutex<BTreeMap<Subject, Arc<Study>>>);
+pub(crate) struct Repertoires(Mutex<BTreeMap<ClipChoice, Arc<Repertoire>>>);
 
 /// The clips that an actor walks with, by index.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Subject {
+pub(super) struct ClipChoice {
     /// Each with its stride bone.
     pub(super) cycles: Vec<(usize, Option<NodeId>)>,
     /// Whether the first cycle is said to walk backward.
@@ -31,11 +36,17 @@ pub(super) struct Subject {
 }
 
 /// A rig and its clips, all turned to face +Z and set on y = 0.
-pub(super) struct Study {
+pub(crate) struct Repertoire {
     /// The turn about +Y that this took.
-    pub(super) yaw: f64,
+    pub(crate) yaw: f64,
     /// None if there are no legs.
-    pub(super) creature: Option<Creature>,
+    pub(crate) creature: Option<Creature>,
+    /// For each leg, or empty if they were found.
+    pub(crate) declared: Vec<DeclaredLeg>,
+    /// A leg that was found has no name of its own, so it goes by that of its foot.
+    pub(crate) leg_names: Vec<String>,
+    /// For an upright body.
+    pub(super) trunk: Option<Trunk>,
     pub(super) cycles: Vec<(Cycle, Option<Footing>)>,
     /// For each cycle whose ends are far apart, a part of it that would close.
     pub(super) better_parts: Vec<Option<Range<f64>>>,
@@ -45,30 +56,30 @@ pub(super) struct Study {
     pub(super) problems: Vec<Problem>,
 }
 
-impl Studies {
-    pub(super) fn of(&self, rig: &Rig, subject: Subject) -> Arc<Study> {
-        let mut studies = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        Arc::clone(studies.entry(subject).or_insert_with_key(|subject| Arc::new(Study::new(rig, subject))))
+impl Repertoires {
+    pub(super) fn of(&self, rig: &Rig, choice: ClipChoice) -> Arc<Repertoire> {
+        let mut repertoires = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        Arc::clone(repertoires.entry(choice).or_insert_with_key(|choice| Arc::new(Repertoire::new(rig, choice))))
     }
 }
 
-impl Study {
-    fn new(rig: &Rig, subject: &Subject) -> Self {
+impl Repertoire {
+    fn new(rig: &Rig, choice: &ClipChoice) -> Self {
         let (scene, mut problems) = (&rig.scene, Vec::new());
         let body = Body::new(scene, None);
         let cycle = |(clip, stride_bone): (usize, Option<NodeId>)| {
             Cycle::new(&body, &scene.clips[clip], CycleHints { exact_length: rig.keyed.contains(&clip), stride_bone })
         };
-        let cycles: Vec<Cycle> = subject.cycles.iter().copied().map(cycle).collect();
-        let mut idle = subject.idle.map(|clip| cycle((clip, None)));
+        let cycles: Vec<Cycle> = choice.cycles.iter().copied().map(cycle).collect();
+        let mut idle = choice.idle.map(|clip| cycle((clip, None)));
         let mut rest = Pose::rest(scene);
         let typical = |cycle: Option<&Cycle>, rest: &Pose| -> Vec<Vec<DAffine3>> {
             let poses = cycle.map_or(std::slice::from_ref(rest), |cycle| &cycle.poses);
-            poses.iter().step_by(poses.len().div_ceil(24)).map(|pose| pose.world(scene)).collect()
+            poses.iter().step_by(poses.len().div_ceil(TYPICAL_POSES)).map(|pose| pose.world(scene)).collect()
         };
 
         let worlds = typical(cycles.first(), &rest);
-        let (legs, declared): (Vec<Leg>, Vec<_>) = legs(rig, &body, &worlds, &mut problems).into_iter().unzip();
+        let (legs, declared) = (legs(rig, &body, &worlds, &mut problems), rig.legs.clone());
         let measured = |cycle: Cycle| {
             let footing = Footing::measure(&body, &legs, &cycle);
             (cycle, footing)
@@ -76,16 +87,16 @@ impl Study {
         let mut cycles: Vec<(Cycle, Option<Footing>)> = cycles.into_iter().map(measured).collect();
 
         let walks = cycles.first().and_then(|(_, footing)| footing.as_ref()).map(|footing| footing.direction);
-        let walks = walks.map(|direction| if subject.first_is_backward { -direction } else { direction });
+        let walks = walks.map(|direction| if choice.first_is_backward { -direction } else { direction });
         let yaw = if rig.forward_given { 0.0 } else { yaw_to_forward(walks, &legs, &worlds) };
         let settle = |poses: &mut [Pose], floor: Option<f64>, travels: bool| {
-            poses.iter_mut().for_each(|pose| reorient(scene, pose, yaw, DVec3::ZERO));
+            poses.iter_mut().for_each(|pose| rig.reorient(pose, yaw, DVec3::ZERO));
             let shift = shift_to_origin(rig, &legs, poses, floor, travels);
-            poses.iter_mut().for_each(|pose| reorient(scene, pose, 0.0, shift));
+            poses.iter_mut().for_each(|pose| rig.reorient(pose, 0.0, shift));
         };
         for (cycle, footing) in &mut cycles {
             let Some(footing) = footing else {
-                cycle.poses.iter_mut().for_each(|pose| reorient(scene, pose, yaw, DVec3::ZERO));
+                cycle.poses.iter_mut().for_each(|pose| rig.reorient(pose, yaw, DVec3::ZERO));
                 continue;
             };
             settle(&mut cycle.poses, Some(footing.floor), footing.root_motion);
@@ -95,34 +106,47 @@ impl Study {
         settle(std::slice::from_mut(&mut rest), None, false);
 
         let worlds = typical(cycles.first().map(|(cycle, _)| cycle), &rest);
-        let legs: Vec<_> = legs.into_iter().zip(declared).collect();
-        let creature = (!legs.is_empty()).then(|| Creature::new(scene, &body, legs, &worlds));
+        let name = |(index, leg): (usize, &Leg)| {
+            declared.get(index).map_or(&scene[leg.foot].name, |leg| &leg.name.text).clone()
+        };
+        let leg_names = legs.iter().enumerate().map(name).collect();
+        let mut creature = Creature::new(scene, &body, legs, &worlds);
+        for (limb, declared) in creature.iter_mut().flat_map(|creature| &mut creature.limbs).zip(&declared) {
+            limb.stretch = declared.stretch.map(|(factor, _)| factor);
+        }
+        let upright = creature.as_ref().filter(|creature| creature.bearing.posture == Posture::Upright);
+        let trunk = upright.and_then(|creature| Trunk::find(scene, &body, &creature.limbs, &worlds[0]));
         let better_part = |((cycle, _), &(clip, _)): (&(Cycle, _), &(usize, _))| {
             let is_open = creature.as_ref().is_some_and(|creature| cycle.seam > WIDEST_SEAM * creature.length);
             is_open.then(|| Cycle::best_within(&body, &scene.clips[clip]))?
         };
-        let better_parts = cycles.iter().zip(&subject.cycles).map(better_part).collect();
-        Self { yaw, creature, cycles, better_parts, idle, rest, problems }
+        let better_parts = cycles.iter().zip(&choice.cycles).map(better_part).collect();
+        Self { yaw, creature, declared, leg_names, trunk, cycles, better_parts, idle, rest, problems }
+    }
+
+    /// Empty if it has no legs.
+    pub(super) fn limbs(&self) -> &[Limb] {
+        self.creature.as_ref().map_or(&[], |creature| &creature.limbs)
+    }
+
+    /// The idle clip at a frame or, with none, the rest pose.
+    pub(super) fn standing(&self, passage: &Passage, frame: usize) -> Pose {
+        self.idle.as_ref().map_or_else(|| self.rest.clone(), |idle| idle_pose(idle, passage, frame))
     }
 }
 
 /// The legs that the rig declares or, if it declares none, those that show in some poses.
-fn legs<'a>(
-    rig: &'a Rig,
-    body: &Body,
-    worlds: &[Vec<DAffine3>],
-    problems: &mut Vec<Problem>,
-) -> Vec<(Leg, Option<&'a DeclaredLeg>)> {
+fn legs(rig: &Rig, body: &Body, worlds: &[Vec<DAffine3>], problems: &mut Vec<Problem>) -> Vec<Leg> {
     if rig.legs.is_empty() {
-        return body.legs_for(worlds).into_iter().map(|leg| (leg, None)).collect();
+        return body.legs_for(worlds);
     }
-    let over = |declared: &'a DeclaredLeg| {
+    let over = |declared: &DeclaredLeg| {
         let leg = Leg::over(body, declared.hip, declared.foot, declared.toe);
         if leg.is_none() {
             let message = format!("leg '{}' has no bones between its hip and its foot", declared.name.text);
             problems.push(Problem::error(declared.name.origin, message));
         }
-        Some((leg?, Some(declared)))
+        leg
     };
     rig.legs.iter().filter_map(over).collect()
 }
@@ -135,16 +159,34 @@ fn yaw_to_forward(walks: Option<DVec2>, legs: &[Leg], worlds: &[Vec<DAffine3>]) 
     if yaw.abs() < 1e-3 { 0.0 } else { yaw }
 }
 
+/// The way that two feet point, if they clearly do.
+fn toe_direction(legs: &[Leg], worlds: &[Vec<DAffine3>]) -> Option<DVec2> {
+    /// How far a sole's middle must be from its ankle, in leg lengths.
+    const CLEARLY: f64 = 0.03;
+    let ahead = |leg: &Leg| {
+        let ankle = |world: &&Vec<DAffine3>| leg.foot_at(world).y;
+        let flattest = worlds.iter().min_by(|a, b| ankle(a).total_cmp(&ankle(b)))?;
+        let sole = Bounds::of(leg.sole.points(flattest))?;
+        Some((sole.center() - leg.foot_at(flattest)).xz() / leg.length)
+    };
+    let [left, right] = legs else { return None };
+    let ahead = ahead(left)?.midpoint(ahead(right)?);
+    (ahead.length() > CLEARLY).then(|| ahead.normalize())
+}
+
 /// Motion capture begins anywhere in its studio, and a bare skeleton often hangs from the origin.
 fn shift_to_origin(rig: &Rig, legs: &[Leg], poses: &[Pose], floor: Option<f64>, travels: bool) -> DVec3 {
+    /// Hips and soles that are nearer the origin than these, in leg lengths, are where the animator meant them.
+    const OFF_CENTRE: f64 = 0.7;
+    const OFF_THE_FLOOR: f64 = 0.05;
     let Some(length) = legs.iter().map(|leg| leg.length).reduce(f64::max) else { return DVec3::ZERO };
     let hips = poses.iter().flat_map(|pose| legs.iter().map(|leg| pose.world_of(&rig.scene, leg.hip()).translation));
     let middle = Bounds::of(hips).map_or(DVec2::ZERO, |bounds| bounds.center().xz());
-    let middle = if travels || middle.length() > 0.7 * length { middle } else { DVec2::ZERO };
+    let middle = if travels || middle.length() > OFF_CENTRE * length { middle } else { DVec2::ZERO };
     let floor = floor.unwrap_or_else(|| {
         let world = poses[0].world(&rig.scene);
         let lowest = legs.iter().map(|leg| leg.sole.lowest(&world)).fold(f64::INFINITY, f64::min);
-        if lowest.abs() > 0.05 * length { lowest } else { 0.0 }
+        if lowest.abs() > OFF_THE_FLOOR * length { lowest } else { 0.0 }
     });
     -DVec3::new(middle.x, floor, middle.y)
 }

@@ -2,10 +2,16 @@
 
 use glam::{DAffine3, DQuat, DVec3};
 use stride_anatomy::Body;
+use stride_motion::legs::Limb;
+use stride_motion::posed::Posed;
 use stride_scene::{NodeId, Scene};
 
-use super::creature::Limb;
-use super::ik::Posed;
+/// A collar bone begins within this many half widths of the hips from the middle.
+const COLLAR: f64 = 1.1;
+/// An elbow is about this share of the way from the shoulder to the fingertips.
+const ELBOW: f64 = 0.42;
+/// Anything shorter, in leg lengths, is no arm.
+const SHORTEST_ARM: f64 = 0.3;
 
 /// All that is above a biped's legs.
 pub(super) struct Trunk {
@@ -55,12 +61,12 @@ impl Trunk {
 
         let arm = |line: &[NodeId]| {
             let has_collar = line.len() > 3
-                && (at(line[0]).x - middle.x).abs() < 1.1 * half_width
+                && (at(line[0]).x - middle.x).abs() < COLLAR * half_width
                 && length(&line[..2]) < length(&line[1..3]);
             let line = line.get(usize::from(has_collar)..).filter(|line| line.len() >= 3)?;
-            let off_middle = |joint: &usize| (length(&line[..=*joint]) - 0.42 * length(line)).abs();
+            let off_middle = |joint: &usize| (length(&line[..=*joint]) - ELBOW * length(line)).abs();
             let elbow = (1..line.len() - 1).min_by(|a, b| off_middle(a).total_cmp(&off_middle(b)))?;
-            (length(line) > 0.3 * limbs[0].leg.length).then(|| Arm {
+            (length(line) > SHORTEST_ARM * limbs[0].leg.length).then(|| Arm {
                 shoulder: line[0],
                 elbow: line[elbow],
                 wrist: line[elbow + 1],

@@ -1,17 +1,25 @@
 //! Setting a body on its wheels at one frame.
 
 use glam::{DAffine3, DMat2, DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
+use stride_motion::travel::Spot;
 use stride_scene::Scene;
 
 use super::{Wheel, width};
-use crate::floor::{Floor, Seat};
-use crate::stretch::scaling;
-use crate::travel::Spot;
+use crate::base::road::{Road, Seat};
+use crate::rig::stretch::scaling;
 
 /// A tyre's half width as a share of its radius, which decides how near it passes a kerb without climbing it.
 const TYRE: f64 = 0.25;
 /// No body tilts further, in radians, whatever its wheels hang over.
 const MOST_TILT: f64 = 1.3;
+/// A track that climbs more steeply than the body by over this, in radians, is a step and no slope.
+const MOST_SKEW: f64 = 0.5;
+/// Wheels that are in line to within this share of their radius say nothing about the tilt round that line.
+const IN_LINE: f64 = 0.1;
+/// The fit stays steady on a wall by taking the body to be at least this upright, as a cosine, and by turning it no
+/// more than this at a time, in radians.
+const LEAST_UPRIGHT: f64 = 0.2;
+const LONGEST_STEP: f64 = 0.5;
 
 /// The wheels of one rig, at rest.
 pub(super) struct Chassis<'a> {
@@ -27,7 +35,7 @@ pub(super) struct Chassis<'a> {
 type Tyre = (DVec3, Seat);
 
 /// A rig on the ground, in the world.
-pub(super) struct Stance {
+pub(super) struct Seating {
     /// From the rig's space.
     pub(super) body: DAffine3,
     /// Of each wheel. Four seldom lie in a plane, so each leaves its place in the body as a sprung wheel does.
@@ -48,15 +56,15 @@ impl<'a> Chassis<'a> {
 
     /// Fits the body's height, pitch and roll by least squares. What the wheels leave open stays upright, as a
     /// bicycle does on a hillside.
-    pub(super) fn stance(&self, floor: &Floor, time: f64, spot: &Spot) -> Stance {
+    pub(super) fn seating(&self, road: &Road, time: f64, spot: &Spot) -> Seating {
         const MOST_STEPS: usize = 12;
-        let grade = self.grade(floor, time, spot);
+        let grade = self.grade(road, time, spot);
         let mut fit = DVec3::ZERO;
         let mut steps = 0;
         loop {
             let [lift, pitch, roll] = fit.to_array();
             // A rolled axle must turn a little to stay square to a track that climbs otherwise than the body does.
-            let square = libm::atan(libm::tan(roll) * libm::tan((grade + pitch).clamp(-0.5, 0.5)));
+            let square = libm::atan(libm::tan(roll) * libm::tan((grade + pitch).clamp(-MOST_SKEW, MOST_SKEW)));
             let tilt = DQuat::from_rotation_x(pitch) * DQuat::from_rotation_y(square) * DQuat::from_rotation_z(roll);
             let body = spot.matrix()
                 * DAffine3::from_rotation_translation(tilt, DVec3::Y * lift)
@@ -64,7 +72,7 @@ impl<'a> Chassis<'a> {
             let seated = |(wheel, tyres): &(&Wheel, Vec<DVec3>)| {
                 let placed = tyres.iter().map(|&tyre| body.transform_point3(tyre));
                 placed
-                    .map(|center| (center, seat(floor, time, center, body.transform_vector3(wheel.axle), wheel.radius)))
+                    .map(|center| (center, seat(road, time, center, body.transform_vector3(wheel.axle), wheel.radius)))
                     .collect()
             };
             let tyres: Vec<Vec<Tyre>> = self.wheels.iter().map(seated).collect();
@@ -72,7 +80,7 @@ impl<'a> Chassis<'a> {
             steps += 1;
             if step.abs().max_element() < 1e-7 || steps == MOST_STEPS {
                 let (hubs, normals) = tyres.iter().map(|tyres| midway(tyres)).unzip();
-                return Stance { body, hubs, normals };
+                return Seating { body, hubs, normals };
             }
             fit += step;
             (fit.y, fit.z) = (fit.y.clamp(-MOST_TILT, MOST_TILT), fit.z.clamp(-MOST_TILT, MOST_TILT));
@@ -80,9 +88,9 @@ impl<'a> Chassis<'a> {
     }
 
     /// The angle at which the track climbs at the anchor.
-    fn grade(&self, floor: &Floor, time: f64, spot: &Spot) -> f64 {
+    fn grade(&self, road: &Road, time: f64, spot: &Spot) -> f64 {
         let ahead = (spot.rotation() * DVec3::Z).xz() * self.radius;
-        let height = |plan: DVec2| floor.seat(time, plan, DMat3::IDENTITY * self.radius).height;
+        let height = |plan: DVec2| road.seat(time, plan, DMat3::IDENTITY * self.radius).height;
         libm::atan2(height(spot.position.xz() + ahead) - height(spot.position.xz() - ahead), 2.0 * self.radius)
     }
 
@@ -95,26 +103,25 @@ impl<'a> Chassis<'a> {
         let axes = [spot.rotation() * DVec3::X, body.transform_vector3(DVec3::Z)];
         // How fast a point gains on the ground as the body pitches and rolls.
         let up = body.transform_vector3(DVec3::Y);
-        let rates = |arm: DVec3| DVec2::from(axes.map(|axis| axis.cross(arm).dot(up) / up.y.max(0.2)));
+        let rates = |arm: DVec3| DVec2::from(axes.map(|axis| axis.cross(arm).dot(up) / up.y.max(LEAST_UPRIGHT)));
 
-        // Wheels that are all but in line say nothing about the tilt round that line.
-        let slack = (0.1 * self.radius) * (0.1 * self.radius);
+        let slack = (IN_LINE * self.radius) * (IN_LINE * self.radius);
         let (mut matrix, mut wanted) = (DMat2::IDENTITY * slack, DVec2::ZERO);
         for (hub, miss) in hubs().zip(misses()) {
             let rate = rates(hub - middle);
             matrix += DMat2::from_cols(rate * rate.x, rate * rate.y);
             wanted += rate * (miss - mean_miss);
         }
-        let turn = (matrix.inverse() * wanted).clamp_length_max(0.5);
+        let turn = (matrix.inverse() * wanted).clamp_length_max(LONGEST_STEP);
         let lift = mean_miss - turn.dot(rates(middle - body.transform_point3(self.anchor)));
         DVec3::new(lift, turn.x, turn.y)
     }
 }
 
-fn seat(floor: &Floor, time: f64, center: DVec3, axle: DVec3, radius: f64) -> Seat {
+fn seat(road: &Road, time: f64, center: DVec3, axle: DVec3, radius: f64) -> Seat {
     // A tyre is crowned, so leaning on the ground does not lower its hub.
-    let level_axle = axle.reject_from_normalized(floor.normal(time, center.xz())).normalize_or(axle);
-    floor.seat(time, center.xz(), scaling(level_axle, TYRE, 1.0) * radius)
+    let level_axle = axle.reject_from_normalized(road.normal(time, center.xz())).normalize_or(axle);
+    road.seat(time, center.xz(), scaling(level_axle, TYRE, 1.0) * radius)
 }
 
 /// The hub of a wheel whose tyres are seated, and the ground's normal there.

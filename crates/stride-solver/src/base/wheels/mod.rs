@@ -1,26 +1,28 @@
 //! Bones that roll: the body is set on its wheels, and each wheel is steered and spun by its own track.
 
 mod chassis;
-mod track;
+mod rolling;
 mod width;
 
 use std::f64::consts::TAU;
 
-use glam::{DAffine3, DMat3, DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3};
+use stride_motion::space::ParentSpace;
 use stride_scene::notes::WheelNote;
 use stride_scene::{NodeId, Pose, Scene};
 
-use self::chassis::{Chassis, Stance};
-use self::track::Track;
-use crate::floor::Floor;
+use self::chassis::{Chassis, Seating};
+use self::rolling::Rolling;
+use crate::base::road::Road;
+use crate::base::{Spin, Staging, Timeline};
 use crate::problem::OrReport;
 use crate::rig::Rig;
-use crate::space::ParentSpace;
-use crate::stage::{Spin, Stage};
 use crate::{Origin, Problem, spec};
 
 /// The slip that closing a loop may cost without a warning.
 const UNSEEN_SLIP: f64 = 0.05;
+/// An axle whose height is this share of its length is upright.
+const UPRIGHT: f64 = 0.9;
 
 /// A wheel at rest, in the rig's space.
 struct Wheel {
@@ -33,43 +35,41 @@ struct Wheel {
 }
 
 /// Sets the body on its wheels, and rolls them.
-pub(crate) fn roll(
-    stage: &Stage,
-    poses: &mut [Pose],
-    problems: &mut Vec<Problem>,
-) -> (Vec<Spin>, Vec<(NodeId, WheelNote)>) {
-    let (scene, travel) = (&stage.rig.scene, stage.travel);
-    let wheels = wheels(stage.rig, stage.actor, problems);
+pub(super) fn roll(staging: &Staging, timeline: &mut Timeline, problems: &mut Vec<Problem>) {
+    let (scene, travel) = (&staging.rig.scene, staging.travel);
+    let wheels = wheels(staging.rig, staging.actor, problems);
     if wheels.is_empty() {
-        return Default::default();
+        return;
     }
-    let (floor, chassis) = (Floor::new(stage.ground, travel), Chassis::new(scene, &wheels));
-    let stance = |(frame, spot)| chassis.stance(&floor, travel.time(frame), spot);
-    let stances: Vec<Stance> = travel.frames.iter().enumerate().map(stance).collect();
-    for ((pose, stance), spot) in poses.iter_mut().zip(&stances).zip(&travel.frames) {
-        move_rig(scene, pose, spot.matrix().inverse() * stance.body);
+    let Timeline { poses, spins, .. } = timeline;
+    let (road, chassis) = (Road::new(staging.ground, travel), Chassis::new(scene, &wheels));
+    let seating = |(frame, spot)| chassis.seating(&road, travel.time(frame), spot);
+    let seatings: Vec<Seating> = travel.frames.iter().enumerate().map(seating).collect();
+    for ((pose, seating), spot) in poses.iter_mut().zip(&seatings).zip(&travel.frames) {
+        let body = spot.matrix().inverse() * seating.body;
+        staging.rig.handles.carry(scene, pose, DQuat::from_mat3(&body.matrix3), body.translation);
     }
-    let (mut spins, mut worst) = (Vec::new(), (0.0, wheels[0].origin));
+    let mut worst = (0.0, wheels[0].origin);
     for (index, wheel) in wheels.iter().enumerate() {
-        let mut track = Track::new(wheel, index, &stances, travel.looping);
-        let slip = if travel.looping { track.close() } else { 0.0 };
+        let mut rolling = Rolling::new(wheel, index, &seatings, travel.looping);
+        let slip = if travel.looping { rolling.close() } else { 0.0 };
         worst = if slip > worst.0 { (slip, wheel.origin) } else { worst };
-        for ((pose, stance), spot) in poses.iter_mut().zip(&stances).zip(&travel.frames) {
-            let hub = spot.matrix().inverse().transform_point3(stance.hubs[index]);
+        for ((pose, seating), spot) in poses.iter_mut().zip(&seatings).zip(&travel.frames) {
+            let hub = spot.matrix().inverse().transform_point3(seating.hubs[index]);
             pose[wheel.node].translation = ParentSpace::of(wheel.node, scene, pose).point(hub);
         }
-        spins.push(wheel.turn(scene, &track, poses));
+        spins.push(wheel.turn(scene, &rolling, poses));
     }
     if worst.0 > UNSEEN_SLIP {
         let message = format!("this wheel slips by {:.0}% to end the loop on a whole turn", 100.0 * worst.0);
         let problem = Problem::warning(worst.1, "wheel-slips", message);
         problems.push(problem.hint("make the loop longer, or its distance a multiple of 2 * pi * radius"));
     }
-    (spins, wheels.iter().map(|wheel| (wheel.node, WheelNote { radius: wheel.radius })).collect())
+    timeline.wheels.extend(wheels.iter().map(|wheel| (wheel.node, WheelNote { radius: wheel.radius })));
 }
 
 /// The distance in which the largest wheel turns once.
-pub(crate) fn stride(rig: &Rig, actor: &spec::Actor) -> Option<f64> {
+pub(super) fn stride(rig: &Rig, actor: &spec::Actor) -> Option<f64> {
     wheels(rig, actor, &mut Vec::new()).iter().map(|wheel| TAU * wheel.radius).reduce(f64::max)
 }
 
@@ -88,15 +88,6 @@ fn wheels(rig: &Rig, actor: &spec::Actor, problems: &mut Vec<Problem>) -> Vec<Wh
     wheels
 }
 
-/// Moves the whole rig rigidly. A skinned mesh follows its joints, so its own node stays.
-fn move_rig(scene: &Scene, pose: &mut Pose, by: DAffine3) {
-    let rotation = DQuat::from_mat3(&by.matrix3);
-    for root in scene.node_ids().filter(|&node| scene[node].parent.is_none() && scene[node].skin.is_none()) {
-        pose[root].translation = by.transform_point3(pose[root].translation);
-        pose[root].rotation = (rotation * pose[root].rotation).normalize();
-    }
-}
-
 impl Wheel {
     fn new(rig: &Rig, wheel: &spec::Wheel) -> Result<Self, Problem> {
         let (node, origin, name) = (rig.bone(&wheel.bone)?, wheel.bone.origin, &wheel.bone.text);
@@ -106,7 +97,7 @@ impl Wheel {
             let problem = Problem::error(origin, format!("'{name}' is not above the ground, so its radius is unknown"));
             return Err(problem.hint("give the wheel a `radius`, or put its joint at the hub"));
         }
-        if wheel.axle.y.abs() > 0.9 {
+        if wheel.axle.y.abs() > UPRIGHT {
             let problem = Problem::error(origin, format!("the axle of '{name}' is upright, so it cannot roll"));
             return Err(problem.hint("`axle` is an axis of the rig, not of the bone: x for a rig that faces +z"));
         }
@@ -117,17 +108,17 @@ impl Wheel {
     }
 
     /// Steers and spins it, on top of how the body has turned it.
-    fn turn(&self, scene: &Scene, track: &Track, poses: &mut [Pose]) -> Spin {
+    fn turn(&self, scene: &Scene, rolling: &Rolling, poses: &mut [Pose]) -> Spin {
         let from_rig = Pose::rest(scene).world_of(scene, self.node).matrix3.inverse();
         // The node's own scale comes before its turn, and in a mirrored space a turn runs the other way.
         let from_rig = DMat3::from_diagonal(scene[self.node].rest.scale) * from_rig;
         let [up, axle] =
             [DVec3::Y, self.axle].map(|axis| (from_rig * axis).normalize() * from_rig.determinant().signum());
         let mut angle = 0.0;
-        for (frame, (pose, &steering)) in poses.iter_mut().zip(&track.steering).enumerate() {
+        for (frame, (pose, &steering)) in poses.iter_mut().zip(&rolling.steering).enumerate() {
             pose[self.node].rotation *= DQuat::from_axis_angle(up, steering) * DQuat::from_axis_angle(axle, angle);
-            angle += track.turns.get(frame).unwrap_or(&0.0);
+            angle += rolling.turns.get(frame).unwrap_or(&0.0);
         }
-        Spin { node: self.node, turns: track.turns.iter().map(|&turn| axle * turn).collect() }
+        Spin { node: self.node, turns: rolling.turns.iter().map(|&turn| axle * turn).collect() }
     }
 }

@@ -3,37 +3,37 @@
 use std::f64::consts::{PI, TAU};
 
 use glam::{DQuat, DVec3};
+use stride_motion::signal::hold;
 
 use super::Wheel;
-use super::chassis::Stance;
-use crate::floor::hold;
+use super::chassis::Seating;
 
-/// One wheel's way through a take.
-pub(super) struct Track {
+/// One wheel's way through a shot.
+pub(super) struct Rolling {
     /// At each frame, to the left about the body's up.
     pub(super) steering: Vec<f64>,
     /// For each gap between frames, about the axle.
     pub(super) turns: Vec<f64>,
 }
 
-impl Track {
-    /// `index` is the wheel's place in each stance.
-    pub(super) fn new(wheel: &Wheel, index: usize, stances: &[Stance], looping: bool) -> Self {
-        let bodies: Vec<DQuat> = stances.iter().map(|stance| DQuat::from_mat3(&stance.body.matrix3)).collect();
+impl Rolling {
+    /// `index` is the wheel's place in each seating.
+    pub(super) fn new(wheel: &Wheel, index: usize, seatings: &[Seating], looping: bool) -> Self {
+        let bodies: Vec<DQuat> = seatings.iter().map(|seating| DQuat::from_mat3(&seating.body.matrix3)).collect();
         let normal =
-            |gap: usize| (stances[gap].normals[index] + stances[gap + 1].normals[index]).normalize_or(DVec3::Y);
+            |gap: usize| (seatings[gap].normals[index] + seatings[gap + 1].normals[index]).normalize_or(DVec3::Y);
         // How far a wheel that did not spin would drag the point where it touches, if `frames` turned it.
         let drag = |frames: &[DQuat], gap: usize| {
             let turn = frames[gap + 1] * frames[gap].inverse();
             let swung = (turn * turn.w.signum()).to_scaled_axis().cross(normal(gap)) * wheel.radius;
-            stances[gap + 1].hubs[index] - stances[gap].hubs[index] - swung
+            seatings[gap + 1].hubs[index] - seatings[gap].hubs[index] - swung
         };
-        let gaps = 0..stances.len() - 1;
+        let gaps = 0..seatings.len() - 1;
         let steering = if wheel.steer {
             let in_body = |gap: usize| bodies[gap].lerp(bodies[gap + 1], 0.5).inverse() * drag(&bodies, gap);
             steering(wheel.axle.cross(DVec3::Y).normalize(), &gaps.clone().map(in_body).collect::<Vec<_>>(), looping)
         } else {
-            vec![0.0; stances.len()]
+            vec![0.0; seatings.len()]
         };
         let forks: Vec<DQuat> =
             bodies.iter().zip(&steering).map(|(&body, &angle)| body * DQuat::from_rotation_y(angle)).collect();

@@ -5,6 +5,9 @@ use stride_scene::{Pose, Scene};
 
 use super::Wheel;
 
+/// Only what is beyond this share of the radius counts: the tread, and not a pedal or a hub cap.
+const TREAD: f64 = 0.9;
+
 /// For each wheel, the centres of the circles on which it touches the ground. Most have one, their hub. A roller, or
 /// one node that holds both wheels of an axle, has one near each end, so that the body rolls with the ground.
 pub(super) fn tyres(scene: &Scene, wheels: &[Wheel]) -> Vec<Vec<DVec3>> {
@@ -24,9 +27,8 @@ pub(super) fn tyres(scene: &Scene, wheels: &[Wheel]) -> Vec<Vec<DVec3>> {
             };
             let offsets =
                 points.iter().enumerate().filter(|&(vertex, _)| turns(vertex)).map(|(_, point)| point - wheel.hub);
-            // Only the tread counts, and not a pedal or a hub cap.
             for offset in
-                offsets.filter(|offset| offset.reject_from_normalized(wheel.axle).length() > 0.9 * wheel.radius)
+                offsets.filter(|offset| offset.reject_from_normalized(wheel.axle).length() > TREAD * wheel.radius)
             {
                 (left, right) = (left.max(offset.dot(wheel.axle)), right.max(-offset.dot(wheel.axle)));
             }

@@ -15,9 +15,10 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 use stride_scene::{Node, NodeId, Pose, Scene, Transform};
 
 use crate::problem::OrReport;
+use crate::rig::stretch::{LEAST_FACTOR, scaling};
 use crate::spec::SquashBy;
-use crate::stretch::{LEAST_FACTOR, scaling};
-use crate::{Problem, shapes, spec};
+use crate::world::shapes;
+use crate::{Problem, spec};
 
 const DEFAULT_RADIUS: f64 = 0.5;
 const DEFAULT_COLOR: [u8; 3] = [235, 90, 70];
@@ -76,8 +77,8 @@ impl Ball {
             let message = "a ball takes only the meshes of its file, so the file's clips are left out";
             problems.push(Problem::warning(ball.origin, "ball-drops-clips", message));
         }
-        let body = skin::Body::take(scene, ball).or_report(problems)?;
-        let (radius, up) = (body.radius, DVec3::Y * body.radius);
+        let hide = skin::Hide::take(scene, ball).or_report(problems)?;
+        let (radius, up) = (hide.radius, DVec3::Y * hide.radius);
         // The root lies along the ground. Blender's FBX importer connects a bone to a parent that points at it, and
         // then ignores its translation.
         let lying = DQuat::from_rotation_x(FRAC_PI_2);
@@ -90,15 +91,15 @@ impl Ball {
             let squash = joint("squash", cog, DVec3::ZERO);
             let stretch = joint("stretch", squash, DVec3::ZERO);
             let rotor = joint("rotor", stretch, DVec3::ZERO);
-            body.bind(scene, |_| [(rotor, 1.0)]);
+            hide.bind(scene, |_| [(rotor, 1.0)]);
             (rotor, Deformer::Scale { squash, stretch })
         } else {
             let rotor = joint("rotor", cog, DVec3::ZERO);
             // A little over three times the reach, so that no weight is negative.
-            let places = TETRAHEDRON.map(|corner| DVec3::from(corner).normalize() * 3.05 * body.reach);
+            let places = TETRAHEDRON.map(|corner| DVec3::from(corner).normalize() * 3.05 * hide.reach);
             let corners = [0, 1, 2, 3].map(|index| joint(&format!("corner_{}", index + 1), rotor, places[index]));
             let weight = |offset: DVec3, place: DVec3| 0.25 + 0.75 * offset.dot(place) / place.length_squared();
-            body.bind(scene, |point| [0, 1, 2, 3].map(|index| (corners[index], weight(point - up, places[index]))));
+            hide.bind(scene, |point| [0, 1, 2, 3].map(|index| (corners[index], weight(point - up, places[index]))));
             (rotor, Deformer::Corners(corners))
         };
         Some(Self { radius, cog, rotor, top, bottom, deformer })

@@ -6,7 +6,7 @@ use stride_scene::{Bounds, Influences, Mesh, Node, NodeId, Pose, Primitive, Scen
 use crate::{Problem, spec};
 
 /// Meshes that stand on the origin, with no hierarchy.
-pub(super) struct Body {
+pub(super) struct Hide {
     parts: Vec<(Node, Mesh)>,
     /// Half its height.
     pub(super) radius: f64,
@@ -14,7 +14,7 @@ pub(super) struct Body {
     pub(super) reach: f64,
 }
 
-impl Body {
+impl Hide {
     /// Takes the visible meshes out of a scene, and leaves it only their materials.
     pub(super) fn take(scene: &mut Scene, ball: &spec::Ball) -> Result<Self, Problem> {
         let (world, shown) = (Pose::rest(scene).world(scene), scene.shown());

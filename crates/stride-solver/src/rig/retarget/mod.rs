@@ -11,10 +11,10 @@ mod twins;
 use std::collections::BTreeSet;
 
 use glam::{DAffine3, DQuat, DVec3};
+use stride_motion::space::ParentSpace;
 use stride_scene::{Clip, NodeId, Pose, Property, Scene, Transform};
 
 use super::clips::Fit;
-use crate::space::ParentSpace;
 use morphs::Morph;
 use twins::{Link, Twins};
 

@@ -15,7 +15,6 @@ use self::carriers::End;
 use crate::problem::OrReport;
 use crate::rig::{DeclaredLeg, Rig};
 use crate::spec::{Name, SquashBy};
-use crate::stage::Stage;
 use crate::{Problem, spec};
 
 /// A curve may overshoot to nothing or less, where no width keeps the volume.
@@ -73,8 +72,8 @@ pub(crate) fn scaling(axis: DVec3, along: f64, across: f64) -> DMat3 {
     DMat3::from_cols(x, y, z)
 }
 
-/// Readies a finished rig for the stretching of its legs, and for that of all its actors in all takes.
-pub(crate) fn prepare(rig: &mut Rig, declared: &spec::Rig, stretches: &[&spec::Stretch], problems: &mut Vec<Problem>) {
+/// Readies a finished rig for the stretching of its legs, and for that of all its actors in all shots.
+pub(super) fn prepare(rig: &mut Rig, declared: &spec::Rig, stretches: &[&spec::Stretch], problems: &mut Vec<Problem>) {
     let mut wanted: Vec<(NodeId, Option<DVec3>, SquashBy)> = Vec::new();
     for leg in &rig.legs {
         let Some((_, squash_by)) = leg.stretch else { continue };
@@ -112,22 +111,8 @@ pub(crate) fn prepare(rig: &mut Rig, declared: &spec::Rig, stretches: &[&spec::S
     rig.carriers = Carriers { bones };
 }
 
-/// Applies the actor's `stretch` blocks.
-pub(crate) fn apply(stage: &Stage, poses: &mut [Pose]) {
-    for stretch in &stage.actor.stretches {
-        // An unknown name was reported when the rig was prepared.
-        let bones = bones(stage.rig, &stretch.bone).unwrap_or_default();
-        for (frame, pose) in poses.iter_mut().enumerate() {
-            let factor = stretch.by.at(stage.travel.time(frame));
-            for &bone in &bones {
-                stage.rig.carriers.stretch(pose, bone, factor, stretch.squash_by);
-            }
-        }
-    }
-}
-
 /// The bones of the chain or leg of this name, or else the one bone.
-fn bones(rig: &Rig, name: &Name) -> Result<Vec<NodeId>, Problem> {
+pub(crate) fn bones(rig: &Rig, name: &Name) -> Result<Vec<NodeId>, Problem> {
     if let Some(chain) = rig.chains.iter().find(|chain| chain.name == name.text) {
         return Ok(chain.joints.windows(2).map(|link| link[0]).collect());
     }

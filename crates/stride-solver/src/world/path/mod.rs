@@ -19,29 +19,29 @@ const SAME_POINT: f64 = 1e-7;
 
 /// A path that can be asked what lies at a distance along it.
 #[derive(Debug)]
-pub(crate) struct Route {
+pub(crate) struct Path {
     pub(crate) length: f64,
     pub(crate) closed: bool,
     /// Whether it lies on the ground. Its own y is then 0.
     pub(crate) grounded: bool,
     /// The height of the storey that its actors start on.
     pub(crate) level: f64,
-    stretches: Vec<Stretch>,
+    sections: Vec<Section>,
     /// The angle that one lap turns through: a whole number of turns.
     lap_turn: f64,
 }
 
-/// A span, in its place along the route.
+/// A span, in its place along the path.
 #[derive(Debug)]
-struct Stretch {
+struct Section {
     span: Span,
     start: f64,
     length: f64,
-    /// At its middle, continuing from the stretch before.
+    /// At its middle, continuing from the section before.
     heading: f64,
 }
 
-impl Route {
+impl Path {
     /// None if the path has an error.
     pub(crate) fn new(path: &spec::Path, problems: &mut Vec<Problem>) -> Option<Self> {
         let fault = |message: &str| Problem::error(path.name.origin, format!("path '{}' {message}", path.name.text));
@@ -61,8 +61,8 @@ impl Route {
                 (spans, closed, grounded)
             }
         };
-        let stretches = measure(spans);
-        let Some((first, last)) = stretches.first().zip(stretches.last()) else {
+        let sections = measure(spans);
+        let Some((first, last)) = sections.first().zip(sections.last()) else {
             problems.push(fault("has no length").hint("to stand at one point, give the actor `at:` and no path"));
             return None;
         };
@@ -71,18 +71,18 @@ impl Route {
             problems.push(fault("is too long to measure"));
             return None;
         }
-        Some(Self { length, closed, grounded, level: path.level, stretches, lap_turn })
+        Some(Self { length, closed, grounded, level: path.level, sections, lap_turn })
     }
 
     /// The point at a distance from the start, and the heading there: about +Y, to the left of +Z, and with no jump
-    /// of a whole turn from one distance to the next. A closed route wraps, and an open one stops at its ends.
+    /// of a whole turn from one distance to the next. A closed path wraps, and an open one stops at its ends.
     pub(crate) fn at(&self, distance: f64) -> (DVec3, f64) {
         let laps = if self.closed { (distance / self.length).floor() } else { 0.0 };
         let distance = distance - laps * self.length;
-        let stretch = &self.stretches[self.stretches.partition_point(|it| it.start <= distance).saturating_sub(1)];
-        let t = stretch.span.parameter((distance - stretch.start).clamp(0.0, stretch.length), stretch.length);
-        let heading = heading(stretch.span.velocity(t), stretch.heading).unwrap_or(stretch.heading);
-        (stretch.span.point(t), heading + laps * self.lap_turn)
+        let section = &self.sections[self.sections.partition_point(|it| it.start <= distance).saturating_sub(1)];
+        let t = section.span.parameter((distance - section.start).clamp(0.0, section.length), section.length);
+        let heading = heading(section.span.velocity(t), section.heading).unwrap_or(section.heading);
+        (section.span.point(t), heading + laps * self.lap_turn)
     }
 }
 
@@ -102,20 +102,20 @@ fn distinct(points: &[DVec3], closed: bool) -> Vec<DVec3> {
     points
 }
 
-fn measure(spans: Vec<Span>) -> Vec<Stretch> {
+fn measure(spans: Vec<Span>) -> Vec<Section> {
     // A path that starts straight up takes the first heading that it has.
     let mut latest = spans.iter().find_map(|span| heading(span.velocity(0.0), 0.0)).unwrap_or(0.0);
-    let (mut stretches, mut start) = (Vec::new(), 0.0);
+    let (mut sections, mut start) = (Vec::new(), 0.0);
     for span in spans {
         let length = span.length_to(1.0);
         if length < 1e-12 {
             continue;
         }
         latest = heading(span.velocity(0.5), latest).unwrap_or(latest);
-        stretches.push(Stretch { span, start, length, heading: latest });
+        sections.push(Section { span, start, length, heading: latest });
         start += length;
     }
-    stretches
+    sections
 }
 
 /// The heading of a direction, as near as it can be to another. What is upright has none.

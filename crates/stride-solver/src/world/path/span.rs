@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::numeric::integral;
+use crate::math::numeric::integral;
 
 /// A piece of a path. Its parameter runs from 0 to 1.
 #[derive(Clone, Copy, Debug)]

@@ -3,15 +3,15 @@ use std::f64::consts::PI;
 use proptest::prelude::*;
 
 use super::*;
+use crate::math::testing::{assert_near, seeded};
 use crate::spec::Name;
-use crate::testing::{assert_near, seeded};
 use crate::{Origin, ProblemKind};
 
 const TRAIL: [[f64; 3]; 4] = [[0.0, 0.0, 0.0], [3.0, 0.0, 5.0], [-2.0, 0.0, 10.0], [0.0, 0.0, 15.0]];
 
-fn build(shape: PathShape) -> (Option<Route>, Vec<Problem>) {
+fn build(shape: PathShape) -> (Option<Path>, Vec<Problem>) {
     let (name, mut problems) = (Name { text: "way".into(), origin: Origin(0) }, Vec::new());
-    (Route::new(&spec::Path { name, shape, level: 0.0 }, &mut problems), problems)
+    (Path::new(&spec::Path { name, shape, level: 0.0 }, &mut problems), problems)
 }
 
 fn through(points: &[[f64; 3]], corners: Option<f64>, closed: bool) -> PathShape {
@@ -19,8 +19,8 @@ fn through(points: &[[f64; 3]], corners: Option<f64>, closed: bool) -> PathShape
 }
 
 #[track_caller]
-fn assert_at(route: &Route, distance: f64, [x, z]: [f64; 2], heading: f64) {
-    let (point, found) = route.at(distance);
+fn assert_at(path: &Path, distance: f64, [x, z]: [f64; 2], heading: f64) {
+    let (point, found) = path.at(distance);
     assert_near([point.x, point.z, found], [x, z, heading]);
 }
 
@@ -29,10 +29,10 @@ fn assert_at(route: &Route, distance: f64, [x, z]: [f64; 2], heading: f64) {
 #[test]
 fn curves_keep_their_frozen_shapes() {
     let check = |points: &[[f64; 3]], closed: bool, length: f64, places: [[f64; 3]; 3]| {
-        let route = build(through(points, None, closed)).0.unwrap();
-        assert_near([route.length], [length]);
+        let path = build(through(points, None, closed)).0.unwrap();
+        assert_near([path.length], [length]);
         for (distance, place) in [2.0, 9.0, 15.0].into_iter().zip(places) {
-            assert_near(route.at(distance).0.into(), place);
+            assert_near(path.at(distance).0.into(), place);
         }
     };
     let open = [[1.1971278, 0.0, 1.5998028], [0.9839253, 0.0, 7.1904743], [-1.7117318, 0.0, 11.7691152]];
@@ -46,30 +46,30 @@ fn curves_keep_their_frozen_shapes() {
 
 #[test]
 fn a_circle_starts_on_its_x_side_and_keeps_turning_left() {
-    let route = build(PathShape::Circle { center: DVec3::Z, grounded: true, radius: 2.0 }).0.unwrap();
-    assert_near([route.length], [4.0 * PI]);
-    assert_at(&route, 0.0, [2.0, 1.0], PI);
-    assert_at(&route, PI, [0.0, -1.0], 1.5 * PI);
-    assert_at(&route, 9.0 * PI, [0.0, -1.0], 5.5 * PI);
-    assert_at(&route, -PI, [0.0, 3.0], 0.5 * PI);
+    let path = build(PathShape::Circle { center: DVec3::Z, grounded: true, radius: 2.0 }).0.unwrap();
+    assert_near([path.length], [4.0 * PI]);
+    assert_at(&path, 0.0, [2.0, 1.0], PI);
+    assert_at(&path, PI, [0.0, -1.0], 1.5 * PI);
+    assert_at(&path, 9.0 * PI, [0.0, -1.0], 5.5 * PI);
+    assert_at(&path, -PI, [0.0, 3.0], 0.5 * PI);
 }
 
 #[test]
 fn a_corner_is_an_arc_and_an_open_path_stops_at_its_ends() {
-    let (route, problems) = build(through(&[[0.0; 3], [0.0, 0.0, 3.0], [3.0, 0.0, 3.0]], Some(1.0), false));
-    let (route, diagonal) = (route.unwrap(), 0.5_f64.sqrt());
+    let (path, problems) = build(through(&[[0.0; 3], [0.0, 0.0, 3.0], [3.0, 0.0, 3.0]], Some(1.0), false));
+    let (path, diagonal) = (path.unwrap(), 0.5_f64.sqrt());
     assert_eq!(problems, []);
-    assert_near([route.length], [4.0 + PI / 2.0]);
-    assert_at(&route, 2.0 + PI / 4.0, [1.0 - diagonal, 2.0 + diagonal], PI / 4.0);
-    assert_at(&route, -1.0, [0.0, 0.0], 0.0);
-    assert_at(&route, 99.0, [3.0, 3.0], PI / 2.0);
+    assert_near([path.length], [4.0 + PI / 2.0]);
+    assert_at(&path, 2.0 + PI / 4.0, [1.0 - diagonal, 2.0 + diagonal], PI / 4.0);
+    assert_at(&path, -1.0, [0.0, 0.0], 0.0);
+    assert_at(&path, 99.0, [3.0, 3.0], PI / 2.0);
 }
 
 #[test]
 fn corners_with_no_room_shrink_and_say_so() {
     let square = [[0.0; 3], [0.0, 0.0, 2.0], [2.0, 0.0, 2.0], [2.0, 0.0, 0.0], [0.0; 3]];
-    let (route, problems) = build(through(&square, Some(5.0), true));
-    assert_near([route.unwrap().length], [TAU]);
+    let (path, problems) = build(through(&square, Some(5.0), true));
+    assert_near([path.unwrap().length], [TAU]);
     assert_eq!(problems[0].kind, ProblemKind::Warning("tight-corner"));
     assert!(problems[0].message.ends_with("only 1.000m"));
 }
@@ -88,8 +88,8 @@ fn a_path_that_doubles_back_or_goes_straight_up_is_sound() {
 fn a_path_of_no_length_is_an_error() {
     let dot = PathShape::Circle { center: DVec3::ZERO, grounded: true, radius: 0.0 };
     for shape in [through(&[[1.0; 3], [1.0; 3]], None, false), through(&[[1.0; 3]; 3], Some(1.0), true), dot] {
-        let (route, problems) = build(shape);
-        assert!(route.is_none());
+        let (path, problems) = build(shape);
+        assert!(path.is_none());
         assert_eq!(problems[0].message, "path 'way' has no length");
     }
 }
@@ -103,9 +103,9 @@ proptest! {
         corners in prop::option::of(0.2..2.0),
         closed: bool,
     ) {
-        let route = build(through(&points, corners, closed)).0.unwrap();
-        let step = route.length * if closed { 2.0 } else { 1.0 } / 4000.0;
-        let samples: Vec<_> = (0..=4000).map(|index| route.at(f64::from(index) * step)).collect();
+        let path = build(through(&points, corners, closed)).0.unwrap();
+        let step = path.length * if closed { 2.0 } else { 1.0 } / 4000.0;
+        let samples: Vec<_> = (0..=4000).map(|index| path.at(f64::from(index) * step)).collect();
         for [(from, before), (to, after)] in samples.array_windows() {
             prop_assert!(from.distance(*to) < 1.02 * step && (after - before).abs() < 1.001 * PI);
             if (after - before).abs() < 0.01 {

@@ -1,9 +1,9 @@
 //! The skin of a chain.
 
 use glam::{DQuat, DVec2, DVec3};
+use stride_motion::signal::smoothstep;
 
 use super::lathe::{MIRROR, Ring, dome};
-use crate::curve::smoothstep;
 
 const END_STEPS: usize = 5;
 const BEND_STEPS: usize = 8;

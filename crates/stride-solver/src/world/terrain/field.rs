@@ -3,8 +3,8 @@
 use glam::{DVec2, DVec3};
 
 use super::hills::Hills;
-use crate::shapes::Vertex;
 use crate::spec::{Feature, HeightMap};
+use crate::world::shapes::Vertex;
 
 /// A height for every point in plan.
 #[derive(Default)]

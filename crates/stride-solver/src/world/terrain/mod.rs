@@ -13,7 +13,7 @@ use self::field::Field;
 use self::lattice::Lattice;
 use self::stairs::Flights;
 use crate::problem::OrReport;
-use crate::shapes::{Sheet, Vertex, chequer};
+use crate::world::shapes::{Sheet, Vertex, chequer};
 use crate::{Limit, Problem, Settings, spec};
 
 const NAME: &str = "ground";

@@ -2,8 +2,8 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use crate::shapes::{Sheet, Vertex};
 use crate::spec::Feature;
+use crate::world::shapes::{Sheet, Vertex};
 
 /// A vertex this near a cut, in metres, lies on it.
 const ON_CUT: f64 = 1e-5;

@@ -6,12 +6,19 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use stride_anatomy::Contact;
 use stride_scene::Pose;
 
-use crate::locomotion::study::Study;
+use crate::base::legs::Repertoire;
 use crate::rig::Rig;
 
+/// So many samples give the mean of a contact, and of a whole cycle.
+const CONTACT_SAMPLES: u8 = 16;
+const CYCLE_SAMPLES: u8 = 24;
+/// A leg stands as it is this share of the way through its contact: before the middle, while the heel is still down.
+const STANDING: f64 = 0.4;
+
+/// A cycle's clip, in strides.
 #[derive(Clone)]
-pub(super) struct Take {
-    /// An index into the study's cycles.
+pub(super) struct Clocked {
+    /// An index into the repertoire's cycles.
     pub(super) cycle: usize,
     /// How many strides the clip holds.
     pub(super) strides: usize,
@@ -22,7 +29,7 @@ pub(super) struct Take {
     /// The way that it goes, as a unit `(x, z)`.
     pub(super) direction: DVec2,
     /// For each leg, if it touches the ground.
-    pub(super) feet: Vec<Option<Foot>>,
+    pub(super) feet: Vec<Option<ClockedFoot>>,
     /// -1 if it is played backward.
     sense: f64,
     /// Its own count of strides when the clock reads 0.
@@ -30,8 +37,8 @@ pub(super) struct Take {
 }
 
 #[derive(Clone)]
-pub(super) struct Foot {
-    /// Each landing and lift-off in turn, in the take's own strides.
+pub(super) struct ClockedFoot {
+    /// Each landing and lift-off in turn, in the clip's own strides.
     events: Vec<f64>,
     /// The mean place of its joint while it is down.
     pub(super) home: DVec3,
@@ -41,41 +48,51 @@ pub(super) struct Foot {
     pub(super) own_stride: f64,
 }
 
-impl Take {
+impl Clocked {
     /// `stride` is that of the whole clip, and `offset` a time in it.
-    pub(super) fn new(rig: &Rig, study: &Study, cycle: usize, stride: f64, direction: DVec2, offset: f64) -> Self {
-        let (clip, footing) = &study.cycles[cycle];
+    pub(super) fn new(
+        rig: &Rig,
+        repertoire: &Repertoire,
+        cycle: usize,
+        stride: f64,
+        direction: DVec2,
+        offset: f64,
+    ) -> Self {
+        let (clip, footing) = &repertoire.cycles[cycle];
         let strides = footing.iter().flat_map(|footing| &footing.contacts).map(Vec::len).max().unwrap_or(0).max(1);
         let count = strides as f64;
         let foot = |leg: usize| {
-            let (footing, limb) = (footing.as_ref()?, &study.creature.as_ref()?.limbs[leg]);
+            let (footing, limb) = (footing.as_ref()?, &repertoire.creature.as_ref()?.limbs[leg]);
             let contacts = Some(&footing.contacts[leg]).filter(|contacts| !contacts.is_empty())?;
             let track: Vec<DVec3> = clip.poses.iter().map(|pose| limb.leg.foot_in(&rig.scene, pose)).collect();
             let samples = |contact: &Contact| {
                 let Contact { start, end } = *contact;
-                (0..16).map(move |part| clip.locate(start + (end - start) * (f64::from(part) + 0.5) / 16.0).0)
+                (0..CONTACT_SAMPLES).map(move |part| {
+                    clip.locate(start + (end - start) * (f64::from(part) + 0.5) / f64::from(CONTACT_SAMPLES)).0
+                })
             };
-            let home = contacts.iter().flat_map(samples).map(|sample| track[sample]).sum::<DVec3>() / (16.0 * count);
-            Some(Foot {
+            let home = contacts.iter().flat_map(samples).map(|sample| track[sample]).sum::<DVec3>()
+                / (f64::from(CONTACT_SAMPLES) * count);
+            Some(ClockedFoot {
                 events: contacts.iter().flat_map(|contact| [contact.start * count, contact.end * count]).collect(),
                 home,
                 excursion: track.iter().map(|place| (place - home).xz().dot(direction)).collect(),
                 own_stride: footing.stride / count,
             })
         };
-        let feet = (0..study.creature.as_ref().map_or(0, |creature| creature.limbs.len())).map(foot).collect();
+        let feet = (0..repertoire.limbs().len()).map(foot).collect();
         let (stride, period) = (stride / count, clip.period / count);
         Self { cycle, strides, stride, period, direction, feet, sense: 1.0, offset: offset / period }
     }
 
     /// The same clip played backward, for walking the other way.
     pub(super) fn reversed(&self) -> Self {
-        let mut take = Self { direction: -self.direction, sense: -self.sense, ..self.clone() };
-        for foot in take.feet.iter_mut().flatten() {
+        let mut clip = Self { direction: -self.direction, sense: -self.sense, ..self.clone() };
+        for foot in clip.feet.iter_mut().flatten() {
             foot.events = foot.events.iter().rev().map(|event| -event).collect();
             foot.excursion.iter_mut().for_each(|excursion| *excursion = -*excursion);
         }
-        take
+        clip
     }
 
     pub(super) fn speed(&self) -> f64 {
@@ -95,21 +112,21 @@ impl Take {
     }
 
     /// How far a foot is ahead of its home when the clock reads this.
-    pub(super) fn excursion(&self, study: &Study, foot: &Foot, clock: f64) -> f64 {
-        let (sample, share) = study.cycles[self.cycle].0.locate(self.clip_phase(clock));
+    pub(super) fn excursion(&self, repertoire: &Repertoire, foot: &ClockedFoot, clock: f64) -> f64 {
+        let (sample, share) = repertoire.cycles[self.cycle].0.locate(self.clip_phase(clock));
         foot.excursion[sample] + (foot.excursion[sample + 1] - foot.excursion[sample]) * share
     }
 
     /// A pose to stand in: the mean of the clip, with each leg as it is at mid-stance.
-    pub(super) fn stand(&self, study: &Study) -> Pose {
-        let cycle = &study.cycles[self.cycle].0;
+    pub(super) fn stand(&self, repertoire: &Repertoire) -> Pose {
+        let cycle = &repertoire.cycles[self.cycle].0;
         let mut stand = cycle.pose(0.0);
-        for sample in 1..24_u8 {
-            stand.blend(&cycle.pose(f64::from(sample) / 24.0), f64::from(sample + 1).recip());
+        for sample in 1..CYCLE_SAMPLES {
+            stand.blend(&cycle.pose(f64::from(sample) / f64::from(CYCLE_SAMPLES)), f64::from(sample + 1).recip());
         }
-        for (leg, limb) in study.creature.iter().flat_map(|creature| &creature.limbs).enumerate() {
-            // A little before the middle, when the heel is still down.
-            let pose = cycle.pose(self.clip_phase(0.6 * self.event(leg, 0) + 0.4 * self.event(leg, 1)));
+        for (leg, limb) in repertoire.limbs().iter().enumerate() {
+            let pose =
+                cycle.pose(self.clip_phase((1.0 - STANDING) * self.event(leg, 0) + STANDING * self.event(leg, 1)));
             limb.nodes.iter().for_each(|&node| stand[node] = pose[node]);
         }
         stand
@@ -119,11 +136,11 @@ impl Take {
         self.event(leg, 0).midpoint(self.event(leg, 1))
     }
 
-    /// Shifts this take so that its footfalls are nearest another's, and numbers them alike.
+    /// Shifts this clip so that its footfalls are nearest another's, and numbers them alike.
     fn align_with(&mut self, other: &Self) {
         let legs: Vec<usize> =
             (0..self.feet.len()).filter(|&leg| self.feet[leg].is_some() && other.feet[leg].is_some()).collect();
-        let late = |take: &Self, leg: usize| take.mid_stance(leg) - other.mid_stance(leg);
+        let late = |clip: &Self, leg: usize| clip.mid_stance(leg) - other.mid_stance(leg);
         self.offset += legs.iter().map(|&leg| DVec2::from_angle(TAU * late(self, leg))).sum::<DVec2>().to_angle() / TAU;
         for leg in legs {
             let first = -2 * late(self, leg).round() as i64;
@@ -134,14 +151,14 @@ impl Take {
     }
 }
 
-/// Aligns each take after the first with the earlier one that is most like it.
-pub(super) fn align(takes: &mut [Take]) {
-    for index in 1..takes.len() {
-        let (earlier, later) = takes.split_at_mut(index);
-        let take = &mut later[0];
-        let unlike = |other: &&Take| (other.direction * other.speed()).distance(take.direction * take.speed());
+/// Aligns each clip after the first with the earlier one that is most like it.
+pub(super) fn align(clips: &mut [Clocked]) {
+    for index in 1..clips.len() {
+        let (earlier, later) = clips.split_at_mut(index);
+        let clip = &mut later[0];
+        let unlike = |other: &&Clocked| (other.direction * other.speed()).distance(clip.direction * clip.speed());
         if let Some(other) = earlier.iter().min_by(|a, b| unlike(a).total_cmp(&unlike(b))) {
-            take.align_with(other);
+            clip.align_with(other);
         }
     }
 }

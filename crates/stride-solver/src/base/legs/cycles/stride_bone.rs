@@ -8,6 +8,9 @@ use crate::Problem;
 use crate::rig::Rig;
 use crate::spec::Name;
 
+/// An overshoot of less than this share of the stride is an exporter's rounding.
+const ROUNDING: f64 = 0.002;
+
 pub(super) struct StrideBone {
     /// Its travel over the clip; positive.
     pub(super) stride: f64,
@@ -40,7 +43,7 @@ impl StrideBone {
 
         let stride = end.abs();
         let overshoot = travel.iter().map(|&along| (-along).max(along - stride)).fold(0.0, f64::max);
-        if overshoot > 0.002 * stride {
+        if overshoot > ROUNDING * stride {
             let message =
                 format!("stride bone '{}' overshoots its own ends by {:.0} mm", name.text, overshoot * 1000.0);
             let hint = "the actor goes backward there; keep the bone between its first and last keys";

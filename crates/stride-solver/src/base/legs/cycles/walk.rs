@@ -1,73 +1,88 @@
 //! The base poses and the footfall plan of blended cycles.
 
-use glam::{DAffine3, DVec2, DVec3};
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+use stride_motion::passage::Passage;
+use stride_motion::posed::{Posed, matrices};
+use stride_motion::signal::blur;
 use stride_scene::{NodeId, Pose};
 
 use super::{Cycles, blend};
-use crate::locomotion::creature::Creature;
-use crate::locomotion::ik::Posed;
-use crate::locomotion::route::Route;
-use crate::locomotion::signal::blur;
-use crate::locomotion::study::Study;
-use crate::locomotion::{Walk, plant};
-use crate::stage::Stage;
+use crate::base::Staging;
+use crate::base::legs::cadence::Cadence;
+use crate::base::legs::habit::Habit;
+use crate::base::legs::{Repertoire, Walk};
+
+/// The padding of a passage, in strides: enough for a whole plant and, in a loop, for the filters to settle too.
+const PADDING: f64 = 1.2;
+const LOOP_PADDING: f64 = 2.5;
+/// A stride counts as no longer than the first of these, in seconds, and the second is added for the filters.
+const LONGEST_STRIDE: f64 = 3.0;
+const MARGIN: f64 = 0.3;
+/// The travel goes against a clip if the cosine between them is below this.
+const AGAINST: f64 = -0.1;
+/// How long one clip takes to give way to another, in seconds.
+const CROSSFADE: f64 = 0.3;
 
 impl Cycles {
-    pub(in crate::locomotion) fn walk(&self, stage: &Stage, study: &Study) -> Walk {
-        let longest = self.takes.iter().map(|take| take.period).fold(0.0, f64::max);
-        let padding = if stage.travel.looping { 2.5 } else { 1.2 } * longest.min(3.0) + 0.3;
-        let mut route = Route::new(stage, padding);
-        let creature = study.creature.as_ref().filter(|_| self.planted);
+    pub(in crate::base::legs) fn walk(&self, staging: &Staging, repertoire: &Arc<Repertoire>) -> Walk {
+        let longest = self.clips.iter().map(|clip| clip.period).fold(0.0, f64::max);
+        let padding =
+            if staging.travel.looping { LOOP_PADDING } else { PADDING } * longest.min(LONGEST_STRIDE) + MARGIN;
+        let mut passage = staging.passage(padding);
+        let creature = repertoire.creature.as_ref().filter(|_| self.planted);
 
-        let speeds: Vec<f64> = route.velocities(DVec3::ZERO).iter().map(|velocity| velocity.length()).collect();
-        let weights = self.weights(&route, &speeds);
+        let speeds: Vec<f64> = passage.velocities(DVec3::ZERO).iter().map(|velocity| velocity.length()).collect();
+        let weights = self.weights(&passage, &speeds);
         let heading = |frame: usize| {
-            self.takes.iter().zip(&weights).map(|(take, weights)| take.direction * weights[frame]).sum::<DVec2>()
+            self.clips.iter().zip(&weights).map(|(clip, weights)| clip.direction * weights[frame]).sum::<DVec2>()
         };
         // With no cycle that goes the way of the travel, one that goes the other way is played in reverse.
-        let senses: Vec<f64> = route
+        let senses: Vec<f64> = passage
             .directions()
             .iter()
             .enumerate()
-            .map(|(frame, travel)| if self.exact && travel.dot(heading(frame)) < -0.1 { -1.0 } else { 1.0 })
+            .map(|(frame, travel)| if self.exact && travel.dot(heading(frame)) < AGAINST { -1.0 } else { 1.0 })
             .collect();
-        if let Some(biped) = creature.filter(|creature| creature.is_biped()) {
-            route.turn_legs(|frame| heading(frame).normalize_or(DVec2::Y) * senses[frame], biped.length);
+        if let Some(creature) = creature.filter(|creature| Habit::of(creature).twists_at_waist) {
+            passage.turn_legs(|frame| heading(frame).normalize_or(DVec2::Y) * senses[frame], creature.length);
         }
 
         let (phases, pace) = match creature.filter(|_| !self.exact) {
             Some(creature) => {
-                let pace = route.pace(&self.homes, creature.length);
-                (self.adaptive_clock(stage, &route, creature, &weights, &pace), pace)
+                let cadence = Cadence { passage: &passage, creature, gravity: staging.shot.gravity };
+                let pace = cadence.pace(&self.homes);
+                (self.adaptive_clock(staging, cadence, &weights, &pace), pace)
             }
-            None => (self.exact_clock(&route, &weights, &senses), speeds),
+            None => (self.exact_clock(&passage, &weights, &senses), speeds),
         };
-        let mixes = self.mixes(study, &route, &weights, &pace, &phases);
+        let mixes = self.mixes(repertoire, &passage, &weights, &pace, &phases);
 
-        let mut poses: Vec<Pose> = route.frames().map(|frame| self.pose(study, &route, frame, &mixes[frame])).collect();
+        let mut poses: Vec<Pose> =
+            passage.frames().map(|frame| self.pose(repertoire, &passage, frame, &mixes[frame])).collect();
         let feet = creature.map_or_else(Vec::new, |creature| {
-            keep_chest_forward(stage, creature, &route, &mut poses);
-            let placements = plant::placements(stage, creature, &poses).into_iter().enumerate();
-            placements.map(|(leg, free)| self.foot_plan(study, creature, &route, &mixes, leg, free)).collect()
+            keep_chest_forward(staging, repertoire, &passage, &mut poses);
+            let placements = creature.placements(&staging.rig.scene, &poses).into_iter().enumerate();
+            placements.map(|(leg, free)| self.foot_plan(repertoire, creature, &passage, &mixes, leg, free)).collect()
         });
-        Walk { route, poses, feet, origin: self.origin, tilt: 1.0 }
+        Walk { repertoire: repertoire.clone(), passage, poses, feet, origin: self.origin, tilt: 1.0 }
     }
 
-    /// For each take, its weight at each frame.
-    fn weights(&self, route: &Route, speeds: &[f64]) -> Vec<Vec<f64>> {
-        let travel = route.directions().into_iter().zip(speeds);
-        let by_frame: Vec<Vec<f64>> = travel.map(|(way, &speed)| blend::weights(&self.takes, way, speed)).collect();
-        let of_take = |take: usize| by_frame.iter().map(|weights| weights[take]).collect::<Vec<_>>();
-        (0..self.takes.len()).map(|take| blur(&of_take(take), route.radius(0.3))).collect()
+    /// For each clip, its weight at each frame.
+    fn weights(&self, passage: &Passage, speeds: &[f64]) -> Vec<Vec<f64>> {
+        let travel = passage.directions().into_iter().zip(speeds);
+        let by_frame: Vec<Vec<f64>> = travel.map(|(way, &speed)| blend::weights(&self.clips, way, speed)).collect();
+        let of_take = |clip: usize| by_frame.iter().map(|weights| weights[clip]).collect::<Vec<_>>();
+        (0..self.clips.len()).map(|clip| blur(&of_take(clip), passage.radius(CROSSFADE))).collect()
     }
 }
 
 /// Where the legs have turned toward the travel, the chest still faces the way that the actor does.
-fn keep_chest_forward(stage: &Stage, creature: &Creature, route: &Route, poses: &mut [Pose]) {
-    let (scene, Some(trunk)) = (&stage.rig.scene, &creature.trunk) else { return };
-    let (nodes, mut world): (Vec<NodeId>, _) =
-        (scene.node_ids().collect(), vec![DAffine3::IDENTITY; scene.nodes.len()]);
-    for (pose, twist) in poses.iter_mut().zip(&route.twist).filter(|(_, twist)| twist.abs() > 1e-9) {
+fn keep_chest_forward(staging: &Staging, repertoire: &Repertoire, passage: &Passage, poses: &mut [Pose]) {
+    let (scene, Some(trunk)) = (&staging.rig.scene, &repertoire.trunk) else { return };
+    let (nodes, mut world): (Vec<NodeId>, _) = (scene.node_ids().collect(), matrices(scene));
+    for (pose, twist) in poses.iter_mut().zip(&passage.twist).filter(|(_, twist)| twist.abs() > 1e-9) {
         trunk.twist(&mut Posed::new(scene, pose, &mut world, &nodes), -twist);
     }
 }

@@ -1,6 +1,8 @@
 //! The order of footfalls in each gait, for any number of legs.
 
-use crate::locomotion::creature::{Creature, Limb};
+use stride_motion::legs::{Creature, Limb};
+
+use crate::base::legs::habit::Habit;
 use crate::spec::Gait;
 
 /// One stride of a gait.
@@ -15,11 +17,16 @@ pub(super) struct Pattern {
 fn ladder(creature: &Creature) -> &'static [(Gait, f64)] {
     match creature.limbs.len() {
         2 => &[(Gait::Walk, 0.0), (Gait::Run, 0.5)],
-        4 if creature.sprawl() > 0.5 => &[(Gait::Walk, 0.0), (Gait::Trot, 0.1)],
+        4 if sprawls(creature) => &[(Gait::Walk, 0.0), (Gait::Trot, 0.1)],
         4 => &[(Gait::Walk, 0.0), (Gait::Trot, 0.35), (Gait::Gallop, 2.5)],
         3 | 5 => &[(Gait::Wave, 0.0)],
         _ => &[(Gait::Ripple, 0.0), (Gait::Tripod, 0.01)],
     }
+}
+
+/// Whether most of its legs do.
+fn sprawls(creature: &Creature) -> bool {
+    creature.sprawl() > 0.5
 }
 
 /// The rung of the ladder for a Froude number. Blurred over time, it makes the change of gait gradual.
@@ -46,6 +53,9 @@ pub(super) fn pattern(creature: &Creature, gait: Gait, level: f64, froude: f64) 
 }
 
 fn named(creature: &Creature, gait: Gait, froude: f64) -> Pattern {
+    /// The share of a stride between the three beats of a canter, and between the two feet of a galloping pair.
+    const CANTER_BEAT: f64 = 0.3;
+    const GALLOP_LEAD: f64 = 0.1;
     let (rows, legs) = (creature.rows as f64, creature.limbs.len() as f64);
     let on_left = creature.limbs.iter().filter(|limb| limb.side > 0.0).count() as f64;
     let touchdown = |limb: &Limb| {
@@ -55,27 +65,33 @@ fn named(creature: &Creature, gait: Gait, froude: f64) -> Pattern {
             Gait::Walk | Gait::Auto => row / (2.0 * rows) + right / 2.0,
             Gait::Run | Gait::Trot | Gait::Tripod | Gait::Reactive => (row + right) / 2.0,
             Gait::Pace => right / 2.0,
-            Gait::Canter => 0.3 * (1.0 - right + fore),
-            Gait::Gallop => 0.1 * right + 0.5 * fore,
+            Gait::Canter => CANTER_BEAT * (1.0 - right + fore),
+            Gait::Gallop => GALLOP_LEAD * right + 0.5 * fore,
             Gait::Bound => 0.5 * fore,
             Gait::Ripple => row / 3.0 + right / 2.0,
             Gait::Wave => (row + right * on_left) / legs,
         }
     };
     // The faster it goes, the less of the time a foot is down.
-    let hurried = |slow: f64, fast: f64, by: f64| slow + (fast - slow) * (froude / by).sqrt().min(1.0);
-    let duty = match gait {
-        Gait::Walk | Gait::Auto if creature.is_biped() => hurried(0.66, 0.57, 0.4),
-        Gait::Walk | Gait::Auto => hurried(0.75, 0.6, 0.3),
-        Gait::Run => hurried(0.42, 0.3, 4.0),
-        Gait::Trot if creature.sprawl() > 0.5 => 0.54,
-        Gait::Trot => hurried(0.55, 0.37, 2.5),
-        Gait::Pace => hurried(0.5, 0.37, 2.5),
-        Gait::Canter => hurried(0.45, 0.36, 3.0),
-        Gait::Gallop | Gait::Bound => hurried(0.35, 0.25, 8.0),
-        Gait::Tripod | Gait::Reactive => 0.56,
-        Gait::Ripple => 2.0 / 3.0,
-        Gait::Wave => (1.0 - legs.recip()).max(5.0 / 6.0),
-    };
+    let [slow, fast, fast_froude] = duties(creature, gait);
+    let duty = slow + (fast - slow) * (froude / fast_froude).sqrt().min(1.0);
     Pattern { touchdowns: creature.limbs.iter().map(touchdown).collect(), duty }
+}
+
+/// The share of a stride for which a foot is down when a gait is slow and when it is fast, and the Froude number that
+/// is fast for it.
+fn duties(creature: &Creature, gait: Gait) -> [f64; 3] {
+    let steady = |duty: f64| [duty, duty, 1.0];
+    match gait {
+        Gait::Walk | Gait::Auto => Habit::of(creature).walking_duty,
+        Gait::Run => [0.42, 0.3, 4.0],
+        Gait::Trot if sprawls(creature) => steady(0.54),
+        Gait::Trot => [0.55, 0.37, 2.5],
+        Gait::Pace => [0.5, 0.37, 2.5],
+        Gait::Canter => [0.45, 0.36, 3.0],
+        Gait::Gallop | Gait::Bound => [0.35, 0.25, 8.0],
+        Gait::Tripod | Gait::Reactive => steady(0.56),
+        Gait::Ripple => steady(2.0 / 3.0),
+        Gait::Wave => steady((1.0 - (creature.limbs.len() as f64).recip()).max(5.0 / 6.0)),
+    }
 }

@@ -3,26 +3,46 @@
 mod appendages;
 mod feet;
 mod gait;
-mod life;
 mod reactive;
+mod rhythm;
 mod stance;
+mod sway;
 
-use glam::DVec3;
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+use stride_motion::legs::{Creature, Limb};
+use stride_motion::passage::Passage;
+use stride_motion::signal::{blur, runs, slope};
 
 use self::appendages::Appendages;
 use self::gait::Pattern;
 use self::stance::Stance;
-use super::creature::{Creature, Limb};
-use super::plan::{Footprint, drop_needless_steps};
-use super::route::{Route, Underfoot};
-use super::signal::{blur, runs, slope};
-use super::study::Study;
-use super::{Walk, clock};
+use super::cadence::{Cadence, LEAST_GRAVITY};
+use super::footprints::{Footprint, LEAST_STEP, LONGEST_SIDESTEP, drop_needless_steps, widening};
+use super::habit::Habit;
+use super::{Repertoire, Walk, clock};
 use crate::Problem;
+use crate::base::Staging;
 use crate::problem::OrReport;
 use crate::rig::Rig;
 use crate::spec::{self, Gait};
-use crate::stage::Stage;
+
+/// The padding of a passage, in the slowest strides: enough for a whole plant and, in a loop, for the filters to
+/// settle too. A giant's strides count as no fewer than this many a second.
+const PADDING: f64 = 1.5;
+const LOOP_PADDING: f64 = 3.0;
+const GIANT_RATE: f64 = 0.4;
+/// The travel is backward if its cosine with the body's front is below this.
+const BACKWARD: f64 = -0.3;
+/// One gait gives way to the next over this share of the slowest stride, each way.
+const CHANGING: f64 = 0.35;
+/// A stride needs this many frames to show.
+const FEWEST_FRAMES: f64 = 4.0;
+/// A gait begins to be a run when its duty is below the first of these, and is wholly one this much lower.
+const RUNNING: (f64, f64) = (0.55, 0.2);
+/// The Froude number of an ordinary walk.
+const ORDINARY_WALK: f64 = 0.15;
 
 /// An actor's `step`.
 pub(super) struct Stepper {
@@ -47,9 +67,14 @@ struct Beat {
 }
 
 impl Stepper {
-    pub(super) fn new(rig: &Rig, study: &Study, spec: &spec::Step, problems: &mut Vec<Problem>) -> Option<Self> {
-        let Some(creature) = study.creature.as_ref().filter(|creature| creature.limbs.len() > 1) else {
-            let found = if study.creature.is_some() { "has only one" } else { "shows none" };
+    pub(super) fn new(
+        rig: &Rig,
+        repertoire: &Repertoire,
+        spec: &spec::Step,
+        problems: &mut Vec<Problem>,
+    ) -> Option<Self> {
+        let Some(creature) = repertoire.creature.as_ref().filter(|creature| creature.limbs.len() > 1) else {
+            let found = if repertoire.creature.is_some() { "has only one" } else { "shows none" };
             let hint = "name each leg in the rig, as in `leg left { hip: \"Thigh.L\", foot: \"Foot.L\" }`";
             problems.push(
                 Problem::error(spec.origin, format!("`step` needs two legs or more, and this rig {found}")).hint(hint),
@@ -58,17 +83,17 @@ impl Stepper {
         };
         let (scene, mut phases, known) = (&rig.scene, vec![None; creature.limbs.len()], problems.len());
         for (name, phase) in &spec.phases {
-            let is_named = |limb: &Limb| limb.name(scene) == name.text || scene[limb.leg.hip()].name == name.text;
-            let leg = creature.limbs.iter().position(is_named);
-            let all = || creature.limbs.iter().map(|limb| limb.name(scene).to_owned()).collect();
+            let is_named = |(limb, own): (&Limb, &String)| *own == name.text || scene[limb.leg.hip()].name == name.text;
+            let leg = creature.limbs.iter().zip(&repertoire.leg_names).position(is_named);
+            let all = || repertoire.leg_names.clone();
             if let Some(leg) = leg.ok_or_else(|| Problem::unknown("leg", name, all())).or_report(problems) {
                 phases[leg] = Some(*phase);
             }
         }
         (problems.len() == known).then(|| Self {
             spec: spec.clone(),
-            stance: Stance::new(rig, study, creature),
-            appendages: Appendages::find(&rig.scene, &study.rest, creature),
+            stance: Stance::new(rig, repertoire, creature),
+            appendages: Appendages::find(&rig.scene, &repertoire.rest, creature),
             phases,
         })
     }
@@ -79,124 +104,145 @@ impl Stepper {
         self.rate(speed.abs(), 0.0, pattern.duty, 0.0, gravity).recip()
     }
 
-    pub(super) fn walk(&self, stage: &Stage, study: &Study, creature: &Creature) -> Walk {
-        let gravity = stage.take.gravity;
-        let mut route =
-            Route::new(stage, if stage.travel.looping { 3.0 } else { 1.5 } / self.slowest_rate(gravity).max(0.4));
-        if creature.is_biped() {
-            let directions = route.directions();
-            route.turn_legs(
-                |frame| glam::DVec2::Y * if directions[frame].y < -0.3 { -1.0 } else { 1.0 },
-                creature.length,
-            );
+    pub(super) fn walk(&self, staging: &Staging, repertoire: &Arc<Repertoire>, creature: &Creature) -> Walk {
+        let gravity = staging.shot.gravity;
+        let mut passage = staging.passage(
+            if staging.travel.looping { LOOP_PADDING } else { PADDING } / self.slowest_rate(gravity).max(GIANT_RATE),
+        );
+        if Habit::of(creature).twists_at_waist {
+            let directions = passage.directions();
+            passage
+                .turn_legs(|frame| DVec2::Y * if directions[frame].y < BACKWARD { -1.0 } else { 1.0 }, creature.length);
         }
-        let pace = route.pace(&self.stance.homes, creature.length);
+        let cadence = Cadence { passage: &passage, creature, gravity };
+        let pace = cadence.pace(&self.stance.homes);
         let froudes: Vec<f64> = pace.iter().map(|&pace| self.froude(pace, gravity)).collect();
         let levels: Vec<f64> = froudes.iter().map(|&froude| gait::level(creature, froude)).collect();
-        let changing = route.radius(0.35 / self.slowest_rate(gravity));
+        let changing = passage.radius(CHANGING / self.slowest_rate(gravity));
         let gradual = blur(&levels, changing).into_iter().zip(blur(&froudes, changing));
         let patterns: Vec<Pattern> =
             gradual.map(|(level, froude)| self.pattern(creature, level, froude.max(0.0))).collect();
 
-        let velocities: Vec<_> = self.stance.homes.iter().map(|&home| route.velocities(home)).collect();
+        let velocities: Vec<_> = self.stance.homes.iter().map(|&home| passage.velocities(home)).collect();
         let level = |frame: usize| {
             let sideways =
                 velocities.iter().map(|leg| leg[frame].x.abs()).fold(0.0, f64::max) * (1.0 - creature.sprawl());
-            self.rate(pace[frame], sideways, patterns[frame].duty, route.time(route.within_take(frame)), gravity)
+            self.rate(pace[frame], sideways, patterns[frame].duty, passage.time(passage.as_shown(frame)), gravity)
         };
         let rates = match self.spec.length {
-            Some(_) => route.frames().map(level).collect(),
-            None => route.hurried(creature, level),
+            Some(_) => passage.frames().map(level).collect(),
+            None => cadence.hurried(level),
         };
         let beat = |frame: usize| Beat {
-            rate: rates[frame].min(route.fps / 4.0),
+            rate: rates[frame].min(passage.fps / FEWEST_FRAMES),
             duty: patterns[frame].duty,
-            running: ((0.55 - patterns[frame].duty) / 0.2).clamp(0.0, 1.0),
-            effort: (froudes[frame] / 0.15).sqrt(),
+            running: ((RUNNING.0 - patterns[frame].duty) / RUNNING.1).clamp(0.0, 1.0),
+            effort: (froudes[frame] / ORDINARY_WALK).sqrt(),
         };
-        let mut beats: Vec<Beat> = route.frames().map(beat).collect();
+        let mut beats: Vec<Beat> = passage.frames().map(beat).collect();
 
         // A gait with no clock never repeats itself exactly, so a loop takes the clock that it would settle into.
         let prints = match self.spec.gait {
-            Gait::Reactive if !route.looping => reactive::footprints(creature, &self.stance, &route, &beats, &pace),
-            _ => self.footprints(stage, creature, &route, &patterns, &mut beats),
+            Gait::Reactive if !passage.looping => reactive::footprints(creature, &self.stance, &passage, &beats, &pace),
+            _ => self.footprints(staging, creature, &passage, &patterns, &mut beats),
         };
         let steps: Vec<feet::Steps> = prints
             .iter()
             .enumerate()
-            .map(|(leg, prints)| feet::steps(self, creature, &route, &beats, leg, prints))
+            .map(|(leg, prints)| feet::steps(self, creature, &passage, &beats, leg, prints))
             .collect();
-        let poses = life::poses(self, stage, study, creature, &route, &beats, &steps);
+        let poses = sway::poses(self, staging, repertoire, creature, &passage, &beats, &steps);
         let feet = steps.into_iter().map(|steps| steps.plan).collect();
-        Walk { route, poses, feet, origin: self.spec.origin, tilt: self.spec.tilt.unwrap_or(1.0) }
+        Walk {
+            repertoire: repertoire.clone(),
+            passage,
+            poses,
+            feet,
+            origin: self.spec.origin,
+            tilt: self.spec.tilt.unwrap_or(1.0),
+        }
     }
 
     /// Each leg's footprints by the clock: where its home will be part of the way through each contact.
     fn footprints(
         &self,
-        stage: &Stage,
+        staging: &Staging,
         creature: &Creature,
-        route: &Route,
+        passage: &Passage,
         patterns: &[Pattern],
         beats: &mut [Beat],
     ) -> Vec<Vec<Footprint>> {
-        let mut phases = clock::integrate(route, &beats.iter().map(|beat| beat.rate).collect::<Vec<_>>());
+        /// Steps that are asked to be tiny are still taken, down to this share of their length.
+        const WORTH_TAKING: f64 = 0.3;
+        /// The feet move apart for a sidestep over this, in seconds.
+        const WIDENING: f64 = 0.3;
+        let mut phases = clock::integrate(passage, &beats.iter().map(|beat| beat.rate).collect::<Vec<_>>());
         let effort: Vec<f64> = beats.iter().map(|beat| beat.effort).collect();
-        clock::align_starts(route, &mut phases, &effort, |frame| patterns[frame].touchdowns[0] + patterns[frame].duty);
-        if creature.is_biped() && self.spec.length.is_none() {
-            let (floor, first) = (Underfoot::new(stage, route, creature.length), &patterns[route.take.start]);
+        clock::align_starts(passage, &mut phases, &effort, |frame| {
+            patterns[frame].touchdowns[0] + patterns[frame].duty
+        });
+        if Habit::of(creature).keeps_to_treads && self.spec.length.is_none() {
+            let (floor, first) = (staging.floor(passage, creature.length), &patterns[passage.shown.start]);
             let placing = first.touchdowns[0] + self.stance.placing * first.duty;
-            clock::lock_to_treads(route, floor, &mut phases, placing, self.stance.sole_ahead, creature.length);
+            clock::lock_to_treads(floor, &mut phases, placing, self.stance.sole_ahead);
         }
-        clock::fit_loop(route, &mut phases, 1.0);
-        beats.iter_mut().zip(slope(&phases)).for_each(|(beat, rate)| beat.rate = (rate * route.fps).max(1e-6));
+        clock::fit_loop(passage, &mut phases, 1.0);
+        beats.iter_mut().zip(slope(&phases)).for_each(|(beat, rate)| beat.rate = (rate * passage.fps).max(1e-6));
 
-        let shortest = self.spec.length.iter().flat_map(|length| &length.keys).map(|key| 0.3 * key.1);
-        let least = shortest.fold(0.04 * creature.length, f64::min);
+        let shortest = self.spec.length.iter().flat_map(|length| &length.keys).map(|key| WORTH_TAKING * key.1);
+        let least = shortest.fold(LEAST_STEP * creature.length, f64::min);
         let prints = |(leg, &home): (usize, &DVec3)| {
-            let velocities = blur(&route.velocities(home), route.radius(0.3));
+            let velocities = blur(&passage.velocities(home), passage.radius(WIDENING));
             // The small offset keeps a frame that falls exactly on a touchdown on one side of it, lap after lap.
             let is_down = |frame: usize| {
-                let duty = patterns[frame].duty.max(beats[frame].rate / route.fps);
+                let duty = patterns[frame].duty.max(beats[frame].rate / passage.fps);
                 (phases[frame] - patterns[frame].touchdowns[leg] + 1e-6).rem_euclid(1.0) < duty
             };
             let print = |frames: std::ops::Range<usize>| {
                 let when = frames.start as f64 + self.stance.placing * (frames.len() - 1) as f64;
                 let sideways = velocities[when as usize].x / beats[when as usize].rate;
                 let (plan, heading) =
-                    route.carried(when, home + DVec3::X * creature.widening(&self.stance.homes, leg, sideways));
+                    passage.carried(when, home + DVec3::X * widening(creature, &self.stance.homes, leg, sideways));
                 Footprint { frames, plan, heading }
             };
-            drop_needless_steps(runs(route.frames().map(is_down)).into_iter().map(print), least)
+            drop_needless_steps(runs(passage.frames().map(is_down)).into_iter().map(print), least)
         };
         self.stance.homes.iter().enumerate().map(prints).collect()
     }
 
     fn pattern(&self, creature: &Creature, level: f64, froude: f64) -> Pattern {
+        /// Every foot must both land and lift.
+        const LEAST_DUTY: f64 = 0.05;
         let mut pattern = gait::pattern(creature, self.spec.gait, level, froude);
-        pattern.duty = self.spec.duty.map_or(pattern.duty, |duty| duty.clamp(0.05, 0.95));
+        pattern.duty = self.spec.duty.map_or(pattern.duty, |duty| duty.clamp(LEAST_DUTY, 1.0 - LEAST_DUTY));
         pattern.touchdowns.iter_mut().zip(&self.phases).for_each(|(own, given)| *own = given.unwrap_or(*own));
         pattern
     }
 
     /// Animals of any size move alike when this is the same.
     fn froude(&self, speed: f64, gravity: f64) -> f64 {
-        speed * speed / (gravity.max(0.1) * self.stance.height)
+        speed * speed / (gravity.max(LEAST_GRAVITY) * self.stance.height)
     }
 
-    /// Strides a second when barely moving, which is about half as fast as the leg would swing by itself.
+    /// Strides a second when barely moving.
     fn slowest_rate(&self, gravity: f64) -> f64 {
-        0.2 * (gravity.max(0.1) / self.stance.height).sqrt()
+        /// Strides for each radian of a pendulum of the hips' height: about half as fast as the leg swings by itself.
+        const AMBLE: f64 = 0.2;
+        AMBLE * (gravity.max(LEAST_GRAVITY) / self.stance.height).sqrt()
     }
 
     /// Strides a second. The stride is Alexander's, as far as the legs can reach.
     fn rate(&self, pace: f64, sideways: f64, duty: f64, time: f64, gravity: f64) -> f64 {
+        /// A stride is this many hip heights, times this power of the Froude number.
+        const ALEXANDER: (f64, f64) = (2.3, 0.3);
+        /// Below this root of the Froude number, it is at a standstill.
+        const STANDSTILL: f64 = 0.02;
         let (slowest, froude) = (self.slowest_rate(gravity), self.froude(pace, gravity));
         if let Some(length) = &self.spec.length {
             // The clock runs on at a standstill, so that the feet can settle.
-            return (pace / length.at(time).max(1e-6)).max(slowest * (1.0 - froude.sqrt() / 0.02));
+            return (pace / length.at(time).max(1e-6)).max(slowest * (1.0 - froude.sqrt() / STANDSTILL));
         }
-        let stride = (2.3 * self.stance.height * libm::pow(froude, 0.3)).min(self.stance.sweep / duty);
-        (pace / stride.max(1e-9)).max(sideways / (0.6 * self.stance.height)).max(slowest)
+        let stride = (ALEXANDER.0 * self.stance.height * libm::pow(froude, ALEXANDER.1)).min(self.stance.sweep / duty);
+        (pace / stride.max(1e-9)).max(sideways / (LONGEST_SIDESTEP * self.stance.height)).max(slowest)
     }
 }

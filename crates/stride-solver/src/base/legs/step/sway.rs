@@ -1,95 +1,121 @@
 //! What the body does as the feet step: bob, sway, twist, and arms that swing.
 //!
-//! All of it is driven by the footfalls themselves, so it suits any gait and dies away when the steps do.
+//! Each size is for a signal of the [`Rhythm`] at its fullest. A pair is the size in a walk and in a run.
 
 use glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};
+use stride_motion::legs::Creature;
+use stride_motion::passage::Passage;
+use stride_motion::posed::{Posed, matrices};
+use stride_motion::signal::smoothstep;
 use stride_scene::{NodeId, Pose};
 
 use super::feet::Steps;
+use super::rhythm::Rhythm;
 use super::{Beat, Stepper};
-use crate::curve::smoothstep;
-use crate::locomotion::creature::{Creature, Limb};
-use crate::locomotion::idle_pose;
-use crate::locomotion::ik::Posed;
-use crate::locomotion::route::Route;
-use crate::locomotion::signal::{arch, blur};
-use crate::locomotion::study::Study;
-use crate::locomotion::trunk::Trunk;
-use crate::stage::Stage;
+use crate::base::Staging;
+use crate::base::legs::Repertoire;
+use crate::base::legs::habit::Habit;
+use crate::base::legs::trunk::Trunk;
 
-/// The base pose of each frame. The legs are left as they stand, for the planter to bend.
+/// In radians: the pelvis turns with the leading leg, the chest against it, and the free leg's hip drops.
+const PELVIS_TWIST: f64 = 0.13;
+const CHEST_TWIST: [f64; 2] = [0.1, 0.2];
+const PELVIS_ROLL: [f64; 2] = [0.045, 0.018];
+/// In radians: four legs vault with their hips and their shoulders in turn, and in a gallop rock from one to the other.
+const SEESAW: f64 = 0.02;
+const ROCKING: f64 = 0.16;
+/// In hip heights: a walker rises over a straight leg, and a runner sinks onto a bent one.
+const VAULT: f64 = 0.02;
+const SINK: f64 = 0.075;
+/// In leg lengths: the weight shifts over the foot that is down.
+const WEIGHT_SHIFT: [f64; 2] = [0.025, 0.0075];
+/// The share of the body's pitch that the neck takes back, so that the eyes stay on the way ahead.
+const LEVEL_HEAD: f64 = 0.6;
+/// In radians: a head that is held out dips with each step.
+const NOD: f64 = 0.05;
+/// In radians at each joint of a tail: from side to side, and up and down in a gallop.
+const WAG: f64 = 0.14;
+const FLICK: f64 = 0.25;
+/// The share of that wag which a sprawling animal has, since its hips hardly turn.
+const SPRAWLING_WAG: f64 = 0.3;
+/// Each joint follows the one before it this late, in seconds, so that a wave runs down the tail.
+const TAIL_LAG: f64 = 0.06;
+
+/// The base pose of each frame. The legs are left as they stand, for planting to bend.
 pub(super) fn poses(
     stepper: &Stepper,
-    stage: &Stage,
-    study: &Study,
+    staging: &Staging,
+    repertoire: &Repertoire,
     creature: &Creature,
-    route: &Route,
+    passage: &Passage,
     beats: &[Beat],
     steps: &[Steps],
 ) -> Vec<Pose> {
-    let (scene, length) = (&stage.rig.scene, creature.length);
+    let (scene, length, habit) = (&staging.rig.scene, creature.length, Habit::of(creature));
     let (bob, sway) = (stepper.spec.bob.unwrap_or(1.0), stepper.spec.sway.unwrap_or(1.0));
-    let rhythm = Rhythm::new(stepper, creature, route, beats, steps);
-    let appendages = &stepper.appendages;
-    let slouch = Slouch::of_idle(stage, study, creature);
-    let (nodes, mut world): (Vec<NodeId>, _) =
-        (scene.node_ids().collect(), vec![DAffine3::IDENTITY; scene.nodes.len()]);
-    let (biped, upright) = (f64::from(creature.is_biped()), 1.0 - creature.sprawl());
+    let rhythm = Rhythm::new(stepper, creature, passage, beats, steps);
+    let slouch = Slouch::of_idle(staging, repertoire, creature);
+    let (nodes, mut world): (Vec<NodeId>, _) = (scene.node_ids().collect(), matrices(scene));
+    let upright = 1.0 - creature.sprawl();
 
     let pose = |frame: usize| {
-        let mut pose = study.idle.as_ref().map_or_else(|| study.rest.clone(), |idle| idle_pose(idle, route, frame));
-        creature.limbs.iter().flat_map(|limb| &limb.nodes).for_each(|&node| pose[node] = study.rest[node]);
+        let mut pose = repertoire.standing(passage, frame);
+        creature.limbs.iter().flat_map(|limb| &limb.nodes).for_each(|&node| pose[node] = repertoire.rest[node]);
         let mut posed = Posed::new(scene, &mut pose, &mut world, &nodes);
-        let (moving, scissor) = (rhythm.moving[frame], rhythm.scissor[frame]);
+        let (moving, scissor, lopsided) = (rhythm.moving[frame], rhythm.scissor[frame], rhythm.lopsided[frame]);
         let running = beats[frame].running * moving;
+        let walking = 1.0 - running;
 
-        let pelvis = -0.13 * scissor * sway * (0.3 + 0.7 * biped) * upright - slouch.pelvis * moving;
-        // Four legs vault with their hips and their shoulders in turn, and in a gallop rock from one to the other.
-        let seesaw = -0.02 * rhythm.seesaw[frame] * (1.0 - running) * upright - 0.16 * rhythm.rocking[frame] * running;
-        let pitch = biped * (0.03 * moving + 0.14 * running) + (1.0 - biped) * bob * seesaw;
-        let roll = -0.045 * rhythm.lopsided[frame] * sway * (0.4 + 0.6 * biped) * (1.0 - 0.6 * running);
-        let crouch =
-            stepper.stance.slack * (1.0 - biped * (1.0 - moving)) + (0.01 + 0.03 * biped) * length * running * upright;
-        // Two straight legs make most of a walk's bob by themselves, as the planter lowers the hips to reach each step.
-        let vault = 0.02 * (bob - 0.7 * biped).max(0.0) * rhythm.vaulting[frame];
-        let rise = stepper.stance.height * (vault * (1.0 - running) - 0.075 * bob * rhythm.load[frame] * running);
-        let aside = -0.025 * length * rhythm.lopsided[frame] * sway * (1.0 - 0.7 * running) * (0.5 + 0.5 * biped);
+        let pelvis = -PELVIS_TWIST * scissor * sway * habit.twist * upright - slouch.pelvis * moving;
+        let seesaw = -SEESAW * rhythm.seesaw[frame] * walking * upright - ROCKING * rhythm.rocking[frame] * running;
+        let pitch = habit.stoop[0] * moving + habit.stoop[1] * running + habit.seesaw * bob * seesaw;
+        let roll = -at_pace(PELVIS_ROLL, running) * lopsided * sway * habit.roll;
+        let crouch = stepper.stance.slack * (1.0 - habit.stands_tall * (1.0 - moving))
+            + habit.running_crouch * length * running * upright;
+        let vault = VAULT * (bob - habit.own_bob).max(0.0) * rhythm.vaulting[frame];
+        let rise = stepper.stance.height * (vault * walking - SINK * bob * rhythm.load[frame] * running);
+        let aside = -at_pace(WEIGHT_SHIFT, running) * length * lopsided * sway * habit.shift;
         let rotation = DQuat::from_rotation_y(pelvis) * DQuat::from_rotation_x(pitch) * DQuat::from_rotation_z(roll);
         let shift = DVec3::new(aside, rise - crouch, 0.0) - slouch.offset * moving;
         creature.carry(&mut posed, rotation, creature.center - rotation * creature.center + shift);
 
-        if let Some(trunk) = &creature.trunk {
-            let chest = 0.1 * scissor * sway * (1.0 + running) - slouch.chest * moving;
-            trunk.twist(&mut posed, chest - pelvis - route.twist[frame]);
+        if let Some(trunk) = &repertoire.trunk {
+            let chest = at_pace(CHEST_TWIST, running) * scissor * sway - slouch.chest * moving;
+            trunk.twist(&mut posed, chest - pelvis - passage.twist[frame]);
             trunk.spine.first().into_iter().for_each(|&joint| posed.turn(joint, DQuat::from_rotation_z(-roll)));
-            // The eyes stay on the way ahead.
-            trunk.neck.into_iter().for_each(|neck| {
-                posed.turn(neck, DQuat::from_rotation_y(-chest) * DQuat::from_rotation_x(-0.6 * pitch))
-            });
+            let steadied = DQuat::from_rotation_y(-chest) * DQuat::from_rotation_x(-LEVEL_HEAD * pitch);
+            trunk.neck.into_iter().for_each(|neck| posed.turn(neck, steadied));
             swing_arms(&mut posed, trunk, scissor, running);
         }
-        for &(joint, depth) in &appendages.tail {
-            // Each joint follows the one before it a little late, so a wave runs down the tail.
-            let then = frame.saturating_sub(route.radius(0.06 * depth as f64));
-            let (wag, flick) = (0.14 * sway * rhythm.scissor[then], 0.25 * bob * rhythm.rocking[then] * running);
-            posed.turn(joint, DQuat::from_rotation_y(wag * (0.3 + 0.7 * upright)) * DQuat::from_rotation_x(flick));
+        for &(joint, depth) in &stepper.appendages.tail {
+            let then = frame.saturating_sub(passage.radius(TAIL_LAG * depth as f64));
+            let wag = WAG * sway * rhythm.scissor[then] * (SPRAWLING_WAG + (1.0 - SPRAWLING_WAG) * upright);
+            let flick = FLICK * bob * rhythm.rocking[then] * running;
+            posed.turn(joint, DQuat::from_rotation_y(wag) * DQuat::from_rotation_x(flick));
         }
-        if let Some(neck) = appendages.neck {
-            let nod = -0.05 * bob * rhythm.vaulting[frame] * (1.0 - running) * upright - 0.6 * pitch;
+        if let Some(neck) = stepper.appendages.neck {
+            let nod = -NOD * bob * rhythm.vaulting[frame] * walking * upright - LEVEL_HEAD * pitch;
             posed.turn(neck, DQuat::from_rotation_y(-pelvis) * DQuat::from_rotation_x(nod));
         }
         for (limb, steps) in creature.limbs.iter().zip(steps) {
-            limb.leg.toe.into_iter().for_each(|toe| bend_toe(&mut posed, study, stage, toe, steps.toe_bends[frame]));
+            limb.leg
+                .toe
+                .into_iter()
+                .for_each(|toe| bend_toe(&mut posed, repertoire, staging, toe, steps.toe_bends[frame]));
         }
         pose
     };
-    route.frames().map(pose).collect()
+    passage.frames().map(pose).collect()
+}
+
+fn at_pace([walk, run]: [f64; 2], running: f64) -> f64 {
+    walk + (run - walk) * running
 }
 
 /// The toe's axis is taken at rest, as the idle clip may have turned the leg.
-fn bend_toe(posed: &mut Posed, study: &Study, stage: &Stage, toe: NodeId, bend: f64) {
+fn bend_toe(posed: &mut Posed, repertoire: &Repertoire, staging: &Staging, toe: NodeId, bend: f64) {
     if bend > 0.0 {
-        let matrix = study.rest.world_of(&stage.rig.scene, toe).matrix3;
+        let matrix = repertoire.rest.world_of(&staging.rig.scene, toe).matrix3;
         let axis = (matrix.transpose() * DVec3::X).normalize_or(DVec3::X) * matrix.determinant().signum();
         posed.pose[toe].rotation *= DQuat::from_axis_angle(axis, -bend);
     }
@@ -97,82 +123,30 @@ fn bend_toe(posed: &mut Posed, study: &Study, stage: &Stage, toe: NodeId, bend: 
 
 /// Lets arms down from a T-pose, and swings each against the leg on its side.
 fn swing_arms(posed: &mut Posed, trunk: &Trunk, scissor: f64, running: f64) {
+    /// The gradients at which an arm hangs out from the body, and behind it.
+    const OUT: [f64; 2] = [0.16, 0.26];
+    const BEHIND: f64 = 0.05;
+    /// An arm that is held out to the side was never posed, but one held forward or up was. It begins to count as
+    /// unposed at this sine from hanging, and wholly does after this much more.
+    const SPREAD: (f64, f64) = (0.35, 0.2);
+    /// In radians: its swing, how far back the middle of that is, and the least bend of the elbow.
+    const SWING: [f64; 2] = [0.4, 0.75];
+    const DRAWN_BACK: [f64; 2] = [0.0, 0.25];
+    const ELBOW: [f64; 2] = [0.25, 1.45];
+    /// The share of a forward swing that the forearm adds.
+    const FOLLOW_THROUGH: f64 = 0.5;
     for (arm, side) in trunk.arms.iter().zip([1.0, -1.0]) {
         let upper = (posed.at(arm.elbow) - posed.at(arm.shoulder)).normalize_or(DVec3::NEG_Y);
         let lower = (posed.at(arm.wrist) - posed.at(arm.elbow)).normalize_or(DVec3::NEG_Y);
-        let hanging = DVec3::new(side * (0.16 + 0.1 * running), -1.0, -0.05).normalize();
-        // An arm that is held out to the side was never posed, but one held forward or up was.
-        let spread = smoothstep((side * upper.x - 0.35) / 0.2);
+        let hanging = DVec3::new(side * at_pace(OUT, running), -1.0, -BEHIND).normalize();
+        let spread = smoothstep((side * upper.x - SPREAD.0) / SPREAD.1);
         let hang = DQuat::IDENTITY.slerp(DQuat::from_rotation_arc(upper, hanging), spread);
-        let back = side * scissor * (0.4 + 0.35 * running) + 0.25 * running;
+        let back = side * scissor * at_pace(SWING, running) + at_pace(DRAWN_BACK, running);
         posed.turn(arm.shoulder, DQuat::from_rotation_x(back) * hang);
 
         let bent = libm::atan2(-(hang * upper).cross(hang * lower).x, upper.dot(lower));
-        let flex = (0.25 + 1.2 * running - bent).max(0.0) + 0.5 * (-back).max(0.0);
+        let flex = (at_pace(ELBOW, running) - bent).max(0.0) + FOLLOW_THROUGH * (-back).max(0.0);
         posed.turn(arm.elbow, DQuat::from_axis_angle(hang.inverse() * DVec3::X, -flex));
-    }
-}
-
-/// Signals taken from the footfalls, each within about -1 to 1, for each frame.
-struct Rhythm {
-    /// From 0 when standing to 1.
-    moving: Vec<f64>,
-    /// The left hind foot's lead over the right, in leg lengths.
-    scissor: Vec<f64>,
-    /// How much more the left feet are in the air than the right.
-    lopsided: Vec<f64>,
-    /// How much more the feet are at mid-swing than usual, which is when a walking body is highest.
-    vaulting: Vec<f64>,
-    /// How much more of that is the fore feet's than the hind's.
-    seesaw: Vec<f64>,
-    /// How much more they are at mid-stance than usual, which is when a running body is lowest.
-    load: Vec<f64>,
-    /// How much more of that load is on the fore feet than on the hind.
-    rocking: Vec<f64>,
-}
-
-impl Rhythm {
-    fn new(stepper: &Stepper, creature: &Creature, route: &Route, beats: &[Beat], steps: &[Steps]) -> Self {
-        let humps = |runs: &mut dyn Iterator<Item = std::ops::Range<usize>>| {
-            let mut humps = vec![0.0; route.spots.len()];
-            for run in runs {
-                run.clone()
-                    .for_each(|frame| humps[frame] = arch((frame + 1 - run.start) as f64 / (run.len() + 1) as f64));
-            }
-            humps
-        };
-        let swings = |steps: &Steps| humps(&mut steps.plan.contacts.windows(2).map(|pair| pair[0].end..pair[1].start));
-        let in_air: Vec<Vec<f64>> = steps.iter().map(swings).collect();
-        let loaded: Vec<Vec<f64>> = steps.iter().map(|steps| humps(&mut steps.plan.contacts.iter().cloned())).collect();
-        let ahead = |(steps, home): (&Steps, &DVec3)| {
-            steps.plan.free.iter().map(|free| (free.position.z - home.z) / creature.length).collect()
-        };
-        let ahead: Vec<Vec<f64>> = steps.iter().zip(&stepper.stance.homes).map(ahead).collect();
-
-        let sum = |signals: &[Vec<f64>], weight: &dyn Fn(&Limb) -> f64, seconds: f64| {
-            let at = |frame: usize| {
-                signals.iter().zip(&creature.limbs).map(|(signal, limb)| signal[frame] * weight(limb)).sum::<f64>()
-            };
-            blur(&route.frames().map(at).collect::<Vec<_>>(), route.radius(seconds * stepper.stance.height.sqrt()))
-        };
-        let each = 2.0 / creature.limbs.len() as f64;
-        let swell = |signals: &[Vec<f64>]| {
-            let usual = sum(signals, &|_| each, 0.7);
-            sum(signals, &|_| each, 0.07).iter().zip(usual).map(|(now, usual)| now - usual).collect()
-        };
-        let fore = |limb: &Limb| 2.0 * limb.row as f64 / (creature.rows - 1).max(1) as f64 - 1.0;
-        Self {
-            moving: blur(
-                &beats.iter().map(|beat| smoothstep(beat.effort / 0.4)).collect::<Vec<_>>(),
-                route.radius(0.35),
-            ),
-            scissor: sum(&ahead, &|limb| if limb.row == 0 { limb.side } else { 0.0 }, 0.13),
-            lopsided: sum(&in_air, &|limb| limb.side * each, 0.2),
-            vaulting: swell(&in_air),
-            seesaw: sum(&in_air, &|limb| 2.0 * fore(limb) * each, 0.13),
-            load: swell(&loaded),
-            rocking: sum(&loaded, &|limb| fore(limb) * each, 0.13),
-        }
     }
 }
 
@@ -187,19 +161,20 @@ struct Slouch {
 }
 
 impl Slouch {
-    fn of_idle(stage: &Stage, study: &Study, creature: &Creature) -> Self {
-        let (Some(idle), [first, second]) = (&study.idle, &creature.limbs[..]) else { return Self::default() };
-        let worlds = idle.worlds(&stage.rig.scene);
+    fn of_idle(staging: &Staging, repertoire: &Repertoire, creature: &Creature) -> Self {
+        /// Hips that are lower than this, in leg lengths, are meant to be, and are kept so.
+        const CROUCH: f64 = 0.1;
+        let (Some(idle), [first, second]) = (&repertoire.idle, &creature.limbs[..]) else { return Self::default() };
+        let worlds = idle.worlds(&staging.rig.scene);
         let mean = |measure: &dyn Fn(&[DAffine3]) -> DVec3| {
             worlds.iter().map(|world| measure(world)).sum::<DVec3>() / worlds.len() as f64
         };
         let [a, b] = [first, second].map(|limb| mean(&|world| world[limb.leg.hip().index()].translation));
         let shoulders =
-            mean(&|world| creature.trunk.as_ref().and_then(|trunk| trunk.shoulders(world)).unwrap_or(DVec3::X));
+            mean(&|world| repertoire.trunk.as_ref().and_then(|trunk| trunk.shoulders(world)).unwrap_or(DVec3::X));
         let yaw = |leftward: DVec3| -leftward.xz().to_angle();
         let offset = a.midpoint(b) - creature.center;
-        // A deep crouch is meant, and is kept.
-        let sunk = if offset.y > -0.1 * creature.length { offset.y } else { 0.0 };
+        let sunk = if offset.y > -CROUCH * creature.length { offset.y } else { 0.0 };
         Self { pelvis: yaw((a - b) * first.side), chest: yaw(shoulders), offset: offset.with_y(sunk) }
     }
 }

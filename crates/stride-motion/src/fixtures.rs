@@ -1,0 +1,35 @@
+//! Small skeletons and grounds for unit tests.
+
+use std::ops::Range;
+
+use glam::DVec3;
+use stride_anatomy::{Body, Leg};
+use stride_scene::{Node, Pose, Scene, Transform};
+
+use crate::legs::Creature;
+
+/// Hips and two legs with bent knees. Its joints are named `hip`, `knee`, `ankle` and `toe`, with `_1` on the left.
+pub(crate) fn biped() -> (Scene, Creature) {
+    let mut scene = Scene::default();
+    let mut joint = |name: String, parent, offset: [f64; 3]| {
+        scene.add_node(Node { bone: true, ..Node::new(name, parent, Transform::from_translation(offset.into())) })
+    };
+    let pelvis = joint("pelvis".into(), None, [0.0, 0.9, 0.0]);
+    let ends = [1.0, -1.0].map(|side: f64| {
+        let hip = joint(format!("hip_{side}"), Some(pelvis), [0.1 * side, 0.0, 0.0]);
+        let knee = joint(format!("knee_{side}"), Some(hip), [0.0, -0.4, 0.15]);
+        let ankle = joint(format!("ankle_{side}"), Some(knee), [0.0, -0.4, -0.15]);
+        (hip, ankle, joint(format!("toe_{side}"), Some(ankle), [0.0, -0.1, 0.15]))
+    });
+    let body = Body::new(&scene, None);
+    let legs = ends.map(|(hip, ankle, toe)| Leg::over(&body, hip, ankle, Some(toe)).unwrap());
+    let creature = Creature::new(&scene, &body, legs.into(), &[Pose::rest(&scene).world(&scene)]).unwrap();
+    (scene, creature)
+}
+
+/// Level ground across a range of z.
+pub(crate) fn strip(z: Range<f64>, height: f64) -> [[DVec3; 3]; 2] {
+    let [a, b, c, d] =
+        [(-9.0, z.start), (9.0, z.start), (9.0, z.end), (-9.0, z.end)].map(|(x, z)| DVec3::new(x, height, z));
+    [[a, b, c], [a, c, d]]
+}

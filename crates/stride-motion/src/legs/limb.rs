@@ -1,0 +1,108 @@
+//! One leg, and bending it to its foot's place.
+
+use glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};
+use stride_anatomy::{Ankle, Leg};
+use stride_scene::{NodeId, Scene, Transform};
+
+use super::Bearing;
+use crate::ik::{Folding, IkChain, Tip};
+use crate::posed::{Posed, with_descendants};
+use crate::space::{Placement, yaw_of};
+
+/// A leg sprawls if its foot is farther out from its hip than this share of the way down.
+const SPRAWLING: f64 = 0.8;
+/// The sine of the least bend that shows a joint's plane. An upright leg that is nearly straight folds fore and aft
+/// whatever its bow, but a sprawling one has no such rule to fall back on.
+const TELLING_BEND: f64 = 0.3;
+const TELLING_BEND_SPRAWLED: f64 = 0.01;
+/// The share of a foot's turn that its knee follows. The ankle takes the rest.
+const KNEE_FOLLOWS: f64 = 0.7;
+
+/// A leg, with all that solving it needs.
+pub struct Limb {
+    /// Its bones and its sole.
+    pub leg: Leg,
+    /// The same bones, to be bent.
+    pub chain: IkChain,
+    /// Where its hip usually is.
+    pub hip: DVec3,
+    /// The factor by which it may lengthen.
+    pub stretch: Option<f64>,
+    /// Its bones, its foot and their descendants, parents first.
+    pub nodes: Vec<NodeId>,
+    /// Whether it reaches out sideways, as a spider's does, more than it stands under the body.
+    pub sprawls: bool,
+    /// Whether its sole keeps its shape when the leg bends.
+    pub rigid_sole: bool,
+    /// 1 on the left and -1 on the right.
+    pub side: f64,
+    /// Counted from the back.
+    pub row: usize,
+}
+
+impl Limb {
+    /// `hip` and `foot` are where those usually are in `worlds`. It is on the left, in the first row.
+    pub(super) fn new(
+        scene: &Scene,
+        leg: Leg,
+        [hip, foot]: [DVec3; 2],
+        bearing: &Bearing,
+        worlds: &[Vec<DAffine3>],
+    ) -> Self {
+        let sprawls = (foot - hip).xz().length() > SPRAWLING * (foot - hip).y.abs();
+        let tip = match leg.ankle {
+            Ankle::Joint => Tip::Joint(leg.foot),
+            Ankle::Detached(end) | Ankle::Bare(end) => Tip::Point(end),
+        };
+        let telling = if sprawls { TELLING_BEND_SPRAWLED } else { TELLING_BEND };
+        let folding = Folding { axis: DVec3::X, either_way: bearing.has_hocks, telling };
+        let in_foot = scene.below(&[leg.foot]);
+        Self {
+            chain: IkChain::new(leg.bones.clone(), tip, worlds, folding),
+            hip,
+            stretch: None,
+            nodes: with_descendants(scene, &[leg.hip(), leg.foot]),
+            sprawls,
+            rigid_sole: !leg.pointed && leg.sole.joints().all(|joint| in_foot[joint.index()]),
+            side: 1.0,
+            row: 0,
+            leg,
+        }
+    }
+
+    /// Where its foot is, given world matrices. A pointed leg has no foot to turn.
+    pub fn placement(&self, world: &[DAffine3]) -> Placement {
+        let rotation = match self.leg.pointed {
+            true => DQuat::IDENTITY,
+            false => Transform::from_matrix(world[self.leg.foot.index()]).rotation,
+        };
+        Placement { position: self.leg.foot_at(world), rotation }
+    }
+
+    /// Puts its foot at a target, and returns by how much it missed.
+    pub fn reach(&self, posed: &mut Posed, target: Placement) -> f64 {
+        let leg = &self.leg;
+        let follow = yaw_of(target.rotation * self.placement(posed.world).rotation.inverse());
+        self.chain.reach(posed, target.position, |reached, wanted| {
+            // A sprawling leg swings about the upright, as its plane would else tip over.
+            let sideways = |span: DVec3| span.xz().length_squared() / span.length_squared().max(1e-18);
+            let swing = libm::atan2(wanted.xz().perp_dot(reached.xz()), wanted.xz().dot(reached.xz()));
+            let sprawl = if self.sprawls { sideways(wanted).min(sideways(reached)) } else { 0.0 };
+            DQuat::from_rotation_y(KNEE_FOLLOWS * follow * (1.0 - sprawl) + swing * sprawl)
+        });
+        posed.update(&self.nodes);
+        if let Ankle::Detached(_) = leg.ankle {
+            posed.place(leg.foot, leg.end_at(posed.world));
+        }
+        if !leg.pointed {
+            posed.turn(leg.foot, target.rotation * self.placement(posed.world).rotation.inverse());
+        }
+        posed.update(&self.nodes);
+        leg.foot_at(posed.world).distance(target.position)
+    }
+
+    /// Whether another is across the body from it.
+    pub fn faces(&self, other: &Self) -> bool {
+        other.row == self.row && other.side != self.side
+    }
+}

@@ -1,0 +1,17 @@
+//! From poses to poses: each job is a function over a skeleton and its frames.
+//!
+//! This crate is internal to stride and may change in any release: depend on `stride-kit`.
+//! Lengths are in metres, times in seconds and angles in radians. A body faces +Z, with +X on its left.
+
+#[cfg(test)]
+mod fixtures;
+pub mod floor;
+pub mod ik;
+pub mod keys;
+pub mod legs;
+pub mod passage;
+pub mod plant;
+pub mod posed;
+pub mod signal;
+pub mod space;
+pub mod travel;

@@ -1,0 +1,136 @@
+//! What planting knows of one leg at each frame, and what it has decided so far.
+
+use glam::{DAffine3, DMat3, DVec3, Vec3Swizzles};
+use stride_scene::Pose;
+
+use super::contact::Plant;
+use super::{FootPlan, Planting};
+use crate::legs::Limb;
+use crate::posed::{matrices, update};
+use crate::space::Placement;
+
+/// One leg through the whole passage. Placements and hips are in the world.
+pub(super) struct LegMotion<'a> {
+    /// Among the creature's limbs.
+    pub(super) index: usize,
+    pub(super) limb: &'a Limb,
+    /// Where the poses have the foot, in the legs' own space.
+    pub(super) posed: Vec<DVec3>,
+    /// Where the plan has the foot, with heights from y = 0.
+    pub(super) free: Vec<Placement>,
+    /// Where it really goes.
+    pub(super) placed: Vec<Placement>,
+    pub(super) plants: Vec<Plant>,
+    pub(super) clearance: f64,
+    pub(super) soles: Soles,
+    pub(super) hips: Vec<DVec3>,
+    pub(super) reaches: Vec<Extension>,
+    /// How far the foot ends up from its place.
+    pub(super) misses: Vec<f64>,
+}
+
+impl<'a> LegMotion<'a> {
+    /// The legs that have any contacts.
+    pub(super) fn of_all(planting: &Planting<'a>, poses: &[Pose], feet: &[FootPlan]) -> Vec<Self> {
+        let Planting { scene, creature, passage, .. } = *planting;
+        let motion = |(index, (limb, plan)): (usize, (&'a Limb, &FootPlan))| {
+            let in_world = |(frame, free): (usize, &Placement)| Placement {
+                position: passage.to_world(frame, free.position).with_y(free.position.y),
+                rotation: passage.rotation(frame) * free.rotation,
+            };
+            let free: Vec<Placement> = plan.free.iter().enumerate().map(in_world).collect();
+            let plants = plan.contacts.iter().map(|frames| Plant::new(frames.clone(), &free)).collect();
+            let (posed, soles, hips, reaches) = Default::default();
+            let (placed, clearance, misses) = (free.clone(), plan.clearance, vec![0.0; poses.len()]);
+            Self { index, limb, posed, free, placed, plants, clearance, soles, hips, reaches, misses }
+        };
+        let planned = creature.limbs.iter().zip(feet).enumerate().filter(|(_, (_, plan))| !plan.contacts.is_empty());
+        let mut legs: Vec<Self> = planned.map(motion).collect();
+
+        let mut world = matrices(scene);
+        for (frame, pose) in poses.iter().enumerate() {
+            update(scene, pose, &mut world, &creature.nodes);
+            for leg in &mut legs {
+                leg.posed.push(leg.limb.leg.foot_at(&world));
+                leg.soles.push(leg.limb, &world);
+                leg.hips.push(passage.to_world(frame, world[leg.limb.leg.hip().index()].translation));
+                leg.reaches.push(Extension::new(&leg.limb.chain.segments(&world), planting.keeps_knees));
+            }
+        }
+        legs
+    }
+
+    /// From the hip to the ankle when straight, at rest.
+    pub(super) fn length(&self) -> f64 {
+        self.limb.leg.length
+    }
+
+    /// How far from the hip the ankle may be, with all the stretch that is allowed.
+    pub(super) fn utmost(&self, frame: usize) -> f64 {
+        self.reaches[frame].most * self.limb.stretch.unwrap_or(1.0)
+    }
+
+    /// How far the hip must come down for the leg to reach its foot; infinite if no drop would do.
+    pub(super) fn drop_to_reach(&self, frame: usize) -> f64 {
+        let span = self.hips[frame] - self.placed[frame].position;
+        let upright = self.utmost(frame).powi(2) - span.xz().length_squared();
+        if upright > 0.0 { span.y - upright.sqrt() } else { f64::INFINITY }
+    }
+}
+
+/// How far from the hip the ankle may be at one frame, before any stretch.
+pub(super) struct Extension {
+    /// With the knee about as bent as the animator has it, and well short of locking.
+    pub(super) easy: f64,
+    /// A knee snaps as it nears straight, so this stops short of that, unless the animator has it straighter.
+    pub(super) most: f64,
+    /// The sum of the bones' lengths.
+    pub(super) straight: f64,
+}
+
+impl Extension {
+    fn new(bones: &[DVec3], keeps_knees: bool) -> Self {
+        /// A knee that nobody has posed straightens as far as it stands, within these shares of the leg.
+        const UNPOSED: (f64, f64) = (0.97, 0.995);
+        /// A posed one gives up this share of its bend at most, and at ease this share of that.
+        const GIVE: f64 = 0.7;
+        const EASY_GIVE: f64 = 0.25;
+        /// Past this share of the leg, a knee is locked.
+        const LOCKED: f64 = 0.99;
+        /// And past this it is no longer at ease.
+        const STRAINED: f64 = 0.98;
+        let (straight, now) =
+            (bones.iter().map(|bone| bone.length()).sum::<f64>(), bones.iter().sum::<DVec3>().length());
+        let most = match bones.len() {
+            2 if !keeps_knees => now.clamp(UNPOSED.0 * straight, UNPOSED.1 * straight),
+            2 => now.max(now + GIVE * (LOCKED * straight - now)),
+            _ => now + GIVE * (straight - now),
+        };
+        let easy = if keeps_knees { now + EASY_GIVE * (most - now) } else { most };
+        Self { easy: easy.min(STRAINED * straight), most, straight }
+    }
+}
+
+/// The points of a sole at each frame, from its joint and in its own axes.
+#[derive(Default)]
+pub(super) struct Soles {
+    points: Vec<DVec3>,
+    each: usize,
+}
+
+impl Soles {
+    pub(super) fn at(&self, frame: usize) -> &[DVec3] {
+        &self.points[frame * self.each..][..self.each]
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.points.clear();
+    }
+
+    pub(super) fn push(&mut self, limb: &Limb, world: &[DAffine3]) {
+        let (foot, before) = (limb.placement(world), self.points.len());
+        let into_foot = DMat3::from_quat(foot.rotation.inverse());
+        self.points.extend(limb.leg.sole.points(world).map(|point| into_foot * (point - foot.position)));
+        self.each = self.points.len() - before;
+    }
+}

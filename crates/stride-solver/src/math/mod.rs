@@ -1,0 +1,6 @@
+//! Curves, integration and root finding.
+
+pub(crate) mod curve;
+pub(crate) mod numeric;
+#[cfg(test)]
+pub(crate) mod testing;

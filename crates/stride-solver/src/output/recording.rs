@@ -1,0 +1,31 @@
+//! What is kept of an actor's performance until the scene is assembled.
+
+use stride_motion::plant::Planted;
+use stride_motion::travel::Travel;
+use stride_scene::NodeId;
+use stride_scene::notes::{ActorNote, WheelNote};
+
+use super::keys::Keys;
+use crate::Problem;
+use crate::base::Timeline;
+use crate::perform::{Performance, Performer};
+
+/// A performance with keys in place of its poses. Nodes are its rig's.
+pub(crate) struct Recording {
+    pub(super) travel: Travel,
+    pub(super) keys: Keys,
+    pub(super) plants: Vec<Planted>,
+    pub(super) wheels: Vec<(NodeId, WheelNote)>,
+    pub(super) note: ActorNote,
+}
+
+impl Recording {
+    pub(crate) fn new(performer: &Performer, performance: Performance, problems: &mut Vec<Problem>) -> Self {
+        let Performance { travel, timeline: Timeline { poses, spins, wheels, .. }, plants } = performance;
+        let keys = Keys::new(performer, &travel, poses, spins);
+        if !keys.is_finite() {
+            problems.push(performer.overflow());
+        }
+        Self { travel, keys, plants, wheels, note: performer.note() }
+    }
+}
