@@ -103,6 +103,13 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<tempfile::TempPath> {
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         return Err(io::Error::other("it is not an ordinary file"));
     }
+    // A rename asks only the folder's leave. Perforce and Git LFS mark a file that another has locked as read-only.
+    let is_denied = |error: io::Error| error.kind() == io::ErrorKind::PermissionDenied;
+    let may_not_write = || std::fs::File::options().append(true).open(path).is_err_and(is_denied);
+    if old.as_ref().is_some_and(|old| old.permissions().readonly() || may_not_write()) {
+        let cause = "the file is read-only; check it out or unlock it, or choose another name";
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, cause));
+    }
     let folder = folder_of(path);
     std::fs::create_dir_all(folder)?;
     let mut builder = tempfile::Builder::new();

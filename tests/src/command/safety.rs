@@ -44,6 +44,30 @@ fn nor_is_a_side_file() {
     assert_eq!(folder.list("."), ["hoop.bin", "hoop.stride", "renamed.gltf"]);
 }
 
+#[test]
+fn a_read_only_file_is_refused_and_so_is_all_that_goes_with_it() {
+    let folder = folder();
+    folder.write("untidy.stride", "let   a=1");
+    folder.write("hoop.gltf", "old");
+    for name in ["hoop.fbx", "hoop.bin", "hoop.svg", "hoop.stride.snap"] {
+        folder.write(name, "locked");
+    }
+    for (name, arguments) in [
+        ("hoop.fbx", "bake hoop.stride --to fbx"),
+        ("hoop.bin", "bake hoop.stride --to gltf"),
+        ("hoop.svg", "preview hoop.stride -o hoop.svg"),
+        ("hoop.stride.snap", "snapshot hoop.stride"),
+        ("untidy.stride", "fmt untidy.stride"),
+    ] {
+        let (before, mut permissions) = (folder.read(name), folder.path(name).metadata().unwrap().permissions());
+        permissions.set_readonly(true);
+        std::fs::set_permissions(folder.path(name), permissions).unwrap();
+        folder.stride(arguments).exits(2).says("the file is read-only").says(name);
+        assert_eq!(folder.read(name), before);
+    }
+    assert_eq!(folder.text("hoop.gltf"), "old");
+}
+
 /// A cap on the size of files fails a write as a full disk does or, if its signal is not ignored, kills the process
 /// in the middle of one.
 #[cfg(unix)]
