@@ -119,8 +119,12 @@ impl<'a> ReadContext<'a> {
         self.job.host.files.resolve(path).unwrap_or_else(|_| path.to_owned())
     }
 
-    /// The scene in another file of any format, decoded once for each job.
+    /// The scene in another file of any format, decoded once for each job. In a survey it is empty.
     pub fn load(&self, path: &Path) -> Result<Arc<Scene>> {
+        if self.job.surveys {
+            self.job.record().inputs.insert(path.to_owned());
+            return Ok(Arc::default());
+        }
         let (resolved, outer) = (self.resolve(path), self.chain()?);
         if outer.contains(&resolved) {
             return Err(Diagnostic::error(format!("'{}' ends up loading itself", path.display())).into());

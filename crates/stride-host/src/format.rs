@@ -20,6 +20,12 @@ pub trait Format: Send + Sync {
         Err(Diagnostic::error(format!("{} files can be read, but not written", self.info().name)).into())
     }
 
+    /// For a format that may compute the names of the files that it uses, or that uses other scenes: a way to ask the
+    /// context for each of them, with none of the rest of the work. Any other spells out the names of its side files.
+    fn survey(&self) -> Option<fn(&[u8], &ReadContext)> {
+        None
+    }
+
     /// How much of a scene's motion its files hold, and so how much can be verified.
     fn keeps(&self) -> Keeps {
         Keeps::Everything

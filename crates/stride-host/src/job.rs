@@ -19,6 +19,8 @@ pub struct Job<'a> {
     pub(crate) host: &'a Host,
     pub(crate) options: &'a Options,
     pub(crate) progress: Option<&'a (dyn Fn(u64, u64) + Sync)>,
+    /// Whether it only finds out what a file names.
+    pub(crate) surveys: bool,
     record: Mutex<Record>,
 }
 
@@ -42,7 +44,7 @@ impl Record {
 
 impl<'a> Job<'a> {
     pub(crate) fn new(host: &'a Host, options: &'a Options) -> Self {
-        Self { host, options, progress: None, record: Mutex::default() }
+        Self { host, options, progress: None, surveys: false, record: Mutex::default() }
     }
 
     /// Has long work report how many parts are done, and of how many.
@@ -58,6 +60,17 @@ impl<'a> Job<'a> {
     /// Reads bytes as if they were the file at `path`.
     pub fn decode(&self, path: &Path, bytes: &[u8]) -> Result<Scene> {
         self.decode_within(&[], path, bytes)
+    }
+
+    /// The files that one names itself, and not through the scenes that it loads. None if its format has no
+    /// [`survey`](crate::Format::survey).
+    pub fn survey(self, path: &Path) -> Option<Vec<PathBuf>> {
+        let (format, job) = (self.host.format_for(path).ok()?, Self { surveys: true, ..self });
+        let survey = format.survey()?;
+        if let Ok(bytes) = job.read(path) {
+            survey(&bytes, &ReadContext::new(&job, path, format.info(), &[]));
+        }
+        Some(job.inputs().into_iter().filter(|input| input != path).collect())
     }
 
     /// The files that would hold a scene, in the format of the path's ending. The one at `path` comes last.

@@ -57,6 +57,10 @@ impl Format for Stride {
     fn read(&self, bytes: &[u8], context: &ReadContext) -> Result<Scene> {
         bake::bake(bytes, context)
     }
+
+    fn survey(&self) -> Option<fn(&[u8], &ReadContext)> {
+        Some(|bytes, context| drop(bake::describe(bytes, context, &report::Report::default())))
+    }
 }
 
 /// Every value, or nothing if one is missing. Unlike `collect`, it runs to the end, so that each fault is reported.
