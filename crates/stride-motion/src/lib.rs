@@ -12,6 +12,7 @@ pub mod legs;
 pub mod passage;
 pub mod plant;
 pub mod posed;
+pub mod root;
 pub mod signal;
 pub mod space;
 pub mod travel;

@@ -21,6 +21,19 @@ where
     boxed(&boxed(values, radius / 2), radius.div_ceil(2))
 }
 
+/// The same blur, of values that go on beyond their ends as they were going. The ends stay where they are.
+pub fn blur_onward<T>(values: &[T], radius: usize) -> Vec<T>
+where
+    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f64, Output = T>,
+{
+    let Some(last) = values.len().checked_sub(1) else { return Vec::new() };
+    let radius = radius.min(last);
+    let before = (1..=radius).rev().map(|back| values[0] * 2.0 - values[back]);
+    let after = (1..=radius).map(|on| values[last] * 2.0 - values[last - on]);
+    let padded: Vec<T> = before.chain(values.iter().copied()).chain(after).collect();
+    blur(&padded, radius)[radius..=radius + last].to_vec()
+}
+
 /// A smooth curve that is nowhere below the values, and hugs them. Values that are far from any peak stay at 0.
 pub fn envelope(values: &[f64], radius: usize) -> Vec<f64> {
     /// Each round covers about half of what is left, so that little remains to be covered loosely.

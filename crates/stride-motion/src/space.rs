@@ -43,6 +43,12 @@ impl ParentSpace {
         if self.is_mirrored { DQuat::from_xyzw(turn.x, -turn.y, -turn.z, turn.w) } else { turn }
     }
 
+    /// The transform, of a given scale, that has a node where a matrix in the rig does.
+    pub fn local(&self, in_rig: DAffine3, scale: DVec3) -> Transform {
+        let unscaled = self.from_rig * in_rig * DAffine3::from_scale(scale.signum());
+        Transform { scale, ..Transform::from_matrix(unscaled) }
+    }
+
     /// A node's transform once it has been turned about the rig's origin and then shifted.
     pub fn carry(&self, local: Transform, turn: DQuat, shift: DVec3) -> Transform {
         let translation = self.point(turn * self.to_rig.transform_point3(local.translation) + shift);
@@ -66,13 +72,19 @@ impl Handles {
         Self::below(scene, &scene.ancestors(bone).collect::<Vec<_>>())
     }
 
-    fn below(scene: &Scene, staying: &[NodeId]) -> Self {
+    /// Whatever hangs from some nodes or beside them, which all stay where they are.
+    pub fn below(scene: &Scene, staying: &[NodeId]) -> Self {
         let children = scene.children();
         let is_top = |node: NodeId| {
             !staying.contains(&node) && scene[node].parent.is_none_or(|parent| staying.contains(&parent))
         };
         let follows_joints = |node: NodeId| scene[node].skin.is_some() && children[node.index()].is_empty();
         Self(scene.node_ids().filter(|&node| is_top(node) && !follows_joints(node)).collect())
+    }
+
+    /// Parents first.
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.0.iter().copied()
     }
 
     /// Turns the rig about its origin, and then shifts it.
