@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{DAffine3, DQuat, DVec3};
 use stride_scene::{Clip, NodeId, Pose, Scene, Transform};
 
-use crate::Body;
+use crate::Skeleton;
 
 /// A clip, sampled evenly over one period.
 #[derive(Clone, Debug)]
@@ -31,9 +31,9 @@ pub struct CycleHints {
 
 impl Cycle {
     /// A clip lasts from its first key to its last, and a frame more if its last pose is not its first again.
-    pub fn new(body: &Body, clip: &Clip, hints: CycleHints) -> Self {
+    pub fn new(skeleton: &Skeleton, clip: &Clip, hints: CycleHints) -> Self {
         const SAMPLES: std::ops::RangeInclusive<f64> = 96.0..=4096.0;
-        let scene = body.scene;
+        let scene = skeleton.scene;
         let (start, frame) = (if hints.exact_length { 0.0 } else { clip.start() }, clip.frame_rate().recip());
         let at = |time: f64| Pose::at(scene, clip, start + time);
         let keyed = clip.duration - start;
@@ -68,20 +68,20 @@ impl Cycle {
             }
             pose
         };
-        let (travel, seam) = travel_and_seam(body, &first, &end, hints);
+        let (travel, seam) = travel_and_seam(skeleton, &first, &end, hints);
         Self { period, travel, seam, poses: (0..=count as usize).map(sample).collect() }
     }
 
     /// The part of a clip, in seconds, whose ends are the most alike for how much happens between them.
-    pub fn best_within(body: &Body, clip: &Clip) -> Option<Range<f64>> {
+    pub fn best_within(skeleton: &Skeleton, clip: &Clip) -> Option<Range<f64>> {
         const RATE: f64 = 60.0;
         const MOST_SAMPLES: f64 = 900.0;
         const LENGTHS: Range<usize> = 24..120;
         let time = |sample: usize| clip.start() + sample as f64 / RATE;
         let count = ((clip.duration - clip.start()) * RATE).min(MOST_SAMPLES) as usize;
         let shape = |sample: usize| {
-            let world = Pose::at(body.scene, clip, time(sample)).world(body.scene);
-            let joints: Vec<DVec3> = body.flesh().map(|(joint, _)| world[joint.index()].translation).collect();
+            let world = Pose::at(skeleton.scene, clip, time(sample)).world(skeleton.scene);
+            let joints: Vec<DVec3> = skeleton.flesh().map(|(joint, _)| world[joint.index()].translation).collect();
             let middle = joints.iter().sum::<DVec3>() / joints.len() as f64;
             joints.iter().map(|joint| joint - middle).collect::<Vec<_>>()
         };
@@ -129,10 +129,10 @@ fn turning(a: &Pose, b: &Pose) -> f64 {
 
 /// The median of the joints' displacements, so that a prop or a stride bone does not count, and the most that any
 /// other joint differs from that.
-fn travel_and_seam(body: &Body, first: &Pose, last: &Pose, hints: CycleHints) -> (DVec3, f64) {
-    let (first, last) = (first.world(body.scene), last.world(body.scene));
+fn travel_and_seam(skeleton: &Skeleton, first: &Pose, last: &Pose, hints: CycleHints) -> (DVec3, f64) {
+    let (first, last) = (first.world(skeleton.scene), last.world(skeleton.scene));
     let moved = |joint: NodeId| last[joint.index()].translation - first[joint.index()].translation;
-    let joints = || body.flesh().map(|(joint, _)| joint);
+    let joints = || skeleton.flesh().map(|(joint, _)| joint);
     let mut moves: Vec<DVec3> = joints().map(moved).collect();
     moves.sort_by(|a, b| a.length().total_cmp(&b.length()));
     let travel = moves.get(moves.len() / 2).copied().unwrap_or_default();

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use glam::DAffine3;
 use stride_scene::{NodeId, Pose};
 
-use crate::{Body, Leg};
+use crate::{Leg, Skeleton};
 
 /// Flesh this near the floor, as a share of the body's height, touches it.
 const TOUCHING: f64 = 0.06;
@@ -17,7 +17,7 @@ const FOOT_HEIGHT: f64 = 0.2;
 /// Anything with more limbs on the floor is a cloth or a heap, and too slow to sort out.
 const MOST_LIMBS: usize = 256;
 
-impl Body<'_> {
+impl Skeleton<'_> {
     /// Its legs as it stands at rest or, failing that, in the first clip that shows any.
     pub fn legs(&self) -> Vec<Leg> {
         const CLIPS_TRIED: usize = 8;
@@ -83,7 +83,7 @@ impl Found {
 }
 
 struct Search<'a> {
-    body: &'a Body<'a>,
+    skeleton: &'a Skeleton<'a>,
     worlds: &'a [Vec<DAffine3>],
     floor: f64,
     height: f64,
@@ -95,11 +95,12 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(body: &'a Body<'a>, worlds: &'a [Vec<DAffine3>]) -> Self {
-        let (floor, ceiling) = body.extent(worlds);
-        let parents: BTreeMap<_, _> = body.nodes.iter().filter_map(|&id| Some((id, body.scene[id].parent?))).collect();
-        let mut lowest_flesh = vec![f64::INFINITY; body.rest.len()];
-        for (joint, flesh) in body.flesh() {
+    fn new(skeleton: &'a Skeleton<'a>, worlds: &'a [Vec<DAffine3>]) -> Self {
+        let (floor, ceiling) = skeleton.extent(worlds);
+        let parents: BTreeMap<_, _> =
+            skeleton.nodes.iter().filter_map(|&id| Some((id, skeleton.scene[id].parent?))).collect();
+        let mut lowest_flesh = vec![f64::INFINITY; skeleton.rest.len()];
+        for (joint, flesh) in skeleton.flesh() {
             lowest_flesh[joint.index()] =
                 worlds.iter().map(|world| flesh.lowest(world)).fold(f64::INFINITY, f64::min) - floor;
         }
@@ -107,7 +108,7 @@ impl<'a> Search<'a> {
         for (child, parent) in parents.iter().rev() {
             lowest_in_family[parent.index()] = lowest_in_family[parent.index()].min(lowest_in_family[child.index()]);
         }
-        Self { body, worlds, floor, height: ceiling - floor, parents, lowest_flesh, lowest_in_family }
+        Self { skeleton, worlds, floor, height: ceiling - floor, parents, lowest_flesh, lowest_in_family }
     }
 
     /// Each unbranched run of joints, top first, from the trunk to flesh on the floor.
@@ -115,7 +116,7 @@ impl<'a> Search<'a> {
         let mut branches: BTreeMap<NodeId, Vec<NodeId>> = BTreeMap::new();
         let mut roots = Vec::new();
         for (joint, _) in
-            self.body.flesh().filter(|&(joint, _)| self.lowest_flesh[joint.index()] < TOUCHING * self.height)
+            self.skeleton.flesh().filter(|&(joint, _)| self.lowest_flesh[joint.index()] < TOUCHING * self.height)
         {
             let mut child = joint;
             while let Some(&parent) = self.parents.get(&child) {
@@ -166,24 +167,26 @@ impl<'a> Search<'a> {
 
     /// IK rigs keep feet beside the skeleton. Such a foot belongs to the last bone of the chain that ends nearest it.
     fn attach_if_loose_foot(&mut self, limb: &[NodeId]) {
-        let body = self.body;
-        let Some(mut foot) = limb.iter().copied().find(|&joint| body.flesh_of(joint).is_some()) else { return };
+        let skeleton = self.skeleton;
+        let Some(mut foot) = limb.iter().copied().find(|&joint| skeleton.flesh_of(joint).is_some()) else { return };
         // A bare joint above the flesh is the ankle, and one on the floor a control.
-        while let Some(ankle) = body.scene[foot].parent.filter(|parent| limb.contains(parent))
-            && body.at(ankle).y > body.at(foot).y
+        while let Some(ankle) = skeleton.scene[foot].parent.filter(|parent| limb.contains(parent))
+            && skeleton.at(ankle).y > skeleton.at(foot).y
         {
             foot = ankle;
         }
-        if !body.has_mesh || limb.iter().any(|&joint| self.lowest_joint(joint) > 0.15 * self.height) {
+        if !skeleton.has_mesh || limb.iter().any(|&joint| self.lowest_joint(joint) > 0.15 * self.height) {
             return;
         }
         let is_shin = |bone: NodeId| {
             self.lowest_joint(bone) > self.lowest_joint(foot) + 0.08 * self.height
-                && body.family(bone).all(|member| member != foot && (member == bone || body.flesh_of(member).is_none()))
+                && skeleton
+                    .family(bone)
+                    .all(|member| member != foot && (member == bone || skeleton.flesh_of(member).is_none()))
         };
-        let shins = body.flesh().filter(|&(bone, _)| is_shin(bone)).filter_map(|(bone, flesh)| {
-            let ends = flesh.points(&body.rest).chain(body.children(bone).map(|end| body.at(end)));
-            Some((ends.map(|point| point.distance(body.at(foot))).reduce(f64::min)?, bone))
+        let shins = skeleton.flesh().filter(|&(bone, _)| is_shin(bone)).filter_map(|(bone, flesh)| {
+            let ends = flesh.points(&skeleton.rest).chain(skeleton.children(bone).map(|end| skeleton.at(end)));
+            Some((ends.map(|point| point.distance(skeleton.at(foot))).reduce(f64::min)?, bone))
         });
         if let Some((gap, shin)) = shins.min_by(|a, b| a.0.total_cmp(&b.0))
             && gap < 0.08 * self.height
@@ -194,13 +197,13 @@ impl<'a> Search<'a> {
     }
 
     fn leg(&self, mut limb: Vec<NodeId>) -> Option<Found> {
-        let body = self.body;
+        let skeleton = self.skeleton;
         // The tip of a chain carries no flesh, so the search stopped short of it.
         let end = *limb.last()?;
         let lower = |a: &NodeId, b: &NodeId| self.lowest_joint(*a).total_cmp(&self.lowest_joint(*b));
-        limb.extend(body.children(end).min_by(lower).filter(|&tip| self.lowest_joint(tip) < 0.15 * self.height));
+        limb.extend(skeleton.children(end).min_by(lower).filter(|&tip| self.lowest_joint(tip) < 0.15 * self.height));
 
-        let bone = |index: usize| body.at(limb[index + 1]) - body.at(limb[index]);
+        let bone = |index: usize| skeleton.at(limb[index + 1]) - skeleton.at(limb[index]);
         let tail = self.lowest_joint(limb[limb.len() - 1]).max(0.0);
         let total = (0..limb.len() - 1).map(|index| bone(index).length()).sum::<f64>() + tail;
         let is_low = |&joint: &NodeId| self.lowest_joint(joint) < FOOT_HEIGHT * total;
@@ -219,7 +222,7 @@ impl<'a> Search<'a> {
         let ankle = foot.unwrap_or(limb.len());
 
         // Collar bones and the like lead out to the hip, and do not swing with the leg.
-        let from_the_middle = body.scene[limb[0]].rest.translation.length() < 1e-6;
+        let from_the_middle = skeleton.scene[limb[0]].rest.translation.length() < 1e-6;
         let is_collar = |index: usize| {
             let (along, leads_out) = (bone(index), index == 0 && from_the_middle);
             let is_level = along.y.abs() < 0.75 * along.length();
@@ -228,11 +231,11 @@ impl<'a> Search<'a> {
         let hip = (0..ankle.checked_sub(2)?).find(|&index| !is_collar(index)).unwrap_or(ankle - 2);
         // Below a foot with no flesh of its own comes the whole shoe, which does not bend.
         let bends = |toe: &NodeId| {
-            let is_bone = body.children(*toe).next().is_some() || body.flesh_of(*toe).is_some();
-            is_bone && body.flesh_of(limb[ankle]).is_some()
+            let is_bone = skeleton.children(*toe).next().is_some() || skeleton.flesh_of(*toe).is_some();
+            is_bone && skeleton.flesh_of(limb[ankle]).is_some()
         };
         let toe = limb.get(ankle + 1).copied().filter(bends);
-        let leg = Leg::new(body, limb[hip..ankle].to_vec(), foot.map(|index| limb[index]), toe, self.worlds)?;
+        let leg = Leg::new(skeleton, limb[hip..ankle].to_vec(), foot.map(|index| limb[index]), toe, self.worlds)?;
         let length = if foot.is_some() { total } else { leg.length };
         Some(Found { leg, length, height: self.lowest_joint(limb[0]) })
     }
@@ -268,7 +271,7 @@ mod tests {
     /// The place in its chain of each leg's hip and foot.
     fn legs(chains: &[&[[f64; 3]]]) -> Vec<String> {
         let scene = skeleton(chains);
-        let legs = Body::new(&scene, None).legs();
+        let legs = Skeleton::new(&scene, None).legs();
         legs.iter().map(|leg| format!("{} to {}", scene[leg.hip()].name, scene[leg.foot].name)).collect()
     }
 

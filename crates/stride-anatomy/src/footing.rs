@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 
-use crate::{Body, Cycle, Leg};
+use crate::{Cycle, Leg, Skeleton};
 
 /// How a cycle covers ground.
 #[derive(Clone, Debug)]
@@ -47,9 +47,9 @@ impl Touch {
 impl Footing {
     /// From root motion or, for a clip in place, from how fast planted feet travel backward.
     /// None if the clip goes nowhere.
-    pub fn measure(body: &Body, legs: &[Leg], cycle: &Cycle) -> Option<Self> {
-        let worlds = cycle.worlds(body.scene);
-        let (bottom, top) = body.extent(&worlds[..1]);
+    pub fn measure(skeleton: &Skeleton, legs: &[Leg], cycle: &Cycle) -> Option<Self> {
+        let worlds = cycle.worlds(skeleton.scene);
+        let (bottom, top) = skeleton.extent(&worlds[..1]);
         let length = legs.iter().map(|leg| leg.length).reduce(f64::max).unwrap_or(top - bottom);
         let root_motion = cycle.travel.xz().length() > 0.15 * length.max(1e-6);
 

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 use stride_scene::{NodeId, Pose, Scene};
 
-use crate::{Body, Flesh};
+use crate::{Flesh, Skeleton};
 
 /// A chain of bones from a hip to the ground.
 #[derive(Clone, Debug)]
@@ -37,72 +37,75 @@ pub enum Ankle {
 
 impl Leg {
     /// The leg from one joint to another, if there are bones of some length between them.
-    pub fn over(body: &Body, hip: NodeId, foot: NodeId, toe: Option<NodeId>) -> Option<Self> {
-        let scene = body.scene;
+    pub fn over(skeleton: &Skeleton, hip: NodeId, foot: NodeId, toe: Option<NodeId>) -> Option<Self> {
+        let scene = skeleton.scene;
         let last = if scene.ancestors(foot).any(|ancestor| ancestor == hip) {
             scene[foot].parent?
         } else {
             // The last bone is the one nearest the foot, apart from any that only marks its end.
-            let span = body.at(hip).distance(body.at(foot));
-            let distance = |&bone: &NodeId| body.at(bone).distance(body.at(foot));
-            let bones = body.family(hip).filter(|bone| distance(bone) > 0.1 * span);
+            let span = skeleton.at(hip).distance(skeleton.at(foot));
+            let distance = |&bone: &NodeId| skeleton.at(bone).distance(skeleton.at(foot));
+            let bones = skeleton.family(hip).filter(|bone| distance(bone) > 0.1 * span);
             bones.min_by(|a, b| distance(a).total_cmp(&distance(b)))?
         };
         let mut bones = vec![last];
         bones.extend(scene.ancestors(last).take_while(|&ancestor| ancestor >= hip));
         bones.reverse();
-        Self::new(body, bones, Some(foot), toe, std::slice::from_ref(&body.rest))
+        Self::new(skeleton, bones, Some(foot), toe, std::slice::from_ref(&skeleton.rest))
     }
 
     /// `worlds` are poses in which the foot is on the ground at least once. With no foot, the leg is bare.
     pub(crate) fn new(
-        body: &Body,
+        skeleton: &Skeleton,
         bones: Vec<NodeId>,
         foot: Option<NodeId>,
         toe: Option<NodeId>,
         worlds: &[Vec<DAffine3>],
     ) -> Option<Self> {
         let last = *bones.last()?;
-        let in_last = |point: DVec3| body.rest[last.index()].inverse().transform_point3(point);
+        let in_last = |point: DVec3| skeleton.rest[last.index()].inverse().transform_point3(point);
         let (ankle, end) = match foot {
-            Some(foot) if body.scene[foot].parent == Some(last) => (Ankle::Joint, body.at(foot)),
-            Some(foot) => (Ankle::Detached(in_last(body.at(foot))), body.at(foot)),
+            Some(foot) if skeleton.scene[foot].parent == Some(last) => (Ankle::Joint, skeleton.at(foot)),
+            Some(foot) => (Ankle::Detached(in_last(skeleton.at(foot))), skeleton.at(foot)),
             None => {
-                let end = far_end(body, last)?;
+                let end = far_end(skeleton, last)?;
                 (Ankle::Bare(in_last(end)), end)
             }
         };
-        let joints: Vec<DVec3> = bones.iter().map(|&bone| body.at(bone)).chain([end]).collect();
+        let joints: Vec<DVec3> = bones.iter().map(|&bone| skeleton.at(bone)).chain([end]).collect();
         let length: f64 = joints.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
         if !(length > 1e-9 && in_last(end).is_finite()) {
             return None;
         }
 
         let mut sole = Flesh::default();
-        for flesh in foot.into_iter().flat_map(|foot| body.family(foot)).filter_map(|joint| body.flesh_of(joint)) {
-            sole.take_from(flesh, &body.rest, |_| true);
+        for flesh in
+            foot.into_iter().flat_map(|foot| skeleton.family(foot)).filter_map(|joint| skeleton.flesh_of(joint))
+        {
+            sole.take_from(flesh, &skeleton.rest, |_| true);
         }
-        let pointed = sole.points(&body.rest).all(|point| !body.has_mesh && point.distance(end) < 0.02 * length);
-        let bottom = sole.lowest(&body.rest).min(end.y);
+        let pointed =
+            sole.points(&skeleton.rest).all(|point| !skeleton.has_mesh && point.distance(end) < 0.02 * length);
+        let bottom = sole.lowest(&skeleton.rest).min(end.y);
         // The top of a foot never touches the ground, but for its very end.
-        let far = sole.points(&body.rest).map(|point| point.distance(end)).fold(0.0, f64::max);
+        let far = sole.points(&skeleton.rest).map(|point| point.distance(end)).fold(0.0, f64::max);
         let touches =
-            |point: DVec3| !body.has_mesh || point.y < bottom + 0.04 * length || point.distance(end) > 0.85 * far;
+            |point: DVec3| !skeleton.has_mesh || point.y < bottom + 0.04 * length || point.distance(end) > 0.85 * far;
         let whole_foot = std::mem::take(&mut sole);
-        sole.take_from(&whole_foot, &body.rest, touches);
-        let in_foot = body.scene.below(foot.as_slice());
-        let shin = body.family(last).filter(|joint| body.has_mesh && !in_foot[joint.index()]);
-        for shin in shin.filter_map(|joint| body.flesh_of(joint)) {
+        sole.take_from(&whole_foot, &skeleton.rest, touches);
+        let in_foot = skeleton.scene.below(foot.as_slice());
+        let shin = skeleton.family(last).filter(|joint| skeleton.has_mesh && !in_foot[joint.index()]);
+        for shin in shin.filter_map(|joint| skeleton.flesh_of(joint)) {
             let near = |point: DVec3| match pointed {
                 true => point.distance(end) < 0.15 * length,
                 false => point.y < bottom + 0.05 * length,
             };
-            sole.take_from(shin, &body.rest, near);
+            sole.take_from(shin, &skeleton.rest, near);
         }
         let foot = foot.unwrap_or(last);
         if sole.is_empty() {
             sole.push(last, in_last(end));
-        } else if !body.has_mesh && !pointed {
+        } else if !skeleton.has_mesh && !pointed {
             add_heel(&mut sole, foot, worlds);
         }
         Some(Self { bones, foot, toe, ankle, pointed, length, sole })
@@ -140,10 +143,11 @@ impl Leg {
 }
 
 /// The middle of the flesh that is farthest from a bone's joint.
-fn far_end(body: &Body, bone: NodeId) -> Option<DVec3> {
-    let points: Vec<DVec3> = body.flesh_of(bone)?.points(&body.rest).collect();
-    let farthest = points.iter().map(|point| point.distance(body.at(bone))).reduce(f64::max)?;
-    let far: Vec<DVec3> = points.into_iter().filter(|point| point.distance(body.at(bone)) >= 0.9 * farthest).collect();
+fn far_end(skeleton: &Skeleton, bone: NodeId) -> Option<DVec3> {
+    let points: Vec<DVec3> = skeleton.flesh_of(bone)?.points(&skeleton.rest).collect();
+    let farthest = points.iter().map(|point| point.distance(skeleton.at(bone))).reduce(f64::max)?;
+    let far: Vec<DVec3> =
+        points.into_iter().filter(|point| point.distance(skeleton.at(bone)) >= 0.9 * farthest).collect();
     Some(far.iter().sum::<DVec3>() / far.len() as f64)
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use glam::DVec3;
-use stride_anatomy::{Body, Leg};
+use stride_anatomy::{Leg, Skeleton};
 use stride_scene::{Node, Pose, Scene, Transform};
 
 use crate::legs::Creature;
@@ -21,9 +21,9 @@ pub(crate) fn biped() -> (Scene, Creature) {
         let ankle = joint(format!("ankle_{side}"), Some(knee), [0.0, -0.4, -0.15]);
         (hip, ankle, joint(format!("toe_{side}"), Some(ankle), [0.0, -0.1, 0.15]))
     });
-    let body = Body::new(&scene, None);
-    let legs = ends.map(|(hip, ankle, toe)| Leg::over(&body, hip, ankle, Some(toe)).unwrap());
-    let creature = Creature::new(&scene, &body, legs.into(), &[Pose::rest(&scene).world(&scene)]).unwrap();
+    let skeleton = Skeleton::new(&scene, None);
+    let legs = ends.map(|(hip, ankle, toe)| Leg::over(&skeleton, hip, ankle, Some(toe)).unwrap());
+    let creature = Creature::new(&scene, &skeleton, legs.into(), &[Pose::rest(&scene).world(&scene)]).unwrap();
     (scene, creature)
 }
 

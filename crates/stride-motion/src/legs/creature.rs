@@ -1,7 +1,7 @@
 //! A body on its legs.
 
 use glam::{DAffine3, DQuat, DVec3};
-use stride_anatomy::{Ankle, Body, Flesh, Leg};
+use stride_anatomy::{Ankle, Flesh, Leg, Skeleton};
 use stride_scene::{NodeId, Pose, Scene};
 
 use super::{Bearing, Limb};
@@ -38,7 +38,7 @@ pub struct Creature {
 
 impl Creature {
     /// `worlds` are typical poses, as world matrices: at least one. None if there are no legs.
-    pub fn new(scene: &Scene, body: &Body, legs: Vec<Leg>, worlds: &[Vec<DAffine3>]) -> Option<Self> {
+    pub fn new(scene: &Scene, skeleton: &Skeleton, legs: Vec<Leg>, worlds: &[Vec<DAffine3>]) -> Option<Self> {
         if legs.is_empty() {
             return None;
         }
@@ -65,9 +65,9 @@ impl Creature {
         let limbs: Vec<Limb> = legs.into_iter().enumerate().map(limb).collect();
 
         let in_legs = scene.below(&limbs.iter().flat_map(|limb| [limb.leg.hip(), limb.leg.foot]).collect::<Vec<_>>());
-        let flesh: Vec<(NodeId, &Flesh)> = body.flesh().filter(|(joint, _)| !in_legs[joint.index()]).collect();
+        let flesh: Vec<(NodeId, &Flesh)> = skeleton.flesh().filter(|(joint, _)| !in_legs[joint.index()]).collect();
         let points = flesh.iter().flat_map(|(_, flesh)| flesh.points(&worlds[0]));
-        let carriers = carriers(scene, body, &limbs, &worlds[0]);
+        let carriers = carriers(scene, skeleton, &limbs, &worlds[0]);
         let used = limbs.iter().flat_map(|limb| limb.nodes.iter().copied().chain(limb.leg.sole.joints()));
         Some(Self {
             bearing,
@@ -109,14 +109,14 @@ impl Creature {
 }
 
 /// The pelvis, any detached feet, and whatever else of the body hangs beside the pelvis.
-fn carriers(scene: &Scene, body: &Body, limbs: &[Limb], world: &[DAffine3]) -> Vec<NodeId> {
+fn carriers(scene: &Scene, skeleton: &Skeleton, limbs: &[Limb], world: &[DAffine3]) -> Vec<NodeId> {
     let hips: Vec<NodeId> = limbs.iter().map(|limb| limb.leg.hip()).collect();
     let height = |node: NodeId| world[node.index()].translation.y;
-    let is_body = |node: NodeId| body.flesh_of(node).is_some() || height(node) > OFF_THE_FLOOR * height(hips[0]);
+    let is_body = |node: NodeId| skeleton.flesh_of(node).is_some() || height(node) > OFF_THE_FLOOR * height(hips[0]);
     let top = |node: NodeId| scene.ancestors(node).filter(|&ancestor| is_body(ancestor)).last().unwrap_or(node);
     let detached = limbs.iter().filter(|limb| matches!(limb.leg.ankle, Ankle::Detached(_))).map(|limb| limb.leg.foot);
     let mut tops: Vec<NodeId> =
-        hips.iter().copied().chain(detached).chain(body.flesh().map(|(joint, _)| joint)).map(top).collect();
+        hips.iter().copied().chain(detached).chain(skeleton.flesh().map(|(joint, _)| joint)).map(top).collect();
     tops.sort();
     tops.dedup();
     let all = tops.clone();

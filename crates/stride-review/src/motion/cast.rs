@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
-use stride_anatomy::{Body, Leg};
+use stride_anatomy::{Leg, Skeleton};
 use stride_scene::notes::ActorNote;
 use stride_scene::{Bounds, Ground, NodeId, Pose, Scene};
 
@@ -42,7 +42,7 @@ pub(crate) struct Actor<'a> {
     /// What stride noted when it baked it.
     pub(crate) note: Option<ActorNote>,
     /// Kept for an actor with no note, whose cycles must be measured.
-    pub(super) anatomy: Option<Body<'a>>,
+    pub(super) anatomy: Option<Skeleton<'a>>,
 }
 
 /// A leg, with what it is allowed.
@@ -90,7 +90,7 @@ impl<'a> Survey<'a> {
         let note = scene[top].notes().actor;
         // A skinned mesh may hang anywhere, so a lone skeleton is taken to own them all.
         let scope = (note.is_some() || !alone || scene.skins.is_empty()).then_some(top);
-        let anatomy = Body::new(scene, scope);
+        let anatomy = Skeleton::new(scene, scope);
         let legs = match &note {
             Some(note) if !note.legs.is_empty() => self.noted_legs(&anatomy, &nodes, note),
             Some(note) if note.keeps_volume || nodes.iter().any(|&node| scene[node].notes().wheel.is_some()) => {
@@ -126,25 +126,25 @@ impl<'a> Survey<'a> {
         nodes
     }
 
-    fn found_legs(&self, body: &Body, nodes: &[NodeId]) -> Vec<Limb> {
+    fn found_legs(&self, skeleton: &Skeleton, nodes: &[NodeId]) -> Vec<Limb> {
         // A wheel on its strut reaches the ground as a leg does.
         let is_wheel = |leg: &Leg| {
             let hub = self.rest[leg.foot.index()];
             let clearance = hub.translation.y - leg.sole.lowest(&self.rest);
             self.shells.round_radius(leg.foot).is_some() && clearance > 0.25 * leg.length
         };
-        let legs = body.legs().into_iter().filter(|leg| nodes.binary_search(&leg.hip()).is_ok() && !is_wheel(leg));
+        let legs = skeleton.legs().into_iter().filter(|leg| nodes.binary_search(&leg.hip()).is_ok() && !is_wheel(leg));
         legs.map(|leg| self.limb(leg, None)).collect()
     }
 
-    fn noted_legs(&self, body: &Body, nodes: &[NodeId], note: &ActorNote) -> Vec<Limb> {
+    fn noted_legs(&self, skeleton: &Skeleton, nodes: &[NodeId], note: &ActorNote) -> Vec<Limb> {
         // The top node and a mesh may share a bone's name.
         let find = |name: &str| {
             let named = nodes.iter().copied().filter(|&node| self.scene[node].name == name);
             named.min_by_key(|&node| (node == nodes[0], self.scene[node].skin.is_some()))
         };
         let limbs = note.legs.iter().filter_map(|noted| {
-            Some(self.limb(Leg::over(body, find(&noted.hip)?, find(&noted.foot)?, None)?, noted.stretch))
+            Some(self.limb(Leg::over(skeleton, find(&noted.hip)?, find(&noted.foot)?, None)?, noted.stretch))
         });
         limbs.collect()
     }

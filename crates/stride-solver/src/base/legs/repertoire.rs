@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
-use stride_anatomy::{Body, Cycle, CycleHints, Footing, Leg};
+use stride_anatomy::{Cycle, CycleHints, Footing, Leg, Skeleton};
 use stride_motion::legs::{Creature, Limb, Posture};
 use stride_motion::passage::Passage;
 use stride_scene::{Bounds, NodeId, Pose};
@@ -66,9 +66,13 @@ impl Repertoires {
 impl Repertoire {
     fn new(rig: &Rig, choice: &ClipChoice) -> Self {
         let (scene, mut problems) = (&rig.scene, Vec::new());
-        let body = Body::new(scene, None);
+        let skeleton = Skeleton::new(scene, None);
         let cycle = |(clip, stride_bone): (usize, Option<NodeId>)| {
-            Cycle::new(&body, &scene.clips[clip], CycleHints { exact_length: rig.keyed.contains(&clip), stride_bone })
+            Cycle::new(
+                &skeleton,
+                &scene.clips[clip],
+                CycleHints { exact_length: rig.keyed.contains(&clip), stride_bone },
+            )
         };
         let cycles: Vec<Cycle> = choice.cycles.iter().copied().map(cycle).collect();
         let mut idle = choice.idle.map(|clip| cycle((clip, None)));
@@ -79,9 +83,9 @@ impl Repertoire {
         };
 
         let worlds = typical(cycles.first(), &rest);
-        let (legs, declared) = (legs(rig, &body, &worlds, &mut problems), rig.legs.clone());
+        let (legs, declared) = (legs(rig, &skeleton, &worlds, &mut problems), rig.legs.clone());
         let measured = |cycle: Cycle| {
-            let footing = Footing::measure(&body, &legs, &cycle);
+            let footing = Footing::measure(&skeleton, &legs, &cycle);
             (cycle, footing)
         };
         let mut cycles: Vec<(Cycle, Option<Footing>)> = cycles.into_iter().map(measured).collect();
@@ -110,15 +114,15 @@ impl Repertoire {
             declared.get(index).map_or(&scene[leg.foot].name, |leg| &leg.name.text).clone()
         };
         let leg_names = legs.iter().enumerate().map(name).collect();
-        let mut creature = Creature::new(scene, &body, legs, &worlds);
+        let mut creature = Creature::new(scene, &skeleton, legs, &worlds);
         for (limb, declared) in creature.iter_mut().flat_map(|creature| &mut creature.limbs).zip(&declared) {
             limb.stretch = declared.stretch.map(|(factor, _)| factor);
         }
         let upright = creature.as_ref().filter(|creature| creature.bearing.posture == Posture::Upright);
-        let trunk = upright.and_then(|creature| Trunk::find(scene, &body, &creature.limbs, &worlds[0]));
+        let trunk = upright.and_then(|creature| Trunk::find(scene, &skeleton, &creature.limbs, &worlds[0]));
         let better_part = |((cycle, _), &(clip, _)): (&(Cycle, _), &(usize, _))| {
             let is_open = creature.as_ref().is_some_and(|creature| cycle.seam > WIDEST_SEAM * creature.length);
-            is_open.then(|| Cycle::best_within(&body, &scene.clips[clip]))?
+            is_open.then(|| Cycle::best_within(&skeleton, &scene.clips[clip]))?
         };
         let better_parts = cycles.iter().zip(&choice.cycles).map(better_part).collect();
         Self { yaw, creature, declared, leg_names, trunk, cycles, better_parts, idle, rest, problems }
@@ -136,12 +140,12 @@ impl Repertoire {
 }
 
 /// The legs that the rig declares or, if it declares none, those that show in some poses.
-fn legs(rig: &Rig, body: &Body, worlds: &[Vec<DAffine3>], problems: &mut Vec<Problem>) -> Vec<Leg> {
+fn legs(rig: &Rig, skeleton: &Skeleton, worlds: &[Vec<DAffine3>], problems: &mut Vec<Problem>) -> Vec<Leg> {
     if rig.legs.is_empty() {
-        return body.legs_for(worlds);
+        return skeleton.legs_for(worlds);
     }
     let over = |declared: &DeclaredLeg| {
-        let leg = Leg::over(body, declared.hip, declared.foot, declared.toe);
+        let leg = Leg::over(skeleton, declared.hip, declared.foot, declared.toe);
         if leg.is_none() {
             let message = format!("leg '{}' has no bones between its hip and its foot", declared.name.text);
             problems.push(Problem::error(declared.name.origin, message));

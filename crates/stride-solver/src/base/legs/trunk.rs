@@ -1,7 +1,7 @@
 //! A biped's spine and arms, found from their shape.
 
 use glam::{DAffine3, DQuat, DVec3};
-use stride_anatomy::Body;
+use stride_anatomy::Skeleton;
 use stride_motion::legs::Limb;
 use stride_motion::posed::Posed;
 use stride_scene::{NodeId, Scene};
@@ -31,7 +31,7 @@ pub(super) struct Arm {
 
 impl Trunk {
     /// The arms are the two chains that reach farthest to the sides. `world` is a standing pose that faces +Z.
-    pub(super) fn find(scene: &Scene, body: &Body, limbs: &[Limb], world: &[DAffine3]) -> Option<Self> {
+    pub(super) fn find(scene: &Scene, skeleton: &Skeleton, limbs: &[Limb], world: &[DAffine3]) -> Option<Self> {
         let at = |node: NodeId| world[node.index()].translation;
         let hips = [limbs[0].leg.hip(), limbs[1].leg.hip()];
         let (middle, half_width) = (at(hips[0]).midpoint(at(hips[1])), (at(hips[0]).x - at(hips[1]).x).abs() / 2.0);
@@ -44,9 +44,10 @@ impl Trunk {
             line.reverse();
             line
         };
-        let has_flesh = |node: NodeId| body.flesh_of(node).is_some();
+        let has_flesh = |node: NodeId| skeleton.flesh_of(node).is_some();
         let ends = || {
-            body.nodes()
+            skeleton
+                .nodes()
                 .iter()
                 .copied()
                 .filter(upper)

@@ -8,7 +8,7 @@ use stride_scene::{NodeId, Pose, Scene};
 use crate::flesh::{Flesh, Part};
 
 /// The part of a scene that is one creature.
-pub struct Body<'a> {
+pub struct Skeleton<'a> {
     pub(crate) scene: &'a Scene,
     /// Parents first.
     pub(crate) nodes: Vec<NodeId>,
@@ -21,7 +21,7 @@ pub struct Body<'a> {
     pub(crate) has_mesh: bool,
 }
 
-impl<'a> Body<'a> {
+impl<'a> Skeleton<'a> {
     /// All that is below `top` or, with none, the whole scene less its ground.
     pub fn new(scene: &'a Scene, top: Option<NodeId>) -> Self {
         let within = match top {
