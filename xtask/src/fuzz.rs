@@ -102,7 +102,11 @@ struct Cases {
 
 impl Cases {
     fn new(target: Target, seed: u64) -> Result<Self> {
-        Ok(Self { seeds: target.seeds(&target::host())?, accepted: Vec::new(), random: Random(seed) })
+        Ok(Self {
+            seeds: target.seeds(&target::host())?,
+            accepted: Vec::new(),
+            random: Random(stride_scene::SplitMix(seed)),
+        })
     }
 
     fn next(&mut self) -> Vec<u8> {

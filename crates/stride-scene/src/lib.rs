@@ -7,6 +7,8 @@
 
 mod avatar;
 mod clip;
+mod clip_names;
+mod copy;
 mod ground;
 mod id;
 mod material;
@@ -14,6 +16,7 @@ mod mesh;
 mod node;
 pub mod notes;
 mod pose;
+mod random;
 mod resize;
 mod setting;
 pub mod srgb;
@@ -23,12 +26,15 @@ mod validate;
 
 pub use avatar::{Avatar, HumanBone};
 pub use clip::{Clip, Interpolation, NTSC_RATES, Property, Track, rotation_keys};
+pub use clip_names::clips_named;
+pub use copy::Copier;
 pub use ground::{Ground, GroundHit};
 pub use id::{CameraId, ImageId, LightId, MaterialId, MeshId, NodeId, SkinId, TextureId};
 pub use material::{AlphaMode, Filter, Image, Material, MaterialExtension, Texture, TextureUse, UvTransform, Wrap};
 pub use mesh::{Influences, Mesh, MorphTarget, Primitive, Skin, Topology, face_normals};
 pub use node::{Camera, Light, LightKind, Node, Projection};
 pub use pose::Pose;
+pub use random::SplitMix;
 pub use setting::{SettingTrack, Subject};
 pub use surface::Bounds;
 pub use transform::Transform;

@@ -34,6 +34,18 @@ fn scenes_share_a_skeleton_and_each_keys_all_that_any_moves() {
 }
 
 #[test]
+fn a_scene_keys_its_own_actors_even_when_they_are_still_and_no_others() {
+    let scene = bake(&format!(
+        "rig r {{ {ARM} }}
+        scene wave {{ actor a {{ rig: r, animate arm {{ turn: (0, 0, 40)deg }} }} }}
+        scene rest {{ actor a {{ rig: r }} }}
+        scene other {{ actor b {{ rig: r, prefix: \"b_\", speed: 1m/s }} }}"
+    ));
+    let keyed = |clip: usize| scene.clips[clip].tracks.iter().map(|track| &*scene[track.node].name).collect::<Vec<_>>();
+    assert_eq!([keyed(0), keyed(1), keyed(2)], [vec!["a", "arm"], vec!["a", "arm"], vec!["b"]]);
+}
+
+#[test]
 fn a_root_bone_carries_the_travel_and_nothing_is_left_behind() {
     let text = |root: &str| {
         format!(

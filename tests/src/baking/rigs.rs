@@ -89,3 +89,17 @@ fn each_fault_of_a_rig_is_named() {
         assert_eq!(complaints(&studio, &format!("rig r {{ {rig} }}\nactor a {{ rig: r }}")), [message]);
     }
 }
+
+#[test]
+fn a_clip_is_found_as_the_command_finds_it_but_must_be_the_only_one() {
+    let text = |name: &str| {
+        let clip = |name: &str, seconds| {
+            format!("clip \"{name}\" {{ length: {seconds}s, animate arm {{ turn: (0, 0, 9)deg }} }}")
+        };
+        let clips = [clip("Wave", 2), clip("Rig|Hop", 3), clip("Wave_Back", 4)].join("\n");
+        format!("rig r {{ {ARM}\n{clips} }}\nactor a {{ rig: r, play {{ clip: \"{name}\", at: 0s }} }}")
+    };
+    let seconds = |name| crate::harness::bake(&text(name)).clips[0].duration;
+    assert_eq!(["wave", "hop", "*back", "2"].map(seconds), [2.0, 3.0, 4.0, 3.0]);
+    assert_eq!(complaints(&Studio::new(), &text("w*")), ["clip 'w*' could be 'Wave' or 'Wave_Back'"]);
+}

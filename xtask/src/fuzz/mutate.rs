@@ -27,16 +27,13 @@ const NUMBERS: [&str; 20] = [
 ];
 const WORDS: [&str; 14] = ["nan", "inf", "{", "}", "(", ")", "[", "]", "\"", "\n", "\r", "\u{feff}", "é", "\0"];
 
-/// SplitMix64, so that a seed means the same cases on every machine.
-pub(super) struct Random(pub(super) u64);
+/// Choices, of which a seed means the same cases on every machine.
+pub(super) struct Random(pub(super) stride_scene::SplitMix);
 
 impl Random {
     /// A number below `bound`, or 0 if there is none.
     pub(super) fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ (mixed >> 31)) % bound.max(1) as u64) as usize
+        (self.0.bits() % bound.max(1) as u64) as usize
     }
 
     pub(super) fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {

@@ -1,7 +1,7 @@
 //! Choosing clips by name, to keep or to rename.
 
 use stride_host::{Diagnostic, Result, nearest};
-use stride_scene::{Clip, Scene};
+use stride_scene::{Clip, Scene, clips_named};
 
 /// Keeps only the clips that the patterns find, in the patterns' order.
 pub fn pick_clips(scene: &mut Scene, patterns: &[String]) -> Result<()> {
@@ -30,31 +30,13 @@ pub fn rename_clips(scene: &mut Scene, renames: &[(String, String)]) -> Result<(
     Ok(())
 }
 
-/// The indices of the clips that a pattern means, by the strictest rule that finds any. To find none is an error.
+/// The indices of the clips that a pattern means. To find none is an error.
 pub fn find_clips(clips: &[Clip], pattern: &str) -> Result<Vec<usize>> {
-    type Rule<'a> = &'a dyn Fn(usize, &str) -> bool;
-    let lower = pattern.to_lowercase();
-    let rules: [Rule; 4] = [
-        &|_, name| name == pattern,
-        &|_, name| fits(&lower, &name.to_lowercase()),
-        // Blender names a take `Armature|Walk`.
-        &|_, name| name.rsplit_once('|').is_some_and(|(_, action)| fits(&lower, &action.to_lowercase())),
-        &|index, _| pattern.parse() == Ok(index + 1),
-    ];
-    let mut found = rules.iter().map(|rule| (0..clips.len()).filter(|&i| rule(i, &clips[i].name)).collect::<Vec<_>>());
-    found.find(|indices| !indices.is_empty()).ok_or_else(|| {
+    Some(clips_named(clips, pattern)).filter(|found| !found.is_empty()).ok_or_else(|| {
         let meant = nearest(pattern, clips.iter().map(|clip| clip.name.as_str()).filter(|name| !name.is_empty()));
         let hint = meant.map_or_else(|| listing(clips), |name| format!("did you mean '{name}'?"));
         Diagnostic::error(format!("there is no clip '{pattern}'")).hint(hint).into()
     })
-}
-
-/// Whether a name fits a pattern in which `*` stands for any text.
-fn fits(pattern: &str, name: &str) -> bool {
-    let Some((first, rest)) = pattern.split_once('*') else { return pattern == name };
-    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let inner = name.strip_prefix(first).and_then(|name| name.strip_suffix(last));
-    inner.and_then(|inner| middle.split('*').try_fold(inner, |left, part| Some(left.split_once(part)?.1))).is_some()
 }
 
 fn listing(clips: &[Clip]) -> String {

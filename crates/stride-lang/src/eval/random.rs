@@ -1,5 +1,7 @@
 //! The values of `random`. Version 1 of the language freezes them: a change here moves every user's crowd.
 
+use stride_scene::SplitMix;
+
 /// A share from 0 up to 1: the first output of SplitMix64, seeded with the number's bits.
 pub(super) fn of_number(seed: f64) -> f64 {
     // Adding makes a negative zero positive.
@@ -14,8 +16,5 @@ pub(super) fn of_text(seed: &str) -> f64 {
 }
 
 fn share(seed: u64) -> f64 {
-    let mut bits = seed.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    ((bits ^ (bits >> 31)) >> 11) as f64 / (1_u64 << 53) as f64
+    SplitMix(seed).share()
 }

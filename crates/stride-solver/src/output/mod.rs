@@ -1,6 +1,5 @@
 //! The baked scene: a skeleton for each actor, the ground, and a clip for each shot.
 
-mod assets;
 mod cast;
 mod keys;
 mod nearby;
@@ -11,11 +10,10 @@ use std::sync::Arc;
 
 use stride_motion::keys::track;
 use stride_scene::notes::{ActorNote, ClipNotes, Footfall, LegNote, NodeNotes, TravelNote};
-use stride_scene::{Clip, Ground, Node, NodeId, Property, Scene, Track, Transform};
+use stride_scene::{Clip, Copier, Ground, Node, NodeId, Property, Scene, Track, Transform};
 
 use crate::spec::{Actor, Shot, Spec};
 use crate::world::terrain::Terrain;
-use assets::Assets;
 pub(crate) use cast::Cast;
 use cast::Member;
 pub(crate) use recording::Recording;
@@ -25,7 +23,7 @@ pub(crate) fn assemble(spec: &Spec, cast: &Cast, recordings: Vec<Recording>, ter
     let mut scene = skeletons(cast);
     let is_exported = spec.ground.as_ref().is_some_and(|ground| ground.export);
     if let Some(terrain) = terrain.filter(|_| is_exported) {
-        Assets::add(&mut scene, &terrain.scene).place(&mut scene, None, "");
+        Copier::with_assets(&terrain.scene, &mut scene).place(&mut scene, None, "");
     }
     let unexported = terrain.filter(|_| !is_exported).map(|terrain| &terrain.surface);
 
@@ -49,7 +47,7 @@ fn skeletons(cast: &Cast) -> Scene {
     let (mut scene, mut assets) = (Scene::default(), BTreeMap::new());
     for Member { actor, rig, .. } in &cast.members {
         let top = scene.add_node(Node::new(&actor.name.text, None, Transform::IDENTITY));
-        let assets = assets.entry(actor.rig).or_insert_with(|| Assets::add(&mut scene, &rig.scene));
+        let assets = assets.entry(actor.rig).or_insert_with(|| Copier::with_assets(&rig.scene, &mut scene));
         assets.place(&mut scene, Some(top), &actor.prefix);
     }
     scene
@@ -71,16 +69,21 @@ fn clip(shot: &Shot, entries: Vec<Entry>, unexported: Option<&Ground>) -> Clip {
     clip
 }
 
-/// Keys at rest, in each clip, whatever only other clips move. Engines leave what a clip does not key as the clip
-/// before it left it.
+/// Keys at rest, in each clip, whatever of its own actors only other clips move. Engines leave what a clip does not key
+/// as the clip before it left it. Other actors get no keys, which would grow with the square of the shots.
 fn hold_the_rest(scene: &mut Scene, ends: &[Arc<[f32]>]) {
     let targets = |clip: &Clip| clip.tracks.iter().map(|track| (track.node, track.property)).collect();
     let keyed: Vec<BTreeSet<(NodeId, Property)>> = scene.clips.iter().map(targets).collect();
-    let all: BTreeSet<(NodeId, Property)> = keyed.iter().flatten().copied().collect();
+    let top = |scene: &Scene, node: NodeId| scene.ancestors(node).last().unwrap_or(node);
+    let mut by_top: BTreeMap<NodeId, BTreeSet<(NodeId, Property)>> = BTreeMap::new();
+    for &target in keyed.iter().flatten() {
+        by_top.entry(top(scene, target.0)).or_default().insert(target);
+    }
     for (index, (keyed, ends)) in keyed.iter().zip(ends).enumerate() {
+        let tops: BTreeSet<NodeId> = keyed.iter().map(|&(node, _)| top(scene, node)).collect();
         let hold =
             |&(node, property): &_| track(node, property, ends, keys::rest_value(scene, node, property).repeat(2));
-        let held: Vec<Track> = all.difference(keyed).map(hold).collect();
+        let held: Vec<Track> = tops.iter().flat_map(|top| by_top[top].difference(keyed)).map(hold).collect();
         scene.clips[index].tracks.extend(held);
         scene.clips[index].tracks.sort_by_key(|track| (track.node, track.property));
     }

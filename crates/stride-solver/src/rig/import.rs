@@ -1,7 +1,7 @@
 //! Making a rig's own copy of an imported scene.
 
 use glam::{DQuat, DVec3, Quat};
-use stride_scene::{MeshId, NodeId, Pose, Property, Scene, SkinId, notes};
+use stride_scene::{Copier, NodeId, Pose, Property, Scene, notes};
 
 use crate::Problem;
 use crate::spec::{Name, Size};
@@ -18,50 +18,16 @@ pub(super) fn copy(source: &Scene) -> Scene {
         }
     }
 
-    let mut scene = Scene { stages: Vec::new(), shown_stage: 0, ..source.clone() };
-    if kept.contains(&false) {
-        keep_only(&mut scene, &kept);
+    let (properties, avatar) = (source.properties.clone(), source.avatar.clone());
+    let mut scene = Scene { clips: source.clips.clone(), properties, avatar, ..Scene::default() };
+    // Meshes that only the nodes left out use go with them.
+    let copier = if kept.contains(&false) { Copier::with_looks } else { Copier::with_assets };
+    let copies = copier(source, &mut scene).place_some(&mut scene, None, &kept);
+    for clip in &mut scene.clips {
+        clip.tracks.retain_mut(|track| copies[track.node.index()].map(|copy| track.node = copy).is_some());
     }
     scene.nodes.iter_mut().for_each(|node| drop(node.properties.remove(notes::KEY)));
     scene
-}
-
-/// The ancestors of a kept node must be kept too.
-fn keep_only(scene: &mut Scene, kept: &[bool]) {
-    let ids: Vec<Option<NodeId>> = renumber(kept, NodeId::new);
-    retain(&mut scene.nodes, kept);
-    let mut meshes = vec![false; scene.meshes.len()];
-    let mut skins = vec![false; scene.skins.len()];
-    for node in &scene.nodes {
-        node.mesh.inspect(|mesh| meshes[mesh.index()] = true);
-        node.skin.inspect(|skin| skins[skin.index()] = true);
-    }
-    retain(&mut scene.meshes, &meshes);
-    retain(&mut scene.skins, &skins);
-
-    let (meshes, skins) = (renumber(&meshes, MeshId::new), renumber(&skins, SkinId::new));
-    for node in &mut scene.nodes {
-        node.parent = node.parent.and_then(|parent| ids[parent.index()]);
-        node.mesh = node.mesh.and_then(|mesh| meshes[mesh.index()]);
-        node.skin = node.skin.and_then(|skin| skins[skin.index()]);
-    }
-    for skin in &mut scene.skins {
-        skin.joints = skin.joints.iter().filter_map(|joint| ids[joint.index()]).collect();
-    }
-    for clip in &mut scene.clips {
-        clip.tracks.retain_mut(|track| ids[track.node.index()].map(|id| track.node = id).is_some());
-    }
-}
-
-fn retain<T>(items: &mut Vec<T>, kept: &[bool]) {
-    let mut kept = kept.iter();
-    items.retain(|_| kept.next() == Some(&true));
-}
-
-/// The id that each item has once those that are not kept are gone.
-fn renumber<Id>(kept: &[bool], id: fn(usize) -> Id) -> Vec<Option<Id>> {
-    let mut next = 0..;
-    kept.iter().map(|&kept| if kept { next.next().map(id) } else { None }).collect()
 }
 
 /// Resizes the data, leaving no even scale on a node, and gives the factor.

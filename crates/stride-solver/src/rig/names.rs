@@ -1,6 +1,6 @@
 //! What a name means, given the prefixes that other programs put on bones and takes.
 
-use stride_scene::{Clip, NodeId, Scene};
+use stride_scene::{Clip, NodeId, Scene, clips_named};
 
 use crate::Problem;
 use crate::spec::Name;
@@ -11,14 +11,14 @@ pub(super) fn bone(scene: &Scene, name: &Name) -> Result<NodeId, Problem> {
     let mut nodes: Vec<NodeId> = scene.node_ids().filter(|&id| !scene[id].name.is_empty()).collect();
     nodes.sort_by_key(|&id| scene[id].mesh.is_some());
     let names: Vec<&str> = nodes.iter().map(|&id| scene[id].name.as_str()).collect();
-    find(&names, "bone", name, |known| without_namespace(known) == name.text).map(|index| nodes[index])
+    find(&names, "bone", name, |index| without_namespace(names[index]) == name.text).map(|index| nodes[index])
 }
 
-/// The index of the clip of this name or, failing that, of the only one that has it between bars, as `Armature|Walk`
-/// has. `what` is the word for a clip in the message.
+/// The index of the one clip that this name finds. `what` is the word for a clip in the message.
 pub(super) fn clip(clips: &[Clip], what: &str, name: &Name) -> Result<usize, Problem> {
     let names: Vec<&str> = clips.iter().map(|clip| clip.name.as_str()).collect();
-    find(&names, what, name, |known| known.split('|').any(|part| part == name.text))
+    let found = clips_named(clips, &name.text);
+    find(&names, what, name, |index| found.binary_search(&index).is_ok())
 }
 
 /// `Hips`, from `mixamorig:Hips` or `Armature|Hips`.
@@ -26,11 +26,11 @@ pub(super) fn without_namespace(name: &str) -> &str {
     name.rsplit([':', '|']).next().unwrap_or(name)
 }
 
-fn find(names: &[&str], what: &str, name: &Name, fits: impl Fn(&str) -> bool) -> Result<usize, Problem> {
+fn find(names: &[&str], what: &str, name: &Name, fits: impl Fn(usize) -> bool) -> Result<usize, Problem> {
     if let Some(exact) = names.iter().position(|&known| known == name.text) {
         return Ok(exact);
     }
-    match (0..names.len()).filter(|&index| fits(names[index])).collect::<Vec<_>>()[..] {
+    match (0..names.len()).filter(|&index| fits(index)).collect::<Vec<_>>()[..] {
         [only] => Ok(only),
         [] => {
             let known = names.iter().filter(|known| !known.is_empty()).map(ToString::to_string).collect();

@@ -3,6 +3,7 @@
 use std::f64::consts::{FRAC_PI_3, TAU};
 
 use glam::DVec2;
+use stride_scene::SplitMix;
 
 /// Three trains of waves that cross at about 60 degrees. Their crests meander, so the land never repeats.
 pub(super) struct Hills {
@@ -22,8 +23,8 @@ struct Train {
 impl Hills {
     /// It lies within half its height of y = 0.
     pub(super) fn new(height: f64, wavelength: f64, seed: i64) -> Self {
-        let mut state = seed.cast_unsigned();
-        let mut random = |low: f64, high: f64| low + (high - low) * split_mix(&mut state);
+        let mut source = SplitMix(seed.cast_unsigned());
+        let mut random = |low: f64, high: f64| low + (high - low) * source.share();
         let first = random(0.0, TAU);
         let trains = [0.0, 1.0, 2.0].map(|index| {
             let angle = first + FRAC_PI_3 * (index + random(-0.2, 0.2));
@@ -45,14 +46,6 @@ impl Hills {
         }
         (height, gradient)
     }
-}
-
-/// The next number from 0 to 1 of Steele, Lea and Flood's SplitMix64.
-fn split_mix(state: &mut u64) -> f64 {
-    *state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let bits = (*state ^ (*state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    ((bits ^ (bits >> 31)) >> 11) as f64 / (1_u64 << 53) as f64
 }
 
 #[cfg(test)]

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use stride_scene::{
-    ImageId, Influences, MaterialId, Mesh, MeshId, Node, NodeId, Pose, Primitive, Scene, TextureId, Transform,
-};
+use stride_scene::{Copier, Influences, Mesh, MeshId, Node, NodeId, Pose, Primitive, Scene, Transform};
 
 use crate::Problem;
 use crate::problem::OrReport;
@@ -21,21 +19,23 @@ pub(super) fn add(
     let chosen = chosen(source, names, problems)?;
     let pose = Pose::rest(source);
     let world = pose.world(source);
-    let mut copies = Copies::default();
+    let (mut copier, mut copies) = (Copier::new(source), BTreeMap::new());
     for id in source.node_ids().filter(|id| chosen[id.index()]) {
         let Some(mesh) = source[id].mesh else { continue };
         let rest = Transform::from_matrix(world[id.index()]);
         let deformed = source[id].skin.is_some()
             || pose.weights_of(source, id).iter().any(|&weight| weight != 0.0)
             || !rest.matrix().abs_diff_eq(world[id.index()], 1e-6);
+        let name = &source[mesh].name;
         let (rest, mesh) = if deformed {
             let placed = source.surface(id, &pose, &world).into_iter().map(|(primitive, points)| {
                 let positions = points.iter().map(|point| point.as_vec3().into()).collect();
                 Primitive { positions, normals: Vec::new(), tangents: Vec::new(), ..primitive.clone() }
             });
-            (Transform::IDENTITY, copies.add_mesh(scene, source, &source[mesh].name, placed.collect()))
+            (Transform::IDENTITY, add_rigid(scene, &mut copier, name, placed.collect()))
         } else {
-            (rest, copies.mesh(scene, source, mesh))
+            let copy = || add_rigid(scene, &mut copier, name, source[mesh].primitives.clone());
+            (rest, *copies.entry(mesh).or_insert_with(copy))
         };
         let properties = source[id].properties.clone();
         scene.add_node(Node { mesh: Some(mesh), properties, ..Node::new(&source[id].name, Some(root), rest) });
@@ -57,46 +57,13 @@ fn chosen(source: &Scene, names: &[Name], problems: &mut Vec<Problem>) -> Option
     Some(source.below(&tops.into_iter().collect::<Option<Vec<_>>>()?.concat()))
 }
 
-/// What has been copied, so that what was shared still is, and what the ground does not use stays behind.
-#[derive(Default)]
-struct Copies {
-    meshes: BTreeMap<MeshId, MeshId>,
-    materials: BTreeMap<MaterialId, MaterialId>,
-    textures: BTreeMap<TextureId, TextureId>,
-    images: BTreeMap<ImageId, ImageId>,
-}
-
-impl Copies {
-    fn mesh(&mut self, scene: &mut Scene, source: &Scene, id: MeshId) -> MeshId {
-        let known = self.meshes.get(&id).copied();
-        let copy =
-            known.unwrap_or_else(|| self.add_mesh(scene, source, &source[id].name, source[id].primitives.clone()));
-        self.meshes.insert(id, copy);
-        copy
+/// Adds a mesh with its looks, and without all that could change it.
+fn add_rigid(scene: &mut Scene, copier: &mut Copier, name: &str, mut primitives: Vec<Primitive>) -> MeshId {
+    for primitive in &mut primitives {
+        primitive.material = primitive.material.map(|material| copier.material(scene, material));
+        primitive.influences = Influences::default();
+        primitive.targets.clear();
+        primitive.variants.clear();
     }
-
-    fn add_mesh(&mut self, scene: &mut Scene, source: &Scene, name: &str, mut primitives: Vec<Primitive>) -> MeshId {
-        for primitive in &mut primitives {
-            primitive.material = primitive.material.map(|material| self.material(scene, source, material));
-            primitive.influences = Influences::default();
-            primitive.targets.clear();
-            primitive.variants.clear();
-        }
-        scene.add_mesh(Mesh { name: name.into(), primitives, ..Mesh::default() })
-    }
-
-    fn material(&mut self, scene: &mut Scene, source: &Scene, id: MaterialId) -> MaterialId {
-        *self.materials.entry(id).or_insert_with(|| {
-            let mut material = source[id].clone();
-            for used in material.textures_mut() {
-                used.texture = *self.textures.entry(used.texture).or_insert_with(|| {
-                    let mut texture = source[used.texture].clone();
-                    let image = texture.image;
-                    texture.image = *self.images.entry(image).or_insert_with(|| scene.add_image(source[image].clone()));
-                    scene.add_texture(texture)
-                });
-            }
-            scene.add_material(material)
-        })
-    }
+    scene.add_mesh(Mesh { name: name.into(), primitives, ..Mesh::default() })
 }
