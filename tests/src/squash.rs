@@ -188,10 +188,10 @@ fn an_imported_bone_stretches_toward_its_child_whatever_its_axes() {
 }
 
 #[test]
-fn only_a_ball_bounces() {
+fn only_a_ball_rolls() {
     let folder = Folder::new();
-    folder.write("a.stride", format!("{NECK}\nactor a {{ rig: r, bounce {{ height: 1m }} }}"));
-    folder.stride("bake a.stride").exits(2).says("only a ball rig can bounce");
+    folder.write("a.stride", format!("{NECK}\nactor a {{ rig: r, bounce {{ height: 1m, roll: true }} }}"));
+    folder.stride("bake a.stride").exits(2).says("only a ball rig can roll");
 }
 
 #[test]

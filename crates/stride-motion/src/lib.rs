@@ -15,4 +15,5 @@ pub mod posed;
 pub mod root;
 pub mod signal;
 pub mod space;
+pub mod spring;
 pub mod travel;

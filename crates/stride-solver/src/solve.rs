@@ -72,8 +72,7 @@ fn bake(spec: &Spec, settings: &Settings, problems: &mut Vec<Problem>) -> Option
 
 fn build(spec: &Spec, index: usize, settings: &Settings, problems: &mut Vec<Problem>) -> Built {
     let actors = spec.shots.iter().flat_map(|shot| &shot.actors).filter(|actor| actor.rig == index);
-    let stretches: Vec<_> = actors.flat_map(|actor| &actor.stretches).collect();
-    let rig = Rig::build(&spec.rigs[index], &stretches, settings, problems);
+    let rig = Rig::build(&spec.rigs[index], &actors.collect::<Vec<_>>(), settings, problems);
     Built { rig, repertoires: Repertoires::default(), is_sound: !problems.iter().any(Problem::is_error) }
 }
 

@@ -40,6 +40,7 @@ impl Lowering<'_> {
             plays: block.all("play").filter_map(play).collect(),
             animate: block.all("animate").filter_map(|block| animate(block, twins)).collect(),
             stretches: block.all("stretch").filter_map(|block| stretch(block, twins)).collect(),
+            springs: self.springs(block, twins),
             expect_slide: expected("slide"),
             expect_sink: expected("sink"),
         })
@@ -85,7 +86,7 @@ impl Lowering<'_> {
             squash: block.get("squash")?,
             stretch: block.get("stretch")?,
             contact: block.get("contact")?,
-            roll: block.get("roll")?,
+            roll: block.get("roll"),
         })
     }
 }

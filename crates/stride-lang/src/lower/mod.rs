@@ -3,6 +3,7 @@
 //! What is wrong is left out, so that the solver can still look for errors in the rest.
 
 mod actor;
+mod body;
 mod mirror;
 mod rig;
 mod world;

@@ -1,5 +1,6 @@
 //! Actors and their motion.
 
+use super::body::SPRING;
 use super::rig::SQUASH_BY;
 use super::{BlockKind, Bounds, Measure, Naming, Rule, Type, block, optional, preset, required};
 
@@ -31,7 +32,7 @@ pub(super) static ACTOR: BlockKind = BlockKind {
         ),
         preset("in_place", Type::Flag, "false", "Keeps the motion, but holds the top node at the origin, facing +Z."),
     ],
-    blocks: &[&CYCLE, &IDLE, &STEP, &BOUNCE, &WHEEL, &PLAY, &ANIMATE, &STRETCH, &EXPECT],
+    blocks: &[&CYCLE, &IDLE, &STEP, &BOUNCE, &WHEEL, &PLAY, &ANIMATE, &STRETCH, &SPRING, &EXPECT],
     rules: &[
         Rule::Apart(&["follow"], &["at"]),
         Rule::Apart(&["distance"], &["speed", "ease"]),
@@ -116,15 +117,15 @@ static BOUNCE: BlockKind = BlockKind {
             "squash",
             Type::Number(Measure::SHARE, Bounds::From(0.01, 1.0)),
             "60%",
-            "Its thickness at the hardest impact.",
+            "Its height at the hardest impact.",
         ),
         preset("stretch", Type::LENGTHENING, "130%", "Its length at its fastest."),
         preset("contact", Type::DELAY, "2f", "How long an impact lasts."),
-        preset("roll", Type::Flag, "true", "Whether it spins as it travels."),
+        optional("roll", Type::Flag, "Whether a ball spins as it travels, as by default it does."),
     ],
     ..block(
         "bounce",
-        "Falls from rest and rebounds until it rolls or lies still. Its volume is constant, and each impact is on a whole frame.",
+        "A ball or a whole character falls from rest and rebounds until it rolls or lies still. Its volume is constant, and each impact is on a whole frame.",
     )
 };
 

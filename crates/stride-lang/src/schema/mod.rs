@@ -1,6 +1,7 @@
 //! The one table of blocks and properties. The checker, its suggestions, the formatter and the reference read it.
 
 mod actor;
+mod body;
 mod rig;
 mod types;
 mod world;

@@ -8,6 +8,7 @@ mod staging;
 mod wheels;
 
 use glam::DVec3;
+use stride_motion::space::Placement;
 use stride_scene::notes::WheelNote;
 use stride_scene::{NodeId, Pose};
 
@@ -32,6 +33,10 @@ pub(crate) struct Timeline {
     pub(crate) spins: Vec<Spin>,
     /// For each pose of a ball that bounces, in the rig's axes.
     pub(crate) squashes: Vec<Squash>,
+    /// For each pose or for none, a move of the whole rig that comes after the layers, which would else undo it.
+    pub(crate) carriage: Vec<Placement>,
+    /// For each pose or for none, the factor on the whole rig's height, about its feet and at constant volume.
+    pub(crate) statures: Vec<f64>,
     pub(crate) wheels: Vec<(NodeId, WheelNote)>,
     /// The plan of contacts, until it has been planted.
     pub(crate) walk: Option<Walk>,

@@ -42,6 +42,11 @@ impl<'a> Road<'a> {
         self.face(time, plan).1
     }
 
+    /// The height of the face under a point.
+    pub(super) fn height(&self, time: f64, plan: DVec2) -> f64 {
+        self.face(time, plan).0
+    }
+
     /// Lowers an ellipsoid, which `shape` makes from the unit sphere.
     pub(super) fn seat(&self, time: f64, plan: DVec2, shape: DMat3) -> Seat {
         let (height, normal, ceiling) = self.face(time, plan);

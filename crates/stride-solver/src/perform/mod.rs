@@ -1,12 +1,15 @@
 //! Making one actor's motion in one shot, phase by phase.
 
+mod figure;
 mod plant;
+mod springs;
 
 use stride_motion::plant::Planted;
 use stride_motion::travel::Travel;
 use stride_scene::notes::ActorNote;
 use stride_scene::{Ground, NodeId};
 
+use self::springs::Springs;
 use crate::base::legs::{Repertoires, Walker};
 use crate::base::{Base, Staging, Timeline};
 use crate::layers::Layers;
@@ -32,6 +35,7 @@ pub(crate) struct Performer<'a> {
     course: Course<'a>,
     base: Base<'a>,
     layers: Layers<'a>,
+    springs: Springs<'a>,
 }
 
 /// What an actor did in one shot. Nodes are its rig's.
@@ -48,7 +52,11 @@ impl<'a> Performer<'a> {
         let staging = Staging { rig: self.rig, shot: self.shot, actor: self.actor, travel: &travel, ground };
         let mut timeline = self.base.timeline(&staging, problems);
         self.layers.apply(&staging, &mut timeline);
+        let repertoire = timeline.walk.as_ref().map(|walk| walk.repertoire.clone());
         let plants = plant::feet(&staging, &self.layers, &mut timeline, problems);
+        let planted = repertoire.as_ref().and_then(|it| it.creature.as_ref()).filter(|_| !plants.is_empty());
+        figure::apply(self.rig, planted, &mut timeline);
+        self.springs.apply(&staging, &plants, &mut timeline.poses, problems);
         Performance { travel, timeline, plants }
     }
 
@@ -63,9 +71,10 @@ impl<'a> Performer<'a> {
         let base = Base::new(rig, repertoires, actor, problems);
         let course = Course::new(actor, path, base.walker.as_ref().and_then(Walker::own_speed), problems);
         let layers = Layers::new(rig, actor, problems);
+        let springs = Springs::new(rig, actor, problems);
         let root = actor.root.as_ref().and_then(|root| rig.bone(root).or_report(problems));
         problems.extend(standing_cycle(actor));
-        Self { actor, rig, root, shot, course, base, layers }
+        Self { actor, rig, root, shot, course, base, layers, springs }
     }
 
     /// How long the shot must last for its sake; none if nothing about it ends.
@@ -107,7 +116,7 @@ impl<'a> Performer<'a> {
             slide: self.actor.expect_slide,
             sink: self.actor.expect_sink,
             legs: self.base.walker.as_ref().map(|walker| walker.leg_notes(self.rig)).unwrap_or_default(),
-            keeps_volume: self.rig.ball.is_some() && !scales_by_hand,
+            keeps_volume: (self.rig.ball.is_some() || self.actor.squashes()) && !scales_by_hand,
         }
     }
 

@@ -6,17 +6,18 @@ use stride_scene::{Pose, Scene};
 
 use super::ball::Ball;
 use super::clips::{self, Fit};
+use super::figure::Figure;
 use super::{Rig, declare, import, stretch};
 use crate::problem::OrReport;
 use crate::spec::{self, Size};
 use crate::{Problem, Settings};
 
 impl Rig {
-    /// `stretches` are those of all its actors. A rig that has errors is still made as far as it can be, so that the
+    /// `actors` are all that use it. A rig that has errors is still made as far as it can be, so that the
     /// names in its actors can be checked.
     pub(crate) fn build(
         spec: &spec::Rig,
-        stretches: &[&spec::Stretch],
+        actors: &[&spec::Actor],
         settings: &Settings,
         problems: &mut Vec<Problem>,
     ) -> Self {
@@ -36,8 +37,12 @@ impl Rig {
 
         let legs: Vec<_> = spec.legs.iter().filter_map(|leg| declare::leg_over(&rig, leg, problems)).collect();
         rig.legs.extend(legs);
-        stretch::prepare(&mut rig, spec, stretches, problems);
-        rig.handles = Handles::of(&rig.scene);
+        if spec.ball.is_none() && !rig.scene.nodes.is_empty() && actors.iter().any(|actor| actor.squashes()) {
+            rig.figure = Some(Figure::add(&mut rig));
+        }
+        let stretches: Vec<_> = actors.iter().flat_map(|actor| &actor.stretches).collect();
+        stretch::prepare(&mut rig, spec, &stretches, problems);
+        rig.handles = rig.figure.map_or_else(|| Handles::of(&rig.scene), |figure| figure.handles(&rig));
         rig.bounds = rig.scene.bounds(&Pose::rest(&rig.scene));
         if !problems.iter().any(Problem::is_error) {
             problems.extend(rig.fault(spec));

@@ -4,6 +4,7 @@ pub(crate) mod ball;
 mod build;
 mod clips;
 mod declare;
+pub(crate) mod figure;
 mod import;
 mod keyed;
 mod names;
@@ -16,6 +17,7 @@ use stride_motion::space::Handles;
 use stride_scene::{Bounds, NodeId, Pose, Scene};
 
 use self::ball::Ball;
+use self::figure::Figure;
 use self::stretch::Carriers;
 use crate::Problem;
 use crate::spec::{Name, SquashBy};
@@ -34,6 +36,8 @@ pub(crate) struct Rig {
     /// Round its meshes at rest.
     pub(crate) bounds: Option<Bounds>,
     pub(crate) ball: Option<Ball>,
+    /// If it is no ball, and any of its actors squashes.
+    pub(crate) figure: Option<Figure>,
     pub(crate) carriers: Carriers,
     pub(crate) handles: Handles,
 }
@@ -60,6 +64,11 @@ impl Rig {
     /// The farthest that it reaches from its origin at rest, in plan.
     pub(crate) fn radius(&self) -> f64 {
         self.bounds.map_or(0.0, |bounds| bounds.min.abs().max(bounds.max.abs()).with_y(0.0).length())
+    }
+
+    /// The point below or above its origin that is level with its lowest vertex at rest.
+    pub(crate) fn underside(&self) -> DVec3 {
+        DVec3::Y * self.bounds.map_or(0.0, |bounds| bounds.min.y)
     }
 
     /// Turns a whole pose about +Y, and then moves it.

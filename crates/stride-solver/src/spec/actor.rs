@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Origin;
-use super::{Curve, Name, SquashBy};
+use super::{Curve, Name, Spring, SquashBy};
 
 /// One animated copy of a rig. It has cycles, a step or a bounce, or none of them.
 #[derive(Clone, Debug)]
@@ -46,10 +46,19 @@ pub struct Actor {
     pub animate: Vec<Animate>,
     /// Bones and chains that change length.
     pub stretches: Vec<Stretch>,
+    /// Bones that follow through.
+    pub springs: Vec<Spring>,
     /// The slide that a check allows.
     pub expect_slide: Option<f64>,
     /// The sinking that a check allows.
     pub expect_sink: Option<f64>,
+}
+
+impl Actor {
+    /// Whether its whole body may squash, for which its rig must be readied.
+    pub(crate) fn squashes(&self) -> bool {
+        self.bounce.is_some()
+    }
 }
 
 /// Where an actor goes.
@@ -182,8 +191,8 @@ pub struct Bounce {
     pub stretch: f64,
     /// How long an impact lasts.
     pub contact: f64,
-    /// Whether it spins as it travels.
-    pub roll: bool,
+    /// Whether it spins as it travels. By default a ball does, and a character does not.
+    pub roll: Option<bool>,
 }
 
 /// A bone that rolls its own track.

@@ -4,11 +4,13 @@
 //! needs a rig or geometry: the names of bones and clips, paths of no length, and the like.
 
 mod actor;
+mod body;
 mod rig;
 mod world;
 
 pub use crate::math::curve::{Curve, CurveKind};
 pub use actor::{Actor, Animate, Bounce, Cycle, Extent, Gait, Pace, Place, Play, Step, Stretch, StrideSource, Wheel};
+pub use body::Spring;
 pub use rig::{Ball, Bone, Chain, ClipSource, Import, LegOver, Moment, Part, Rig, RigClip, Shape, Size, SquashBy};
 pub use world::{Feature, Ground, HeightMap, Path, PathShape};
 

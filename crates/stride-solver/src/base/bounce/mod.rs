@@ -1,5 +1,6 @@
 //! Falling and rebounding. The actor decides where the ball is in plan, and this decides the rest.
 
+mod hop;
 mod plan;
 mod shape;
 
@@ -16,21 +17,25 @@ use crate::base::{Spin, Staging, Timeline};
 use crate::rig::ball::Squash;
 use crate::{Problem, spec};
 
-/// Moves the cog and turns the rotor. The poses come at rest.
+/// Moves a ball's cog and turns its rotor, or carries any other rig as a whole.
 pub(super) fn apply(staging: &Staging, bounce: &spec::Bounce, timeline: &mut Timeline, problems: &mut Vec<Problem>) {
     let Staging { rig, travel, .. } = *staging;
-    let Some(ball) = &rig.ball else {
-        let problem = Problem::error(bounce.origin, "only a ball rig can bounce");
-        problems.push(problem.hint("add `ball { radius: 0.25m }` to the rig; in an imported rig it skins that mesh"));
-        return;
-    };
+    if rig.ball.is_none() && bounce.roll == Some(true) {
+        let hint = "leave out `roll`, or add `ball {}` to the rig, which keeps its meshes and not its skeleton";
+        problems.push(Problem::error(bounce.origin, "only a ball rig can roll").hint(hint));
+    }
     if travel.looping && bounce.restitution < 1.0 && bounce.height > 0.0 {
         let problem = Problem::warning(bounce.origin, "bounce-does-not-loop", "a bounce that dies down cannot loop");
         problems.push(problem.hint("write `restitution: 100%`"));
     }
-    let (road, radius) = (Road::new(staging.ground, travel), ball.radius);
+    let radius = rig.ball.as_ref().map_or_else(|| hop::radius(rig), |ball| ball.radius);
+    let road = Road::new(staging.ground, travel);
     let flightpath = Flightpath { road, travel, bounce, radius, gravity: staging.shot.gravity };
-    let shapes = shape::shapes(&flightpath, &flightpath.plan());
+    let phases = flightpath.plan();
+    let shapes = shape::shapes(&flightpath, &phases);
+    // An idle clip's feet are not planted, since they leave the ground.
+    timeline.walk.iter_mut().for_each(|walk| walk.feet.clear());
+    let Some(ball) = &rig.ball else { return hop::carry(rig, &flightpath, &phases, &shapes, timeline) };
 
     let root = ParentSpace::of(ball.cog, &rig.scene, &Pose::rest(&rig.scene));
     let Timeline { poses, squashes, spins, .. } = timeline;
@@ -39,7 +44,7 @@ pub(super) fn apply(staging: &Staging, bounce: &spec::Bounce, timeline: &mut Tim
         pose[ball.cog].translation = root.point(from_world.transform_point3(shape.center));
         squashes.push(Squash { axis: from_world.transform_vector3(shape.squash.axis), ..shape.squash });
     }
-    if bounce.roll {
+    if bounce.roll != Some(false) {
         let turns: Vec<DVec3> = turns(travel, &shapes, radius).collect();
         let (rotations, turns) = add_up(&turns, travel.looping);
         poses.iter_mut().zip(rotations).for_each(|(pose, rotation)| pose[ball.rotor].rotation = rotation);

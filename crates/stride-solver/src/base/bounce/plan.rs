@@ -197,7 +197,7 @@ impl Flightpath<'_> {
 
     /// How fast the ground that the ball would hit rises under it. An edge counts as its tread unless it is only grazed.
     fn climb(&self, time: f64) -> f64 {
-        let (touching, face) = (self.seat(time).normal, self.road.normal(time, self.place(time)));
+        let (touching, face) = (self.seat(time).normal, self.normal(time));
         let climb = self.climb_along(time, face);
         if touching.y < GLANCING { climb.min(self.climb_along(time, touching)) } else { climb }
     }
@@ -209,6 +209,11 @@ impl Flightpath<'_> {
     /// Where the round ball would rest.
     pub(super) fn seat(&self, time: f64) -> Seat {
         self.road.seat(time, self.place(time), DMat3::IDENTITY * self.radius)
+    }
+
+    /// Of the face under it.
+    pub(super) fn normal(&self, time: f64) -> DVec3 {
+        self.road.normal(time, self.place(time))
     }
 
     pub(super) fn place(&self, time: f64) -> DVec2 {

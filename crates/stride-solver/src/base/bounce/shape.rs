@@ -19,6 +19,8 @@ const NEAR_APEX: f64 = 0.25;
 pub(super) struct Form {
     pub(super) center: DVec3,
     pub(super) squash: Squash,
+    /// The normal of the ground that it is on or, in the air, between those of where it left and where it lands.
+    pub(super) up: DVec3,
     /// Where its centre would be if it were round, and the normal there, if it is on the ground.
     pub(super) footing: Option<(DVec3, DVec3)>,
 }
@@ -44,7 +46,7 @@ pub(super) fn shapes(flightpath: &Flightpath, phases: &[Phase]) -> Vec<Form> {
         Motion::Roll => {
             let seat = flightpath.seat(time);
             let center = at(flightpath, time, seat.height);
-            Form { center, squash: Squash::NONE, footing: Some((center, seat.normal)) }
+            Form { center, squash: Squash::NONE, up: flightpath.normal(time), footing: Some((center, seat.normal)) }
         }
     };
     times.map(shape).collect()
@@ -63,7 +65,7 @@ struct Fall {
 impl Fall {
     fn new(flightpath: &Flightpath, flight: &Flight, end: f64, time: f64) -> Self {
         let end = end.min(flightpath.travel.duration());
-        let [from, to] = [flight.start, end].map(|time| flightpath.road.normal(time, flightpath.place(time)));
+        let [from, to] = [flight.start, end].map(|time| flightpath.normal(time));
         let up = from.lerp(to, smoothstep((time - flight.start) / (end - flight.start).max(1e-9))).normalize();
         let velocity = flightpath.velocity(time).extend(flight.velocity(time)).xzy();
         Self { time, velocity, up, speed: velocity.dot(up) }
@@ -78,7 +80,7 @@ fn flying(flightpath: &Flightpath, flight: &Flight, fall: &Fall, fastest: f64) -
     let center = at(flightpath, time, flight.height(time).max(flightpath.seat(time).height));
     // Next to an impact the stretched ball reaches the ground before its centre is due, and is held on it.
     let most_lift = 1.5 * (factor - 1.0).abs() * flightpath.radius;
-    fitted(flightpath, time, Squash { axis, factor }, most_lift, |_| center)
+    Form { up: fall.up, ..fitted(flightpath, time, Squash { axis, factor }, most_lift, |_| center) }
 }
 
 fn squashed(flightpath: &Flightpath, impact: &Impact, end: f64, time: f64, hardest: f64) -> Form {
@@ -91,7 +93,7 @@ fn squashed(flightpath: &Flightpath, impact: &Impact, end: f64, time: f64, harde
     let round = at(flightpath, held, height);
     let center = |factor: f64| round - normal * flightpath.radius * (1.0 - factor);
     let shape = fitted(flightpath, time, Squash { axis: normal, factor }, 0.1 * flightpath.radius, center);
-    Form { footing: Some((round, normal)), ..shape }
+    Form { up: flightpath.normal(held), footing: Some((round, normal)), ..shape }
 }
 
 /// Lifts the ball clear of the ground. Where that would take more than `most_lift`, as beside a riser, it changes
@@ -103,7 +105,7 @@ fn fitted(flightpath: &Flightpath, time: f64, wanted: Squash, most_lift: f64, ce
         let (squash, center) = (Squash { factor: factor.max(LEAST_FACTOR), ..wanted }, center(factor));
         let lift =
             (flightpath.road.seat(time, center.xz(), squash.matrix() * flightpath.radius).height - center.y).max(0.0);
-        (Form { center: center + DVec3::Y * lift, squash, footing: None }, lift)
+        (Form { center: center + DVec3::Y * lift, squash, up: DVec3::Y, footing: None }, lift)
     };
     (0..TRIES).map(attempt).find(|&(_, lift)| lift <= most_lift).unwrap_or_else(|| attempt(TRIES)).0
 }

@@ -11,7 +11,7 @@ const RADIUS: f64 = 0.1;
 
 /// From 1.25m, the first fall takes half a second.
 fn bounce(height: f64, restitution: f64, contact: f64) -> spec::Bounce {
-    spec::Bounce { origin: Origin(0), height, restitution, squash: 0.6, stretch: 1.3, contact, roll: true }
+    spec::Bounce { origin: Origin(0), height, restitution, squash: 0.6, stretch: 1.3, contact, roll: None }
 }
 
 fn flightpath<'a>(ground: &'a Ground, travel: &'a Travel, bounce: &'a spec::Bounce) -> Flightpath<'a> {
