@@ -7,7 +7,7 @@ use std::process::Command;
 use crate::harness::{Run, repository};
 
 /// Each crate, less its `stride-`, with all that it may depend on, directly or not.
-const MAY_KNOW: [(&str, &str); 14] = [
+const MAY_KNOW: [(&str, &str); 15] = [
     // The example plugin shows that the protocol is enough.
     ("format-obj", ""),
     ("scene", ""),
@@ -22,7 +22,8 @@ const MAY_KNOW: [(&str, &str); 14] = [
     ("lang", "scene host anatomy motion solver"),
     ("engine", "scene host anatomy motion solver gltf fbx bvh lang review"),
     ("kit", "scene host anatomy motion solver gltf fbx bvh lang review engine"),
-    ("cli", "scene host anatomy motion solver gltf fbx bvh lang engine review"),
+    ("lsp", "scene host anatomy motion solver gltf fbx bvh lang engine review"),
+    ("cli", "scene host anatomy motion solver gltf fbx bvh lang engine review lsp"),
 ];
 
 /// The direct dependencies of each published crate on the others, less those of its tests.
@@ -77,8 +78,8 @@ fn only_the_host_the_engine_and_the_command_reach_the_machine() {
 
 #[test]
 fn no_import_of_the_solver_goes_back_up_its_phases() {
-    const PHASES: [&str; 11] =
-        ["math", "spec", "problem", "world", "rig", "travel", "base", "layers", "perform", "output", "solve"];
+    const PHASES: [&str; 12] =
+        ["math", "spec", "problem", "world", "rig", "travel", "base", "layers", "perform", "output", "solve", "measure"];
     let source = repository("crates/stride-solver/src");
     for path in rust_files(&source).iter().filter(|path| !path.ends_with("lib.rs")) {
         let top = path.strip_prefix(&source).unwrap().iter().next().unwrap().to_string_lossy().replace(".rs", "");

@@ -10,6 +10,7 @@ mod diagnostic;
 mod files;
 mod format;
 mod job;
+mod lasting;
 mod limits;
 pub mod picture;
 mod plugin;

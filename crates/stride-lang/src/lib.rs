@@ -4,11 +4,13 @@
 //!
 //! Text goes through `syntax` to a tree. `expand` runs the tree, with `eval` for its expressions and `check` to hold
 //! each block to the tables of `schema`. `lower` turns the checked blocks into the solver's description, and `bake`
-//! solves it. Every stage goes on after an error, and adds it to the one `report`.
+//! solves it. Every stage goes on after an error, and adds it to the one `report`. `editing` asks the same stages
+//! what an editor wants to know.
 
 mod bake;
 mod budget;
 mod check;
+pub mod editing;
 mod eval;
 mod expand;
 mod files;

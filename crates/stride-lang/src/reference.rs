@@ -44,7 +44,7 @@ fn property(property: &Property) -> String {
     format!("| `{}` | {} | {default} | {} |\n", property.key, value(property.value), property.help)
 }
 
-fn value(wanted: Type) -> String {
+pub(crate) fn value(wanted: Type) -> String {
     match wanted {
         Type::Number(measure, bounds) => format!("{} {}", wanted.noun(), bounds.describe(measure)).trim_end().into(),
         Type::Whole(bounds) => format!("{} {}", wanted.noun(), bounds.describe(Measure::NUMBER)).trim_end().into(),
@@ -54,7 +54,7 @@ fn value(wanted: Type) -> String {
     }
 }
 
-fn rule(rule: &Rule) -> String {
+pub(crate) fn rule(rule: &Rule) -> String {
     match rule {
         Rule::Apart(these, those) => format!("{} cannot go with {}.", code(these, "and"), code(those, "or")),
         Rule::Needs(this, that) => format!("`{this}` needs `{that}`."),

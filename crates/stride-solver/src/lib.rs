@@ -26,6 +26,9 @@ mod output;
 
 mod solve;
 
+mod measure;
+
+pub use measure::{BuiltRig, path_length};
 pub use problem::{Limit, Problem, ProblemKind, Settings};
 pub use solve::{Solution, solve};
 pub use spec::Origin;

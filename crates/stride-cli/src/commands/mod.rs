@@ -8,6 +8,7 @@ mod diff;
 mod fmt;
 mod formats;
 mod inspect;
+mod lsp;
 mod new;
 mod preview;
 mod review;
@@ -31,6 +32,7 @@ pub(crate) enum Command {
     Diff(WithSettings<diff::Args>),
     Review(WithSettings<review::Args>),
     Fmt(fmt::Args),
+    Lsp(lsp::Args),
     New(new::Args),
     Formats(formats::Args),
     Completions(completions::Args),
@@ -48,6 +50,7 @@ impl Command {
             Self::Diff(command) => command.run(diff::run, console),
             Self::Review(command) => command.run(review::run, console),
             Self::Fmt(args) => fmt::run(args, &args.limits.context(console)),
+            Self::Lsp(args) => lsp::run(&args.limits.context(console)),
             Self::New(args) => new::run(args, &LimitFlags::default().context(console)),
             Self::Formats(args) => Ok(formats::run(args, &LimitFlags::default().context(console))),
             Self::Completions(args) => Ok(completions::run(args, console)),

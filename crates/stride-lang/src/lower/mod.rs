@@ -11,7 +11,7 @@ mod world;
 use std::collections::{BTreeMap, BTreeSet};
 
 use stride_host::ReadContext;
-use stride_solver::spec::{Name, Shot, Spec};
+use stride_solver::spec::{Name, Rig, Shot, Spec};
 
 use crate::check::Block;
 use crate::expand::Document;
@@ -22,7 +22,7 @@ use mirror::Twins;
 pub(crate) fn lower(document: &Document, context: &ReadContext, report: &Report) -> Spec {
     let top = &document.top;
     debug_assert!(top.is_sound || report.has_errors(), "something was left out with no error");
-    let mut lowering = Lowering { context, report, top, paths: Names::new(), rigs: Names::new() };
+    let mut lowering = Lowering::new(top, context, report);
     let mut spec = Spec { ground: top.one("ground").and_then(|ground| lowering.ground(ground)), ..Spec::default() };
     // A library may hold many rigs, each with files to load; those that no actor names are not worth the time.
     let cast = document.scenes.iter().flat_map(|(scene, top)| top.all("actor").chain(scene.all("actor")));
@@ -40,6 +40,11 @@ pub(crate) fn lower(document: &Document, context: &ReadContext, report: &Report)
     }
     spec.shots = lowering.shots(document);
     spec
+}
+
+/// The description of all that is sound in one rig, even if a bake would leave the whole rig out.
+pub(crate) fn lower_rig(rig: &Block, top: &Block, context: &ReadContext, report: &Report) -> Option<Rig> {
+    Lowering::new(top, context, report).sound_part_of_rig(rig, &Twins::of(rig)).map(|(rig, _)| rig)
 }
 
 /// What each declared name stands for; nothing, if its block was wrong.
@@ -60,7 +65,11 @@ struct Lowering<'a> {
     top: &'a Block,
 }
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
+    fn new(top: &'a Block, context: &'a ReadContext<'a>, report: &'a Report) -> Self {
+        Self { context, report, top, paths: Names::new(), rigs: Names::new() }
+    }
+
     fn shots(&self, document: &Document) -> Vec<Shot> {
         let stem = self.context.path().file_stem().unwrap_or_default().to_string_lossy();
         let mut firsts = BTreeMap::new();
