@@ -27,7 +27,7 @@ fn what_is_left_out_has_its_default() {
     let bounce = actor("bounce { height: 1m }").bounce.unwrap();
     assert_eq!(
         (bounce.restitution, bounce.squash, bounce.stretch, bounce.contact, bounce.roll),
-        (0.7, 0.6, 1.3, 2.0 / 30.0, true)
+        (0.7, 0.6, 1.3, 2.0 / 30.0, None)
     );
     let actor = actor("cycle { stride_bone: b }, wheel b {}, play { clip: c }");
     assert!(matches!(actor.cycles[0].stride, StrideSource::Bone(_, DVec3::Y)) && actor.cycles[0].plant);
