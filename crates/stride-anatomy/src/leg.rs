@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 use stride_scene::{NodeId, Pose, Scene};
 
-use crate::{Flesh, Skeleton};
+use crate::{Flesh, Segment, Side, Skeleton};
 
 /// A chain of bones from a hip to the ground.
 #[derive(Clone, Debug)]
@@ -22,6 +22,14 @@ pub struct Leg {
     pub length: f64,
     /// The points that can touch the ground; never empty.
     pub sole: Flesh,
+    /// The side that it is on.
+    pub side: Side,
+    /// Its place among the legs of that side, counted from the back.
+    pub row: usize,
+    /// The bones that lead out from the trunk to its hip.
+    pub collar: Vec<NodeId>,
+    /// Its bones, with those that only twist told apart: a thigh and a shin, and for many animals more.
+    pub segments: Vec<Segment>,
 }
 
 /// How a leg's last bone meets its foot.
@@ -68,7 +76,7 @@ impl Leg {
             Some(foot) if skeleton.scene[foot].parent == Some(last) => (Ankle::Joint, skeleton.at(foot)),
             Some(foot) => (Ankle::Detached(in_last(skeleton.at(foot))), skeleton.at(foot)),
             None => {
-                let end = far_end(skeleton, last)?;
+                let end = skeleton.far_end(last)?;
                 (Ankle::Bare(in_last(end)), end)
             }
         };
@@ -108,7 +116,20 @@ impl Leg {
         } else if !skeleton.has_mesh && !pointed {
             add_heel(&mut sole, foot, worlds);
         }
-        Some(Self { bones, foot, toe, ankle, pointed, length, sole })
+        let segments = bones.iter().map(|&joint| Segment { joint, twists: Vec::new() }).collect();
+        Some(Self {
+            bones,
+            foot,
+            toe,
+            ankle,
+            pointed,
+            length,
+            sole,
+            side: Side::Middle,
+            row: 0,
+            collar: Vec::new(),
+            segments,
+        })
     }
 
     /// Its first joint.
@@ -140,15 +161,6 @@ impl Leg {
             Ankle::Joint | Ankle::Bare(_) => self.foot_at(world),
         }
     }
-}
-
-/// The middle of the flesh that is farthest from a bone's joint.
-fn far_end(skeleton: &Skeleton, bone: NodeId) -> Option<DVec3> {
-    let points: Vec<DVec3> = skeleton.flesh_of(bone)?.points(&skeleton.rest).collect();
-    let farthest = points.iter().map(|point| point.distance(skeleton.at(bone))).reduce(f64::max)?;
-    let far: Vec<DVec3> =
-        points.into_iter().filter(|point| point.distance(skeleton.at(bone)) >= 0.9 * farthest).collect();
-    Some(far.iter().sum::<DVec3>() / far.len() as f64)
 }
 
 /// A skeleton has no heel, so put one under the ankle in the pose where the foot stands flattest.

@@ -1,17 +1,26 @@
-//! What a scene shows of a creature: its legs and soles, and a clip's period, contacts and stride.
+//! What a scene shows of a creature: the parts of its body, when they touch the ground, and a clip's period and stride.
 //!
 //! This crate is internal to stride and may change in any release: depend on `stride-kit`.
-//! It looks at shape and motion only, never at names.
+//! It goes by shape, skin and motion. Names only break ties.
 
+mod body;
+mod contacts;
 mod cycle;
 mod find;
 mod flesh;
+mod floor_legs;
 mod footing;
+mod given;
 mod leg;
+mod parts;
 mod skeleton;
 
+pub use body::Body;
+pub use contacts::Contacts;
 pub use cycle::{Cycle, CycleHints};
 pub use flesh::Flesh;
 pub use footing::{Contact, Footing};
+pub use given::{Given, GivenArm, GivenLeg};
 pub use leg::{Ankle, Leg};
+pub use parts::{Appendage, Arm, Finger, Segment, Side};
 pub use skeleton::Skeleton;

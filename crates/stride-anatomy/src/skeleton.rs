@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DAffine3, DVec3};
-use stride_scene::{NodeId, Pose, Scene};
+use stride_scene::{Bounds, NodeId, Pose, Scene};
 
 use crate::flesh::{Flesh, Part};
 
 /// The part of a scene that is one creature.
 pub struct Skeleton<'a> {
     pub(crate) scene: &'a Scene,
+    top: Option<NodeId>,
     /// Parents first.
     pub(crate) nodes: Vec<NodeId>,
     /// Among `nodes`, by node index.
@@ -24,6 +25,15 @@ pub struct Skeleton<'a> {
 impl<'a> Skeleton<'a> {
     /// All that is below `top` or, with none, the whole scene less its ground.
     pub fn new(scene: &'a Scene, top: Option<NodeId>) -> Self {
+        Self::posed(scene, top, &Pose::rest(scene))
+    }
+
+    /// The same skeleton, as if it rested in another pose.
+    pub fn in_pose(&self, pose: &Pose) -> Self {
+        Self::posed(self.scene, self.top, pose)
+    }
+
+    fn posed(scene: &'a Scene, top: Option<NodeId>, pose: &Pose) -> Self {
         let within = match top {
             Some(top) => scene.below(&[top]),
             None => {
@@ -32,7 +42,7 @@ impl<'a> Skeleton<'a> {
             }
         };
         let mut nodes: Vec<NodeId> = scene.node_ids().filter(|id| within[id.index()]).collect();
-        let rest = Pose::rest(scene).world(scene);
+        let rest = pose.world(scene);
 
         // Beside a skinned mesh, a rigid one that no joint carries is scenery.
         let skinned: Vec<NodeId> =
@@ -62,7 +72,7 @@ impl<'a> Skeleton<'a> {
         }
         let mut children = scene.children();
         children.iter_mut().for_each(|children| children.retain(|child| nodes.binary_search(child).is_ok()));
-        Self { scene, nodes, children, rest, flesh, has_mesh }
+        Self { scene, top, nodes, children, rest, flesh, has_mesh }
     }
 
     /// Its nodes, parents first, less the rigid meshes that only hang from a joint.
@@ -89,6 +99,20 @@ impl<'a> Skeleton<'a> {
             self.flesh().filter(|&(joint, _)| !has_limbs || is_limb(joint)).map(|(_, flesh)| flesh).collect();
         let heights = worlds.iter().flat_map(|world| counted.iter().flat_map(|flesh| flesh.points(world)));
         heights.fold((f64::MAX, f64::MIN), |(low, high), point| (low.min(point.y), high.max(point.y)))
+    }
+
+    /// The box round a joint's flesh at rest.
+    pub(crate) fn bounds_of(&self, joint: NodeId) -> Option<Bounds> {
+        Bounds::of(self.flesh_of(joint)?.points(&self.rest))
+    }
+
+    /// The middle of the flesh that is farthest from a joint, at rest.
+    pub(crate) fn far_end(&self, joint: NodeId) -> Option<DVec3> {
+        let points: Vec<DVec3> = self.flesh_of(joint)?.points(&self.rest).collect();
+        let farthest = points.iter().map(|point| point.distance(self.at(joint))).reduce(f64::max)?;
+        let far: Vec<DVec3> =
+            points.into_iter().filter(|point| point.distance(self.at(joint)) >= 0.9 * farthest).collect();
+        Some(far.iter().sum::<DVec3>() / far.len() as f64)
     }
 
     pub(crate) fn children(&self, parent: NodeId) -> impl Iterator<Item = NodeId> {
