@@ -91,6 +91,18 @@ fn the_example_reads_and_writes_with_options_and_side_files() {
 }
 
 #[test]
+fn the_example_reads_names_as_they_were_typed() {
+    let shelf = Shelf::with_obj();
+    let typed = OBJ.replace("Quad", "Tür");
+    let wide: Vec<u8> = format!("\u{feff}{typed}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (bytes, is_guess) in [(wide, false), (typed.chars().map(|letter| letter as u8).collect(), true)] {
+        shelf.0.write("in/quad.obj", bytes);
+        assert_eq!(shelf.stride("convert in/quad.obj -o quad.glb").exits(0).stderr.contains("windows-1252"), is_guess);
+        assert_eq!(shelf.scene("quad.glb").nodes[0].name, "Tür");
+    }
+}
+
+#[test]
 fn a_plugin_has_its_options_checked_and_its_messages_shown() {
     let shelf = Shelf::with_obj();
     shelf.stride("convert in/quad.obj -o a.glb -O obj.unit=cm").exits(2).says("did you mean 'obj.units'?");
@@ -139,6 +151,7 @@ fn a_plugin_that_misbehaves_gives_a_clear_error_and_leaves_no_file() {
     let cases = [
         ("echo out of luck >&2; exit 3".to_owned(), "stride-format-toy failed (exit status: 3): out of luck"),
         (format!("{}; kill -9 $$", side_file("left.txt")), "failed (signal: 9"),
+        ("exec yes >&2".into(), "flooded its standard error with more than 16 MiB"),
         ("exit 0".into(), "ended before it gave its whole result"),
         (format!("{}; printf abc", result(9)), "ended before it gave its whole result"),
         (format!("{}; printf abc; exit 1", result(3)), "failed (exit status: 1)"),

@@ -14,6 +14,7 @@ mod guard;
 mod limits;
 mod outcome;
 pub mod review;
+pub mod shell;
 pub mod snapshot;
 pub mod sources;
 pub mod verify;

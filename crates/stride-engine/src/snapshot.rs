@@ -7,7 +7,7 @@ use stride_host::{Diagnostic, Result, text};
 use stride_review::snapshot::{Mismatch, ParseError, Snapshot};
 use stride_scene::Scene;
 
-use crate::Engine;
+use crate::{Engine, shell};
 
 /// What is to be done with a snapshot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,5 +77,5 @@ pub fn place(file: &Path) -> PathBuf {
 
 /// What to do about a snapshot that is missing or out of date.
 pub fn remedy(file: &Path) -> String {
-    format!("run `stride snapshot {}`", file.display())
+    format!("run `stride snapshot {}`", shell::word(file))
 }

@@ -1,5 +1,6 @@
 //! All that a format may ask of the host.
 
+use std::borrow::Cow;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -7,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use stride_scene::{Image, Scene};
 
 use crate::files::{find_in_any_case, folder_of};
-use crate::{Diagnostic, FormatInfo, Job, Limit, Limits, Output, Result, picture, registry};
+use crate::{Diagnostic, FormatInfo, Job, Limit, Limits, Output, Result, picture, registry, text};
 
 /// What readers and writers share.
 pub struct Context<'a> {
@@ -55,6 +56,8 @@ impl Context<'_> {
 pub struct ReadContext<'a> {
     shared: Context<'a>,
     outer: &'a [PathBuf],
+    /// Each file whose text was decoded by a guess, with the encoding.
+    guesses: Mutex<Vec<(PathBuf, &'static str)>>,
 }
 
 impl<'a> Deref for ReadContext<'a> {
@@ -67,7 +70,25 @@ impl<'a> Deref for ReadContext<'a> {
 
 impl<'a> ReadContext<'a> {
     pub(crate) fn new(job: &'a Job<'a>, path: &'a Path, format: &'a FormatInfo, outer: &'a [PathBuf]) -> Self {
-        Self { shared: Context { job, path, format }, outer }
+        Self { shared: Context { job, path, format }, outer, guesses: Mutex::default() }
+    }
+
+    /// This file's bytes as text. If the encoding is a guess, and a name in the scene depends on it, that is a warning.
+    pub fn text<'b>(&self, bytes: &'b [u8]) -> Cow<'b, str> {
+        self.text_of(self.path, bytes)
+    }
+
+    /// The same for a file that this one names.
+    pub fn text_of<'b>(&self, path: &Path, bytes: &'b [u8]) -> Cow<'b, str> {
+        let (text, guess) = text::decode_with_guess(bytes);
+        self.guesses.lock().unwrap_or_else(PoisonError::into_inner).extend(guess.map(|guess| (path.into(), guess)));
+        text
+    }
+
+    pub(crate) fn warn_of_guesses(&self, scene: &Scene) {
+        for (path, encoding) in self.guesses.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+            text::doubt(scene, encoding).into_iter().for_each(|warning| self.warn(warning.in_file(path)));
+        }
     }
 
     /// The user's values for this file's variables.
@@ -111,16 +132,17 @@ impl<'a> ReadContext<'a> {
     /// Any file that the user's own source names, such as one that it `use`s. Its bytes must not be copied
     /// to the output undecoded.
     pub fn named_file(&self, path: &Path) -> Result<Vec<u8>> {
-        self.job.read(path)
+        self.job.read(&self.in_any_case(path))
     }
 
     /// The one true name of a file, for telling whether two paths are the same.
     pub fn resolve(&self, path: &Path) -> PathBuf {
-        self.job.host.files.resolve(path).unwrap_or_else(|_| path.to_owned())
+        self.job.host.files.resolve(&self.in_any_case(path)).unwrap_or_else(|_| path.to_owned())
     }
 
     /// The scene in another file of any format, decoded once for each job. In a survey it is empty.
     pub fn load(&self, path: &Path) -> Result<Arc<Scene>> {
+        let path = &self.in_any_case(path);
         if self.job.surveys {
             self.job.record().inputs.insert(path.to_owned());
             return Ok(Arc::default());
@@ -146,6 +168,11 @@ impl<'a> ReadContext<'a> {
     /// The file that a stored name means, if there is one. Names stored on Windows often have the wrong case.
     fn find(&self, name: &str) -> Option<PathBuf> {
         if is_remote(name) { None } else { find_in_any_case(&*self.job.host.files, &self.beside(name)) }
+    }
+
+    /// So that a file that was written on Windows or macOS bakes on Linux.
+    fn in_any_case(&self, path: &Path) -> PathBuf {
+        find_in_any_case(&*self.job.host.files, path).unwrap_or_else(|| path.to_owned())
     }
 
     fn chain(&self) -> Result<Vec<PathBuf>> {

@@ -139,7 +139,9 @@ impl<'a> Job<'a> {
             return Err(Diagnostic::error(message).in_file(path).into());
         }
         let decode = || {
-            let scene = format.read(bytes, &ReadContext::new(self, path, format.info(), outer))?;
+            let context = ReadContext::new(self, path, format.info(), outer);
+            let scene = format.read(bytes, &context)?;
+            context.warn_of_guesses(&scene);
             self.host.limits.check(Limit::Nodes, scene.nodes.len() as u64)?;
             scene.validate().map_err(|invalid| Diagnostic::error(invalid.to_string()))?;
             Ok(scene)

@@ -21,7 +21,7 @@ pub(crate) fn used(file: &NamedFile, context: &ReadContext, report: &Report) -> 
         let hint = format!("for a model, write `rig NAME {{ from: {} }}`", report.text(file.span));
         return report.ok(Err(Fault::new(file.span, "'use' takes a .stride file").hint(hint)));
     }
-    Some(bytes)
+    Some(context.text_of(&file.path, &bytes).into_owned().into_bytes())
 }
 
 pub(crate) fn scene(file: &NamedFile, context: &ReadContext, report: &Report) -> Option<Arc<Scene>> {

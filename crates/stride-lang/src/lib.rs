@@ -52,12 +52,11 @@ impl Format for Stride {
     }
 
     fn recognises(&self, bytes: &[u8]) -> bool {
-        const HEAD: usize = 64;
-        syntax::has_version_line(&text::decode(&bytes[..bytes.len().min(HEAD)]))
+        syntax::has_version_line(&text::start(bytes))
     }
 
     fn read(&self, bytes: &[u8], context: &ReadContext) -> Result<Scene> {
-        bake::bake(bytes, context)
+        bake::bake(context.text(bytes).as_bytes(), context)
     }
 
     fn survey(&self) -> Option<fn(&[u8], &ReadContext)> {

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use serde_json::{Value, json};
 use tobj::{LoadOptions, MTLLoadResult, Material, Mesh};
 
@@ -12,7 +13,8 @@ use crate::link::{Link, Request};
 
 pub(crate) fn to_glb(request: &Request, link: &mut Link) -> Result<Vec<u8>> {
     let options = LoadOptions { single_index: true, triangulate: true, ignore_points: true, ignore_lines: true };
-    let (text, shared) = (text(&request.bytes), RefCell::new(&mut *link));
+    let text = text(&request.bytes, link)?;
+    let shared = RefCell::new(&mut *link);
     let loaded = tobj::load_obj_buf(&mut text.as_bytes(), &options, |path| library(path, &mut shared.borrow_mut()));
     let (models, materials) = loaded.context("this is not a sound OBJ file")?;
     ensure!(models.iter().any(|model| !model.mesh.indices.is_empty()), "the file has no faces");
@@ -40,14 +42,26 @@ pub(crate) fn to_glb(request: &Request, link: &mut Link) -> Result<Vec<u8>> {
     Ok(glb.into_bytes())
 }
 
-fn text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').into()
+/// OBJ states no encoding, so a name in any but Unicode is a guess, and a warning.
+fn text(bytes: &[u8], link: &mut Link) -> Result<String> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    // It is slow, and the numbers tell it nothing.
+    for line in bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii()) {
+        detector.feed(line, false);
+    }
+    detector.feed(&[], true);
+    let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    let has_name = |line: &str| !line.is_ascii() && !line.starts_with('#');
+    if !encoding.name().starts_with("UTF") && text.lines().any(has_name) {
+        link.warn("guessed-encoding", &format!("names that are not UTF-8 were read as {}", encoding.name()))?;
+    }
+    Ok(text.into())
 }
 
 /// The materials in an MTL file. Without them the shapes are still of use, so a failure is only a warning.
 fn library(path: &Path, link: &mut Link) -> MTLLoadResult {
     let name = path.to_string_lossy();
-    let loaded = link.need(&name).and_then(|bytes| Ok(tobj::load_mtl_buf(&mut text(&bytes).as_bytes())?));
+    let loaded = link.need(&name).and_then(|bytes| Ok(tobj::load_mtl_buf(&mut text(&bytes, link)?.as_bytes())?));
     loaded.or_else(|error| {
         let warned = link.warn("missing-materials", &format!("the materials in '{name}' are dropped: {error}"));
         warned.map(|()| Default::default()).map_err(|_| tobj::LoadError::ReadError)

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use stride_engine::sources;
-use stride_host::{Diagnostic, Limit, Result};
+use stride_host::{Diagnostic, Limit, Result, text};
 
 use crate::context::{Context, Outcome};
 use crate::settings::LimitFlags;
@@ -49,7 +49,13 @@ fn tidy(path: &Path, check: bool, context: &Context) -> Result<bool> {
     let (piped, console) = (path == Path::new("-"), context.console);
     let bytes = if piped { standard_input(context)? } else { context.job().read(path)? };
     let text = stride_lang::format(path, &bytes, &context.host.limits)?;
-    let untidy = text.as_bytes() != bytes;
+    let (typed, guess) = text::decode_with_guess(&bytes);
+    // Git on Windows checks tidy files out with CRLF.
+    let untidy = text != typed.replace("\r\n", "\n");
+    if let Some(encoding) = guess.filter(|_| !check && (untidy || piped)) {
+        let refusal = Diagnostic::error(format!("the text is not sound UTF-8, and {encoding} is only a guess"));
+        return Err(refusal.in_file(path).hint("nothing was changed: save it as UTF-8, and tidy it then").into());
+    }
     match (check, piped, untidy) {
         (true, _, true) => console.print(&format!("{}\n", path.display())),
         (false, true, _) => {

@@ -54,7 +54,8 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let written: Vec<_> = files.iter().map(|file| file.path.to_string_lossy()).collect();
     context.console.field("output", &written[0]);
     context.console.field("written", &written);
-    context.console.status(&format!("wrote {}; next, `stride bake {}`", written.join(" and "), written[0]));
+    let main = stride_engine::shell::word(&files[0].path);
+    context.console.status(&format!("wrote {}; next, `stride bake {main}`", written.join(" and ")));
     Ok(Outcome::Done)
 }
 

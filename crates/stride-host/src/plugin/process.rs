@@ -5,11 +5,16 @@
 use std::io::{self, BufRead, Cursor, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStderr, Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
+
+/// In mebibytes: far more than any log. The pipe is then closed, which stops most programs.
+const MOST_ERROR_OUTPUT: u64 = 16;
 
 /// Errors are the words that follow "the plugin NAME". Reading gives its standard output.
 pub(super) struct Process {
@@ -21,6 +26,8 @@ pub(super) struct Process {
     unread: Cursor<Vec<u8>>,
     /// The end of its standard error, once that is closed.
     last_words: Receiver<String>,
+    /// Whether its standard error was closed for being too long.
+    flooded: Arc<AtomicBool>,
 }
 
 impl Process {
@@ -34,11 +41,12 @@ impl Process {
         let ((input, to_send), (heard, output)) = (mpsc::sync_channel::<Vec<u8>>(4), mpsc::sync_channel(16));
         let (said, last_words) = mpsc::channel();
         let (started, input, unread) = (Instant::now(), Some(input), Cursor::default());
-        let process = Self { child, started, seconds, input, output, unread, last_words };
+        let process = Self { child, started, seconds, input, output, unread, last_words, flooded: Arc::default() };
+        let flooded = Arc::clone(&process.flooded);
         let (Some(mut stdin), Some(mut stdout), Some(stderr)) = pipes else { return Err("has no pipes".into()) };
 
         spawn(move || drop(to_send.iter().try_for_each(|bytes| stdin.write_all(&bytes)))).map_err(failed)?;
-        spawn(move || drop(said.send(tail(stderr)))).map_err(failed)?;
+        spawn(move || drop(said.send(tail(stderr, &flooded)))).map_err(failed)?;
         let listen = move || {
             let mut buffer = vec![0; 1 << 16];
             while let Ok(length @ 1..) = stdout.read(&mut buffer)
@@ -77,10 +85,15 @@ impl Process {
         if status.success() {
             return Ok(());
         }
-        match self.last_words.recv_timeout(Duration::from_secs(1)).ok().filter(|words| !words.is_empty()) {
-            Some(words) => Err(format!("failed ({status}): {words}")),
-            None => Err(format!("failed ({status})")),
-        }
+        let words = self.last_words.recv_timeout(Duration::from_secs(1)).ok().filter(|words| !words.is_empty());
+        let cause = self.flood().unwrap_or_else(|| format!("failed ({status})"));
+        Err(words.map_or(cause.clone(), |words| format!("{cause}: {words}")))
+    }
+
+    /// Whatever a plugin does once its standard error is closed, the flood was the cause.
+    fn flood(&self) -> Option<String> {
+        let flooded = self.flooded.load(Ordering::SeqCst);
+        flooded.then(|| format!("flooded its standard error with more than {MOST_ERROR_OUTPUT} MiB, and was stopped"))
     }
 
     fn time_left(&self) -> Duration {
@@ -88,7 +101,9 @@ impl Process {
     }
 
     fn too_slow(&self) -> String {
-        format!("did not finish within {} s, and was stopped (see `--limit plugin-seconds`)", self.seconds)
+        let late =
+            || format!("did not finish within {} s, and was stopped (see `--limit plugin-seconds`)", self.seconds);
+        self.flood().unwrap_or_else(late)
     }
 }
 
@@ -128,11 +143,11 @@ fn spawn(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
     thread::Builder::new().spawn(work).map(drop)
 }
 
-/// The last lines of a pipe. One that never ends is closed, which stops most programs.
-fn tail(stderr: ChildStderr) -> String {
-    const MOST: u64 = 16 << 20;
-    let mut bytes = Vec::new();
-    drop(stderr.take(MOST).read_to_end(&mut bytes));
+/// The last lines of a pipe.
+fn tail(mut stderr: ChildStderr, flooded: &AtomicBool) -> String {
+    let (mut bytes, most) = (Vec::new(), MOST_ERROR_OUTPUT << 20);
+    drop((&mut stderr).take(most + 1).read_to_end(&mut bytes));
+    flooded.store(bytes.len() as u64 > most, Ordering::SeqCst);
     let text = String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(600)..]);
     let lines: Vec<&str> = text.trim().lines().collect();
     lines[lines.len().saturating_sub(5)..].join("\n")

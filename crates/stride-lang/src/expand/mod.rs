@@ -11,12 +11,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use stride_host::ReadContext;
+use stride_host::{Diagnostic, ReadContext};
 
 use crate::budget::Budget;
 use crate::check::{Block, Side};
 use crate::eval::{Evaluator, Scope};
-use crate::report::{Fault, Report, Span};
+use crate::report::{Fault, Report, Span, decimal_comma};
 use crate::schema::{BlockKind, FILE, SCENE};
 use crate::syntax::{self, Item, ItemKind};
 
@@ -133,6 +133,7 @@ impl<'a> Pass<'a> {
             return Scope::new();
         }
         let file = syntax::parse(self.report, source, self.context.limits());
+        self.warn_of_commas(&file.doubtful_commas);
         if file.items.is_empty() && self.open_files.len() == 1 {
             let fault = Fault::new(Span { source, ..Span::default() }, "this file has nothing in it to bake");
             self.report.add(fault.hint("`stride new` writes a file to start from"));
@@ -141,6 +142,16 @@ impl<'a> Pass<'a> {
         let scope = self.items(&file.items, Scope::new(), top);
         self.scopes = outer;
         scope
+    }
+
+    fn warn_of_commas(&self, pairs: &[Span]) {
+        /// More would only say the same again.
+        const MOST: usize = 10;
+        for &pair in pairs.iter().take(MOST) {
+            let warning = Diagnostic::warning("decimal-comma", "this comma separates two values");
+            let warning = decimal_comma(&self.report.text(pair)).into_iter().fold(warning, Diagnostic::hint);
+            self.context.warn(self.report.locate(pair, warning.hint("if they are two, put a space after the comma")));
+        }
     }
 
     /// Adds what some items make to a block. They have a scope of their own, which begins as `scope`.

@@ -27,7 +27,7 @@ pub fn format(path: &Path, bytes: &[u8], limits: &Limits) -> Result<String> {
     }
     let text = &report.source(number).text;
     let mut printer = Printer::new(text, !may_bind_pi(&file.items));
-    printer.comments = &file.comments;
+    (printer.comments, printer.doubtful_commas) = (&file.comments, &file.doubtful_commas);
     printer.lines(&file.items, Some(&FILE), text.len());
     Ok(if printer.out.is_empty() { printer.out } else { printer.out + "\n" })
 }
@@ -36,6 +36,7 @@ struct Printer<'a> {
     text: &'a str,
     /// Those not yet printed.
     comments: &'a [Span],
+    doubtful_commas: &'a [Span],
     /// Whether `PI` can be nothing but the constant.
     pi_is_constant: bool,
     /// Whether all goes on one line.
@@ -53,6 +54,7 @@ impl<'a> Printer<'a> {
         Self {
             text,
             comments: &[],
+            doubtful_commas: &[],
             pi_is_constant,
             flat: false,
             depth: 0,

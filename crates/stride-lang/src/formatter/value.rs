@@ -123,7 +123,7 @@ impl Printer<'_> {
         if !breaks.contains(&true) && !self.has_comment_after(items, span) {
             self.push(brackets[0]);
             for (index, item) in items.iter().enumerate() {
-                self.push(if index == 0 { "" } else { ", " });
+                self.push(if index == 0 { "" } else { self.separator(&items[index - 1], item) });
                 self.value(item, words);
             }
             return self.push(brackets[1]);
@@ -131,7 +131,7 @@ impl Printer<'_> {
         self.open(brackets[0]);
         for (index, item) in items.iter().enumerate() {
             if index > 0 {
-                self.push(if breaks[index] { "," } else { ", " });
+                self.push(if breaks[index] { "," } else { self.separator(&items[index - 1], item) });
             }
             if breaks[index] {
                 self.begin_line(item.span.start);
@@ -140,6 +140,11 @@ impl Printer<'_> {
         }
         self.comments_before(span.end);
         self.close(brackets[1], breaks.first() == Some(&true));
+    }
+
+    /// A space after what may be a decimal comma would hide the doubt.
+    fn separator(&self, left: &Expr, right: &Expr) -> &'static str {
+        if self.doubtful_commas.binary_search(&left.span.to(right.span)).is_ok() { "," } else { ", " }
     }
 
     /// Whether there is a comment between the last of some values and their closing bracket.

@@ -147,6 +147,7 @@ impl<'t> Parser<'t> {
         let (mut rest, mut values, mut first_separator) = (self.gap(&input[1..], place), Vec::new(), None);
         loop {
             if let (after, Some(_)) = opt(char(close)).parse(rest)? {
+                self.note_doubtful_commas(&values);
                 return Ok((after, values));
             }
             if let Some(fault) = self.unclosed_bracket(input, rest, close) {

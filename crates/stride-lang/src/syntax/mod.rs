@@ -40,7 +40,8 @@ pub(crate) fn parse(report: &Report, source: usize, limits: &Limits) -> File {
     } else {
         parser.file()
     };
-    File { items, comments: parser.comments.into_inner().into_iter().collect() }
+    let [comments, doubtful_commas] = [parser.comments, parser.doubtful_commas].map(|set| Vec::from_iter(set.take()));
+    File { items, comments, doubtful_commas }
 }
 
 /// Parses a text that is one expression. `source` is the number of the text, if the report has it.
@@ -72,6 +73,7 @@ struct Parser<'t> {
     limits: &'t Limits,
     /// A set, as looking ahead passes a comment twice.
     comments: RefCell<BTreeSet<Span>>,
+    doubtful_commas: RefCell<BTreeSet<Span>>,
     /// How many more `{` than `}` the text has. While there are some, indentation tells where blocks end.
     unclosed: Cell<usize>,
     /// Set when the rest of the text is not worth reading.
@@ -102,8 +104,8 @@ impl From<Fault> for nom::Err<Miss> {
 
 impl<'t> Parser<'t> {
     fn new(text: &'t str, source: usize, report: &'t Report, limits: &'t Limits) -> Self {
-        let (comments, unclosed, stopped) = Default::default();
-        Self { text, source, report, limits, comments, unclosed, stopped }
+        let (comments, doubtful_commas, unclosed, stopped) = Default::default();
+        Self { text, source, report, limits, comments, doubtful_commas, unclosed, stopped }
     }
 
     /// The place between two remainders of the text.

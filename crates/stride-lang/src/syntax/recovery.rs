@@ -1,7 +1,7 @@
 //! Saying what is wrong with the text, and finding where to go on.
 
 use super::token::{self, skip_spaces};
-use super::{Parser, Word};
+use super::{Expr, Parser, Word};
 use crate::report::{Fault, Span, decimal_comma};
 use crate::units::{UNITS, Unit};
 
@@ -78,6 +78,21 @@ impl<'t> Parser<'t> {
     pub(super) fn is_decimal_comma(&self, input: &'t str) -> bool {
         let is_digit = |c: char| c.is_ascii_digit();
         self.before(input).ends_with(is_digit) && input.strip_prefix(',').is_some_and(|rest| rest.starts_with(is_digit))
+    }
+
+    /// Notes each comma between two digits, in brackets whose other separators have a space.
+    pub(super) fn note_doubtful_commas(&self, values: &[Expr]) {
+        let between = |[left, right]: &[Expr; 2]| self.text.get(left.span.end..right.span.start).unwrap_or_default();
+        if values.array_windows().all(|pair| between(pair).len() == 1) {
+            return;
+        }
+        let is_decimal = |[left, _]: &&[Expr; 2]| {
+            let whole =
+                self.text[left.span.start..left.span.end].rsplit(|c: char| !c.is_alphanumeric() && c != '.').next();
+            self.is_decimal_comma(&self.text[left.span.end..]) && whole.is_some_and(|it| it.parse::<u64>().is_ok())
+        };
+        let doubtful = values.array_windows().filter(is_decimal);
+        self.doubtful_commas.borrow_mut().extend(doubtful.map(|[left, right]| left.span.to(right.span)));
     }
 
     /// The fault of something more, at `rest`, after the value that begins at `value`.

@@ -11,6 +11,8 @@ pub(crate) struct File {
     pub(crate) items: Vec<Item>,
     /// In order, each with its `#` or `//`.
     pub(crate) comments: Vec<Span>,
+    /// In order, each pair of values whose comma may be meant as a decimal point, as in `(1,5, 2)`.
+    pub(crate) doubtful_commas: Vec<Span>,
 }
 
 /// One thing in a file or a block.
