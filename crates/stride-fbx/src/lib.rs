@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to stride and may change in any release: depend on `stride-kit`.
 
+mod rate;
 mod read;
 mod record;
 mod space;
@@ -15,6 +16,9 @@ use stride_scene::Scene;
 
 /// The `SpecularFactor` that Blender gives a surface which reflects as glTF's do by default.
 const USUAL_SPECULAR: f64 = 0.25;
+
+/// Far deeper than any skeleton. ufbx takes time by the square of the depth.
+const DEEPEST_NODE: u32 = 4096;
 
 /// Autodesk FBX.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,6 +39,7 @@ static INFO: LazyLock<FormatInfo> = LazyLock::new(|| {
         options: vec![
             option("units", "the unit of length to write (default: cm)", ["cm", "m"]),
             option("up", "the axis to write as up (default: y)", ["y", "z"]),
+            option("names", "whether nodes that share a name are told apart (default: keep)", ["keep", "unique"]),
         ],
     }
 });

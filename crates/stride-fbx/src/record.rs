@@ -39,13 +39,16 @@ pub(crate) struct Record {
     /// A take's frames a second, where they are not the file's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) rate: Option<f64>,
+    /// A take's seconds, where it was lengthened to end on a frame.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) duration: Option<f64>,
     /// A camera's aspect follows the viewport.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) any_aspect: bool,
     /// A camera has no far plane.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) endless: bool,
-    /// The primitives of a mesh, where its materials alone do not tell them apart.
+    /// The primitives of a mesh, where its materials alone do not tell them apart or it was given normals.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) parts: Vec<Part>,
     #[serde(skip_serializing_if = "Option::is_none")]

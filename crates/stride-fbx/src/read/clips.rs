@@ -12,6 +12,7 @@ use ufbx::{AnimCurve, AnimStack};
 use super::motion::{Motion, Samples};
 use super::timeline::{self, Span};
 use super::{Hierarchy, properties};
+use crate::rate;
 
 const PROPERTIES: [Property; 4] = [Property::Translation, Property::Rotation, Property::Scale, Property::Weights];
 
@@ -31,6 +32,8 @@ pub(super) fn read(
     for stack in &file.anim_stacks {
         let (properties, record) = properties::read(file, &stack.element.props);
         let span = span(stack, frame_rate(file, record.rate));
+        let end = record.duration.filter(|&seconds| seconds >= 0.0).map_or(span.end, |seconds| span.begin + seconds);
+        let span = Span { end, ..span };
         if curves(stack).any(timeline::moves) {
             context.limits().check(Limit::Frames, span.frames() as u64)?;
         }
@@ -71,7 +74,8 @@ fn curves(stack: &AnimStack) -> impl Iterator<Item = &AnimCurve> {
 /// A rate that makes no sense becomes 30. Our own files have their clips' rates, however slow.
 fn frame_rate(file: &ufbx::Scene, recorded: Option<f64>) -> f64 {
     let slowest = if properties::is_ours(file) { f64::MIN_POSITIVE } else { 0.01 };
-    let rate = recorded.unwrap_or(file.settings.frames_per_second);
+    let stated = rate::of_time_mode(file.settings.time_mode as i32).unwrap_or(file.settings.frames_per_second);
+    let rate = recorded.unwrap_or(stated);
     if (slowest..=100_000.0).contains(&rate) { rate } else { 30.0 }
 }
 
@@ -97,7 +101,7 @@ fn keyed_rate(stack: &AnimStack) -> f64 {
     let Some(curve) = densest else { return 0.0 };
     let rate = (curve.keyframes.len() - 1) as f64 / (curve.max_time - curve.min_time);
     let is_even = curve.keyframes.array_windows().all(|[from, to]| ((to.time - from.time) * rate - 1.0).abs() < 0.01);
-    if is_even && (rate - rate.round()).abs() < 0.005 { rate.round() } else { 0.0 }
+    rate::meant(rate).filter(|_| is_even).unwrap_or(0.0)
 }
 
 /// A value that never changes is keyed only at the ends.

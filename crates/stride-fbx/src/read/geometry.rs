@@ -13,7 +13,7 @@ pub(super) struct Corners {
     /// For each vertex, the control point that it lies on. Never falling.
     pub(super) points: Vec<u32>,
     /// For each vertex, a corner that has its attributes.
-    corners: Vec<u32>,
+    pub(super) corners: Vec<u32>,
     /// Three vertices each.
     pub(super) triangles: Vec<u32>,
 }
@@ -47,9 +47,9 @@ impl<'a> Splitter<'a> {
         Self { mesh, placement, normals, frames, latest: vec![NONE; mesh.vertices.len()], mended: false }
     }
 
-    /// Triangulates faces, with one vertex for all the corners that are alike.
-    pub(super) fn split(&mut self, faces: &[u32]) -> Corners {
-        let mesh = self.mesh;
+    /// Triangulates faces, with one vertex for all the corners that are alike in what `part` lists.
+    pub(super) fn split(&mut self, faces: &[u32], part: Option<Part>) -> Corners {
+        let (mesh, normals) = (self.mesh, self.normals.filter(|_| part.is_none_or(|part| part.normals)));
         let mirrored = self.placement.matrix3.determinant() < 0.0;
         // For each vertex: its corner, and the vertex before it on the same control point.
         let mut found: Vec<(u32, u32)> = Vec::new();
@@ -58,7 +58,7 @@ impl<'a> Splitter<'a> {
         for face in faces.iter().map(|&face| mesh.faces[face as usize]).filter(|face| face.num_indices >= 3) {
             let first = face.index_begin;
             vertices.clear();
-            vertices.extend((first..first + face.num_indices).map(|corner| self.vertex(corner, &mut found)));
+            vertices.extend((first..first + face.num_indices).map(|corner| self.vertex(corner, normals, &mut found)));
             let count = ufbx::triangulate_face(&mut cut, mesh, face) as usize;
             for &[a, b, c] in &cut.as_chunks().0[..count] {
                 let corners = if mirrored { [a, c, b] } else { [a, b, c] };
@@ -68,14 +68,14 @@ impl<'a> Splitter<'a> {
         self.sort(&found, triangles)
     }
 
-    fn vertex(&mut self, corner: u32, found: &mut Vec<(u32, u32)>) -> u32 {
+    fn vertex(&mut self, corner: u32, normals: Option<&ufbx::VertexVec3>, found: &mut Vec<(u32, u32)>) -> u32 {
         /// Looking no further back keeps a fan of thousands of facets from taking time by their square.
         const MOST_COMPARED: usize = 32;
         let point = self.mesh.vertex_indices[corner as usize] as usize;
         let mut vertex = self.latest[point];
         for _ in 0..MOST_COMPARED {
             let Some(&(other, before)) = found.get(vertex as usize) else { break };
-            if self.alike(corner as usize, other as usize) {
+            if self.alike(corner as usize, other as usize, normals) {
                 return vertex;
             }
             vertex = before;
@@ -85,7 +85,7 @@ impl<'a> Splitter<'a> {
         self.latest[point]
     }
 
-    fn alike(&self, a: usize, b: usize) -> bool {
+    fn alike(&self, a: usize, b: usize, normals: Option<&ufbx::VertexVec3>) -> bool {
         macro_rules! same {
             ($attribute:expr, $($field:ident)+) => {
                 !$attribute.exists || $attribute.indices[a] == $attribute.indices[b] || {
@@ -94,7 +94,7 @@ impl<'a> Splitter<'a> {
                 }
             };
         }
-        self.normals.is_none_or(|normals| same!(normals, x y z))
+        normals.is_none_or(|normals| same!(normals, x y z))
             && self.mesh.uv_sets.iter().all(|set| same!(set.vertex_uv, x y))
             && self.mesh.color_sets.iter().all(|set| same!(set.vertex_color, x y z w))
             && self.frames.iter().flatten().all(|axis| same!(axis, x y z))

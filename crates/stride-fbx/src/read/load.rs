@@ -1,15 +1,17 @@
 //! Parsing with ufbx, and its failures in a user's words.
 
-use stride_host::{Diagnostic, Limit, Limits, Result};
+use std::borrow::Cow;
+
+use stride_host::{Diagnostic, Limit, Limits, ReadContext, Result, text};
 use ufbx::{AllocatorOpts, ErrorType};
+
+use crate::DEEPEST_NODE;
 
 /// How a binary file starts.
 const MAGIC: &[u8] = b"Kaydara FBX Binary  \0";
 
-/// Far deeper than any skeleton. ufbx takes time by the square of the depth.
-const DEEPEST_NODE: u32 = 4096;
-
-pub(super) fn load(bytes: &[u8], limits: &Limits) -> Result<ufbx::SceneRoot> {
+pub(super) fn load(bytes: &[u8], context: &ReadContext) -> Result<ufbx::SceneRoot> {
+    let limits = context.limits();
     let options = ufbx::LoadOpts {
         temp_allocator: allocator(limits),
         result_allocator: allocator(limits),
@@ -26,9 +28,9 @@ pub(super) fn load(bytes: &[u8], limits: &Limits) -> Result<ufbx::SceneRoot> {
         use_blender_pbr_material: true,
         ..Default::default()
     };
-    let is_binary = bytes.starts_with(MAGIC);
-    match ufbx::load_memory(without_byte_order_mark(bytes), options) {
-        Ok(file) if is_binary || is_whole_text(bytes, file.metadata.version) => Ok(file),
+    let text = (!bytes.starts_with(MAGIC)).then(|| with_line_feeds(context.text(bytes)));
+    match ufbx::load_memory(text.as_deref().map_or(bytes, str::as_bytes), options) {
+        Ok(file) if text.is_none_or(|text| is_whole_text(text.as_bytes(), file.metadata.version)) => Ok(file),
         _ if bytes.is_empty() => Err(Diagnostic::error("the file is empty").into()),
         _ if !recognises(bytes) && !MAGIC.starts_with(bytes) => Err(Diagnostic::error("it is not an FBX file").into()),
         Ok(_) => Err(cut_short().into()),
@@ -37,8 +39,8 @@ pub(super) fn load(bytes: &[u8], limits: &Limits) -> Result<ufbx::SceneRoot> {
 }
 
 pub(crate) fn recognises(bytes: &[u8]) -> bool {
-    let text = without_byte_order_mark(bytes).trim_ascii_start();
-    bytes.starts_with(MAGIC) || text.starts_with(b"; FBX ") || text.starts_with(b"FBXHeaderExtension:")
+    let is_text = || ["; FBX ", "FBXHeaderExtension:"].iter().any(|start| text::start(bytes).starts_with(start));
+    bytes.starts_with(MAGIC) || is_text()
 }
 
 /// ufbx takes the end of the text for the end of every open block. A whole file closes them all and, from version 6,
@@ -68,9 +70,10 @@ fn cut_short() -> Diagnostic {
     Diagnostic::error("the FBX file is cut short").hint(AGAIN)
 }
 
-/// Some editors put one before an ASCII file.
-fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)
+/// To ufbx only a line feed ends a comment, and old Macs end their lines with a carriage return alone.
+fn with_line_feeds(text: Cow<'_, str>) -> Cow<'_, str> {
+    let is_lone = |(at, _): (usize, &str)| !text[at + 1..].starts_with('\n');
+    if text.match_indices('\r').any(is_lone) { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
 }
 
 pub(super) fn allocator(limits: &Limits) -> AllocatorOpts {

@@ -98,8 +98,11 @@ fn moves(value: &ufbx::AnimValue) -> bool {
     value.curves.iter().flatten().any(|curve| timeline::moves(curve))
 }
 
+/// Whether a take plays curves whose target is gone. Those in no take, as in Mixamo's downloads, were never seen.
 fn is_loose(value: &ufbx::AnimValue) -> bool {
-    value.element.connections_src.iter().all(|link| link.dst_prop.is_empty()) && moves(value)
+    let links = &value.element.connections_src;
+    let is_played = links.iter().any(|link| link.dst.type_ == ElementType::AnimLayer);
+    is_played && links.iter().all(|link| link.dst_prop.is_empty()) && moves(value)
 }
 
 fn is_damage(warning: WarningType) -> bool {

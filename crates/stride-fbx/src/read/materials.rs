@@ -117,12 +117,14 @@ impl Reader<'_, '_> {
         let mask = masks.into_iter().find_map(|map| self.find(map));
         let opacity = if mask.is_some() { 1.0 } else { self.opacity() };
         self.material.base_color = tint.extend(opacity).to_array().map(math::unit);
+        // Exporters link the colour's picture to transparency as a matter of course, and blending spoils sorting.
+        let mut is_own = |mask| picture.is_some_and(|picture| self.textures.is_same_picture(picture, mask));
+        let mask =
+            mask.map(|mask| (mask, is_own(mask))).filter(|&(mask, is_own)| self.textures.lets_through(mask, is_own));
         if mask.is_some() || self.material.base_color[3] < 1.0 {
             self.material.alpha = AlphaMode::Blend;
         }
-        let separate =
-            mask.filter(|&mask| !picture.is_some_and(|picture| self.textures.is_same_picture(picture, mask)));
-        let packed = separate.and_then(|mask| {
+        let packed = mask.filter(|(_, is_own)| !is_own).and_then(|(mask, _)| {
             let [red, green, blue] =
                 [0, 1, 2].map(|axis| picture.map_or(Channel::Full, |picture| Channel::Component(picture, axis)));
             self.textures.pack([red, green, blue, Channel::Coverage(mask)], self.source, self.scene)

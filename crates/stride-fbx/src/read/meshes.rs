@@ -1,5 +1,6 @@
 //! Meshes and NURBS surfaces, and their sharing between nodes.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use glam::DAffine3;
@@ -7,6 +8,7 @@ use stride_host::{Diagnostic, Limit, ReadContext, Result};
 use stride_scene::{MaterialId, Mesh, MeshId, NodeId, Scene};
 
 use super::geometry::{Corners, Splitter};
+use super::shape_normals::Fans;
 use super::skins::Binding;
 use super::{Hierarchy, load, math, morphs, properties};
 use crate::record::Part;
@@ -99,9 +101,9 @@ impl Reader<'_> {
         let (properties, record) = properties::read(self.file, &element.props);
         let shapes = morphs::shapes(source);
         let mut splitter = Splitter::new(source, placement);
-        let mut primitives = Vec::new();
+        let (mut primitives, mut vertex_corners) = (Vec::new(), Vec::new());
         for (faces, part) in parts(source, &record.parts) {
-            let corners = splitter.split(&faces);
+            let corners = splitter.split(&faces, part);
             let Some(&first) = faces.first().filter(|_| !corners.points.is_empty()) else { continue };
             self.reserve(&corners, source, shapes.len(), binding)?;
             let mut primitive = splitter.primitive(&corners, part);
@@ -111,6 +113,14 @@ impl Reader<'_> {
             primitive.influences = binding.map(|binding| binding.influences(&corners.points)).unwrap_or_default();
             primitive.indices = corners.triangles;
             primitives.push(primitive);
+            vertex_corners.push(corners.corners);
+        }
+        // In our own files, a shape has the normals that it had in the scene.
+        if !properties::is_ours(self.file) && primitives.iter().any(|primitive| !primitive.normals.is_empty()) {
+            let fans = LazyCell::new(|| Fans::new(source));
+            for (target, shape) in shapes.iter().enumerate().filter(|(_, shape)| !morphs::has_normals(shape)) {
+                fans.fill(target, shape, &mut primitives, &vertex_corners, placement.matrix3);
+            }
         }
         if splitter.mended {
             let message = format!("mesh '{}' has numbers that are not finite, which became 0", element.name);

@@ -13,6 +13,7 @@ mod meshes;
 mod morphs;
 mod motion;
 mod properties;
+mod shape_normals;
 mod skins;
 mod textures;
 mod timeline;
@@ -24,7 +25,7 @@ use self::hierarchy::Hierarchy;
 pub(crate) use self::load::recognises;
 
 pub(crate) fn read(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
-    let file = load::load(bytes, context.limits())?;
+    let file = load::load(bytes, context)?;
     context.limits().check(Limit::Nodes, file.nodes.len() as u64)?;
 
     let (properties, record) = properties::read(&file, &file.metadata.scene_props);

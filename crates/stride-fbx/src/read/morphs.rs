@@ -63,6 +63,11 @@ pub(super) fn push_weights(channel: &BlendChannel, amount: f64, weights: &mut Ve
     }
 }
 
+/// Most exporters write zeros.
+pub(super) fn has_normals(shape: &BlendShape) -> bool {
+    shape.normal_offsets.iter().any(|&offset| math::vector(offset) != DVec3::ZERO)
+}
+
 /// The offsets of one primitive's vertices.
 pub(super) fn targets(
     shapes: &[&BlendShape],
@@ -83,9 +88,7 @@ pub(super) fn targets(
     };
     let turn = normal_matrix(placement.matrix3);
     let target = |shape: &&BlendShape| {
-        // Most exporters write zeros.
-        let bends =
-            !normals.is_empty() && shape.normal_offsets.iter().any(|&offset| math::vector(offset) != DVec3::ZERO);
+        let bends = !normals.is_empty() && has_normals(shape);
         let turned = |offset: DVec3| (turn * offset).normalize_or_zero() * offset.length();
         MorphTarget {
             positions: spread(shape, &shape.position_offsets, &|offset| placement.transform_vector3(offset)),

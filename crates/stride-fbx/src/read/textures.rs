@@ -16,6 +16,8 @@ pub(super) struct Textures<'a> {
     /// By the file's index of each picture.
     found: HashMap<u32, Option<Image>>,
     packed: HashMap<[Channel; 4], Option<Image>>,
+    /// By the same index, whether each of a picture's four channels is full everywhere.
+    full: HashMap<u32, [bool; 4]>,
 }
 
 /// Where one channel of a packed image comes from. Textures go by their index in the file.
@@ -40,7 +42,7 @@ impl Channel {
 
 impl<'a> Textures<'a> {
     pub(super) fn new(file: &'a ufbx::Scene, context: &'a ReadContext<'a>) -> Self {
-        Self { file, context, found: HashMap::new(), packed: HashMap::new() }
+        Self { file, context, found: HashMap::new(), packed: HashMap::new(), full: HashMap::new() }
     }
 
     /// The index of the picture that stands for a map's texture, if its image can be found.
@@ -66,6 +68,20 @@ impl<'a> Textures<'a> {
         let Some(pixels) = self.pixels(texture) else { return false };
         let bluish = pixels.pixels().filter(|&&Rgba([red, green, blue, _])| blue > red.max(green)).count();
         2 * bluish > pixels.pixels().len()
+    }
+
+    /// Whether a picture, as a mask, is anywhere less than opaque. Of a material's own colour, only alpha counts.
+    pub(super) fn lets_through(&mut self, texture: usize, is_color: bool) -> bool {
+        let key = picture_index(&self.file.textures[texture]);
+        if !self.full.contains_key(&key) {
+            let pixels =
+                self.image(texture).and_then(|image| picture::decode(&image.bytes, self.context.limits()).ok());
+            let pixels = pixels.map(DynamicImage::into_rgba8);
+            let is_full = |channel| pixels.as_ref().is_some_and(|all| all.pixels().all(|pixel| pixel[channel] == 255));
+            self.full.insert(key, std::array::from_fn(is_full));
+        }
+        let [red, _, _, alpha] = self.full[&key];
+        !(alpha && (is_color || red))
     }
 
     /// A texture as it is.
@@ -130,7 +146,7 @@ impl<'a> Textures<'a> {
 
     fn image(&mut self, texture: usize) -> Option<Image> {
         let texture = &self.file.textures[texture];
-        let key = if texture.has_file { texture.file_index } else { u32::MAX - texture.element.typed_id };
+        let key = picture_index(texture);
         if !self.found.contains_key(&key) {
             self.found.insert(key, self.fetch(texture));
         }
@@ -177,6 +193,11 @@ impl<'a> Textures<'a> {
         });
         TextureUse { texture, uv_set: uv_set(source, material), transform: uv_transform(source), strength: 1.0 }
     }
+}
+
+/// The same for all the textures that show one picture.
+fn picture_index(texture: &ufbx::Texture) -> u32 {
+    if texture.has_file { texture.file_index } else { u32::MAX - texture.element.typed_id }
 }
 
 /// None if the bytes are no image.

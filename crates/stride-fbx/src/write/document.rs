@@ -1,7 +1,5 @@
 //! The frame of a file: its header, settings, objects and their connections.
 
-use std::collections::HashSet;
-
 use fbxcel::low::FbxVersion;
 use fbxcel::writer::v7400::binary::{self, FbxFooter, Writer};
 use glam::DQuat;
@@ -13,6 +11,7 @@ use super::keys::ticks;
 use super::properties::Props;
 use super::sink::Sink;
 use super::takes::Takes;
+use crate::rate::time_mode;
 use crate::record::{self, Record};
 use crate::space::Basis;
 
@@ -216,29 +215,4 @@ fn header(scene: &Scene) -> Element<'_> {
         element!("Creator", record::CREATOR),
         element!("SceneInfo", "GlobalInfo\0\x01SceneInfo", "UserData").with(info),
     ])
-}
-
-fn time_mode(rate: f64) -> i32 {
-    const CUSTOM: i32 = 14;
-    let known = [(120, 1), (100, 2), (60, 3), (50, 4), (48, 5), (30, 6), (25, 10), (24, 11), (96, 15), (72, 16)];
-    known.into_iter().find(|&(known, _)| f64::from(known) == rate).map_or(CUSTOM, |(_, mode)| mode)
-}
-
-/// Hands out names for the objects that importers tell apart by name.
-#[derive(Default)]
-pub(super) struct Names(HashSet<String>);
-
-impl Names {
-    /// A name that is not empty and not taken, with a record of the wanted one if that differs.
-    pub(super) fn unique(&mut self, wanted: &str, fallback: &str) -> (String, Record) {
-        let base = if wanted.is_empty() { fallback } else { wanted };
-        let (mut name, mut number) = (base.to_owned(), self.0.len());
-        // Names become file names in some importers, and so must differ in more than case.
-        while !self.0.insert(name.to_lowercase()) {
-            number += 1;
-            name = format!("{base}_{number}");
-        }
-        let record = Record { name: (name != wanted).then(|| wanted.into()), ..Record::default() };
-        (name, record)
-    }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use glam::Vec3;
-use stride_scene::{MaterialId, Mesh, Node, NodeId, Pose, Primitive, Scene, face_normals, srgb};
+use stride_scene::{MaterialId, Mesh, Node, NodeId, Pose, Primitive, Scene, srgb};
 
 use super::document::{Document, Id};
 use super::element::{Attribute, Element, doubles, element, ints};
@@ -100,7 +100,8 @@ impl<'a> Faces<'a> {
 
     fn write(self, document: &mut Document) -> Id {
         let parts: Vec<Part> = self.primitives().map(part).collect();
-        let record = Record { parts: if parts.len() > 1 { parts } else { Vec::new() }, ..Record::default() };
+        let is_plain = matches!(parts[..], [Part { normals: true, .. }]);
+        let record = Record { parts: if is_plain { Vec::new() } else { parts }, ..Record::default() };
         let positions = self.primitives().flat_map(|primitive| primitive.positions.as_flattened());
         // A polygon's last corner is marked by inverting its bits.
         let polygons = self.triangles().flat_map(|[a, b, c]| [a, b, !c]);
@@ -148,19 +149,20 @@ impl<'a> Faces<'a> {
             let arrays = [element!(name, values), element!(index, ints(self.triangles().flatten()))];
             layer_element(kind, set, &title, ["ByPolygonVertex", "IndexToDirect"], arrays)
         };
-        let mut elements = Vec::new();
-        if most(|primitive| primitive.normals.len()) > 0 {
-            elements.push(by_point("LayerElementNormal", "Normals", doubles(self.primitives().flat_map(normals))));
-            if most(|primitive| primitive.tangents.len()) > 0 {
+        let mut elements = vec![if self.primitives().all(|primitive| !primitive.normals.is_empty()) {
+            let normals = self.primitives().flat_map(|primitive| primitive.normals.as_flattened());
+            by_point("LayerElementNormal", "Normals", doubles(normals.copied().map(f64::from)))
+        } else {
+            let normals = element!("Normals", doubles(self.primitives().flat_map(corner_normals)));
+            layer_element("LayerElementNormal", 0, "", ["ByPolygonVertex", "Direct"], [normals])
+        }];
+        if most(|primitive| primitive.normals.len().min(primitive.tangents.len())) > 0 {
+            for (kind, name, axis) in [("LayerElementBinormal", "Binormals", 1), ("LayerElementTangent", "Tangents", 0)]
+            {
                 elements.push(by_point(
-                    "LayerElementBinormal",
-                    "Binormals",
-                    doubles(self.each_point(|p, v| frame(p, v)[1])),
-                ));
-                elements.push(by_point(
-                    "LayerElementTangent",
-                    "Tangents",
-                    doubles(self.each_point(|p, v| frame(p, v)[0])),
+                    kind,
+                    name,
+                    doubles(self.each_point(move |part, vertex| frame(part, vertex)[axis])),
                 ));
             }
         }
@@ -232,10 +234,14 @@ fn part(primitive: &Primitive) -> Part {
     }
 }
 
-/// A primitive's own normals or, failing those, the mean of the faces at each vertex.
-fn normals(primitive: &Primitive) -> impl Iterator<Item = f64> {
-    let made = primitive.normals.is_empty().then(|| face_normals(&primitive.positions, primitive.triangles()));
-    primitive.normals.as_flattened().iter().copied().chain(made.unwrap_or_default().into_flattened()).map(f64::from)
+/// A primitive's own normals or, failing those, its faces'. It is then flat, and importers would make it smooth.
+fn corner_normals(primitive: &Primitive) -> impl Iterator<Item = f64> {
+    let normals = primitive.triangles().iter().flat_map(|corners| {
+        let [a, b, c] = corners.map(|corner| Vec3::from(primitive.positions[corner as usize]).as_dvec3());
+        let flat = (b - a).cross(c - a).normalize_or(Vec3::Y.into());
+        corners.map(|corner| primitive.normals.get(corner as usize).map_or(flat, |&own| Vec3::from(own).into()))
+    });
+    normals.flat_map(|normal| normal.to_array())
 }
 
 /// A vertex's tangent and bitangent.

@@ -101,6 +101,13 @@ impl Frames {
         Self { duration: on_frame(clip.duration, rate), rate }
     }
 
+    /// Holds the last pose until the next of the file's frames, as Unreal refuses a take that ends between two.
+    pub(super) fn ending_on_a_frame(self, file_rate: f64) -> Self {
+        /// A take that is this share of a frame too long is only rounded.
+        const OVERRUN: f64 = 0.01;
+        Self { duration: (self.duration * file_rate - OVERRUN).ceil().abs() / file_rate, ..self }
+    }
+
     /// The clip's ends, the track's keys, and every frame on which a line between the keys would not do.
     /// Importers take a clip's length from its keys, and resample Euler angles in ways of their own.
     fn times(&self, track: &Track) -> Vec<f64> {

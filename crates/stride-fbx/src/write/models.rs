@@ -1,12 +1,15 @@
 //! Nodes, which FBX calls models.
 
 use glam::{DAffine3, DQuat, DVec3};
+use stride_host::{Diagnostic, WriteContext};
 use stride_scene::{Node, NodeId, Scene, Transform};
 
 use super::document::{Document, Id, ROOT};
 use super::element::{Attribute, element};
+use super::names::Names;
 use super::properties::Props;
 use super::{attachments, euler};
+use crate::DEEPEST_NODE;
 use crate::record::Record;
 use crate::space::{Basis, Rebase, X_TO_MINUS_Z, Y_TO_Z};
 
@@ -30,6 +33,8 @@ pub(super) struct Model {
     /// Its Euler angles at rest, in radians.
     pub(super) angles: DVec3,
     hidden: bool,
+    /// 1 for a top model.
+    depth: u32,
 }
 
 /// A model has one of these. A node that has more gets a child for each of the others.
@@ -64,7 +69,7 @@ impl Role {
 }
 
 impl Models {
-    pub(super) fn write(scene: &Scene, space: Basis, document: &mut Document) -> Self {
+    pub(super) fn write(scene: &Scene, space: Basis, document: &mut Document, context: &WriteContext) -> Self {
         let shown = scene.shown();
         let mut joints = vec![false; scene.nodes.len()];
         scene.skins.iter().flat_map(|skin| &skin.joints).for_each(|joint| joints[joint.index()] = true);
@@ -77,14 +82,29 @@ impl Models {
             armature: DAffine3::IDENTITY,
             angles: DVec3::ZERO,
             hidden: false,
+            depth: 0,
         };
+        // Every name that can stay is taken first, so that none is given to another node.
+        let mut names = (context.option("names") == Some("unique")).then(Names::default);
+        let is_free = |node: &Node| !node.name.is_empty() && names.as_mut().is_none_or(|names| names.take(&node.name));
+        let keeps_name: Vec<bool> = scene.nodes.iter().map(is_free).collect();
+        let mut writer = Writer { scene, document, names, deepest: 0 };
         let mut models = Self(Vec::with_capacity(scene.nodes.len()));
         for (index, node) in scene.nodes.iter().enumerate() {
             let parent = node.parent.map_or(&root, |parent| models.get(parent));
             let roles = roles(scene, node, joints[index], shown[index]);
-            let model =
-                Writer { scene, node, hidden: node.hidden || !shown[index], document }.write(index, &roles, parent);
+            let name = match &*node.name {
+                own if keeps_name[index] => own.to_owned(),
+                "" => writer.made_up(format!("node_{index}")),
+                own => writer.made_up(own.to_owned()),
+            };
+            let model = writer.write(Source { node, hidden: node.hidden || !shown[index] }, &name, &roles, parent);
             models.0.push(model);
+        }
+        if writer.deepest > DEEPEST_NODE {
+            let message =
+                format!("nodes are nested {} deep, and stride reads FBX only to {DEEPEST_NODE}", writer.deepest);
+            context.warn(Diagnostic::warning("deep-hierarchy", message).hint("glTF has no such bound"));
         }
         models
     }
@@ -106,28 +126,39 @@ fn roles(scene: &Scene, node: &Node, is_joint: bool, is_shown: bool) -> Vec<Role
     roles.into_iter().filter_map(|(role, has)| has.then_some(role)).collect()
 }
 
-struct Writer<'a, 'b> {
-    scene: &'a Scene,
+/// What some models stand for.
+#[derive(Clone, Copy)]
+struct Source<'a> {
     node: &'a Node,
     hidden: bool,
+}
+
+struct Writer<'a, 'b> {
+    scene: &'a Scene,
     document: &'a mut Document<'b>,
+    /// None if names may repeat.
+    names: Option<Names>,
+    deepest: u32,
 }
 
 impl<'a> Writer<'a, '_> {
-    fn write(&mut self, index: usize, roles: &[Role], parent: &Model) -> Model {
-        let node = self.node;
+    fn made_up(&mut self, name: String) -> String {
+        self.names.as_mut().map(|names| names.unique(&name, "").0).unwrap_or(name)
+    }
+
+    fn write(&mut self, source: Source<'a>, name: &str, roles: &[Role], parent: &Model) -> Model {
+        let node = source.node;
         let (&role, others) = roles.split_first().unwrap_or((&Role::Null, &[]));
-        let name = if node.name.is_empty() { format!("node_{index}") } else { node.name.clone() };
         let record = Record {
-            name: node.name.is_empty().then(String::new),
+            name: (node.name != name).then(|| node.name.clone()),
             unmarked_bone: role == Role::Limb && !node.bone,
             ..Record::default()
         };
-        let mut model = self.add(&name, role, node.rest, parent, |props| props.custom(&node.properties, record));
+        let mut model = self.add(source, name, role, node.rest, parent, |props| props.custom(&node.properties, record));
         for &role in others {
-            let name = format!("{name}_{}", role.subclass().to_lowercase());
+            let name = self.made_up(format!("{name}_{}", role.subclass().to_lowercase()));
             let record = Record { stand_in: true, ..Record::default() };
-            let holder = self.add(&name, role, Transform::IDENTITY, &model, |props| props.record(record));
+            let holder = self.add(source, &name, role, Transform::IDENTITY, &model, |props| props.record(record));
             model.mesh_holder = model.mesh_holder.or(holder.mesh_holder);
         }
         model
@@ -135,6 +166,7 @@ impl<'a> Writer<'a, '_> {
 
     fn add(
         &mut self,
+        Source { node, hidden }: Source,
         name: &str,
         role: Role,
         rest: Transform,
@@ -153,7 +185,7 @@ impl<'a> Writer<'a, '_> {
             .own_type("Lcl Translation", local.translation.to_array())
             .own_type("Lcl Rotation", angles.to_array().map(f64::to_degrees))
             .own_type("Lcl Scaling", local.scale.to_array());
-        let props = match (self.hidden, parent.hidden) {
+        let props = match (hidden, parent.hidden) {
             (true, _) => props.own_type("Visibility", [0.0]),
             (false, true) => props.own_type("Visibility Inheritance", [0]),
             (false, false) => props,
@@ -166,15 +198,17 @@ impl<'a> Writer<'a, '_> {
         ];
         let id = self.document.add(["Model", "Model", role.subclass()], name, children);
         self.document.connect(id, parent.id);
-        self.add_attribute(id, name, role, basis.factor);
+        self.add_attribute(node, id, name, role, basis.factor);
         let mesh_holder = (role == Role::Mesh).then_some(id);
         let world = parent.world * local.matrix();
         let armature = if role == Role::Limb { parent.armature } else { world };
-        Model { id, mesh_holder, basis, rebase, world, armature, angles, hidden: self.hidden }
+        let depth = parent.depth + 1;
+        self.deepest = self.deepest.max(depth);
+        Model { id, mesh_holder, basis, rebase, world, armature, angles, hidden, depth }
     }
 
-    fn add_attribute(&mut self, model: Id, name: &str, role: Role, factor: f64) {
-        let (scene, node) = (self.scene, self.node);
+    fn add_attribute(&mut self, node: &Node, model: Id, name: &str, role: Role, factor: f64) {
+        let scene = self.scene;
         let (name, children) = match (role, node.camera, node.light) {
             (Role::Mesh, ..) => return,
             (Role::Camera, Some(camera), _) => (&*scene[camera].name, attachments::camera(&scene[camera], factor)),

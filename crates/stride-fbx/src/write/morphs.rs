@@ -2,9 +2,10 @@
 
 use glam::Vec3;
 
-use super::document::{Document, Id, Names};
+use super::document::{Document, Id};
 use super::element::{doubles, element, ints};
 use super::geometry::Faces;
+use super::names::Names;
 use super::properties::Props;
 
 /// Gives a geometry its mesh's targets, and returns their channels.

@@ -4,8 +4,9 @@ use image::{DynamicImage, GrayImage};
 use stride_host::{Diagnostic, Result, WriteContext, picture};
 use stride_scene::{AlphaMode, Image, ImageId, Scene, srgb};
 
-use super::document::{Document, Id, Names};
+use super::document::{Document, Id};
 use super::element::element;
+use super::names::Names;
 use super::properties::Props;
 
 /// The media types that importers read, with their endings.
@@ -47,7 +48,7 @@ impl<'a> Pictures<'a> {
     pub(super) fn write(scene: &'a Scene, document: &mut Document, context: &'a WriteContext) -> Self {
         let mut pictures = Self { scene, context, names: Names::default(), originals: Vec::new(), made: Vec::new() };
         for image in &scene.images {
-            let video = pictures.add(image, document);
+            let video = pictures.add(image, &file_stem(image, is_particular(&image.name)), document);
             pictures.originals.push(video);
         }
         pictures
@@ -61,7 +62,7 @@ impl<'a> Pictures<'a> {
         let image = &self.scene[id];
         let video = match self.make(image, recipe) {
             Ok(None) => Some(self.originals[id.index()].clone()),
-            Ok(Some(made)) => Some(self.add(&made, document)),
+            Ok(Some(made)) => Some(self.add(&made, &file_stem(&made, false), document)),
             Err(_) => {
                 let message =
                     format!("image '{}' ({}) cannot be decoded, so no material shows it", image.name, image.media_type);
@@ -99,21 +100,16 @@ impl<'a> Pictures<'a> {
         picture::encode_png(&format!("{}{suffix}", image.name), &pixels).map(Some)
     }
 
-    fn add(&mut self, image: &Image, document: &mut Document) -> Video {
-        // Importers unpack the picture to a file of this name.
-        let safe = image
-            .name
-            .chars()
-            .take(64)
-            .map(|letter| if letter.is_ascii_alphanumeric() || letter == '-' { letter } else { '_' });
-        let (name, mut record) = self.names.unique(&safe.collect::<String>(), "image");
+    fn add(&mut self, image: &Image, stem: &str, document: &mut Document) -> Video {
+        let (name, mut record) = self.names.unique(stem, "");
         record.name = (name != image.name).then(|| image.name.clone());
         let other =
             image.media_type.rsplit(['/', '.', '-']).next().filter(|ending| ending.chars().all(char::is_alphanumeric));
         let file = format!("{name}.{}", ending(image).or(other).unwrap_or("bin"));
         let children = [
             element!("Type", "Clip"),
-            Props::default().record(record).finish(),
+            // The SDK unpacks the content only if it has a path.
+            Props::default().path("Path", file.clone()).record(record).finish(),
             element!("UseMipMap", 0),
             element!("Filename", file.clone()),
             element!("RelativeFilename", file.clone()),
@@ -121,6 +117,27 @@ impl<'a> Pictures<'a> {
         ];
         Video { id: document.add(["Video", "Video", "Clip"], &name, children), file }
     }
+}
+
+/// The most letters of an image's name that go into its file's.
+const LONGEST_STEM: usize = 64;
+
+/// Importers unpack a picture to a file of this name, and take a file that is there already to be the same picture.
+/// So unless the artist named it, the name ends in a checksum.
+fn file_stem(image: &Image, is_named: bool) -> String {
+    let is_safe = |letter: char| letter.is_ascii_alphanumeric() || letter == '-';
+    let letters = image.name.chars().take(LONGEST_STEM);
+    let stem: String = letters.map(|letter| if is_safe(letter) { letter } else { '_' }).collect();
+    let start = Some(stem.trim_matches('_')).filter(|start| !start.is_empty()).unwrap_or("image");
+    if is_named { stem } else { format!("{start}_{:08x}", crc32fast::hash(&image.bytes)) }
+}
+
+/// Whether a name survives as a file's, and says more than exporters' own do, such as `Image_0` or `baseColor.png`.
+fn is_particular(name: &str) -> bool {
+    const STOCK_WORDS: &str = "texture image img tex map untitled embedded material default png jpeg jpg base color \
+                               diffuse albedo normal metallic metalness roughness occlusion emissive";
+    let rest = STOCK_WORDS.split(' ').fold(name.to_lowercase(), |rest, word| rest.replace(word, ""));
+    name.is_ascii() && name.len() <= LONGEST_STEM && rest.contains(char::is_alphabetic)
 }
 
 fn ending(image: &Image) -> Option<&'static str> {

@@ -76,6 +76,25 @@ impl<'a> Props<'a> {
         self.add([name, "KString", "", ""], [value])
     }
 
+    pub(super) fn path(self, name: &'a str, file: String) -> Self {
+        self.add([name, "KString", "XRefUrl", ""], [file])
+    }
+
+    /// The parent of the properties whose names are its own, a `|`, and theirs.
+    pub(super) fn compound(self, name: &'a str) -> Self {
+        self.add([name, "Compound", "", ""], [0; 0])
+    }
+
+    /// One of a Maya shader's numbers.
+    pub(super) fn single(self, name: &'a str, value: f32) -> Self {
+        self.add([name, "Float", "", "A"], [Attribute::Float(value)])
+    }
+
+    /// One of a Maya shader's colours, or a socket for a texture.
+    pub(super) fn triple(self, name: &'a str, value: [f32; 3]) -> Self {
+        self.add([name, "Vector3D", "Vector", ""], value.map(f64::from))
+    }
+
     pub(super) fn time(self, name: &'a str, ticks: i64) -> Self {
         self.add([name, "KTime", "Time", ""], [ticks])
     }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use stride_scene::{Clip, Scene};
 
-use super::document::Names;
 use super::element::{Element, element};
 use super::keys::{Frames, ticks};
+use super::names::Names;
+use crate::rate;
 use crate::record::Record;
 
 pub(super) struct Takes {
@@ -27,10 +28,17 @@ impl Takes {
         let (frames, mut seconds) = (scene.clips.iter().map(Frames::of).collect::<Vec<_>>(), BTreeMap::new());
         frames.iter().for_each(|clip| *seconds.entry(clip.rate.to_bits()).or_insert(0.0) += clip.duration);
         let longest = seconds.into_iter().max_by(|a, b| f64::total_cmp(&a.1, &b.1));
-        let (rate, mut names) = (longest.map_or(30.0, |(rate, _)| f64::from_bits(rate)), Names::default());
+        let rate = longest.map_or(30.0, |(rate, _)| f64::from_bits(rate));
+        let (rate, mut names) = (rate::meant(rate).unwrap_or(rate), Names::default());
         let take = |(clip, frames): (&Clip, Frames)| {
             let (name, record) = names.unique(&clip.name, "Take");
-            Take { name, frames, record: Record { rate: Some(frames.rate).filter(|&own| own != rate), ..record } }
+            let padded = frames.ending_on_a_frame(rate);
+            let record = Record {
+                rate: Some(frames.rate).filter(|&own| own != rate),
+                duration: Some(frames.duration).filter(|&own| ticks(own) != ticks(padded.duration)),
+                ..record
+            };
+            Take { name, frames: padded, record }
         };
         Self { list: scene.clips.iter().zip(frames).map(take).collect(), rate }
     }

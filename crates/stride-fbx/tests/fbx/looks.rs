@@ -86,6 +86,23 @@ fn an_opacity_map_goes_into_the_colours_alpha() {
 }
 
 #[test]
+fn a_mask_that_lets_nothing_through_is_no_reason_to_blend() {
+    let cases = [
+        ("leaf.png", [10, 200, 30, 255], AlphaMode::Opaque),
+        ("leaf.png", [10, 200, 30, 254], AlphaMode::Blend),
+        ("white.png", [10, 200, 30, 255], AlphaMode::Opaque),
+    ];
+    for (mask, leaf, expected) in cases {
+        let (mut file, material) = with_material("phong", &[]);
+        add_texture(&mut file, material, "DiffuseColor", "leaf.png", &[]);
+        add_texture(&mut file, material, "TransparentColor", mask, &[]);
+        let [leaf, white] = [leaf, [255; 4]].map(|color| picture(color, ImageFormat::Png));
+        let (scene, warnings) = read_beside(&file, &[("/art/leaf.png", &leaf), ("/art/white.png", &white)]);
+        assert_eq!((scene.materials[0].alpha, scene.images.len(), warnings.len()), (expected, 1, 0));
+    }
+}
+
+#[test]
 fn a_texture_is_found_though_its_path_is_another_machines() {
     let (mut file, material) = with_material("phong", &[prop("DiffuseColor", [0.0; 3])]);
     add_texture(&mut file, material, "DiffuseColor", r"C:\Users\artist\maps\skin.tga", &[]);

@@ -2,6 +2,7 @@
 
 mod ascii;
 mod damage;
+mod importers;
 mod looks;
 mod round_trip;
 mod scenes;
@@ -55,6 +56,18 @@ fn write_with(scene: &Scene, options: &[(&str, &str)]) -> (Vec<u8>, Vec<String>)
 
 fn write(scene: &Scene) -> Vec<u8> {
     write_with(scene, &[]).0
+}
+
+/// What a reader that knows nothing of stride's record sees.
+fn as_others_read(scene: &Scene) -> Scene {
+    without_record(write(scene))
+}
+
+fn without_record(mut bytes: Vec<u8>) -> Scene {
+    while let Some(start) = bytes.windows(6).position(|word| word == b"stride") {
+        bytes[start] = b'S';
+    }
+    read_with(&host(&[]), &bytes).unwrap().0
 }
 
 /// A point of a node's own space, in the scene's.

@@ -11,7 +11,7 @@ use stride_scene::{
 };
 
 use crate::scenes::{add_mesh, add_texture, clip, pixel, properties, puppet, track, triangle, turning};
-use crate::{assert_near, read, write, write_with};
+use crate::{as_others_read, assert_near, read, write, write_with};
 
 /// Checks every node and vertex, at rest and between the frames of every clip.
 #[track_caller]
@@ -47,15 +47,6 @@ fn moving(duration: f64, track: impl FnOnce(NodeId) -> Track) -> Scene {
 
 fn times(rate: u16, count: u16) -> Vec<f32> {
     (0..=count).map(|key| f32::from(key) / f32::from(rate)).collect()
-}
-
-/// What a reader that knows nothing of stride's record sees.
-fn as_others_read(scene: &Scene) -> Scene {
-    let mut bytes = write(scene);
-    while let Some(start) = bytes.windows(6).position(|word| word == b"stride") {
-        bytes[start] = b'S';
-    }
-    crate::read_with(&crate::host(&[]), &bytes).unwrap().0
 }
 
 /// The Euler angles that the file holds for its first node, in degrees, at close steps through the first second.

@@ -160,3 +160,17 @@ fn what_is_approximated_or_dropped_is_named() {
     let (_, warnings) = read_with(&host(&[]), file.text().as_bytes()).unwrap();
     assert_eq!(warnings, ["dual-quaternion-skin", "points-and-lines", "constraint"]);
 }
+
+#[test]
+fn a_shape_with_no_normals_turns_the_meshs_own_as_it_turns_the_faces() {
+    let mut file = Ascii::new();
+    let node = file.model("node", ROOT, &[]);
+    let geometry = file.polygon(node, &TRIANGLE, &by_corner("Normal", "Normals", &[0.0, 0.0, 1.0].repeat(3)));
+    file.channel(geometry, "tip", &[(100.0, [0.0, 0.0, 1.0])]);
+    file.channel(geometry, "spread", &[(100.0, [-1.0, 0.0, 0.0])]);
+    let scene = read(file.text());
+    let [tip, spread] = &primitive(&scene).targets[..] else { panic!("there are two shapes") };
+    let turned = DVec3::ONE.normalize() - DVec3::Z;
+    assert_all_near(&tip.normals.iter().map(|&it| Vec3::from(it).into()).collect::<Vec<_>>(), [turned.into(); 3]);
+    assert!(spread.normals.is_empty());
+}

@@ -189,5 +189,9 @@ fn a_byte_order_mark_and_windows_line_ends_change_nothing() {
     let mut file = Ascii::new();
     let node = file.model("nœud", ROOT, &[]);
     file.polygon(node, &TRIANGLE, "");
-    assert_eq!(read(format!("\u{feff}{}", file.text().replace('\n', "\r\n"))), read(file.text()));
+    let marked = format!("\u{feff}{}", file.text().replace('\n', "\r\n"));
+    let wide = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [marked.into_bytes(), wide, file.text().replace('\n', "\r").into_bytes()] {
+        assert_eq!(read(bytes), read(file.text()));
+    }
 }

@@ -136,3 +136,11 @@ fn a_take_of_days_is_refused_by_the_limit_on_frames() {
     let error = read_with(&host(&[]), file.text().as_bytes()).unwrap_err().to_string();
     assert!(error.contains("--limit frames=9000000"), "{error}");
 }
+
+#[test]
+fn curves_that_no_take_plays_are_no_loss() {
+    let mut file = keyed("Lcl Rotation.X", LINEAR, &[(0.0, 0.0), (1.0, 1.0)], 1.0);
+    let clean = read(file.text());
+    file.key(998, 999, "Lcl Rotation.X", LINEAR, &[(0.0, 0.0), (1.0, 30.0)]);
+    assert_eq!(read(file.text()), clean);
+}
