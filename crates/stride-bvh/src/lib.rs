@@ -3,8 +3,10 @@
 //! This crate is internal to stride and may change in any release: depend on `stride-kit`.
 
 mod parse;
+mod rate;
 mod read;
 mod space;
+mod up;
 mod write;
 
 use stride_host::{Format, FormatInfo, Keeps, OptionInfo, ReadContext, Result, WriteContext, text};
@@ -32,7 +34,7 @@ impl Default for Bvh {
                 OptionInfo { name: "units".into(), help: units, values: Vec::new() },
                 OptionInfo {
                     name: "up".into(),
-                    help: "the file's up axis (default: y)".into(),
+                    help: "the file's up axis (default: guessed when read, y when written)".into(),
                     values: vec!["y".into(), "z".into()],
                 },
             ],
@@ -46,11 +48,11 @@ impl Format for Bvh {
     }
 
     fn recognises(&self, bytes: &[u8]) -> bool {
-        parse::is_bvh(&text::decode(&bytes[..bytes.len().min(1024)]))
+        parse::is_bvh(&text::start(bytes))
     }
 
     fn read(&self, bytes: &[u8], context: &ReadContext) -> Result<Scene> {
-        read::scene(&text::decode(bytes), context)
+        read::scene(&context.text(bytes), context)
     }
 
     fn write(&self, scene: &Scene, context: &WriteContext) -> Result<Vec<u8>> {
@@ -62,6 +64,6 @@ impl Format for Bvh {
     }
 
     fn unstated(&self) -> &[(&str, &str)] {
-        &[("units", space::CENTIMETRE.0)]
+        &[("units", space::CENTIMETRE.0), ("up", "y")]
     }
 }

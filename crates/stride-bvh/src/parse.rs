@@ -31,6 +31,8 @@ pub(crate) enum Channel {
 pub(crate) struct Timing {
     pub(crate) frames: usize,
     pub(crate) frame_time: f64,
+    /// Whether the frame time ends in a 0, and so has lost no digits.
+    pub(crate) is_padded: bool,
 }
 
 /// What was wanted, and the text from where it was not found.
@@ -84,15 +86,28 @@ pub(crate) fn hierarchy(text: &str, most: u64) -> Parsed<'_, Vec<Joint<'_>>> {
 
 /// A joint, up to its children.
 fn joint<'a>(text: &'a str, wanted: &'static str, parent: Option<usize>) -> Parsed<'a, Joint<'a>> {
-    let name = || take_till(|letter| matches!(letter, '\n' | '\r' | '{')).map(str::trim);
-    let named = preceded(alt((tag_no_case("ROOT"), tag_no_case("JOINT"))), name()).map(Some);
-    let (text, name) = token(wanted, alt((named, value(None, (tag_no_case("End"), name()))))).parse(text)?;
+    let named = preceded(alt((tag_no_case("ROOT"), tag_no_case("JOINT"))), name).map(Some);
+    let (text, name) = token(wanted, alt((named, value(None, (tag_no_case("End"), name))))).parse(text)?;
     let (text, _) = (token("'{'", char('{')), token("OFFSET", tag_no_case("OFFSET"))).parse(text)?;
     let (text, offset) = (number, number, number).parse(text)?;
     let count =
         token("a number of channels up to 9", map_opt(word, |word| word.parse::<u8>().ok().filter(|n| *n <= 9)));
     let (text, channels) = opt(preceded(keyword("CHANNELS"), cut(length_count(count, channel)))).parse(text)?;
     Ok((text, Joint { name, parent, offset: offset.into(), channels: channels.unwrap_or_default() }))
+}
+
+/// The rest of a line, up to a brace or a comment. 3ds Max's `Bone #2` is a name.
+fn name(text: &str) -> Parsed<'_, &str> {
+    let is_end = |&(at, letter): &(usize, char)| match letter {
+        '#' => {
+            let is_number = text[at + 1..].starts_with(|next: char| next.is_ascii_digit());
+            text[..at].ends_with(is_blank) && !text[..at].trim().is_empty() && !is_number
+        }
+        '/' => text[at..].starts_with("//"),
+        _ => letter == '{' || is_break(letter),
+    };
+    let (name, rest) = text.split_at(text.char_indices().find(is_end).map_or(text.len(), |(at, _)| at));
+    Ok((rest, name.trim()))
 }
 
 fn channel(text: &str) -> Parsed<'_, Channel> {
@@ -109,8 +124,10 @@ pub(crate) fn timing(text: &str) -> Parsed<'_, Timing> {
     let label = token("'Frame Time:'", (tag_no_case("Frame"), keyword("Time"), opt(keyword(":"))));
     // A still pose is often given no time at all.
     let is_sound = |time: &f64| (1e-6..1e6).contains(time) || (frames < 2 && *time == 0.0);
-    let time = token("a frame time above 0", map_opt(word, |word| finite(word).filter(is_sound)));
-    preceded(label, time).map(|frame_time| Timing { frames, frame_time }).parse(text)
+    let time = token("a frame time above 0", map_opt(word, |word| Some((finite(word).filter(is_sound)?, word))));
+    preceded(label, time)
+        .map(|(frame_time, word)| Timing { frames, frame_time, is_padded: word.ends_with('0') })
+        .parse(text)
 }
 
 /// Appends one frame's numbers. They may be wrapped over lines, but the last must end its line, or one number
@@ -122,7 +139,7 @@ pub(crate) fn frame<'a>(start: &'a str, columns: usize, numbers: &mut Vec<f64>) 
         numbers.push(number);
         text = rest;
     }
-    let (text, _) = take_while(|letter| is_blank(letter) && !is_break(letter))(text)?;
+    let (text, _) = (take_while(|letter| is_blank(letter) && !is_break(letter)), opt(comment)).parse(text)?;
     if !text.is_empty() && !text.starts_with(is_break) {
         return Err(Err::Failure(Expected { what: "a frame with one number for each channel", at: skip(start) }));
     }
@@ -140,7 +157,7 @@ fn finite(word: &str) -> Option<f64> {
 }
 
 pub(crate) fn word(text: &str) -> Parsed<'_, &str> {
-    take_till1(|letter| is_blank(letter) || letter == '}')(text)
+    take_till1(|letter| is_blank(letter) || matches!(letter, '}' | '#' | '/'))(text)
 }
 
 fn keyword<'a>(word: &'static str) -> impl Parser<&'a str, Output = &'a str, Error = Expected<'a>> {
@@ -160,9 +177,12 @@ fn token<'a, T>(
 
 /// Skips blanks, and the comments that some tools add.
 pub(crate) fn skip(text: &str) -> &str {
-    let comment = preceded(alt((tag("#"), tag("//"))), take_till(is_break));
     let skipped: Parsed<_> = many0_count(alt((take_while1(is_blank), comment))).parse(text);
     skipped.map_or(text, |(rest, _)| rest)
+}
+
+fn comment(text: &str) -> Parsed<'_, &str> {
+    preceded(alt((tag("#"), tag("//"))), take_till(is_break)).parse(text)
 }
 
 /// With the padding and the end-of-file mark that old tools leave.

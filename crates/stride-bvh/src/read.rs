@@ -7,7 +7,7 @@ use stride_host::{Diagnostic, Error, Limit, ReadContext, Result, Source};
 use stride_scene::{Clip, Interpolation, Node, NodeId, Property, Scene, Track, Transform, rotation_keys};
 
 use crate::parse::{self, Channel, Expected, Joint, Timing};
-use crate::{END, space};
+use crate::{END, rate, space, up};
 
 pub(crate) fn scene(text: &str, context: &ReadContext) -> Result<Scene> {
     let (limits, failed) = (context.limits(), |error| syntax_error(error, text, context));
@@ -16,8 +16,20 @@ pub(crate) fn scene(text: &str, context: &ReadContext) -> Result<Scene> {
     let (rest, timing) = parse::timing(rest).map_err(failed)?;
     let motion = Motion::read(rest, &joints, &timing, context, failed)?;
 
-    let space = Space { unit: unit(&joints, context)?, axes: space::axes(context) };
-    let rate = rate(timing.frame_time);
+    let (unit, rate) = (unit(&joints, context)?, rate::of(&timing));
+    let name = context.path().file_stem().unwrap_or_default().to_string_lossy();
+    let with_axes = |axes| build(&joints, &motion, Space { unit, axes }, rate, &name);
+    let scene = with_axes(space::axes(context));
+    if context.option("up").is_some() || !up::is_z(&scene) {
+        return Ok(scene);
+    }
+    let warning = Diagnostic::warning("guessed-up", "the figure stands along Z, so that is taken to be the up axis");
+    context.warn(warning.hint("state it with `-O bvh.up=z`, or keep the figure as it lies with `-O bvh.up=y`"));
+    drop(scene);
+    Ok(with_axes(space::Z_UP))
+}
+
+fn build(joints: &[Joint], motion: &Motion, space: Space, rate: f64, name: &str) -> Scene {
     let times: Arc<[f32]> = (0..motion.frames).map(|frame| (frame as f64 / rate) as f32).collect();
     let (mut scene, mut tracks, mut ids, mut column) = (Scene::default(), Vec::new(), Vec::new(), 0);
     for (index, joint) in joints.iter().enumerate() {
@@ -34,11 +46,10 @@ pub(crate) fn scene(text: &str, context: &ReadContext) -> Result<Scene> {
         column += joint.channels.len();
     }
     if !tracks.is_empty() {
-        let name = context.path().file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let duration = (motion.frames - 1) as f64 / rate;
-        scene.clips.push(Clip { name, duration, rate: Some(rate), tracks, ..Clip::default() });
+        scene.clips.push(Clip { name: name.into(), duration, rate: Some(rate), tracks, ..Clip::default() });
     }
-    Ok(scene)
+    scene
 }
 
 fn syntax_error(error: nom::Err<Expected>, text: &str, context: &ReadContext) -> Error {
@@ -118,21 +129,6 @@ fn unit(joints: &[Joint], context: &ReadContext) -> Result<f64> {
             .warn(Diagnostic::warning("guessed-units", message).hint(format!("state it with `-O bvh.units={name}`")));
     }
     Ok(metres)
-}
-
-/// Frames a second. A frame time has only a few digits, and `0.0333` means 30.
-fn rate(frame_time: f64) -> f64 {
-    if frame_time == 0.0 {
-        return 30.0;
-    }
-    let whole = frame_time.recip().round();
-    let is_meant = |rate: &f64| {
-        let shortened = [1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9].map(|scale| (scale / rate, scale * frame_time));
-        shortened
-            .into_iter()
-            .any(|(exact, given)| [exact.round(), exact.floor()].iter().any(|it| (it - given).abs() < 1e-4))
-    };
-    [whole, whole / 1.001].into_iter().find(is_meant).unwrap_or(frame_time.recip())
 }
 
 fn node(joint: &Joint, parent: Option<NodeId>, scene: &Scene, space: Space) -> Node {

@@ -49,10 +49,10 @@ pub(crate) fn guess_unit(size: f64) -> Unit {
     UNITS.into_iter().filter(|_| size > 0.0).min_by(|a, b| misfit(a).total_cmp(&misfit(b))).unwrap_or(CENTIMETRE)
 }
 
-/// The rotation from the file's axes to the scene's.
+/// The rotation to the scene's axes from those of a file whose up axis is +Z.
+pub(crate) const Z_UP: DQuat = DQuat::from_xyzw(-FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2);
+
+/// The rotation to the scene's axes from those that the user chose.
 pub(crate) fn axes(context: &Context) -> DQuat {
-    match context.option("up") {
-        Some("z") => DQuat::from_xyzw(-FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2),
-        _ => DQuat::IDENTITY,
-    }
+    if context.option("up") == Some("z") { Z_UP } else { DQuat::IDENTITY }
 }

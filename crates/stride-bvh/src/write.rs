@@ -82,19 +82,30 @@ fn skeleton(scene: &Scene, kept: &[bool]) -> Vec<Joint> {
         Some(&[root]) => vec![(Some(root), None)],
         Some(_) => vec![(None, None)],
     };
-    let (mut joints, mut names) = (Vec::new(), HashMap::new());
+    let mut joints = Vec::new();
     while let Some((node, parent)) = waiting.pop() {
         waiting.extend(children.get(&node).into_iter().flatten().rev().map(|&child| (Some(child), Some(joints.len()))));
-        let name = unique_word(node.map_or("root", |node| &scene[node].name), &mut names);
+        let name = node.map_or("root", |node| &scene[node].name).into();
         joints.push(Joint { name, node, parent, offset: DVec3::ZERO, frames: Vec::new() });
     }
+    // A name that will do as it is stays with its first owner, so those that are made up come last.
+    let mut taken = HashMap::new();
+    let mut keeps = |joint: &Joint| {
+        joint.node.is_some() && word(&joint.name) == joint.name && taken.insert(joint.name.clone(), 1).is_none()
+    };
+    let others: Vec<&mut Joint> = joints.iter_mut().filter(|joint| !keeps(joint)).collect();
+    others.into_iter().for_each(|joint| joint.name = unique(word(&joint.name), &mut taken));
     joints
 }
 
-/// Most readers take one word for a name, and bind by it. `taken` counts the uses of each.
-fn unique_word(name: &str, taken: &mut HashMap<String, usize>) -> String {
+/// Most readers take one word for a name.
+fn word(name: &str) -> String {
     let word = name.replace(|letter: char| letter.is_whitespace() || letter.is_control() || "{}".contains(letter), "_");
-    let mut word = if word.is_empty() { "joint".into() } else { word };
+    if word.is_empty() { "joint".into() } else { word.replace("//", "__") }
+}
+
+/// Readers bind by name. `taken` counts the uses of each.
+fn unique(mut word: String, taken: &mut HashMap<String, usize>) -> String {
     while let Some(uses) = taken.get_mut(&word) {
         *uses += 1;
         word = format!("{word}_{uses}");
@@ -120,7 +131,8 @@ fn sample(
     let mut pose = Pose::rest(scene);
     let (rest, mut scaled) = (placed(&pose), None);
     for (joint, at_rest) in joints.iter_mut().zip(&rest) {
-        joint.offset = at_rest.translation - joint.parent.map_or(DVec3::ZERO, |parent| rest[parent].translation);
+        // three.js adds the root's offset to its position, and other readers replace it. Only none suits both.
+        joint.offset = joint.parent.map_or(DVec3::ZERO, |parent| at_rest.translation - rest[parent].translation);
     }
     for time in times {
         pose.apply(clip, time);

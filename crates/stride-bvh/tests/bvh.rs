@@ -88,9 +88,21 @@ fn the_unit_and_the_up_axis_can_be_stated() {
 
 #[test]
 fn a_rounded_frame_time_gives_the_rate_that_was_meant() {
-    for (time, rate) in
-        [(".0083333", 120.0), ("0.041667", 24.0), ("0.033", 30.0), ("0.033367", 30.0 / 1.001), ("0.4", 2.5)]
-    {
+    for (time, rate) in [
+        (".0083333", 120.0),
+        ("0.041667", 24.0),
+        ("0.033", 30.0),
+        ("0.033367", 30.0 / 1.001),
+        ("0.4", 2.5),
+        ("0.017", 60.0),
+        ("0.016000", 62.5),
+        ("0.016", 60.0),
+        ("0.042", 24.0),
+        ("0.008", 120.0),
+        ("0.008000", 125.0),
+        ("0.0111", 90.0),
+        ("0.04", 25.0),
+    ] {
         assert_eq!(read(FIGURE.replace(".0333333", time), &[]).unwrap().0.clips[0].rate, Some(rate), "{time}");
     }
 }
@@ -105,6 +117,9 @@ fn files_as_people_save_them_give_the_same_scene() {
         FIGURE.replace('.', ","),
         FIGURE.replace("Hips\n{", "Hips {").replace("CHANNELS", "channels").replace("Frames: ", "Frames:"),
         FIGURE.replace("0.5 ", "+5E-1\n"),
+        FIGURE.replace('\n', " // a {note}\n"),
+        FIGURE.replace('\n', "\t# a note\n"),
+        FIGURE.replace('\n', "//a note\n"),
         format!("# made by hand\n{}\0\x1a", FIGURE.trim_end()),
     ];
     for text in texts.map(String::into_bytes).into_iter().chain([wide]) {
@@ -217,4 +232,67 @@ fn what_cannot_be_written_is_named() {
     scene.clips.push(Clip::default());
     let expected = ["skeleton-only", "dropped-clips", "dropped-scale", "renamed-joints"];
     assert_eq!(write(&scene, &[("units", "m")]).1, expected);
+}
+
+#[test]
+fn a_number_sign_may_be_part_of_a_name() {
+    for name in ["Bone #2", "Bone#a", "#a"] {
+        assert_eq!(read(FIGURE.replace("Hips", name), &[]).unwrap().0.nodes[0].name, name);
+    }
+}
+
+#[test]
+fn a_guessed_encoding_is_a_warning_only_if_a_name_depends_on_it() {
+    let (before, after) = FIGURE.split_once("Hips").unwrap();
+    let with = |name: &[u8]| read([before.as_bytes(), name, after.as_bytes()].concat(), &[]).unwrap();
+    let (scene, warnings) = with(b"H\xfcfte");
+    assert_eq!((&*scene.nodes[0].name, warnings), ("Hüfte", vec!["guessed-encoding".into()]));
+    assert_eq!(with(b"Hips // H\xfcfte"), read(FIGURE, &[]).unwrap());
+}
+
+#[test]
+fn the_roots_place_is_all_in_its_channels() {
+    let (text, _) = write(&read(FIGURE, &[]).unwrap().0, &[]);
+    assert!(text.starts_with("HIERARCHY\nROOT Hips\n{\n\tOFFSET 0 0 0\n") && text.contains("\n0 90 0 "), "{text}");
+}
+
+#[test]
+fn a_name_that_is_made_up_yields_to_a_joints_own() {
+    let mut scene = acrobat();
+    for (node, name) in [(1, "left knee"), (2, "left_knee"), (4, "root")] {
+        scene.nodes[node].name = name.into();
+    }
+    let (again, _) = read(write(&scene, &[]).0, &[]).unwrap();
+    let names: Vec<&str> = again.nodes.iter().map(|node| &*node.name).collect();
+    assert_eq!(names, ["root_2", "left_knee_2", "left_knee", "foot", "root"]);
+}
+
+/// A body with a chain from the hips for each offset, held still by the root's six numbers.
+fn body(chains: &[&str], frame: &str) -> String {
+    let chain = |offset| format!("JOINT chain {{ OFFSET 0 0 0 End Site {{ OFFSET {offset} }} }}\n");
+    let channels = "CHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation";
+    let chains: String = chains.iter().map(chain).collect();
+    format!("HIERARCHY ROOT hips {{ OFFSET 0 0 0 {channels}\n{chains}}} MOTION Frames: 1 Frame Time: 0.1\n{frame}\n")
+}
+
+#[test]
+fn only_a_person_who_stands_along_z_is_stood_up() {
+    let (along_z, along_y) = (["0 0 80", "10 0 -90", "-10 0 -90"], ["0 80 0", "10 -90 0", "-10 -90 0"]);
+    let beast = ["0 10 110", "0 0 -60", "10 -50 -10", "-10 -50 -10"];
+    let cases = [
+        (body(&along_z, "0 0 0 0 0 0"), true, DVec3::Y),
+        (body(&along_y, "0 200 90 0 90 0"), true, DVec3::Y),
+        (body(&along_y, "0 10 90 0 90 0"), false, DVec3::Z),
+        (body(&along_z, "0 90 0 0 -90 0"), false, DVec3::Y),
+        (body(&beast, "0 50 60 0 0 0"), false, DVec3::Z),
+    ];
+    for (text, is_turned, to_head) in cases {
+        let (scene, warnings) = read(&text, &[("units", "cm")]).unwrap();
+        assert_eq!(warnings, vec!["guessed-up"; is_turned.into()], "{text}");
+        assert!(
+            (place(&scene, "chain_end", 0.0) - place(&scene, "hips", 0.0)).normalize().dot(to_head) > 0.9,
+            "{text}"
+        );
+        assert!(read(&text, &[("units", "cm"), ("up", "y")]).unwrap().1.is_empty());
+    }
 }

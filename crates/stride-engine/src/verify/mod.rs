@@ -19,7 +19,7 @@ pub fn error(meant: &Scene, files: &[Output], path: &Path, engine: &Engine) -> R
     let got = read_back(files, path, format, engine)?;
     Ok(match format.keeps() {
         Keeps::Everything => worst_error(meant, &got),
-        Keeps::JointPlaces => worst_error(&places::of(meant), &places::of(&got)),
+        Keeps::JointPlaces => places::error(meant, &got),
     })
 }
 

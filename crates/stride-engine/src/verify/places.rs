@@ -2,10 +2,22 @@
 
 use std::sync::Arc;
 
+use stride_review::diff::{PoseError, worst_error};
 use stride_scene::{Clip, Interpolation, Node, NodeId, Pose, Property, Scene, Track, Transform};
 
+/// A lone root has a place only on the frames, so at rest the other joints are measured from it.
+pub(super) fn error(meant: &Scene, got: &Scene) -> PoseError {
+    let mut sides = [meant, got].map(points);
+    let is_root_added = sides[1].nodes.len() > sides[0].nodes.len();
+    for side in sides.iter_mut().filter(|_| !is_root_added) {
+        let root = side.nodes.first().map(|root| root.rest.translation).unwrap_or_default();
+        side.nodes.iter_mut().for_each(|node| node.rest.translation -= root);
+    }
+    worst_error(&sides[0], &sides[1])
+}
+
 /// The bones or, where there are none, all the nodes, as points that have no parent and never turn.
-pub(super) fn of(scene: &Scene) -> Scene {
+fn points(scene: &Scene) -> Scene {
     let has_bones = scene.nodes.iter().any(|node| node.bone);
     let joints: Vec<NodeId> = scene.node_ids().filter(|&id| scene[id].bone == has_bones).collect();
     let rest = Pose::rest(scene).world(scene);
