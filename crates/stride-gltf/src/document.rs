@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 pub(crate) use gltf::json;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use stride_host::{Result, text};
 use stride_scene::Properties;
 
@@ -167,7 +168,7 @@ optional_fields! {
         intensity: Option<f64>,
         range: Option<f64>,
         spot: Option<Spot>,
-        extras: Option<serde_json::Value>,
+        extras: Option<Value>,
     }
     Spot {
         inner_cone_angle: Option<f64>,
@@ -188,10 +189,12 @@ optional_fields! {
 }
 
 impl Document {
-    pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
-        let text = text::decode(bytes);
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         let text = text.trim_end_matches(|letter: char| letter.is_whitespace() || matches!(letter, '\0' | '\x1a'));
-        let parsed = serde_json::from_str::<Self>(text);
+        let parsed = serde_json::from_str::<Self>(text).or_else(|error| match without_absent_indices(text) {
+            Some(mended) => Self::deserialize(mended),
+            None => Err(error),
+        });
         let version = match &parsed {
             Ok(document) => document.asset.as_ref().map(|asset| asset.version.clone()),
             Err(_) => version(text),
@@ -207,10 +210,31 @@ impl Document {
     }
 }
 
+/// The JSON less each index of -1, if it has any. UniVRM and others have written that for an item that is absent.
+fn without_absent_indices(text: &str) -> Option<Value> {
+    const INDICES: &str =
+        "bufferView camera index indices inverseBindMatrices material mesh node sampler scene skeleton skin source";
+    let is_index = |key: &str| INDICES.split(' ').any(|index| index == key) || !key.contains(char::is_lowercase);
+    let (mut root, mut any) = (serde_json::from_str::<Value>(text).ok()?, false);
+    let mut waiting = vec![&mut root];
+    while let Some(value) = waiting.pop() {
+        match value {
+            Value::Array(items) => waiting.extend(items),
+            Value::Object(fields) => {
+                let count = fields.len();
+                fields.retain(|key, value| !(*value == -1 && is_index(key)));
+                any |= fields.len() < count;
+                waiting.extend(fields.iter_mut().filter(|(key, _)| *key != "extras").map(|(_, value)| value));
+            }
+            _ => {}
+        }
+    }
+    any.then_some(root)
+}
+
 /// Whether a file is JSON that states a glTF version.
 pub(crate) fn is_gltf(bytes: &[u8]) -> bool {
-    let start = text::decode(&bytes[..bytes.len().min(256)]);
-    start.trim_start().starts_with('{') && version(&text::decode(bytes)).is_some()
+    text::start(bytes).starts_with('{') && version(&text::decode(bytes)).is_some()
 }
 
 fn version(text: &str) -> Option<String> {

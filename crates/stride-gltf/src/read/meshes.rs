@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
+use serde_json::Value;
 use stride_host::Result;
 use stride_scene::{Influences, MaterialId, Mesh, MorphTarget, Primitive, Scene, Topology};
 
@@ -18,8 +19,7 @@ pub(super) fn read(reader: &Reader, scene: &mut Scene) -> Result<()> {
     for (index, source) in reader.document.meshes.iter().enumerate() {
         let item = Item::new("mesh", index, source.name.as_deref());
         let mut mesh = Mesh { name: name(&source.name), properties: properties(&source.extras)?, ..Mesh::default() };
-        let (names, targets) = (mesh.properties.remove(TARGET_NAMES).unwrap_or_default(), target_count(source));
-        mesh.target_names = (0..targets).map(|target| names[target].as_str().unwrap_or_default().into()).collect();
+        let (mut lists, targets) = (Vec::from_iter(mesh.properties.remove(TARGET_NAMES)), target_count(source));
         mesh.weights = weights(&source.weights, targets);
         for part in &source.primitives {
             let Some(position) = part.attributes.get("POSITION") else {
@@ -28,11 +28,22 @@ pub(super) fn read(reader: &Reader, scene: &mut Scene) -> Result<()> {
             };
             let mut primitive = primitive(reader, part, shared.contains(position), item)?;
             primitive.targets.resize_with(targets, MorphTarget::default);
+            lists.extend(primitive.properties.remove(TARGET_NAMES));
             mesh.primitives.push(primitive);
         }
+        mesh.target_names = (0..targets).map(|target| target_name(reader.document, source, &lists, target)).collect();
         scene.meshes.push(mesh);
     }
     Ok(())
+}
+
+/// Most tools list the names in the mesh's extras, VRM 0.x in each primitive's, and FBX2glTF names the accessors.
+fn target_name(document: &Document, mesh: &document::Mesh, lists: &[Value], target: usize) -> String {
+    let of_accessor = || {
+        let accessor = mesh.primitives.iter().find_map(|part| part.targets.get(target)?.get("POSITION"))?;
+        document.accessors.get(*accessor)?.name.as_deref()
+    };
+    lists.iter().find_map(|names| names[target].as_str()).or_else(of_accessor).unwrap_or_default().into()
 }
 
 pub(super) fn target_count(mesh: &document::Mesh) -> usize {

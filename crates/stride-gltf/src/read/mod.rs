@@ -33,7 +33,7 @@ struct Reader<'a> {
 pub(crate) fn scene(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
     let (json, binary) = if bytes.starts_with(glb::MAGIC) { glb::split(bytes)? } else { (bytes, &[][..]) };
     budget::check_json(json, context.limits())?;
-    let document = &Document::parse(json)?;
+    let document = &Document::parse(&context.text(json))?;
     check_extensions(document, context)?;
     budget::check(document, context.limits())?;
     let buffers = Buffers::load(document, binary, context)?;

@@ -70,7 +70,7 @@ fn furnish(writer: &mut Writer, id: NodeId, meshes: &[Written], above_visible: b
     }
     nodes[holder].extensions = (!others.is_empty()).then_some(json::extensions::scene::Node { others });
 
-    let rigid_holder = if skinned.and(rigid).is_some() { add_child(nodes, holder, "rigid") } else { holder };
+    let rigid_holder = if skinned.and(rigid).is_some() { add_child(nodes, holder, "unskinned") } else { holder };
     [(skinned, holder, source.skin), (rigid, rigid_holder, None)].map(|(mesh, holder, skin)| {
         nodes[holder].mesh = Some(index(mesh?));
         nodes[holder].skin = skin.map(|skin| index(skin.index()));
@@ -79,7 +79,8 @@ fn furnish(writer: &mut Writer, id: NodeId, meshes: &[Written], above_visible: b
     })
 }
 
-/// Adds a node at the same place as its parent, named for it and for its `purpose`.
+/// Adds a node at the same place as its parent, named for it and for its `purpose`. Godot takes some endings
+/// for orders, such as `rigid`, so a purpose must be none of those.
 pub(super) fn add_child(nodes: &mut Vec<json::Node>, parent: usize, purpose: &str) -> usize {
     let name = nodes[parent].name.as_ref().map(|name| format!("{name}.{purpose}"));
     let child = push(nodes, json::Node { name, ..json::Node::default() });

@@ -240,3 +240,29 @@ fn text_as_editors_save_it_gives_the_same_scene() {
         assert_eq!(shelf.read(bytes).unwrap(), file.read());
     }
 }
+
+#[test]
+fn an_index_of_minus_one_is_an_item_that_is_absent() {
+    let mut file = Fixture::triangle();
+    file.primitive()["targets"] = json!([{ "POSITION": 0 }]);
+    file.json["materials"] = json!([{ "extras": { "index": -1 } }]);
+    let clean = file.scene();
+    file.primitive()["targets"][0]["NORMAL"] = (-1).into();
+    file.primitive()["attributes"]["TEXCOORD_0"] = (-1).into();
+    file.primitive()["material"] = (-1).into();
+    file.json["nodes"][0]["skin"] = (-1).into();
+    file.json["materials"][0]["normalTexture"] = json!({ "index": -1 });
+    assert_eq!(file.scene(), clean);
+}
+
+#[test]
+fn morphs_are_named_by_their_mesh_or_else_their_primitive_or_else_their_accessor() {
+    let mut file = Fixture::triangle();
+    file.primitive()["targets"] = json!([{ "POSITION": 0 }, { "POSITION": 0 }, { "POSITION": 0 }]);
+    file.json["meshes"][0]["extras"] = json!({ "targetNames": ["smile"] });
+    file.primitive()["extras"] = json!({ "targetNames": ["grin", "blink"] });
+    file.json["accessors"][0]["name"] = "frown".into();
+    let mesh = file.scene().meshes.remove(0);
+    assert_eq!(mesh.target_names, ["smile", "blink", "frown"]);
+    assert!(mesh.primitives[0].properties.is_empty());
+}
