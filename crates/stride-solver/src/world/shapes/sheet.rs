@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use glam::DVec3;
-use stride_scene::{Material, Primitive};
+use stride_scene::{Material, Primitive, srgb};
 
 /// A corner of a polygon.
 #[derive(Clone, Copy, Debug)]
@@ -53,10 +53,7 @@ impl Sheet {
 /// A material of an sRGB colour, and one that is `shade` times as bright. Every format and viewer shows two
 /// materials, which is not so of vertex colours.
 pub(crate) fn chequer(name: &str, color: [u8; 3], shade: f32) -> [Material; 2] {
-    let linear = color.map(|channel| match f32::from(channel) / 255.0 {
-        dim if dim <= 0.04045 => dim / 12.92,
-        bright => libm::powf((bright + 0.055) / 1.055, 2.4),
-    });
+    let linear = color.map(|channel| srgb::to_linear(f64::from(channel) / 255.0) as f32);
     // Black has no darker shade, so a dark colour is paired with a lighter one.
     let dark = linear.iter().all(|&channel| channel < 0.05);
     let other = linear.map(|channel| if dark { channel + 0.2 } else { channel * shade });
