@@ -3,8 +3,10 @@
 mod bake;
 mod batch;
 mod edits;
+mod engines;
 mod manners;
 mod safety;
+mod text;
 mod tools;
 
 use stride_scene::Scene;

@@ -41,6 +41,10 @@ pub(crate) struct ConversionFlags {
     #[arg(long, value_name = "FILE")]
     depfile: Option<PathBuf>,
 
+    /// Also write OUT.import, the settings with which Godot 4 keeps every key and loop
+    #[arg(long)]
+    godot: bool,
+
     #[command(flatten)]
     edits: EditFlags,
 }
@@ -48,7 +52,14 @@ pub(crate) struct ConversionFlags {
 impl ConversionFlags {
     pub(crate) fn conversion<O>(&self, operation: O) -> Conversion<O> {
         let verify = self.verify.map(|most| most.map_or(Allowance::Usual, Allowance::Length));
-        Conversion { operation, edits: self.edits.edits(), strict: self.strict, verify, depfile: self.depfile.clone() }
+        Conversion {
+            operation,
+            edits: self.edits.edits(),
+            strict: self.strict,
+            verify,
+            depfile: self.depfile.clone(),
+            godot: self.godot,
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 //! and stored. Baking and converting are the operation [`Load`].
 
 mod depfile;
+mod godot;
 mod plan;
 mod record;
 mod steps;

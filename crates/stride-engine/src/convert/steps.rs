@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use stride_host::{Diagnostic, Job, Output, Result};
 use stride_scene::Scene;
 
-use super::Task;
+use super::{Task, godot};
 use crate::Engine;
 use crate::edit::Edits;
 use crate::verify::{self, Allowance, Verdict};
@@ -23,6 +23,8 @@ pub struct Conversion<O> {
     pub verify: Option<Allowance>,
     /// Where to write what each output depends on.
     pub depfile: Option<PathBuf>,
+    /// Whether each output gets the settings with which Godot imports it as it is.
+    pub godot: bool,
 }
 
 /// How a task's inputs become the scene to edit and write.
@@ -72,7 +74,8 @@ impl<O: Operation> Conversion<O> {
         let exact = (self.verify.is_some() && self.edits.approximates()).then(|| scene.clone());
         self.edits.approximate(&mut scene, &engine.host.limits)?;
 
-        let files = job.encode(&scene, &task.output)?;
+        let settings = self.godot.then(|| godot::settings(&scene, &task.output, engine)).transpose()?;
+        let files: Vec<Output> = settings.into_iter().chain(job.encode(&scene, &task.output)?).collect();
         let Some(allowance) = self.verify else { return Ok(Product { files, report, verdict: None }) };
         let losses = job.take_warnings();
         let warned = !losses.is_empty();

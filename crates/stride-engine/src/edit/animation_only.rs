@@ -3,8 +3,8 @@
 use stride_host::Diagnostic;
 use stride_scene::{NodeId, Property, Scene, Subject};
 
-/// Removes meshes, materials and textures, and keeps every node. Keys of morph weights and of materials go with
-/// them, which is a warning.
+/// Removes meshes, materials and textures, and keeps every node but the ground. Keys of morph weights and of
+/// materials go with them, which is a warning.
 pub fn animation_only(scene: &mut Scene) -> Vec<Diagnostic> {
     // The skins stay, as they are what makes a glTF importer build a skeleton.
     let joints: Vec<NodeId> = scene.skins.iter().flat_map(|skin| skin.joints.clone()).collect();
@@ -19,6 +19,7 @@ pub fn animation_only(scene: &mut Scene) -> Vec<Diagnostic> {
     scene.textures.clear();
     scene.images.clear();
     scene.variants.clear();
+    drop_ground(scene);
 
     let mut warnings = Vec::new();
     for clip in &mut scene.clips {
@@ -30,6 +31,26 @@ pub fn animation_only(scene: &mut Scene) -> Vec<Diagnostic> {
         }
     }
     warnings
+}
+
+/// Unity drops a file's top node if it is the only one, so an empty ground would shift the path of every bone.
+fn drop_ground(scene: &mut Scene) {
+    let grounds: Vec<NodeId> = scene.node_ids().filter(|&id| scene[id].notes().ground).collect();
+    let dropped = scene.below(&grounds);
+    let moved = scene.clips.iter().flat_map(|clip| &clip.tracks).map(|track| track.node);
+    if moved.chain(scene.node_ids().filter(|&id| scene[id].bone)).any(|id| dropped[id.index()]) {
+        return;
+    }
+    let mut kept = (0..).map(NodeId::new);
+    let ids: Vec<Option<NodeId>> = dropped.iter().map(|&dropped| if dropped { None } else { kept.next() }).collect();
+    let mut is_kept = ids.iter().map(Option::is_some);
+    scene.nodes.retain(|_| is_kept.next() == Some(true));
+    scene.stages.iter_mut().for_each(|stage| stage.roots.retain(|root| !dropped[root.index()]));
+    let uses = (scene.nodes.iter_mut().filter_map(|node| node.parent.as_mut()))
+        .chain(scene.skins.iter_mut().flat_map(|skin| &mut skin.joints))
+        .chain(scene.stages.iter_mut().flat_map(|stage| &mut stage.roots))
+        .chain(scene.clips.iter_mut().flat_map(|clip| &mut clip.tracks).map(|track| &mut track.node));
+    uses.for_each(|id| *id = ids[id.index()].unwrap_or(*id));
 }
 
 #[cfg(test)]
