@@ -47,17 +47,11 @@ fn rate_of_keys(times: &[f32]) -> f64 {
     /// In frames: how far off a key is that was only rounded to 32 bits, and one that was rounded to a millisecond.
     const ON: f64 = 2e-4;
     const NEAR: f64 = 0.02;
-    /// Fewer keys than this may be evenly spaced by chance.
-    const FEWEST_EVEN: usize = 9;
-    /// Keys that come no faster than film's frames are poses, with frames between them.
-    const SLOWEST_EVEN: f64 = 24.0;
     let misses = |rate: f64, allowed: f64| {
         let frames = times.iter().map(move |&time| f64::from(time) * rate);
         frames.filter(move |frame| (frame - frame.round()).abs() > allowed + frame * f64::from(f32::EPSILON))
     };
-    let even = times.first().zip(times.last()).filter(|_| times.len() >= FEWEST_EVEN);
-    let even = even.map(|(first, last)| ((times.len() - 1) as f64 / f64::from(last - first)).round());
-    let mut likely = COMMON.into_iter().chain(NTSC_RATES).chain(even.filter(|&rate| rate > SLOWEST_EVEN));
+    let mut likely = COMMON.into_iter().chain(NTSC_RATES);
     let nearest = || COMMON.into_iter().min_by_key(|&rate| misses(rate, NEAR).count());
     likely.find(|&rate| misses(rate, ON).next().is_none()).or_else(nearest).unwrap_or(COMMON[0])
 }
@@ -248,9 +242,8 @@ mod tests {
     }
 
     #[test]
-    fn a_key_on_every_frame_gives_any_rate_exactly() {
-        for (rate, frames) in NTSC_RATES.into_iter().chain([90.0, 100.0, 30.0]).flat_map(|it| [(it, 12), (it, 90_000)])
-        {
+    fn a_key_on_every_frame_tells_ntsc_from_its_whole_rate() {
+        for (rate, frames) in NTSC_RATES.into_iter().chain([25.0, 30.0]).flat_map(|it| [(it, 12), (it, 90_000)]) {
             let times: Vec<f32> = (0..=frames).map(|frame| (f64::from(frame) / rate) as f32).collect();
             assert_eq!(rate_of_keys(&times), rate, "{frames} frames");
         }
