@@ -18,7 +18,9 @@ pub(crate) fn of(timing: &Timing) -> f64 {
             .any(|(exact, given)| [exact.round(), exact.floor()].iter().any(|it| (it - given).abs() < 1e-4))
     };
     // `0.008` is 120, but `0.008000` is the 125 that it says.
-    let is_exact = timing.is_padded && (2.0 / time).fract() == 0.0;
-    let (common, whole) = (COMMON.into_iter().filter(|_| !is_exact), time.recip().round());
-    common.chain([whole, whole / 1.001]).find(is_meant).unwrap_or(time.recip())
+    if timing.is_padded && (2.0 / time).fract() == 0.0 {
+        return time.recip();
+    }
+    let whole = time.recip().round();
+    COMMON.into_iter().chain([whole, whole / 1.001]).find(is_meant).unwrap_or(time.recip())
 }

@@ -253,7 +253,8 @@ fn a_guessed_encoding_is_a_warning_only_if_a_name_depends_on_it() {
 #[test]
 fn the_roots_place_is_all_in_its_channels() {
     let (text, _) = write(&read(FIGURE, &[]).unwrap().0, &[]);
-    assert!(text.starts_with("HIERARCHY\nROOT Hips\n{\n\tOFFSET 0 0 0\n") && text.contains("\n0 90 0 "), "{text}");
+    assert!(text.starts_with("HIERARCHY\nROOT Hips\n{\n\tOFFSET 0 0 0\n"), "{text}");
+    assert_near(place(&read(text, &[]).unwrap().0, "Hips", 1.0), [0.1, 0.9, 0.005]);
 }
 
 #[test]

@@ -11,12 +11,15 @@ use crate::Diagnostic;
 /// The bytes after the first that is not ASCII by which an encoding is told. The detector is slow.
 const SAMPLE: usize = 16 << 10;
 
+/// The detector takes a country to lean to. A few short names say little, and are most often in Windows-1252.
+const WESTERN: &[u8] = b"fr";
+
 /// Bytes as text, less any byte order mark, and the name of their encoding if it could only be guessed.
 pub fn decode_with_guess(bytes: &[u8]) -> (Cow<'_, str>, Option<&'static str>) {
     let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE)];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, sample.len() == bytes.len());
-    let (text, encoding, is_damaged) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    let (text, encoding, is_damaged) = detector.guess(Some(WESTERN), Utf8Detection::Allow).decode(bytes);
     // UTF-16 is written as UTF-8, and is only ever known by its mark.
     (text, (is_damaged || encoding.output_encoding() != UTF_8).then(|| encoding.name()))
 }

@@ -50,7 +50,8 @@ fn text(bytes: &[u8], link: &mut Link) -> Result<String> {
         detector.feed(line, false);
     }
     detector.feed(&[], true);
-    let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    // Where a few short names leave it open, it leans to the encoding of this country, Windows-1252.
+    let (text, encoding, _) = detector.guess(Some(b"fr"), Utf8Detection::Allow).decode(bytes);
     let has_name = |line: &str| !line.is_ascii() && !line.starts_with('#');
     if !encoding.name().starts_with("UTF") && text.lines().any(has_name) {
         link.warn("guessed-encoding", &format!("names that are not UTF-8 were read as {}", encoding.name()))?;

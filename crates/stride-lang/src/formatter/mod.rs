@@ -134,7 +134,8 @@ impl<'a> Printer<'a> {
     }
 
     fn on_one_line(&self, print: impl FnOnce(&mut Self)) -> String {
-        let mut printer = Self { flat: true, ..Self::new(self.text, self.pi_is_constant) };
+        let mut printer =
+            Self { flat: true, doubtful_commas: self.doubtful_commas, ..Self::new(self.text, self.pi_is_constant) };
         print(&mut printer);
         printer.out
     }
