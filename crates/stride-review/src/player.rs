@@ -6,25 +6,34 @@ use stride_scene::{Clip, NodeId, Property, Scene, Track, Transform};
 /// A clip with its tracks indexed by node.
 pub(crate) struct Player<'a> {
     pub(crate) scene: &'a Scene,
+    /// The index of the first node that has a track. Starting there, a clip of one prop costs no whole scene.
+    first: usize,
     tracks: Vec<[Option<&'a Track>; 4]>,
 }
 
 impl<'a> Player<'a> {
     /// With no clip, it holds the rest pose.
     pub(crate) fn new(scene: &'a Scene, clip: Option<&'a Clip>) -> Self {
-        let mut tracks = vec![[None; 4]; scene.nodes.len()];
-        for track in clip.iter().flat_map(|clip| &clip.tracks) {
-            tracks[track.node.index()][track.property as usize] = Some(track);
+        let all = clip.map_or(&[][..], |clip| &clip.tracks);
+        let nodes = || all.iter().map(|track| track.node.index());
+        let first = nodes().min().unwrap_or(0);
+        let mut tracks = vec![[None; 4]; nodes().max().map_or(0, |last| last + 1 - first)];
+        for track in all {
+            tracks[track.node.index() - first][track.property as usize] = Some(track);
         }
-        Self { scene, tracks }
+        Self { scene, first, tracks }
     }
 
     pub(crate) fn track(&self, node: NodeId, property: Property) -> Option<&'a Track> {
-        self.tracks[node.index()][property as usize]
+        self.tracks_of(node)?[property as usize]
     }
 
     pub(crate) fn moves(&self, node: NodeId) -> bool {
-        self.tracks[node.index()].iter().any(Option::is_some)
+        self.tracks_of(node).is_some_and(|tracks| tracks.iter().any(Option::is_some))
+    }
+
+    fn tracks_of(&self, node: NodeId) -> Option<&[Option<&'a Track>; 4]> {
+        self.tracks.get(node.index().wrapping_sub(self.first))
     }
 
     pub(crate) fn local(&self, node: NodeId, time: f64) -> Transform {
@@ -59,13 +68,6 @@ impl<'a> Player<'a> {
             let local = self.local(node, time).matrix();
             world[node.index()] = self.scene[node].parent.map_or(local, |parent| world[parent.index()] * local);
         }
-    }
-
-    /// The matrices of every node.
-    pub(crate) fn world(&self, time: f64) -> Vec<DAffine3> {
-        let mut world = vec![DAffine3::IDENTITY; self.scene.nodes.len()];
-        self.place(self.scene.node_ids(), time, &mut world);
-        world
     }
 }
 

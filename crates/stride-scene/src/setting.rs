@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{CameraId, Interpolation, LightId, MaterialId};
+use crate::{CameraId, Interpolation, LightId, MaterialId, NodeId, Property, Track};
 
 /// The keys of one setting, as glTF's `KHR_animation_pointer` has them.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +17,14 @@ pub struct SettingTrack {
     pub times: Arc<[f32]>,
     /// As in a [`Track`](crate::Track), from one to four numbers wide.
     pub values: Vec<f32>,
+}
+
+impl SettingTrack {
+    /// Its keys are any few numbers, as morph weights are, so they are sampled as a track of those.
+    pub fn as_weights(&self) -> Track {
+        let Self { interpolation, times, values, .. } = self.clone();
+        Track { node: NodeId::new(0), property: Property::Weights, interpolation, times, values }
+    }
 }
 
 /// What has settings.

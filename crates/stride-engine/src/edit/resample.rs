@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use stride_host::{Limit, Limits, Result};
-use stride_scene::{Clip, Interpolation, NodeId, Property, Scene, SettingTrack, Track, rotation_keys};
+use stride_scene::{Clip, Interpolation, Property, Scene, Track, rotation_keys};
 
 /// Puts a key on every frame of a `rate` of at least 1, at the same speed of playing.
 ///
@@ -43,17 +43,11 @@ fn resample_clip(clip: &mut Clip, rate: f64) {
     };
     clip.tracks.par_iter_mut().for_each(rekey);
     for setting in &mut clip.settings {
-        let mut track = as_weights(setting);
+        let mut track = setting.as_weights();
         rekey(&mut track);
         (setting.interpolation, setting.times, setting.values) = (track.interpolation, track.times, track.values);
     }
     (clip.duration, clip.rate) = (frames as f64 / rate, Some(rate));
-}
-
-/// A setting's keys are any few numbers, as morph weights are, so they are sampled the same way.
-fn as_weights(setting: &SettingTrack) -> Track {
-    let SettingTrack { interpolation, times, values, .. } = setting.clone();
-    Track { node: NodeId::new(0), property: Property::Weights, interpolation, times, values }
 }
 
 fn sample(track: &Track, moments: &[f64]) -> Vec<f32> {
@@ -69,7 +63,7 @@ fn sample(track: &Track, moments: &[f64]) -> Vec<f32> {
 
 #[cfg(test)]
 mod tests {
-    use stride_scene::{LightId, Subject};
+    use stride_scene::{LightId, SettingTrack, Subject};
 
     use super::*;
     use crate::edit::fixture::{arm, track};

@@ -1,9 +1,12 @@
 //! What changed between two scenes, of any formats.
 
 mod cloud;
+mod gaps;
 mod motion;
+mod moving;
 mod pairing;
 mod sentences;
+mod settings;
 mod surface;
 #[cfg(test)]
 mod tests;
@@ -14,8 +17,12 @@ use std::collections::HashSet;
 use serde::Serialize;
 use stride_scene::{Clip, NodeId, Scene};
 
+use self::gaps::Baseline;
 pub use self::motion::Movement;
+use self::moving::AtRest;
 use self::pairing::Pairing;
+pub use self::settings::SettingDiff;
+use self::settings::Subjects;
 use self::surface::Rests;
 pub use self::verify::{Gap, PoseError, worst_error};
 use crate::facts;
@@ -81,6 +88,8 @@ pub struct ClipDiff {
     pub duration: Option<[f64; 2]>,
     /// The largest difference of its poses, if that is out of tolerance.
     pub movement: Option<Movement>,
+    /// The materials, cameras and lights whose keys differ.
+    pub settings: Vec<SettingDiff>,
 }
 
 impl Diff {
@@ -109,8 +118,12 @@ struct Comparison<'a> {
     tolerance: f64,
     nodes: Pairing,
     materials: Pairing,
+    subjects: Subjects<'a>,
     /// Of the old scene.
     shells: Shells,
+    /// The old scene and the new.
+    rests: [AtRest<'a>; 2],
+    baseline: Baseline,
 }
 
 impl<'a> Comparison<'a> {
@@ -121,7 +134,10 @@ impl<'a> Comparison<'a> {
         let mut materials = Pairing::by_name(&old.materials, &new.materials, |material| &material.name);
         materials.join_rest(|a, b| facts::changed(&old_looks[a], &new_looks[b]).is_empty());
         materials.join_rest(|a, b| old.materials[a].name.is_empty() || new.materials[b].name.is_empty());
-        Self { old, new, tolerance, nodes: Pairing::of_nodes(old, new), materials, shells: Shells::of(old) }
+        let (nodes, shells, rests) = (Pairing::of_nodes(old, new), Shells::of(old), [old, new].map(AtRest::of));
+        let (subjects, baseline) = (Subjects::of(old, new, &nodes, &materials), Baseline::default());
+        let comparison = Self { old, new, tolerance, nodes, materials, subjects, shells, rests, baseline };
+        Self { baseline: Baseline::of(&comparison), ..comparison }
     }
 
     /// By name, then by motion. A file's only clip is the same clip whatever its name, which often is the file's.
@@ -129,14 +145,15 @@ impl<'a> Comparison<'a> {
         let (old, new) = (&self.old.clips, &self.new.clips);
         let mut clips = Pairing::by_name(old, new, |clip| &clip.name);
         clips.join_rest(|a, b| (old.len(), new.len()) == (1, 1) || old[a].name.is_empty() || new[b].name.is_empty());
-        clips.join_rest(|a, b| same_length(&old[a], &new[b]) && self.movement(Some((&old[a], &new[b]))).is_none());
+        clips.join_rest(|a, b| same_length(&old[a], &new[b]) && self.clip_diff(&old[a], &new[b]).is_none());
         clips
     }
 
     fn clip_diff(&self, old: &Clip, new: &Clip) -> Option<ClipDiff> {
         let duration = (!same_length(old, new)).then_some([old.duration, new.duration]);
-        let movement = self.movement(Some((old, new)));
-        (duration.is_some() || movement.is_some()).then(|| ClipDiff { name: new.name.clone(), duration, movement })
+        let (movement, settings) = (self.movement(Some((old, new))), self.setting_diffs(old, new));
+        let differs = duration.is_some() || movement.is_some() || !settings.is_empty();
+        differs.then(|| ClipDiff { name: new.name.clone(), duration, movement, settings })
     }
 
     fn node_changes(&self) -> Vec<Change> {

@@ -1,14 +1,16 @@
 //! The largest difference between two clips, and the joint that causes it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 
-use glam::{DAffine3, Vec3};
 use rayon::prelude::*;
 use serde::Serialize;
-use stride_scene::{Clip, NodeId, Scene, SkinId};
+use stride_scene::{Clip, NodeId};
 
 use super::Comparison;
-use crate::player::{Player, largest_scale};
+use super::gaps::{Gaps, Sample};
+use super::moving::Moving;
+use crate::player::Player;
 
 /// The most poses of single nodes that one comparison takes. A longer one skips keys evenly.
 const MOST_SAMPLES: usize = 100_000_000;
@@ -31,27 +33,23 @@ pub struct Movement {
     pub travel: Option<[f64; 2]>,
 }
 
-/// The worst pair of nodes at one time.
-#[derive(Clone, Copy)]
-struct Sample {
-    time: f64,
-    gap: f64,
-    pair: (NodeId, NodeId),
-}
-
 impl Comparison<'_> {
     /// Compares two clips or, with none, the rest poses. None if they agree within the tolerance.
     pub(super) fn movement(&self, clips: Option<(&Clip, &Clip)>) -> Option<Movement> {
         let (old, new) = clips.unzip();
-        let players = (Player::new(self.old, old), Player::new(self.new, new));
-        let times = clips.map_or_else(|| vec![0.0], |(old, new)| times([old, new], self.old.nodes.len()));
-        let samples = self.samples(&players, &times);
+        let sides = [self.rests[0].playing(old), self.rests[1].playing(new)];
+        let twins = sides[1].nodes.iter().filter_map(|new| self.nodes.old_of(new.index())).map(NodeId::new);
+        let moved: BTreeSet<NodeId> = sides[0].nodes.iter().copied().chain(twins).collect();
+        let keys = old.into_iter().chain(new).flat_map(|clip| &clip.tracks).map(|track| &track.times);
+        let times = times(keys, moved.len());
+        let samples = self.samples(&sides, &moved, &times);
         let over: Vec<&Sample> = samples.iter().filter(|sample| sample.gap > self.tolerance).collect();
         let largest = over.iter().map(|sample| sample.gap).reduce(f64::max)?;
         // The start of a plateau, not the moment that noise favours.
         let worst = over.iter().find(|sample| sample.gap >= largest * (1.0 - 1e-4))?;
-        let cause = self.blame(&players, worst);
-        let travel = [plan_distance(&players.0, cause.0, &times), plan_distance(&players.1, cause.1, &times)];
+        let cause = self.blame(&sides, worst);
+        let travel =
+            [plan_distance(&sides[0].player, cause.0, &times), plan_distance(&sides[1].player, cause.1, &times)];
         let carries_travel = self.new[cause.1].parent.is_none() || self.new[cause.1].notes().actor.is_some();
         Some(Movement {
             distance: largest,
@@ -63,73 +61,32 @@ impl Comparison<'_> {
         })
     }
 
-    fn samples(&self, (old, new): &(Player, Player), times: &[f64]) -> Vec<Sample> {
-        // A skin places its mesh, wherever the mesh's node is.
-        let placed = |&(a, b): &(NodeId, NodeId)| self.old[a].skin.is_none() && self.new[b].skin.is_none();
-        let pairs: Vec<_> = self.nodes.node_pairs().filter(placed).collect();
-        let morphs: Vec<_> = self.nodes.node_pairs().filter_map(|pair| Morphs::of(self, pair)).collect();
+    /// `moved` are the old nodes that either side moves. The rest are as far apart as ever.
+    fn samples(&self, sides: &[Moving; 2], moved: &BTreeSet<NodeId>, times: &[f64]) -> Vec<Sample> {
+        let still = self.baseline.gaps.iter().find(|sample| !moved.contains(&sample.pair.0));
+        let gaps = Gaps::new(self, &self.baseline, sides, moved.iter().copied());
         let worst_at = |&time: &f64| {
-            let (old_world, new_world) = (old.world(time), new.world(time));
-            let joints = pairs.iter().map(|&(a, b)| Sample {
-                time,
-                gap: self.shells.gap(a, &old_world[a.index()], &new_world[b.index()]),
-                pair: (a, b),
-            });
-            let shapes = morphs.iter().map(|morphs| Sample {
-                time,
-                gap: morphs.gap(old, new, time) * mesh_scale(self.old, morphs.pair.0, &old_world),
-                pair: morphs.pair,
-            });
-            // A child that only follows its parent is no worse than it.
-            joints.chain(shapes).reduce(|worst, next| if next.gap > worst.gap * (1.0 + 1e-6) { next } else { worst })
+            let samples = still.map(|&still| Sample { time, ..still }).into_iter().chain(gaps.at(time));
+            samples.reduce(|worst, next| if next.is_worse_than(&worst) { next } else { worst })
         };
         times.par_iter().filter_map(worst_at).collect()
     }
 
     /// Moves each ancestor in turn to its new place, with all below it as it was, and sees how much that explains.
-    fn blame(&self, (old, new): &(Player, Player), worst: &Sample) -> (NodeId, NodeId) {
-        let (old_world, new_world, node) = (old.world(worst.time), new.world(worst.time), worst.pair.0);
-        let (mut cause, mut below) = (worst.pair, old.local(node, worst.time).matrix());
+    fn blame(&self, [old, new]: &[Moving; 2], worst: &Sample) -> (NodeId, NodeId) {
+        let (node, new_world) = (worst.pair.0, new.world(worst.time));
+        let was = old.player.world_of(node, worst.time);
+        let (mut cause, mut below) = (worst.pair, old.player.local(node, worst.time).matrix());
         for ancestor in self.old.ancestors(node) {
-            if let Some(twin) = self.nodes.new_of(ancestor.index())
-                && self.shells.gap(node, &old_world[node.index()], &(new_world[twin] * below)) >= 0.5 * worst.gap
+            if let Some(twin) = self.nodes.new_of(ancestor.index()).map(NodeId::new)
+                && self.shells.gap(node, &was, &(new_world(new.slot(twin)) * below)) >= 0.5 * worst.gap
             {
-                cause = (ancestor, NodeId::new(twin));
+                cause = (ancestor, twin);
             }
-            below = old.local(ancestor, worst.time).matrix() * below;
+            below = old.player.local(ancestor, worst.time).matrix() * below;
         }
         cause
     }
-}
-
-/// The morph targets that two versions of a node share.
-struct Morphs {
-    pair: (NodeId, NodeId),
-    /// The old index, the new index, and the farthest that the target moves a vertex.
-    targets: Vec<(usize, usize, f64)>,
-}
-
-impl Morphs {
-    fn of(comparison: &Comparison, pair: (NodeId, NodeId)) -> Option<Self> {
-        let (old, new) = (&comparison.old[comparison.old[pair.0].mesh?], &comparison.new[comparison.new[pair.1].mesh?]);
-        let reach = |target: usize| {
-            let offsets = old.primitives.iter().flat_map(|primitive| &primitive.targets[target].positions);
-            offsets.map(|&offset| Vec3::from(offset).as_dvec3().length()).fold(0.0, f64::max)
-        };
-        let targets: Vec<_> = super::surface::pair_targets(old, new).pairs().map(|(a, b)| (a, b, reach(a))).collect();
-        (!targets.is_empty()).then_some(Self { pair, targets })
-    }
-
-    fn gap(&self, old: &Player, new: &Player, time: f64) -> f64 {
-        let (old, new) = (old.weights(self.pair.0, time), new.weights(self.pair.1, time));
-        let weight = |weights: &[f32], target: usize| f64::from(weights.get(target).copied().unwrap_or(0.0));
-        self.targets.iter().map(|&(a, b, reach)| (weight(&old, a) - weight(&new, b)).abs() * reach).fold(0.0, f64::max)
-    }
-}
-
-fn mesh_scale(scene: &Scene, node: NodeId, world: &[DAffine3]) -> f64 {
-    let skinned = |skin: SkinId| world[scene[skin].joints[0].index()] * scene[skin].inverse_binds[0];
-    largest_scale(&scene[node].skin.map_or(world[node.index()], skinned))
 }
 
 fn plan_distance(player: &Player, node: NodeId, times: &[f64]) -> f64 {
@@ -137,11 +94,11 @@ fn plan_distance(player: &Player, node: NodeId, times: &[f64]) -> f64 {
     places.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
 }
 
-/// Every key of either clip, and the times halfway between them.
-fn times(clips: [&Clip; 2], nodes: usize) -> Vec<f64> {
+/// Every key of some tracks, and the times halfway between them, at each of which so many nodes are to be posed.
+pub(super) fn times<'a>(tracks: impl Iterator<Item = &'a Arc<[f32]>>, nodes: usize) -> Vec<f64> {
     let mut seen = HashSet::new();
-    let tracks = clips.iter().flat_map(|clip| &clip.tracks).filter(|track| seen.insert(track.times.as_ptr()));
-    let mut keys: Vec<f64> = tracks.flat_map(|track| track.times.iter().map(|&time| f64::from(time))).collect();
+    let tracks = tracks.filter(|times| seen.insert(times.as_ptr()));
+    let mut keys: Vec<f64> = tracks.flat_map(|times| times.iter().map(|&time| f64::from(time))).collect();
     keys.push(0.0);
     keys.par_sort_unstable_by(|a, b| b.total_cmp(a));
     // Formats round times differently, so of keys that nearly coincide the last stands for all: by then a

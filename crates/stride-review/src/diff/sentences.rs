@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::{Change, ClipDiff, Diff, Edit, Movement};
-use crate::wording::{Style, length, seconds};
+use super::{Change, ClipDiff, Diff, Edit, Movement, SettingDiff};
+use crate::wording::{Style, fixed, length, seconds};
 
 /// Of a run of like changes, such as a whole skeleton that was added, only this many are spelled out.
 const MOST_ALIKE: usize = 12;
@@ -44,7 +44,24 @@ impl ClipDiff {
             let (what, when, why) = (moved.what(style), seconds(moved.time), moved.why(style));
             parts.push(format!("{what} at {when}{why} (poses differ from {from} to {to})"));
         }
+        parts.extend(self.settings.iter().take(MOST_ALIKE).map(|setting| setting.sentence(style)));
+        let more = self.settings.len().saturating_sub(MOST_ALIKE);
+        parts.extend((more > 0).then(|| format!("the keys of {more} more settings differ")));
         parts.iter().map(|part| format!("clip {}: {part}", style.name(&self.name))).collect()
+    }
+}
+
+impl SettingDiff {
+    fn sentence(&self, style: Style) -> String {
+        let (subject, setting) = (format!("{} {}", self.item, style.name(&self.name)), style.name(&self.setting));
+        let numbers = |values: &[f32]| values.iter().map(|&it| fixed(it.into(), 3)).collect::<Vec<_>>().join(" ");
+        match (&self.old, &self.new) {
+            (Some(old), Some(new)) => {
+                format!("{subject} has {setting} {} at {}, was {}", numbers(new), seconds(self.time), numbers(old))
+            }
+            (None, _) => format!("{subject} gains keys of {setting}"),
+            (_, None) => format!("{subject} loses its keys of {setting}"),
+        }
     }
 }
 

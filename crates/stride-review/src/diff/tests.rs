@@ -123,3 +123,41 @@ fn a_conversion_that_keeps_the_joints_but_spoils_the_skin_is_found_out() {
     assert!(error.distance() > 0.3 && error.surfaces.is_some_and(|gap| gap.clip.is_some()));
     assert_eq!(worst_error(&arm(), &arm()).distance(), 0.0);
 }
+
+#[test]
+fn keys_of_materials_cameras_and_lights_are_compared_whatever_their_order() {
+    use stride_scene::{CameraId, Interpolation, LightId, MaterialId, SettingTrack, Subject};
+
+    let keys = |subject, path: &str, times: &[f32], values: &[f32]| {
+        let (path, interpolation) = (path.into(), Interpolation::Linear);
+        SettingTrack { subject, path, interpolation, times: times.into(), values: values.into() }
+    };
+    let with = |settings: Vec<SettingTrack>| {
+        let mut scene = arm();
+        scene.clips[0].settings = settings;
+        scene
+    };
+    let (camera, light) = (Subject::Camera(CameraId::new(0)), Subject::Light(LightId::new(0)));
+    let glow = |green| {
+        keys(Subject::Material(MaterialId::new(0)), "emissiveFactor", &[0.0, 2.0], &[0.0, 0.0, 0.0, 1.0, green, 0.0])
+    };
+    let old = with(vec![glow(0.5), keys(light, "intensity", &[0.0, 2.0], &[40.0, 80.0])]);
+    let rekeyed = with(vec![keys(light, "intensity", &[0.0, 1.0, 2.0], &[40.0, 60.0, 80.0]), glow(0.5)]);
+    assert!(Diff::between(&old, &rekeyed, TOLERANCE).is_empty());
+
+    let new = with(vec![keys(camera, "perspective/yfov", &[0.0], &[0.5]), glow(0.25)]);
+    let expected = r#"clip 'wave': material 'cloth' has 'emissiveFactor' 1.000 0.250 0.000 at 2.00 s, was 1.000 0.500 0.000
+clip 'wave': light 'caméra "1"\' loses its keys of 'intensity'
+clip 'wave': camera 'caméra "1"\' gains keys of 'perspective/yfov'
+"#;
+    assert_eq!(Diff::between(&old, &new, TOLERANCE).to_string(), expected);
+}
+
+#[test]
+fn what_a_clip_leaves_still_counts_if_it_rests_elsewhere() {
+    let mut moved = arm();
+    moved.nodes.last_mut().unwrap().rest.translation.x += 0.25;
+    let found = movement(&moved);
+    assert!((found.distance - 0.25).abs() < 1e-9 && found.joint.starts_with("caméra"), "{found:?}");
+    assert_eq!(found.during, [0.0, 20.0]);
+}

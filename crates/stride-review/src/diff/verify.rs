@@ -1,10 +1,14 @@
 //! How faithful a conversion was, as one figure for joints and one for surfaces.
 
+use std::collections::BTreeSet;
+
+use glam::DAffine3;
 use serde::Serialize;
 use stride_scene::{Clip, NodeId, Pose, Scene};
 
 use super::Comparison;
 use super::cloud::Matcher;
+use super::moving::{AtRest, Moving};
 use super::surface::Surface;
 
 /// When surfaces are compared, as shares of a clip. They are uneven so as to fall between keys.
@@ -68,31 +72,76 @@ pub fn worst_error(source: &Scene, converted: &Scene) -> PoseError {
 }
 
 fn worst_surface(comparison: &Comparison, takes: &[Option<(&Clip, &Clip)>]) -> Option<Gap> {
-    let Comparison { old, new, .. } = *comparison;
+    let Comparison { old, new, ref rests, .. } = *comparison;
     let meshes = comparison.nodes.node_pairs().filter(|&(a, b)| old[a].mesh.is_some() && new[b].mesh.is_some());
     let mut meshes: Vec<_> = meshes.map(|pair| (pair, Matcher::default())).collect();
+    let mut was = Puppet::new(old, &rests[0], meshes.iter().map(|(pair, _)| pair.0));
+    let mut is = Puppet::new(new, &rests[1], meshes.iter().map(|(pair, _)| pair.1));
     let mut worst: Option<Gap> = None;
     for &clips in takes {
-        for share in &MOMENTS[..if clips.is_some() { MOMENTS.len() } else { 1 }] {
-            let time = clips.map_or(0.0, |(clip, _)| clip.duration * share);
-            let poses = match clips {
-                Some((a, b)) => (Pose::at(old, a, time), Pose::at(new, b, time)),
-                None => (Pose::rest(old), Pose::rest(new)),
-            };
-            let worlds = (poses.0.world(old), poses.1.world(new));
-            for ((a, b), matcher) in &mut meshes {
-                let points = rayon::join(
-                    || Surface::new(old, *a, &poses.0, &worlds.0).points(),
-                    || Surface::new(new, *b, &poses.1, &worlds.1).points(),
-                );
+        let (old_clip, new_clip) = clips.unzip();
+        let sides = [rests[0].playing(old_clip), rests[1].playing(new_clip)];
+        // What a clip leaves still is as it was at rest.
+        let (moved, moments): (BTreeSet<usize>, _) = match clips {
+            Some(_) => (was.meshes_moved(&sides[0]).chain(is.meshes_moved(&sides[1])).collect(), &MOMENTS[..]),
+            None => ((0..meshes.len()).collect(), &MOMENTS[..1]),
+        };
+        for share in moments {
+            let time = old_clip.map_or(0.0, |clip| clip.duration * share);
+            was.play(old_clip, &sides[0], time);
+            is.play(new_clip, &sides[1], time);
+            for &mesh in &moved {
+                let ((a, b), matcher) = &mut meshes[mesh];
+                let points = rayon::join(|| was.surface(*a).points(), || is.surface(*b).points());
                 let floor = worst.as_ref().map_or(0.0, |gap| gap.distance);
                 let distance = matcher.distance(&points.0, &points.1, floor);
                 if distance > floor * (1.0 + 1e-9) {
-                    let clip = clips.map(|(clip, _)| clip.name.clone());
+                    let clip = old_clip.map(|clip| clip.name.clone());
                     worst = Some(Gap { distance, node: old[*a].name.clone(), clip, time });
                 }
             }
         }
+        was.rest(&sides[0], &rests[0]);
+        is.rest(&sides[1], &rests[1]);
     }
     worst
+}
+
+/// A scene that is posed by one clip after another, with some of its meshes.
+struct Puppet<'a> {
+    scene: &'a Scene,
+    /// Only its morph weights are of use.
+    pose: Pose,
+    world: Vec<DAffine3>,
+    /// For each node, the places in the list of the meshes that it holds or bends.
+    carried: Vec<Vec<usize>>,
+}
+
+impl<'a> Puppet<'a> {
+    fn new(scene: &'a Scene, rest: &AtRest, meshes: impl Iterator<Item = NodeId>) -> Self {
+        let mut carried = vec![Vec::new(); scene.nodes.len()];
+        for (place, mesh) in meshes.enumerate() {
+            let joints = scene[mesh].skin.iter().flat_map(|&skin| &scene[skin].joints);
+            joints.chain([&mesh]).for_each(|node| carried[node.index()].push(place));
+        }
+        Self { scene, pose: Pose::rest(scene), world: rest.world.clone(), carried }
+    }
+
+    fn meshes_moved(&self, moving: &Moving) -> impl Iterator<Item = usize> {
+        moving.nodes.iter().flat_map(|node| self.carried[node.index()].iter().copied())
+    }
+
+    fn play(&mut self, clip: Option<&Clip>, moving: &Moving, time: f64) {
+        clip.into_iter().for_each(|clip| self.pose.apply(clip, time));
+        moving.player.place(moving.nodes.iter().copied(), time, &mut self.world);
+    }
+
+    fn rest(&mut self, moving: &Moving, rest: &AtRest) {
+        self.pose.weights.clear();
+        moving.nodes.iter().for_each(|node| self.world[node.index()] = rest.world[node.index()]);
+    }
+
+    fn surface(&self, node: NodeId) -> Surface<'a> {
+        Surface::new(self.scene, node, &self.pose, &self.world)
+    }
 }

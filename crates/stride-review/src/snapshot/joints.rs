@@ -4,9 +4,9 @@
 //! transform, so an edit to one joint changes one line. The stretches overlap, each fading into the next, so that
 //! a gesture which only comes later changes them too.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use glam::{DAffine3, DQuat, DVec3, Vec3};
+use glam::{DQuat, DVec3, Vec3};
 use rayon::prelude::*;
 use stride_scene::{Clip, NodeId, Pose, Property, Scene, Track};
 
@@ -23,44 +23,76 @@ const MOST_SAMPLES: usize = 100_000;
 /// In a clip of this many seconds, a step of 0.2 mm in a mean catches a centimetre that lasts a second.
 const REFERENCE_SECONDS: f64 = 20.0;
 
-pub(super) fn of_clip(scene: &Scene, shells: &Shells, clip: &Clip) -> Vec<Entry> {
-    let (player, world) = (Player::new(scene, Some(clip)), Pose::rest(scene).world(scene));
-    let (reaches, roots, outline) = (reaches(&player, shells, &world), roots(scene), outline(scene));
-    let averager = Averager::new(clip.duration);
-    let facts = |&(node, _): &(NodeId, usize)| {
-        let scale = scene[node].parent.map_or(1.0, |parent| largest_scale(&world[parent.index()]));
-        averager.facts(&player, node, scale, reaches[node.index()])
-    };
-    let facts: Vec<Vec<Fact>> = outline.par_iter().map(facts).collect();
-
-    // A line is known by its name under its root's, so namesakes there are all kept, to stay in order.
-    let mut namesakes: HashMap<(NodeId, &str), usize> = HashMap::new();
-    let key = |node: NodeId| (roots[node.index()], scene[node].name.as_str());
-    outline.iter().filter(|(_, depth)| *depth > 0).for_each(|&(node, _)| *namesakes.entry(key(node)).or_default() += 1);
-    let mut is_moved = vec![false; scene.nodes.len()];
-    clip.tracks.iter().for_each(|track| is_moved[roots[track.node.index()].index()] = true);
-    let kept = outline.iter().zip(facts).filter(|((node, _), _)| is_moved[roots[node.index()].index()]);
-    let entry = |(&(node, depth), facts): (&(NodeId, usize), Vec<Fact>)| Entry {
-        optional: depth > 0 && namesakes[&key(node)] == 1,
-        ..Entry::new(1 + depth.min(1), "joint", &scene[node].name, facts)
-    };
-    kept.map(entry).collect()
+/// What the lines of all a scene's clips share, so that each clip costs only as much as it moves.
+pub(super) struct JointLines<'a> {
+    scene: &'a Scene,
+    /// For each node, its place in the outline and its root.
+    places: Vec<(usize, NodeId)>,
+    /// By root: itself, and the nodes below it that share a name. A line is known by its name under its root's, so
+    /// namesakes there are all kept, to stay in order.
+    kept: HashMap<NodeId, BTreeSet<NodeId>>,
+    /// For each node, how much its parent is scaled in the world.
+    scales: Vec<f64>,
+    /// For each node, how far from it anything that it carries is at rest, in metres.
+    reaches: Vec<f64>,
 }
 
-/// For each node, how far from it anything that it carries can be, in metres.
-fn reaches(player: &Player, shells: &Shells, world: &[DAffine3]) -> Vec<f64> {
-    let scene = player.scene;
-    let mut reaches: Vec<f64> =
-        scene.node_ids().map(|id| shells.radius(id) * largest_scale(&world[id.index()])).collect();
-    for (id, parent) in scene.node_ids().rev().filter_map(|id| Some((id, scene[id].parent?))) {
-        let keys = player
-            .track(id, Property::Translation)
-            .into_iter()
-            .flat_map(|track| (0..track.times.len()).map(|key| Vec3::from_slice(track.key(key)).as_dvec3().length()));
-        let bone = keys.fold(scene[id].rest.translation.length(), f64::max) * largest_scale(&world[parent.index()]);
-        reaches[parent.index()] = reaches[parent.index()].max(bone + reaches[id.index()]);
+impl<'a> JointLines<'a> {
+    pub(super) fn of(scene: &'a Scene, shells: &Shells) -> Self {
+        let (world, roots) = (Pose::rest(scene).world(scene), roots(scene));
+        let mut places: Vec<(usize, NodeId)> = roots.iter().map(|&root| (0, root)).collect();
+        let mut namesakes: HashMap<(NodeId, Option<&str>), Vec<NodeId>> = HashMap::new();
+        for (place, (node, depth)) in outline(scene).into_iter().enumerate() {
+            places[node.index()].0 = place;
+            namesakes.entry((roots[node.index()], (depth > 0).then_some(&scene[node].name))).or_default().push(node);
+        }
+        let mut kept: HashMap<NodeId, BTreeSet<NodeId>> = HashMap::new();
+        for ((root, _), nodes) in namesakes.into_iter().filter(|((_, name), nodes)| name.is_none() || nodes.len() > 1) {
+            kept.entry(root).or_default().extend(nodes);
+        }
+        let scale = |node: NodeId| largest_scale(&world[node.index()]);
+        let scales: Vec<f64> = scene.nodes.iter().map(|node| node.parent.map_or(1.0, scale)).collect();
+        let mut reaches: Vec<f64> = scene.node_ids().map(|id| shells.radius(id) * scale(id)).collect();
+        for (id, parent) in scene.node_ids().rev().filter_map(|id| Some((id.index(), scene[id].parent?.index()))) {
+            reaches[parent] = reaches[parent].max(scene.nodes[id].rest.translation.length() * scales[id] + reaches[id]);
+        }
+        Self { scene, places, kept, scales, reaches }
     }
-    reaches
+
+    pub(super) fn of_clip(&self, clip: &Clip) -> Vec<Entry> {
+        let (player, averager) = (Player::new(self.scene, Some(clip)), Averager::new(clip.duration));
+        let keyed = || clip.tracks.iter().map(|track| track.node);
+        let roots: BTreeSet<NodeId> = keyed().map(|node| self.places[node.index()].1).collect();
+        let mut nodes: Vec<NodeId> = keyed().chain(roots.iter().flat_map(|root| &self.kept[root]).copied()).collect();
+        nodes.sort_unstable_by_key(|node| self.places[node.index()]);
+        nodes.dedup();
+        let reaches = self.reaches(&player, keyed().collect());
+        let entry = |&node: &NodeId| {
+            let (root, reach) = (self.places[node.index()].1, reaches.get(&node).copied().unwrap_or(0.0));
+            let facts = averager.facts(&player, node, self.scales[node.index()], reach);
+            let entry = Entry::new(if node == root { 1 } else { 2 }, "joint", &self.scene[node].name, facts);
+            Entry { optional: !self.kept[&root].contains(&node), ..entry }
+        };
+        nodes.par_iter().map(entry).collect()
+    }
+
+    /// For each keyed node, how far from it anything that it carries can be, as keys may lengthen bones.
+    fn reaches(&self, player: &Player, keyed: BTreeSet<NodeId>) -> BTreeMap<NodeId, f64> {
+        let mut waiting: BTreeMap<NodeId, f64> = keyed.into_iter().map(|id| (id, self.reaches[id.index()])).collect();
+        let mut reaches = BTreeMap::new();
+        // Children come after their parents.
+        while let Some((id, reach)) = waiting.pop_last() {
+            reaches.insert(id, reach);
+            let Some(parent) = self.scene[id].parent else { continue };
+            let keys = player.track(id, Property::Translation).into_iter().flat_map(|track| {
+                (0..track.times.len()).map(|key| Vec3::from_slice(track.key(key)).as_dvec3().length())
+            });
+            let bone = keys.fold(self.scene[id].rest.translation.length(), f64::max) * self.scales[id.index()];
+            let above = waiting.entry(parent).or_insert(self.reaches[parent.index()]);
+            *above = above.max(bone + reach);
+        }
+        reaches
+    }
 }
 
 struct Averager {

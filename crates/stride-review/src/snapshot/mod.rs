@@ -17,6 +17,7 @@ use serde_json::Value as Json;
 use stride_scene::Scene;
 
 pub use self::compare::Mismatch;
+use self::joints::JointLines;
 pub use self::parse::ParseError;
 use crate::facts::Fact;
 use crate::motion::Cast;
@@ -54,7 +55,7 @@ impl Snapshot {
     /// Summarises a scene.
     pub fn of(scene: &Scene) -> Self {
         let cast = Cast::of(scene);
-        let mut lines = Vec::new();
+        let (joints, mut lines) = (JointLines::of(scene, &cast.shells), Vec::new());
         for section in structure::sections(scene).into_iter().filter(|section| !section.is_empty()) {
             lines.push(Line::Blank);
             lines.extend(section.into_iter().map(Line::Entry));
@@ -63,7 +64,7 @@ impl Snapshot {
             let length = Fact::numbers("seconds", [clip.duration], 3);
             lines.extend([Line::Blank, Line::Entry(Entry::new(0, "clip", &clip.name, vec![length]))]);
             lines.extend(remarks::of_clip(scene, &cast, clip).into_iter().map(Line::Remark));
-            lines.extend(joints::of_clip(scene, &cast.shells, clip).into_iter().map(Line::Entry));
+            lines.extend(joints.of_clip(clip).into_iter().map(Line::Entry));
         }
         Self { lines }
     }
