@@ -1,19 +1,42 @@
-# Reviews the animation in each pull request. Copy it to .github/workflows/, and set the repository
-# variable STRIDE_GIT to the address of stride's source.
+# Reviews the animation in each pull request. Copy it to .github/workflows/, and set two repository variables:
+# STRIDE_GIT, the address of stride's source, and STRIDE_REV, the full id of the commit to build.
 name: Animation review
 
-on: pull_request
+on:
+  pull_request:
+  # A pull request reads its own cache and its base's, but no other's. So the default branch builds stride for all.
+  push:
+    branches: [main]
 
 permissions:
   contents: write # for the pictures, on a branch of their own
   pull-requests: write # for the comment
 
 concurrency:
-  group: stride-review-${{ github.event.number }}
+  group: stride-review-${{ github.ref }}
   cancel-in-progress: true
 
 jobs:
+  install:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/cache@v4
+        id: cache
+        with:
+          path: ~/.cargo/bin/stride
+          key: stride-${{ vars.STRIDE_REV }}-${{ runner.os }}-${{ runner.arch }}
+
+      - name: Build stride
+        if: steps.cache.outputs.cache-hit != 'true'
+        env:
+          STRIDE_GIT: ${{ vars.STRIDE_GIT }}
+          STRIDE_REV: ${{ vars.STRIDE_REV }}
+        run: cargo install --locked --git "${STRIDE_GIT:?}" --rev "${STRIDE_REV:?}" stride-cli
+
+  # A job of its own, since a job that fails saves no cache.
   review:
+    if: github.event_name == 'pull_request'
+    needs: install
     runs-on: ubuntu-latest
     env:
       BRANCH: stride-review/${{ github.event.number }}
@@ -23,18 +46,19 @@ jobs:
         with:
           fetch-depth: 2
           lfs: true
+          submodules: recursive
 
-      - uses: actions/cache@v4
-        id: cache
+      # They come as shallow as their repository, but the base may use any of their commits.
+      - name: Fetch the submodules' history
+        run: |
+          git submodule foreach --recursive \
+            'if [ "$(git rev-parse --is-shallow-repository)" = true ]; then git fetch --unshallow; fi'
+
+      - uses: actions/cache/restore@v4
         with:
           path: ~/.cargo/bin/stride
-          key: stride-0.1.0-${{ runner.os }} # change it to upgrade
-
-      - name: Install stride
-        if: steps.cache.outputs.cache-hit != 'true'
-        env:
-          STRIDE_GIT: ${{ vars.STRIDE_GIT }}
-        run: cargo install --locked --git "$STRIDE_GIT" stride-cli
+          key: stride-${{ vars.STRIDE_REV }}-${{ runner.os }}-${{ runner.arch }}
+          fail-on-cache-miss: true
 
       - name: Review
         id: review

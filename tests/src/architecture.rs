@@ -78,8 +78,9 @@ fn only_the_host_the_engine_and_the_command_reach_the_machine() {
 
 #[test]
 fn no_import_of_the_solver_goes_back_up_its_phases() {
-    const PHASES: [&str; 12] =
-        ["math", "spec", "problem", "world", "rig", "travel", "base", "layers", "perform", "output", "solve", "measure"];
+    const PHASES: [&str; 12] = [
+        "math", "spec", "problem", "world", "rig", "travel", "base", "layers", "perform", "output", "solve", "measure",
+    ];
     let source = repository("crates/stride-solver/src");
     for path in rust_files(&source).iter().filter(|path| !path.ends_with("lib.rs")) {
         let top = path.strip_prefix(&source).unwrap().iter().next().unwrap().to_string_lossy().replace(".rs", "");

@@ -2,6 +2,7 @@
 
 mod checks;
 mod commands;
+mod history;
 mod repository;
 
 /// A biped with pointed legs. Its clip `shuffle` has each foot go back 0.5 m in half a second, and lift to return.

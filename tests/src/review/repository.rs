@@ -1,55 +1,65 @@
 //! `stride review` in real git repositories.
 
+use std::process::Command;
+
 use super::{RIG, walker};
 use crate::harness::{Folder, Run};
 
-const REPORT: &str = ".git/stride-review/review.md";
+pub(super) const REPORT: &str = ".git/stride-review/review.md";
 
-/// Runs git or stride, with arguments that are split at spaces, away from this machine's git settings.
-fn run(folder: &Folder, program: &str, arguments: &str) -> Run {
+/// Git or stride, away from this machine's git settings.
+pub(super) fn command(folder: &Folder, program: &str) -> Command {
     let mut command = folder.command(program);
     command.env("GIT_CONFIG_GLOBAL", folder.path(".git/none")).env("GIT_CONFIG_NOSYSTEM", "1");
+    for role in ["AUTHOR", "COMMITTER"] {
+        command.env(format!("GIT_{role}_NAME"), "Test").env(format!("GIT_{role}_EMAIL"), "test@example.com");
+    }
     for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
         command.env_remove(inherited);
     }
-    Run::of(command.args(arguments.split_whitespace()))
+    command
+}
+
+/// Runs one of them with arguments that are split at spaces.
+pub(super) fn run(folder: &Folder, program: &str, arguments: &str) -> Run {
+    Run::of(command(folder, program).args(arguments.split_whitespace()))
 }
 
 #[track_caller]
-fn git(folder: &Folder, arguments: &str) -> String {
-    run(folder, "git", &format!("-c user.name=Test -c user.email=test@example.com {arguments}")).exits(0).stdout
+pub(super) fn git(folder: &Folder, arguments: &str) -> String {
+    run(folder, "git", arguments).exits(0).stdout
 }
 
-fn commit(folder: &Folder) {
+pub(super) fn commit(folder: &Folder) {
     git(folder, "add --all");
     git(folder, "commit --message change");
 }
 
 #[track_caller]
-fn review(folder: &Folder, arguments: &str, code: i32) -> String {
+pub(super) fn review(folder: &Folder, arguments: &str, code: i32) -> String {
     run(folder, Folder::STRIDE, &format!("review {arguments}")).exits(code);
     folder.text(REPORT)
 }
 
-fn rows(report: &str) -> Vec<&str> {
+pub(super) fn rows(report: &str) -> Vec<&str> {
     report.lines().filter(|line| line.starts_with("| `")).collect()
 }
 
-fn repository(files: &[(&str, &str)]) -> Folder {
+pub(super) fn repository(files: &[(&str, &str)]) -> Folder {
     let folder = Folder::new();
-    git(&folder, "init");
+    git(&folder, "init --initial-branch main");
     files.iter().for_each(|(name, text)| folder.write(name, text));
     commit(&folder);
     folder
 }
 
 /// A box that slides along for two seconds.
-fn cart(speed: f64) -> String {
+pub(super) fn cart(speed: f64) -> String {
     let rig = "rig cart { bone body { at: (0, 0.5, 0)m, shape: box((1, 1, 1)m) } }";
     format!("scene go {{ duration: 2s }}\n{rig}\nactor cart {{ rig: cart, speed: {speed}m/s }}\n")
 }
 
-fn baked(text: &str) -> Vec<u8> {
+pub(super) fn baked(text: &str) -> Vec<u8> {
     let folder = Folder::new();
     folder.write("a.stride", text);
     folder.stride("bake a.stride").exits(0);
@@ -110,6 +120,23 @@ fn a_file_whose_imports_changed_counts_though_it_did_not() {
     // What git ignores is the same on both sides.
     folder.write("shots/prop.stride", prop.replace("1m/s", "2m/s"));
     assert!(review(&folder, "shots/prop.stride", 0).contains("`a` travels 2.00 m, was 1.00 m"));
+}
+
+#[test]
+fn an_import_is_followed_through_computed_names_other_scenes_and_their_side_files() {
+    let user = |file: &str| format!("let n = 1\nrig r {{ from: \"{file}\" }}\nactor a {{ rig: r }}");
+    let files = [("near.stride", user("rigs/cart{n}.gltf")), ("shots/far.stride", user("../near.stride"))];
+    let folder = repository(&[(files[0].0, &files[0].1), (files[1].0, &files[1].1), ("cart.stride", &cart(1.0))]);
+    // These load each other, and are never baked.
+    folder.write("ping.stride", user("shots/pong.stride"));
+    folder.write("shots/pong.stride", user("../ping.stride"));
+    folder.stride("bake cart.stride -o rigs/cart1.gltf").exits(0);
+    commit(&folder);
+    folder.stride("bake cart.stride -o rigs/cart1.gltf --scale 2").exits(0);
+    git(&folder, "checkout rigs/cart1.gltf");
+    let report = review(&folder, "", 0);
+    let names: Vec<&str> = rows(&report).iter().filter_map(|row| row.split('`').nth(1)).collect();
+    assert_eq!(names, ["near.stride", "rigs/cart1.gltf", "shots/far.stride"]);
 }
 
 #[test]
@@ -177,6 +204,8 @@ fn the_report_goes_where_it_is_told_and_an_unknown_base_is_an_error() {
     assert_eq!(report["files"][0]["pictures"][0]["after"], "1-after.png");
     assert_eq!(folder.list("out"), ["1-after.png", "1-before.png", "review.md"]);
     assert!(folder.text("out/review.md").contains("![after](https://example.com/7/1-after.png)"));
+    Run::of(command(&folder, Folder::STRIDE).args(["review", "--picture-url", "my%20art/(é) <b>\n/"])).exits(0);
+    assert!(folder.text(REPORT).contains("![after](my%20art/%28%C3%A9%29%20%3Cb%3E%0A/1-after.png)"));
     run(&folder, Folder::STRIDE, "review --base nowhere").exits(2).says("git knows no commit 'nowhere'");
 }
 

@@ -13,13 +13,17 @@ use crate::context::{Context, Outcome};
 
 Examples:
   stride review
-  stride review --base origin/main -o /tmp/review characters")]
+  stride review --base origin/main -o /tmp/review characters
+  stride review --base main --head topic")]
 pub(crate) struct Args {
     /// Review only these files and folders [default: the whole repository]
     paths: Vec<PathBuf>,
-    /// The revision to compare the work tree with
-    #[arg(long, value_name = "REV", default_value = "HEAD")]
-    base: String,
+    /// The revision to compare with, from where the reviewed one left it [default: HEAD, or the parent of --head]
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// The revision to review [default: the work tree]
+    #[arg(long, value_name = "REV")]
+    head: Option<String>,
     /// The folder for review.md and its pictures [default: .git/stride-review]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
@@ -30,7 +34,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let console = context.console;
-    let request = Request { paths: args.paths.clone(), base: args.base.clone() };
+    let request = Request { paths: args.paths.clone(), base: args.base.clone(), head: args.head.clone() };
     let bar = console.progress("review".into());
     let review = review::review(&request, context, &|done, total| bar.set(done, total))?;
     drop(bar);
@@ -38,6 +42,8 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let path = review.save(args.output.as_deref(), args.picture_url.as_deref(), context)?;
     console.field("report", &path.to_string_lossy());
     console.field("base", &review.report.base);
+    console.field("fork", &review.report.fork);
+    console.field("head", &review.report.head);
     console.field("files", &review.report.files);
     console.print(&format!("{}\n", path.display()));
     Ok(review.outcome())

@@ -1,18 +1,23 @@
 //! Finding the animation that changed in a git repository, and reporting on it.
 
+mod blob;
+mod changes;
 mod git;
+mod history;
+mod importers;
+mod moves;
 mod revision;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use stride_host::{Diagnostic, Error, Output, Result};
+use stride_host::{Diagnostic, Output, Result};
 use stride_review::report::{Report, Status, Version};
 use stride_scene::Scene;
 
-use self::git::{Change, Repository};
-use self::revision::Revision;
+use self::changes::ChangedFile;
+use self::history::{History, git_error};
+use self::importers::Importers;
 use crate::{Engine, Outcome, sources};
 
 /// What to review.
@@ -20,15 +25,23 @@ use crate::{Engine, Outcome, sources};
 pub struct Request {
     /// Files and folders; with none, the whole repository round the current folder.
     pub paths: Vec<PathBuf>,
-    /// The revision to compare with.
-    pub base: String,
+    /// The revision to compare with, from where the head left it. With none, the commit that the head builds on.
+    pub base: Option<String>,
+    /// The revision to review; with none, the work tree.
+    pub head: Option<String>,
+}
+
+impl Request {
+    fn base(&self) -> String {
+        self.base.clone().or_else(|| Some(format!("{}^", self.head.as_ref()?))).unwrap_or_else(|| "HEAD".into())
+    }
 }
 
 /// A finished review.
 pub struct Review {
     /// What changed, with its faults and pictures.
     pub report: Report,
-    /// Why some files cannot be read.
+    /// What could not be compared, and why some files cannot be read.
     pub diagnostics: Vec<Diagnostic>,
     /// Where it is stored by default.
     folder: PathBuf,
@@ -36,26 +49,31 @@ pub struct Review {
 
 /// Reviews each file that changed, or loads one that did. `progress` is told how many are done, and of how many.
 pub fn review(request: &Request, engine: &Engine, progress: &dyn Fn(u64, u64)) -> Result<Review> {
-    let repository = Repository::around(Path::new(".")).map_err(git_error)?;
-    let commit = repository.commit(&request.base).map_err(|_| {
-        Diagnostic::error(format!("git knows no commit '{}'", request.base)).hint("in a shallow clone, fetch it first")
-    })?;
-    let changes = repository.changes(&commit).map_err(git_error)?;
-    let revision = Arc::new(Revision::undoing(&changes));
-    let base = engine.on(revision.clone());
+    let history = History::of(request)?;
+    let (before, committed) = (engine.on(history.before.clone()), history.after.clone().map(|files| engine.on(files)));
+    let after = committed.as_ref().unwrap_or(engine);
     let scope = request.paths.iter().map(|path| {
-        let either = path.canonicalize().or_else(|_| base.host.files.resolve(path));
-        either.map_err(|_| Diagnostic::error("there is no such file or folder").in_file(path).into())
+        let found = [engine, after, &before].into_iter().find_map(|side| side.host.files.resolve(path).ok());
+        found.ok_or_else(|| Diagnostic::error("there is no such file or folder").in_file(path).into())
     });
-    let scope = scope.collect::<Result<_>>()?;
-    let reviewer = Reviewer { engine, repository: &repository, revision: &revision, base: &base, scope };
+    let changed = history.changes.iter().flat_map(ChangedFile::paths).map(PathBuf::as_path).collect();
+    let importers = Importers::new(after, &history.before, changed);
+    let reviewer =
+        Reviewer { history: &history, before: &before, after, importers, scope: scope.collect::<Result<_>>()? };
 
-    let report = Report { base: request.base.clone(), files: Vec::new() };
-    let folder = repository.git_folder().map_err(git_error)?.join("stride-review");
-    let (mut review, subjects) = (Review { report, diagnostics: Vec::new(), folder }, reviewer.subjects(&changes)?);
+    let report = Report {
+        base: request.base(),
+        fork: history.fork.clone(),
+        head: request.head.clone(),
+        warnings: history.warnings.iter().map(|warning| warning.render(false)).collect(),
+        files: Vec::new(),
+    };
+    let folder = history.repository.git_folder().map_err(git_error)?.join("stride-review");
+    let (mut review, subjects) =
+        (Review { report, diagnostics: history.warnings.clone(), folder }, reviewer.subjects()?);
     for (done, (path, change)) in (0..).zip(&subjects) {
         progress(done, subjects.len() as u64);
-        reviewer.examine(path, *change, &mut review);
+        reviewer.examine(path, change.as_ref(), &mut review);
     }
     Ok(review)
 }
@@ -73,81 +91,68 @@ impl Review {
     /// Stores the Markdown and its pictures in a folder, by default one of git's own, and gives the Markdown's path.
     pub fn save(&self, folder: Option<&Path>, picture_url: Option<&str>, engine: &Engine) -> Result<PathBuf> {
         let (report, folder) = (&self.report, folder.unwrap_or(&self.folder));
-        let picture_url = picture_url.map_or_else(String::new, |url| format!("{}/", url.trim_end_matches('/')));
         let path = folder.join("review.md");
         let pictures =
             report.pictures().map(|picture| Output { path: folder.join(&picture.name), bytes: picture.bytes.clone() });
-        let page = Output { path: path.clone(), bytes: report.to_markdown(&picture_url).into() };
+        let page = Output { path: path.clone(), bytes: report.to_markdown(picture_url).into() };
         engine.job().commit(&pictures.chain([page]).collect::<Vec<_>>())?;
         Ok(path)
     }
 }
 
-fn git_error(error: std::io::Error) -> Error {
-    Diagnostic::error(error.to_string()).into()
-}
-
 struct Reviewer<'a> {
-    engine: &'a Engine,
-    repository: &'a Repository,
-    revision: &'a Revision,
-    /// The formats, on the files of the base revision.
-    base: &'a Engine,
+    history: &'a History,
+    /// The formats, on the old files and on the new.
+    before: &'a Engine,
+    after: &'a Engine,
+    importers: Importers<'a>,
     /// Empty for the whole repository.
     scope: Vec<PathBuf>,
 }
 
 impl Reviewer<'_> {
     /// The animation files that changed and, with no change, those that may load a file that did.
-    fn subjects<'c>(&self, changes: &'c [Change]) -> Result<BTreeMap<PathBuf, Option<&'c Change>>> {
-        let path = |change: &Change| change.new.clone().or_else(|| Some(change.old.as_ref()?.path.clone()));
-        let mut subjects: BTreeMap<_, _> = changes.iter().filter_map(|c| Some((path(c)?, Some(c)))).collect();
-        let old_paths = changes.iter().filter_map(|change| Some(&change.old.as_ref()?.path));
-        let side_files = subjects.keys().chain(old_paths).filter(|path| !self.is_animation(path));
-        let clues: BTreeSet<String> = side_files.map(|path| clue(path)).collect();
-        if !changes.is_empty() {
-            for file in self.repository.files().map_err(git_error)? {
-                if !subjects.contains_key(&file) && self.is_wanted(&file) && self.may_load_any(&file, &clues) {
-                    subjects.insert(file, None);
-                }
-            }
+    fn subjects(&self) -> Result<BTreeMap<PathBuf, Option<ChangedFile>>> {
+        let mut changes = self.history.changes.clone();
+        // A file in scope may have come from anywhere.
+        changes.retain(|change| change.new.as_ref().is_none_or(|path| self.is_in_scope(path)));
+        moves::join(&mut changes, [self.before, self.after]);
+        let keyed = changes.iter().filter_map(|change| Some((change.paths().next()?.clone(), Some(change.clone()))));
+        let mut subjects: BTreeMap<_, _> = keyed.collect();
+
+        // Asking about an ending that no format has is slow, and most of a repository's files have one.
+        let mut endings = BTreeMap::new();
+        let mut is_wanted = |path: &PathBuf| {
+            let is_read = |ending| *endings.entry(ending).or_insert_with_key(|it: &String| self.after.reads(it));
+            self.is_in_scope(path) && sources::ending(path).is_some_and(is_read)
+        };
+        subjects.retain(|path, _| is_wanted(path));
+        if !self.history.changes.is_empty() {
+            let changed: BTreeSet<&PathBuf> = self.history.changes.iter().flat_map(ChangedFile::paths).collect();
+            let mut others = self.history.files()?;
+            others.retain(|file| !changed.contains(file) && is_wanted(file));
+            subjects.extend(self.importers.among(others).into_iter().map(|file| (file, None)));
         }
-        subjects.retain(|path, _| self.is_wanted(path));
         Ok(subjects)
     }
 
-    fn is_animation(&self, path: &Path) -> bool {
-        sources::ending(path).is_some_and(|ending| self.engine.reads(&ending))
+    fn is_in_scope(&self, path: &Path) -> bool {
+        self.scope.is_empty() || self.scope.iter().any(|top| path.starts_with(top))
     }
 
-    fn is_wanted(&self, path: &Path) -> bool {
-        self.is_animation(path) && (self.scope.is_empty() || self.scope.iter().any(|top| path.starts_with(top)))
-    }
-
-    /// Only loading a file tells what it uses, and a repository may hold gigabytes of them. A `.stride` file can
-    /// compute a name, but any other spells out those of its textures and buffers.
-    fn may_load_any(&self, file: &Path, clues: &BTreeSet<String>) -> bool {
-        let mentions_any = |mut bytes: Vec<u8>| {
-            bytes.make_ascii_lowercase();
-            clues.iter().any(|clue| memchr::memmem::find(&bytes, clue.as_bytes()).is_some())
-        };
-        sources::ending(file).is_some_and(|ending| ending == "stride")
-            || file.is_symlink()
-            || !clues.is_empty() && self.engine.job().read(file).is_ok_and(mentions_any)
-    }
-
-    fn examine(&self, path: &Path, change: Option<&Change>, review: &mut Review) {
+    fn examine(&self, path: &Path, change: Option<&ChangedFile>, review: &mut Review) {
         let old_path = change.map_or(Some(path), |change| change.old.as_ref().map(|old| &*old.path));
-        let exists = change.is_none_or(|change| change.new.is_some());
-        let (after, inputs) = exists.then(|| self.load(self.engine, path)).unzip();
+        let (exists, job) = (change.is_none_or(|change| change.new.is_some()), self.after.job());
+        let after = exists.then(|| job.load(path));
         let status = match old_path {
             None => Status::Added,
             Some(_) if !exists => Status::Deleted,
-            Some(old) if old != path => Status::Renamed { from: self.name(old) },
+            Some(old) if old != path => Status::Renamed { from: self.history.name(old) },
             Some(_) if change.is_some() => Status::Modified,
             Some(_) => {
-                let changed = inputs.iter().flatten().flat_map(|input| self.revision.changes_on_way_to(input));
-                let imports: BTreeSet<String> = changed.map(|path| self.name(&path)).collect();
+                let inputs = job.inputs();
+                let changed = inputs.iter().flat_map(|input| self.importers.changes_on_way_to(input));
+                let imports: BTreeSet<String> = changed.map(|path| self.history.name(&path)).collect();
                 if imports.is_empty() {
                     return;
                 }
@@ -157,30 +162,13 @@ impl Reviewer<'_> {
         if let Some(Err(error)) = &after {
             review.diagnostics.extend(error.0.iter().cloned());
         }
-        let before = old_path.map(|old| self.load(self.base, old).0);
-        review.report.add(self.name(path), status, self.version(before), self.version(after));
-    }
-
-    /// A file's scene, and every file that it asked for.
-    fn load(&self, engine: &Engine, path: &Path) -> (Result<Scene>, Vec<PathBuf>) {
-        let job = engine.job();
-        (job.load(path), job.inputs())
+        let before = old_path.map(|old| self.before.job().load(old));
+        review.report.add(self.history.name(path), status, self.version(before), self.version(after));
     }
 
     /// A report may be published, so its errors do not say where the repository is.
     fn version(&self, loaded: Option<Result<Scene>>) -> Version {
-        let root = self.repository.root.join("").display().to_string();
+        let root = self.history.repository.root.join("").display().to_string();
         loaded.map(|loaded| loaded.map_err(|error| error.to_string().replace(&root, "")))
     }
-
-    fn name(&self, path: &Path) -> String {
-        let parts = path.strip_prefix(&self.repository.root).unwrap_or(path).iter();
-        parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
-    }
-}
-
-/// The longest run of letters and digits in a file's stem, which survives any escaping of its name.
-fn clue(path: &Path) -> String {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    stem.split(|c: char| !c.is_ascii_alphanumeric()).max_by_key(|run| run.len()).unwrap_or_default().into()
 }

@@ -6,7 +6,8 @@ use std::path::{Component, Path, PathBuf};
 
 use stride_host::{Disk, Files, Output};
 
-use super::git::{Blob, Change};
+use super::blob::Blob;
+use super::changes::ChangedFile;
 
 /// As in Linux: a path through more links than this is taken for a loop.
 const MOST_LINKS: usize = 40;
@@ -19,7 +20,7 @@ pub(super) struct Revision {
 }
 
 impl Revision {
-    pub(super) fn undoing(changes: &[Change]) -> Self {
+    pub(super) fn undoing(changes: &[ChangedFile]) -> Self {
         let added = changes.iter().filter_map(|change| Some((change.new.clone()?, None)));
         let old = changes.iter().filter_map(|change| change.old.clone()).map(|blob| (blob.path.clone(), Some(blob)));
         let mut changed: BTreeMap<_, _> = added.collect();
@@ -27,12 +28,18 @@ impl Revision {
         Self { changed }
     }
 
-    /// Which of the paths on the way to a file, links and the file itself, have changed.
-    pub(super) fn changes_on_way_to(&self, path: &Path) -> Vec<PathBuf> {
+    /// The files that it had, given those that the work tree has.
+    pub(super) fn among(&self, mut files: Vec<PathBuf>) -> Vec<PathBuf> {
+        files.retain(|file| !self.changed.contains_key(file));
+        files.extend(self.changed.values().flatten().map(|blob| blob.path.clone()));
+        files
+    }
+
+    /// The paths that were on the way to a file: its folders, links and the file itself.
+    pub(super) fn way_to(&self, path: &Path) -> Vec<PathBuf> {
         let mut visited = Vec::new();
         // A path that leads nowhere may still pass a change, such as a file that is new.
         let _ = self.follow(path, &mut visited);
-        visited.retain(|path| self.changed.contains_key(path));
         visited
     }
 

@@ -6,20 +6,39 @@ use crate::wording::{Style, count, length, longest_backtick_run, seconds};
 
 /// The most items in one list. A comment on GitHub holds 65,536 characters.
 const MOST_ITEMS: usize = 40;
+/// The digits of a commit's id that are shown.
+const SHORT_ID: usize = 10;
 
 impl Report {
-    /// A summary table and then a section for each file. `picture_url` goes before each picture's file name.
-    pub fn to_markdown(&self, picture_url: &str) -> String {
+    /// A summary table and then a section for each file. `picture_url` is the folder in which the pictures will be.
+    pub fn to_markdown(&self, picture_url: Option<&str>) -> String {
+        let picture_url = &picture_url.map_or_else(String::new, |url| escaped(url.trim().trim_end_matches('/')) + "/");
         let mut blocks = vec!["# Animation review".to_owned()];
+        if !self.warnings.is_empty() {
+            blocks.extend([
+                "**This review may be incomplete or list too much.**".into(),
+                fenced(&self.warnings.join("\n\n")),
+            ]);
+        }
         if self.files.is_empty() {
-            blocks.push(format!("No animation file changed since {}.", name(&self.base)));
+            blocks.push(format!("No animation file changed {}.", self.span()));
         } else {
-            blocks.push(format!("{} changed since {}.", count(self.files.len(), "file"), name(&self.base)));
+            blocks.push(format!("{} changed {}.", count(self.files.len(), "file"), self.span()));
             let rows: Vec<String> = self.files.iter().map(FileReport::row).collect();
             blocks.push(format!("| File | Change | Largest move | Checks |\n|---|---|---|---|\n{}", rows.join("\n")));
             blocks.extend(self.files.iter().flat_map(|file| file.section(picture_url)));
         }
         blocks.join("\n\n") + "\n"
+    }
+
+    fn span(&self) -> String {
+        let head = self.head.as_ref().map_or_else(String::new, |head| format!("in {} ", name(head)));
+        match &self.fork {
+            Some(commit) => {
+                format!("{head}since leaving {} at {}", name(&self.base), name(&format!("{commit:.SHORT_ID$}")))
+            }
+            None => format!("{head}since {}", name(&self.base)),
+        }
     }
 }
 
@@ -90,6 +109,12 @@ impl FileReport {
 
 fn name(name: &str) -> String {
     Style::Markdown.name(name)
+}
+
+/// A URL that cannot end its link, or be read as anything else. Escapes that it has already stay.
+fn escaped(url: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~:/?#@!$&*+,=%".contains(&byte);
+    url.bytes().map(|byte| if is_plain(byte) { char::from(byte).into() } else { format!("%{byte:02X}") }).collect()
 }
 
 fn faults(faults: &[Fault]) -> String {

@@ -2,6 +2,9 @@
 
 mod markdown;
 
+use std::collections::HashMap;
+use std::mem::discriminant;
+
 use serde::Serialize;
 use stride_scene::Scene;
 
@@ -20,6 +23,12 @@ const WORSE: f64 = 1.1;
 pub struct Report {
     /// The revision that the files are compared with, as the user named it.
     pub base: String,
+    /// The commit at which the reviewed history left the base, if the base has gone on since.
+    pub fork: Option<String>,
+    /// The revision that is reviewed, as the user named it; none for the work tree.
+    pub head: Option<String>,
+    /// What could not be compared, as plain text.
+    pub warnings: Vec<String>,
     /// In order of path.
     pub files: Vec<FileReport>,
 }
@@ -105,21 +114,17 @@ impl Report {
         if let Some((old, diff)) = old.as_mut().zip(diff.as_ref()) {
             follow_renames(old, diff);
         }
-        let (old_faults, faults) = faults(old.as_ref(), new.as_ref());
+        let (old_faults, faults) = faults(old.as_ref(), new.as_ref(), diff.as_ref());
         let clips =
             if error.is_some() { Vec::new() } else { worth_drawing(new.as_ref().or(old.as_ref()), diff.as_ref()) };
         let pictures = clips.into_iter().filter_map(|clip| {
             let changed = diff.iter().flat_map(|diff| &diff.clips).find(|changed| Some(&changed.name) == clip.as_ref());
             Pictures::draw(old.as_ref(), new.as_ref(), clip, changed.and_then(|changed| changed.movement.as_ref()))
         });
-        let pictures: Vec<Pictures> = pictures.take(self.room_for_pictures()).collect();
-        let mut file = FileReport { path, status, error, base_error, diff, faults, old_faults, pictures: Vec::new() };
-        for mut pictures in pictures {
-            let number = self.files.iter().chain([&file]).map(|file| file.pictures.len()).sum::<usize>() + 1;
-            pictures.name(number);
-            file.pictures.push(pictures);
-        }
-        self.files.push(file);
+        let mut pictures: Vec<Pictures> = pictures.take(self.room_for_pictures()).collect();
+        let earlier: usize = self.files.iter().map(|file| file.pictures.len()).sum();
+        pictures.iter_mut().zip(earlier + 1..).for_each(|(pictures, number)| pictures.name(number));
+        self.files.push(FileReport { path, status, error, base_error, diff, faults, old_faults, pictures });
     }
 
     /// Every picture, to be stored beside the Markdown.
@@ -143,14 +148,23 @@ fn follow_renames(old: &mut Scene, diff: &Diff) {
 }
 
 /// The new scene's faults: those that the old one had too, and the rest.
-fn faults(old: Option<&Scene>, new: Option<&Scene>) -> (Vec<Fault>, Vec<Fault>) {
+fn faults(old: Option<&Scene>, new: Option<&Scene>, diff: Option<&Diff>) -> (Vec<Fault>, Vec<Fault>) {
     let of = |scene: Option<&Scene>| scene.map_or_else(Vec::new, |scene| Check::of(scene, &scene.clips).faults);
     let now = of(new);
-    let before = of(old.filter(|_| !now.is_empty()));
-    let place =
-        |fault: &Fault| (fault.clip.clone(), fault.actor.clone(), fault.finding.node.clone(), fault.finding.kind);
-    now.into_iter().partition(|fault| {
-        before.iter().any(|old| place(old) == place(fault) && fault.finding.value <= WORSE * old.finding.value)
+    let nodes = diff.iter().flat_map(|diff| &diff.changes).filter(|change| change.item == "node");
+    let renames: HashMap<&String, &String> = nodes
+        .filter_map(|change| if let Edit::Renamed { from } = &change.edit { Some((from, &change.name)) } else { None })
+        .collect();
+    let renamed = |name: &String| renames.get(name).map_or(name, |new| new).clone();
+    let mut worst = HashMap::new();
+    for Fault { clip, actor, finding } in of(old.filter(|_| !now.is_empty())) {
+        let value =
+            worst.entry((clip, renamed(&actor), renamed(&finding.node), discriminant(&finding.kind))).or_insert(0.0);
+        *value = finding.value.max(*value);
+    }
+    now.into_iter().partition(|Fault { clip, actor, finding }| {
+        let before = worst.get(&(clip.clone(), actor.clone(), finding.node.clone(), discriminant(&finding.kind)));
+        before.is_some_and(|before| finding.value <= WORSE * before)
     })
 }
 
