@@ -7,6 +7,7 @@ mod commands;
 mod console;
 mod context;
 mod conversion;
+mod memory;
 mod quantity;
 mod settings;
 mod watch;
@@ -52,6 +53,9 @@ struct Cli {
 #[doc(hidden)]
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
+    if cli.json {
+        memory::report_as_json();
+    }
     if let Some(threads) = cli.threads {
         // Thousands of idle threads would spin against each other for minutes.
         let most = 4 * std::thread::available_parallelism().map_or(1, NonZeroUsize::get);

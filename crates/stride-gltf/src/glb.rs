@@ -54,7 +54,8 @@ pub(crate) fn join(json: &[u8], length: usize, append: impl FnOnce(&mut Vec<u8>)
     }
     let word = |number: usize| (number as u32).to_le_bytes();
     let mut file = Vec::new();
-    file.try_reserve_exact(total).map_err(|_| fault(format!("there is no memory for {total} bytes of output")))?;
+    stride_host::memory::attempt(|| file.try_reserve_exact(total))
+        .map_err(|_| fault(format!("there is no memory for {total} bytes of output")))?;
     file.extend([*MAGIC, word(2), word(total), word(json_length), *JSON].as_flattened());
     file.extend(json);
     file.resize(json_end, b' ');

@@ -66,7 +66,7 @@ impl Files for Disk {
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let (size, mut bytes) = (self.size(path)?, Vec::new());
-        bytes.try_reserve_exact(usize::try_from(size).unwrap_or(usize::MAX))?;
+        crate::memory::attempt(|| bytes.try_reserve_exact(usize::try_from(size).unwrap_or(usize::MAX)))?;
         std::fs::File::open(path)?.take(size).read_to_end(&mut bytes)?;
         Ok(bytes)
     }

@@ -12,6 +12,7 @@ mod format;
 mod job;
 mod lasting;
 mod limits;
+pub mod memory;
 pub mod picture;
 mod plugin;
 mod registry;

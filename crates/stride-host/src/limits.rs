@@ -93,12 +93,14 @@ impl Limits {
     }
 }
 
-/// A failed allocation aborts the process, so room for the data and an output of its size is tried for first.
+/// A failed allocation ends the process, so room for the data and an output of its size is tried for first.
 /// The pages are never touched, and cost nothing.
 fn fits_in_memory(bytes: u64) -> bool {
     const TRIFLE: u64 = 16 << 20;
     let mut room = Vec::<u8>::new();
-    let fits = bytes < TRIFLE || usize::try_from(bytes.saturating_mul(2)).is_ok_and(|it| room.try_reserve(it).is_ok());
+    let fits = bytes < TRIFLE
+        || usize::try_from(bytes.saturating_mul(2))
+            .is_ok_and(|it| crate::memory::attempt(|| room.try_reserve(it)).is_ok());
     std::hint::black_box(room);
     fits
 }

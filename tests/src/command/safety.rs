@@ -92,3 +92,16 @@ fn a_full_disk_or_a_kill_leaves_the_old_output_whole() {
     assert!(matches!(capped("true").code, None | Some(2)));
     assert!(read() == before);
 }
+
+/// Each of these nodes takes three bytes in the file and hundreds in memory, which no reckoning beforehand sees.
+#[cfg(target_os = "linux")]
+#[test]
+fn running_out_of_memory_is_an_error_with_its_json() {
+    use crate::harness::{Folder, Run};
+
+    let folder = Folder::new();
+    folder.write("many.gltf", format!(r#"{{"asset":{{"version":"2.0"}},"nodes":[{{}}{}]}}"#, ",{}".repeat(900_000)));
+    let script = "ulimit -c 0; ulimit -v 250000; exec \"$0\" inspect many.gltf -j 1 --json";
+    let run = Run::of(folder.command("sh").args(["-c", script, Folder::STRIDE])).exits(2).says("not enough memory");
+    assert_eq!(run.json()["outcome"], "error");
+}

@@ -19,7 +19,7 @@ impl Sink {
         let length = self.bytes.len();
         // Doubling would ask for far more than a large file needs.
         let spare = if length < 1 << 20 { length + 4096 } else { LARGE.max(length / 8) };
-        Ok(self.bytes.try_reserve_exact(more + spare)?)
+        Ok(stride_host::memory::attempt(|| self.bytes.try_reserve_exact(more + spare))?)
     }
 
     fn overwrite(&mut self, bytes: &[u8]) -> io::Result<()> {
