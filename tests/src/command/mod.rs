@@ -14,20 +14,7 @@ use stride_scene::Scene;
 use crate::harness::{Folder, Studio};
 
 /// A wheel that rolls six metres.
-const HOOP: &str = "\
-let pace = 2m/s
-
-path road { through: [(0, 0), (0, 6)]m }
-
-rig hoop { bone rim { at: (0, 0.5, 0)m, shape: torus(0.45m, 0.05m) } }
-
-actor hoop {
-  rig: hoop
-  follow: road
-  speed: pace
-  wheel rim { radius: 0.5m }
-}
-";
+const HOOP: &str = include_str!("../../../fixtures/scenes/hoop.stride");
 
 /// A folder that holds [`HOOP`] as `hoop.stride`.
 fn folder() -> Folder {

@@ -19,8 +19,8 @@ pub(super) enum Target {
     Snapshot,
 }
 
-const GLTF: &[u8] = include_bytes!("seed.gltf");
-const BVH: &[u8] = include_bytes!("seed.bvh");
+const GLTF: &[u8] = include_bytes!("../../../fixtures/formats/everything.gltf");
+const BVH: &[u8] = include_bytes!("../../../fixtures/formats/everything.bvh");
 
 impl Target {
     /// The endings of its files. A case is stored under the first.

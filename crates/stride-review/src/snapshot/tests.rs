@@ -7,7 +7,7 @@ use super::*;
 use crate::fixture::{JOINTS, arm, key, node, nudged, turn};
 
 /// Written by the first release. It is never to be edited or written again.
-const FROZEN: &str = include_str!("version-1.snap");
+const FROZEN: &str = include_str!("../../../../fixtures/released/1/arm.snap");
 
 fn stored(scene: &Scene) -> Snapshot {
     Snapshot::parse(&Snapshot::of(scene).to_string()).unwrap()
