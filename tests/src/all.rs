@@ -4,6 +4,7 @@ mod architecture;
 mod baking;
 mod command;
 mod docs;
+mod fixtures;
 mod geometry;
 mod harness;
 mod legs;
