@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 use std::path::Path;
+use std::process::Command;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -10,6 +11,8 @@ use stride_host::{Disk, Options};
 use stride_scene::{
     Clip, Influences, Interpolation, Mesh, Node, NodeId, Primitive, Property, Scene, Skin, Track, Transform,
 };
+
+use crate::workspace;
 
 /// Vertices round the tube.
 const SIDES: usize = 100;
@@ -35,7 +38,60 @@ pub(super) fn generate(folder: &Path) -> Result<()> {
         let text = format!("let count = {actors}\nlet length = {seconds}s\n{}", include_str!("crowd.stride"));
         std::fs::write(folder.join(format!("actors_{actors}_for_{seconds}s.stride")), text)?;
     }
+    let save = |scene: &Scene, name: String| job.commit(&job.encode(scene, &folder.join(name))?);
+    for count in [100, 1000] {
+        let crowd = job.load(&folder.join(format!("actors_{count}_for_10s.stride")))?;
+        save(&crowd, format!("actors_{count}_for_10s.glb"))?;
+        let text = format!("let count = {count}\n{}", include_str!("scenes.stride"));
+        std::fs::write(folder.join(format!("scenes_{count}.stride")), text)?;
+        save(&shards(10 * count, 10 * count), format!("movers_{}.glb", 10 * count))?;
+        save(&shards(3 * count, 1), format!("clips_{}.glb", 3 * count))?;
+        repository(&folder.join(format!("repository_{count}")), count)?;
+    }
     Ok(())
+}
+
+/// Loose triangles that each move a metre in a second, so many to a clip.
+fn shards(count: usize, per_clip: usize) -> Scene {
+    let (mut scene, times) = (Scene::default(), Arc::<[f32]>::from([0.0, 1.0]));
+    let positions = vec![[0.0; 3], [0.1, 0.0, 0.0], [0.0, 0.1, 0.0]];
+    let primitives = vec![Primitive { positions, indices: vec![0, 1, 2], ..Primitive::default() }];
+    let mesh = Some(scene.add_mesh(Mesh { primitives, ..Mesh::default() }));
+    let mut tracks = Vec::new();
+    for x in (0..count).map(|index| index as f32) {
+        let rest = Transform::from_translation(DVec3::new(x.into(), 1.0, 0.0));
+        let node = scene.add_node(Node { mesh, ..Node::new(format!("shard{x}"), None, rest) });
+        let (times, values) = (Arc::clone(&times), vec![x, 1.0, 0.0, x, 1.0, 1.0]);
+        tracks.push(Track {
+            node,
+            property: Property::Translation,
+            interpolation: Interpolation::Linear,
+            times,
+            values,
+        });
+    }
+    for (tracks, number) in tracks.chunks(per_clip).zip(1..) {
+        scene.clips.push(Clip {
+            name: format!("clip{number}"),
+            duration: 1.0,
+            tracks: tracks.into(),
+            ..Clip::default()
+        });
+    }
+    scene
+}
+
+/// A git repository of so many walkers, one of which has since changed.
+fn repository(folder: &Path, files: usize) -> Result<()> {
+    let walker = |seconds| format!("let count = 1\nlet length = {seconds}s\n{}", include_str!("crowd.stride"));
+    std::fs::create_dir_all(folder)?;
+    for file in 0..files {
+        std::fs::write(folder.join(format!("walk{file}.stride")), walker(10))?;
+    }
+    for step in ["init --quiet", "add --all", "-c user.name=bench -c user.email=bench commit --quiet --message walks"] {
+        workspace::run(Command::new("git").args(step.split(' ')).current_dir(folder))?;
+    }
+    Ok(std::fs::write(folder.join("walk0.stride"), walker(11))?)
 }
 
 /// A skinned tube round a chain of bones, every one of which turns on every frame.

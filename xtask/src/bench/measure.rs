@@ -1,7 +1,7 @@
 //! Timing whole processes.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -28,24 +28,43 @@ impl Converter {
         Self { name: "stride".into(), words }
     }
 
-    /// The median time and the greatest memory of some runs, after one that warms the caches. None if any fails.
+    /// None if it fails.
     pub(super) fn measure(&self, input: &Path, output: &Path, runs: usize) -> Option<Cost> {
-        self.run(input, output)?;
-        let mut costs: Vec<Cost> = (0..runs).map(|_| self.run(input, output)).collect::<Option<_>>()?;
-        costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        Some(Cost { seconds: costs[runs / 2].seconds, bytes: costs.iter().map(|cost| cost.bytes).fold(0.0, f64::max) })
-    }
-
-    fn run(&self, input: &Path, output: &Path) -> Option<Cost> {
         let fill =
             |word: &String| word.replace("{in}", &input.to_string_lossy()).replace("{out}", &output.to_string_lossy());
-        let mut command = Command::new(&self.words[0]);
-        command.args(self.words[1..].iter().map(fill)).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        let (program, arguments) = (self.words[0].clone().into(), self.words[1..].iter().map(fill).collect());
+        Invocation { program, arguments, folder: ".".into(), output: Some(output.into()) }.measure(runs)
+    }
+}
+
+/// A program, ready to run.
+pub(super) struct Invocation {
+    pub(super) program: PathBuf,
+    pub(super) arguments: Vec<String>,
+    pub(super) folder: PathBuf,
+    /// The file that it must write. With none it only reports, and may exit with 1 for what it finds.
+    pub(super) output: Option<PathBuf>,
+}
+
+impl Invocation {
+    /// The median time and the greatest memory of some runs, after one that warms the caches. None if any fails.
+    pub(super) fn measure(&self, runs: usize) -> Option<Cost> {
+        self.run()?;
+        let mut costs: Vec<Cost> = (0..runs).map(|_| self.run()).collect::<Option<_>>()?;
+        costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        Some(Cost { bytes: costs.iter().map(|cost| cost.bytes).fold(0.0, f64::max), ..costs[runs / 2] })
+    }
+
+    fn run(&self) -> Option<Cost> {
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments).current_dir(&self.folder);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         let began = Instant::now();
         let usage = command.spawn().ok()?.wait4().ok()?;
-        let cost = Cost { seconds: began.elapsed().as_secs_f64(), bytes: usage.rusage.maxrss as f64 };
-        // Removing the output also proves that there was one.
-        (std::fs::remove_file(output).is_ok() && usage.status.success()).then_some(cost)
+        let cost = Cost { seconds: began.elapsed().as_secs_f64(), bytes: usage.rusage.maxrss as f64, written: None };
+        let Some(output) = &self.output else { return matches!(usage.status.code(), Some(0 | 1)).then_some(cost) };
+        let written = Some(output.metadata().ok()?.len() as f64);
+        (std::fs::remove_file(output).is_ok() && usage.status.success()).then_some(Cost { written, ..cost })
     }
 }
 
@@ -54,6 +73,8 @@ impl Converter {
 pub(super) struct Cost {
     pub(super) seconds: f64,
     pub(super) bytes: f64,
+    /// The size of the output in bytes, if there is one.
+    pub(super) written: Option<f64>,
 }
 
 impl fmt::Display for Cost {

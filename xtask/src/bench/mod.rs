@@ -1,5 +1,6 @@
 //! `cargo xtask bench`.
 
+mod growth;
 mod inputs;
 mod measure;
 
@@ -14,17 +15,8 @@ use crate::workspace;
 
 const CONVERSIONS: [&str; 4] = ["triangles_500000.fbx", "triangles_500000.glb", "frames_6000.fbx", "frames_6000.glb"];
 const BAKES: [&str; 2] = ["actors_1_for_10s.stride", "actors_100_for_10s.stride"];
-/// Each input with one that is ten times the size.
-const TENFOLD: [(&str, &str); 6] = [
-    ("actors_100_for_10s.stride", "actors_1000_for_10s.stride"),
-    ("actors_100_for_10s.stride", "actors_100_for_100s.stride"),
-    ("triangles_50000.fbx", "triangles_500000.fbx"),
-    ("triangles_50000.glb", "triangles_500000.glb"),
-    ("frames_600.fbx", "frames_6000.fbx"),
-    ("frames_600.glb", "frames_6000.glb"),
-];
 
-/// Time baking and converting as whole processes, with their peak memory, and print Markdown tables
+/// Time commands as whole processes, with their peak memory, and print Markdown tables
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cargo xtask bench --peer 'assimp=assimp export {in} {out}'")]
 pub(crate) struct Args {
@@ -40,6 +32,10 @@ pub(crate) struct Args {
     #[arg(long, default_value = "5")]
     runs: NonZeroUsize,
 
+    /// Only time ten times the work, in the rows that hold this text
+    #[arg(long, value_name = "TEXT", conflicts_with_all = ["files", "peer"])]
+    growth: Option<String>,
+
     /// Only write the generated inputs, into this folder
     #[arg(long, value_name = "FOLDER", exclusive = true)]
     generate: Option<PathBuf>,
@@ -49,15 +45,17 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     if let Some(folder) = &args.generate {
         return inputs::generate(folder);
     }
-    let (stride, scratch) = (Converter::stride(&workspace::stride()?), tempfile::tempdir()?);
-    let bench = Bench { args, stride, folder: scratch.path() };
+    let (stride, scratch) = (workspace::stride()?, tempfile::tempdir()?);
+    let bench = Bench { args, stride: Converter::stride(&stride), folder: scratch.path() };
     if !args.files.is_empty() {
         return bench.compare(&args.files);
     }
     // A process of its own makes them, because Linux counts a parent's peak memory as that of its children too.
     workspace::run(Command::new(std::env::current_exe()?).args(["bench", "--generate"]).arg(bench.folder))?;
-    bench.compare(&CONVERSIONS.iter().chain(&BAKES).map(|name| bench.folder.join(name)).collect::<Vec<_>>())?;
-    bench.scale()
+    if args.growth.is_none() {
+        bench.compare(&CONVERSIONS.iter().chain(&BAKES).map(|name| bench.folder.join(name)).collect::<Vec<_>>())?;
+    }
+    growth::print(&stride, bench.folder, args.runs.get(), args.growth.as_deref().unwrap_or_default())
 }
 
 struct Bench<'a> {
@@ -89,17 +87,6 @@ impl Bench<'_> {
         for (peer, ratios) in peers.iter().zip(ratios).filter(|(_, ratios)| !ratios.is_empty()) {
             let mean = libm::pow(ratios.iter().product(), 1.0 / ratios.len() as f64);
             println!("\n{} takes {mean:.2} times as long, in the geometric mean of {} cases.", peer.name, ratios.len());
-        }
-        Ok(())
-    }
-
-    /// Prints what ten times the input costs.
-    fn scale(&self) -> Result<()> {
-        println!("\n| Input | Cost | Ten times the input | Cost | Time | Memory |\n|---|---|---|---|---|---|");
-        for (small, large) in TENFOLD {
-            let (less, more) = (self.own(&self.folder.join(small))?, self.own(&self.folder.join(large))?);
-            let (time, memory) = (more.seconds / less.seconds, more.bytes / less.bytes);
-            println!("| {small} | {less} | {large} | {more} | {time:.1}× | {memory:.1}× |");
         }
         Ok(())
     }

@@ -1,0 +1,54 @@
+//! What ten times the work costs, along each axis on which work can grow.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::measure::{Cost, Invocation};
+
+/// What grows, its smaller count, and stride's arguments, in which `N` stands for the count. A first word that ends
+/// with a slash is the folder to run in.
+const AXES: &[(&str, usize, &str)] = &[
+    ("actors that step", 100, "bake actors_N_for_10s.stride -o out.glb"),
+    ("actors that step", 100, "bake actors_N_for_10s.stride -o out.fbx"),
+    ("seconds of them", 10, "bake actors_100_for_Ns.stride -o out.glb"),
+    ("scenes with an actor each", 100, "bake scenes_N.stride -o out.glb"),
+    ("triangles", 50_000, "convert triangles_N.fbx -o out.glb"),
+    ("triangles", 50_000, "convert triangles_N.glb -o out.fbx"),
+    ("frames", 600, "convert frames_N.fbx -o out.glb"),
+    ("frames", 600, "convert frames_N.glb -o out.fbx"),
+    ("actors that step", 100, "check actors_N_for_10s.glb"),
+    ("moving objects", 1_000, "inspect movers_N.glb"),
+    ("moving objects", 1_000, "check movers_N.glb"),
+    ("moving objects", 1_000, "snapshot --stdout movers_N.glb"),
+    ("moving objects", 1_000, "preview movers_N.glb -o out.svg"),
+    ("objects with a clip each", 300, "inspect clips_N.glb"),
+    ("objects with a clip each", 300, "check clips_N.glb"),
+    ("objects with a clip each", 300, "snapshot --stdout clips_N.glb"),
+    ("objects with a clip each", 300, "diff clips_N.glb clips_N.glb"),
+    ("objects with a clip each", 300, "convert clips_N.glb -o out.glb --verify"),
+    ("untouched files", 100, "repository_N/ review"),
+];
+
+/// Prints a row for each axis whose words hold `filter`. `folder` holds the generated inputs.
+pub(super) fn print(stride: &Path, folder: &Path, runs: usize, filter: &str) -> Result<()> {
+    println!("\n| Ten times the | Command | From | To | Time | Memory | Output |\n|---|---|---|---|---|---|---|");
+    for (what, count, line) in AXES.iter().filter(|(what, _, line)| what.contains(filter) || line.contains(filter)) {
+        let [less, more] =
+            [*count, 10 * count].map(|count| measure(stride, folder, &line.replace('N', &count.to_string()), runs));
+        let (less, more) = (less?, more?);
+        let (time, memory) = (more.seconds / less.seconds, more.bytes / less.bytes);
+        let output =
+            more.written.zip(less.written).map_or_else(String::new, |(more, less)| format!("{:.1}×", more / less));
+        println!("| {count} {what} | `{line}` | {less} | {more} | {time:.1}× | {memory:.1}× | {output} |");
+    }
+    Ok(())
+}
+
+fn measure(stride: &Path, folder: &Path, line: &str, runs: usize) -> Result<Cost> {
+    let (below, arguments) = line.split_once("/ ").unwrap_or(("", line));
+    let (arguments, folder): (Vec<String>, _) = (arguments.split(' ').map(String::from).collect(), folder.join(below));
+    let output = arguments.iter().find(|word| word.starts_with("out.")).map(|name| folder.join(name));
+    let invocation = Invocation { program: stride.into(), arguments, folder, output };
+    invocation.measure(runs).with_context(|| format!("`stride {line}` fails"))
+}
