@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use stride_host::Result;
-pub use stride_review::check::Check;
+pub use stride_review::check::{Check, Fault};
 use stride_scene::Scene;
 
 use crate::edit::find_clips;

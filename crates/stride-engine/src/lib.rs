@@ -24,3 +24,4 @@ pub use formats::host;
 pub use limits::limit_named;
 pub use outcome::Outcome;
 pub use stride_review::diff;
+pub use stride_review::inspect::Inspection;

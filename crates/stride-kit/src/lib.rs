@@ -1,4 +1,4 @@
-//! Animation as code: bake `.stride` files, and convert between glTF, FBX and BVH.
+//! Animation as code: bake `.stride` files, and convert, edit and check glTF, FBX and BVH.
 //!
 //! A [`Session`] holds settings. It loads a file of any format, or bakes `.stride` text, to a [`Scene`], and writes
 //! a scene in the format of a file's ending. Loading a `.stride` file solves its motion.
@@ -27,15 +27,31 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! | To | Call |
+//! |---|---|
+//! | read a file, bytes or text | [`Session::load`], [`Session::load_bytes`], [`Session::bake`] |
+//! | write a file or bytes | [`Session::write`], [`Session::write_bytes`] |
+//! | change clips, sizes and keys | [`Session::edit`] |
+//! | describe, measure or compare | [`Scene::inspect`], [`Scene::check`], [`Scene::diff`] |
+//! | find where nodes are | [`Scene::pose`], [`Scene::rest_pose`] |
+//!
+//! In their examples, `scene` is a `cart` whose `body` is 0.5 m up. Its clip `slow` goes 2 m in 2 s, and `fast` 3 m in 1 s.
+//!
 //! Nothing here prints. Work runs on all cores, and gives the same bytes on any number of them. As with the
 //! `stride` command, a file that no built-in format fits is offered to the `stride-format-*` programs on `PATH`.
 //!
 //! This is the only one of the `stride-*` crates that keeps its interface from release to release.
 
+mod edits;
 mod message;
+mod pose;
+mod reports;
 mod scene;
 mod session;
 
+pub use edits::Edits;
 pub use message::{Error, Message};
+pub use pose::{NodePose, Pose};
+pub use reports::{Check, Diff, Fault, Inspection};
 pub use scene::{ClipInfo, Scene};
-pub use session::Session;
+pub use session::{Encoded, Session};

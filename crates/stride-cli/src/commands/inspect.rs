@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use stride_engine::Inspection;
 use stride_host::Result;
-use stride_review::inspect::Inspection;
 
 use crate::context::{Context, Outcome};
 
