@@ -16,12 +16,12 @@ pub(crate) struct Joint<'a> {
     pub(crate) name: Option<&'a str>,
     pub(crate) parent: Option<usize>,
     pub(crate) offset: DVec3,
-    pub(crate) channels: Vec<Channel>,
+    pub(crate) channels: Vec<Column>,
 }
 
 /// One column of the motion, with its axis from 0 to 2.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Channel {
+pub(crate) enum Column {
     Position(usize),
     Rotation(usize),
     Scale(usize),
@@ -51,7 +51,7 @@ impl<'a> ParseError<&'a str> for Expected<'a> {
     }
 }
 
-pub(crate) type Parsed<'a, T> = nom::IResult<&'a str, T, Expected<'a>>;
+pub(crate) type ParsedBvh<'a, T> = nom::IResult<&'a str, T, Expected<'a>>;
 
 pub(crate) fn is_bvh(start: &str) -> bool {
     (keyword("HIERARCHY"), keyword("ROOT")).parse(start).is_ok()
@@ -59,7 +59,7 @@ pub(crate) fn is_bvh(start: &str) -> bool {
 
 /// The joints, parents first, up to and with `MOTION`. It gives up on `most` joints, returning one more.
 /// Open joints are kept on a list, so no depth can overflow the stack.
-pub(crate) fn hierarchy(text: &str, most: u64) -> Parsed<'_, Vec<Joint<'_>>> {
+pub(crate) fn hierarchy(text: &str, most: u64) -> ParsedBvh<'_, Vec<Joint<'_>>> {
     let (mut text, _) = token("HIERARCHY", tag_no_case("HIERARCHY")).parse(text)?;
     let (mut joints, mut open) = (Vec::new(), Vec::new());
     while joints.len() as u64 <= most {
@@ -85,7 +85,7 @@ pub(crate) fn hierarchy(text: &str, most: u64) -> Parsed<'_, Vec<Joint<'_>>> {
 }
 
 /// A joint, up to its children.
-fn joint<'a>(text: &'a str, wanted: &'static str, parent: Option<usize>) -> Parsed<'a, Joint<'a>> {
+fn joint<'a>(text: &'a str, wanted: &'static str, parent: Option<usize>) -> ParsedBvh<'a, Joint<'a>> {
     let named = preceded(alt((tag_no_case("ROOT"), tag_no_case("JOINT"))), name).map(Some);
     let (text, name) = token(wanted, alt((named, value(None, (tag_no_case("End"), name))))).parse(text)?;
     let (text, _) = (token("'{'", char('{')), token("OFFSET", tag_no_case("OFFSET"))).parse(text)?;
@@ -97,7 +97,7 @@ fn joint<'a>(text: &'a str, wanted: &'static str, parent: Option<usize>) -> Pars
 }
 
 /// The rest of a line, up to a brace or a comment. 3ds Max's `Bone #2` is a name.
-fn name(text: &str) -> Parsed<'_, &str> {
+fn name(text: &str) -> ParsedBvh<'_, &str> {
     let is_end = |&(at, letter): &(usize, char)| match letter {
         '#' => {
             let is_number = text[at + 1..].starts_with(|next: char| next.is_ascii_digit());
@@ -110,15 +110,14 @@ fn name(text: &str) -> Parsed<'_, &str> {
     Ok((rest, name.trim()))
 }
 
-fn channel(text: &str) -> Parsed<'_, Channel> {
+fn channel(text: &str) -> ParsedBvh<'_, Column> {
     let axis = one_of("XYZxyz").map(|letter| usize::from(letter.to_ascii_lowercase() as u8 - b'x'));
-    let kind = |name, kind: fn(usize) -> Channel| value(kind, tag_no_case(name));
-    let kinds =
-        (kind("position", Channel::Position), kind("rotation", Channel::Rotation), kind("scale", Channel::Scale));
+    let kind = |name, kind: fn(usize) -> Column| value(kind, tag_no_case(name));
+    let kinds = (kind("position", Column::Position), kind("rotation", Column::Rotation), kind("scale", Column::Scale));
     token("a channel, such as Xrotation", (axis, alt(kinds))).map(|(axis, kind)| kind(axis)).parse(text)
 }
 
-pub(crate) fn timing(text: &str) -> Parsed<'_, Timing> {
+pub(crate) fn timing(text: &str) -> ParsedBvh<'_, Timing> {
     let count = token("a number of frames", map_opt(word, |word| word.parse().ok()));
     let (text, frames) = preceded((token("'Frames:'", tag_no_case("Frames")), opt(keyword(":"))), count).parse(text)?;
     let label = token("'Frame Time:'", (tag_no_case("Frame"), keyword("Time"), opt(keyword(":"))));
@@ -132,7 +131,7 @@ pub(crate) fn timing(text: &str) -> Parsed<'_, Timing> {
 
 /// Appends one frame's numbers. They may be wrapped over lines, but the last must end its line, or one number
 /// too few would shift every joint of every later frame.
-pub(crate) fn frame<'a>(start: &'a str, columns: usize, numbers: &mut Vec<f64>) -> Parsed<'a, ()> {
+pub(crate) fn frame<'a>(start: &'a str, columns: usize, numbers: &mut Vec<f64>) -> ParsedBvh<'a, ()> {
     let mut text = start;
     for _ in 0..columns {
         let (rest, number) = number(text)?;
@@ -146,7 +145,7 @@ pub(crate) fn frame<'a>(start: &'a str, columns: usize, numbers: &mut Vec<f64>) 
     Ok((skip(text), ()))
 }
 
-fn number(text: &str) -> Parsed<'_, f64> {
+fn number(text: &str) -> ParsedBvh<'_, f64> {
     token("a finite number", map_opt(word, finite)).parse(text)
 }
 
@@ -156,7 +155,7 @@ fn finite(word: &str) -> Option<f64> {
     (number as f32).is_finite().then_some(number)
 }
 
-pub(crate) fn word(text: &str) -> Parsed<'_, &str> {
+pub(crate) fn word(text: &str) -> ParsedBvh<'_, &str> {
     take_till1(|letter| is_blank(letter) || matches!(letter, '}' | '#' | '/'))(text)
 }
 
@@ -177,11 +176,11 @@ fn token<'a, T>(
 
 /// Skips blanks, and the comments that some tools add.
 pub(crate) fn skip(text: &str) -> &str {
-    let skipped: Parsed<_> = many0_count(alt((take_while1(is_blank), comment))).parse(text);
+    let skipped: ParsedBvh<_> = many0_count(alt((take_while1(is_blank), comment))).parse(text);
     skipped.map_or(text, |(rest, _)| rest)
 }
 
-fn comment(text: &str) -> Parsed<'_, &str> {
+fn comment(text: &str) -> ParsedBvh<'_, &str> {
     preceded(alt((tag("#"), tag("//"))), take_till(is_break)).parse(text)
 }
 

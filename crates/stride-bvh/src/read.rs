@@ -6,7 +6,7 @@ use glam::{DQuat, DVec3};
 use stride_host::{Diagnostic, Error, Limit, ReadContext, Result, Source};
 use stride_scene::{Clip, Interpolation, Node, NodeId, Property, Scene, Track, Transform, rotation_keys};
 
-use crate::parse::{self, Channel, Expected, Joint, Timing};
+use crate::parse::{self, Column, Expected, Joint, Timing};
 use crate::{END, rate, space, up};
 
 pub(crate) fn scene(text: &str, context: &ReadContext) -> Result<Scene> {
@@ -14,7 +14,7 @@ pub(crate) fn scene(text: &str, context: &ReadContext) -> Result<Scene> {
     let (rest, joints) = parse::hierarchy(text, limits.get(Limit::Nodes)).map_err(failed)?;
     limits.check(Limit::Nodes, joints.len() as u64)?;
     let (rest, timing) = parse::timing(rest).map_err(failed)?;
-    let motion = Motion::read(rest, &joints, &timing, context, failed)?;
+    let motion = FrameTable::read(rest, &joints, &timing, context, failed)?;
 
     let (unit, rate) = (unit(&joints, context)?, rate::of(&timing));
     let name = context.path().file_stem().unwrap_or_default().to_string_lossy();
@@ -29,7 +29,7 @@ pub(crate) fn scene(text: &str, context: &ReadContext) -> Result<Scene> {
     Ok(with_axes(space::Z_UP))
 }
 
-fn build(joints: &[Joint], motion: &Motion, space: Space, rate: f64, name: &str) -> Scene {
+fn build(joints: &[Joint], motion: &FrameTable, space: Space, rate: f64, name: &str) -> Scene {
     let times: Arc<[f32]> = (0..motion.frames).map(|frame| (frame as f64 / rate) as f32).collect();
     let (mut scene, mut tracks, mut ids, mut column) = (Scene::default(), Vec::new(), Vec::new(), 0);
     for (index, joint) in joints.iter().enumerate() {
@@ -67,13 +67,13 @@ fn syntax_error(error: nom::Err<Expected>, text: &str, context: &ReadContext) ->
 }
 
 /// The numbers of every frame.
-struct Motion {
+struct FrameTable {
     numbers: Vec<f64>,
     columns: usize,
     frames: usize,
 }
 
-impl Motion {
+impl FrameTable {
     /// The frames that are there count, as in Blender: the stated number is often off by one.
     fn read<'a>(
         text: &'a str,
@@ -145,8 +145,8 @@ fn joint_tracks<'a>(
     times: &Arc<[f32]>,
     space: Space,
 ) -> impl Iterator<Item = Track> {
-    let has = |kind: fn(usize) -> Channel| (0..3).any(|axis| joint.channels.contains(&kind(axis)));
-    let (moves, turns, scales) = (has(Channel::Position), has(Channel::Rotation), has(Channel::Scale));
+    let has = |kind: fn(usize) -> Column| (0..3).any(|axis| joint.channels.contains(&kind(axis)));
+    let (moves, turns, scales) = (has(Column::Position), has(Column::Rotation), has(Column::Scale));
     let (mut places, mut rotations, mut sizes) = (Vec::new(), Vec::new(), Vec::new());
     for numbers in frames {
         let pose = pose(joint, numbers);
@@ -173,9 +173,9 @@ fn pose(joint: &Joint, numbers: &[f64]) -> Transform {
     let mut pose = Transform::from_translation(joint.offset);
     for (&channel, &number) in joint.channels.iter().zip(numbers) {
         match channel {
-            Channel::Position(axis) => pose.translation[axis] = number,
-            Channel::Rotation(axis) => pose.rotation *= DQuat::from_axis_angle(DVec3::AXES[axis], number.to_radians()),
-            Channel::Scale(axis) => pose.scale[axis] = number,
+            Column::Position(axis) => pose.translation[axis] = number,
+            Column::Rotation(axis) => pose.rotation *= DQuat::from_axis_angle(DVec3::AXES[axis], number.to_radians()),
+            Column::Scale(axis) => pose.scale[axis] = number,
         }
     }
     pose

@@ -7,12 +7,12 @@ use stride_host::{Context, Diagnostic, Result, nearest};
 use stride_scene::Bounds;
 
 /// A name, and a length in metres.
-pub(crate) type Unit = (&'static str, f64);
+pub(crate) type BvhUnit = (&'static str, f64);
 
-pub(crate) const CENTIMETRE: Unit = ("cm", 0.01);
+pub(crate) const CENTIMETRE: BvhUnit = ("cm", 0.01);
 
 /// `asf` is the unit of Acclaim skeletons, which the CMU library and all that derives from it use.
-const UNITS: [Unit; 7] =
+const UNITS: [BvhUnit; 7] =
     [("m", 1.0), ("ft", 0.3048), ("dm", 0.1), ("asf", 0.0254 / 0.45), ("in", 0.0254), CENTIMETRE, ("mm", 0.001)];
 
 pub(crate) fn unit_names() -> [&'static str; UNITS.len()] {
@@ -43,9 +43,9 @@ pub(crate) fn size(joints: impl IntoIterator<Item = (Option<usize>, DVec3)>) -> 
 }
 
 /// The unit that brings a skeleton of this size nearest to a person's.
-pub(crate) fn guess_unit(size: f64) -> Unit {
+pub(crate) fn guess_unit(size: f64) -> BvhUnit {
     const PERSON: f64 = 1.7;
-    let misfit = |(_, metres): &Unit| (size * metres / PERSON).max(PERSON / (size * metres));
+    let misfit = |(_, metres): &BvhUnit| (size * metres / PERSON).max(PERSON / (size * metres));
     UNITS.into_iter().filter(|_| size > 0.0).min_by(|a, b| misfit(a).total_cmp(&misfit(b))).unwrap_or(CENTIMETRE)
 }
 

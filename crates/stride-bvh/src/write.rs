@@ -14,7 +14,7 @@ use stride_scene::{Clip, NodeId, Pose, Scene, Transform};
 use crate::{END, space};
 
 /// A joint in the file's units and axes.
-struct Joint {
+struct WrittenJoint {
     name: String,
     /// None for a root that is added over several.
     node: Option<NodeId>,
@@ -67,7 +67,7 @@ fn kept(scene: &Scene) -> Vec<bool> {
 }
 
 /// The kept nodes, depth first, and below one root.
-fn skeleton(scene: &Scene, kept: &[bool]) -> Vec<Joint> {
+fn skeleton(scene: &Scene, kept: &[bool]) -> Vec<WrittenJoint> {
     let (mut above, mut children) = (Vec::<Option<NodeId>>::new(), HashMap::<_, Vec<NodeId>>::new());
     for id in scene.node_ids() {
         above.push(
@@ -86,14 +86,14 @@ fn skeleton(scene: &Scene, kept: &[bool]) -> Vec<Joint> {
     while let Some((node, parent)) = waiting.pop() {
         waiting.extend(children.get(&node).into_iter().flatten().rev().map(|&child| (Some(child), Some(joints.len()))));
         let name = node.map_or("root", |node| &scene[node].name).into();
-        joints.push(Joint { name, node, parent, offset: DVec3::ZERO, frames: Vec::new() });
+        joints.push(WrittenJoint { name, node, parent, offset: DVec3::ZERO, frames: Vec::new() });
     }
     // A name that will do as it is stays with its first owner, so those that are made up come last.
     let mut taken = HashMap::new();
-    let mut keeps = |joint: &Joint| {
+    let mut keeps = |joint: &WrittenJoint| {
         joint.node.is_some() && word(&joint.name) == joint.name && taken.insert(joint.name.clone(), 1).is_none()
     };
-    let others: Vec<&mut Joint> = joints.iter_mut().filter(|joint| !keeps(joint)).collect();
+    let others: Vec<&mut WrittenJoint> = joints.iter_mut().filter(|joint| !keeps(joint)).collect();
     others.into_iter().for_each(|joint| joint.name = unique(word(&joint.name), &mut taken));
     joints
 }
@@ -116,7 +116,7 @@ fn unique(mut word: String, taken: &mut HashMap<String, usize>) -> String {
 
 /// Sets the joints' offsets and frames. Returns a joint whose scale changes, if one does.
 fn sample(
-    joints: &mut [Joint],
+    joints: &mut [WrittenJoint],
     scene: &Scene,
     clip: &Clip,
     times: impl Iterator<Item = f64>,
@@ -150,7 +150,7 @@ fn sample(
     scaled
 }
 
-fn warn_of_losses(scene: &Scene, joints: &[Joint], scaled: Option<usize>, context: &WriteContext) {
+fn warn_of_losses(scene: &Scene, joints: &[WrittenJoint], scaled: Option<usize>, context: &WriteContext) {
     let has_properties = scene.nodes.iter().any(|node| !node.properties.is_empty());
     let contents = [
         ("meshes", !scene.meshes.is_empty()),
@@ -181,7 +181,7 @@ fn warn_of_losses(scene: &Scene, joints: &[Joint], scaled: Option<usize>, contex
     }
 }
 
-fn warn_of_units(joints: &[Joint], context: &WriteContext) {
+fn warn_of_units(joints: &[WrittenJoint], context: &WriteContext) {
     let (guess, _) = space::guess_unit(space::size(joints.iter().map(|joint| (joint.parent, joint.offset))));
     if guess != space::CENTIMETRE.0 {
         let message = format!("the file is in cm, but from its skeleton's size a reader would guess {guess}");
@@ -190,9 +190,10 @@ fn warn_of_units(joints: &[Joint], context: &WriteContext) {
 }
 
 /// Fails only on a number too large for a reader to hold.
-fn print(text: &mut String, joints: &[Joint], rate: f64) -> fmt::Result {
+fn print(text: &mut String, joints: &[WrittenJoint], rate: f64) -> fmt::Result {
     let size = space::size(joints.iter().map(|joint| (joint.parent, joint.offset)));
-    let slides = |joint: &Joint| joint.frames.iter().any(|(place, _)| !place.abs_diff_eq(joint.offset, 1e-6 * size));
+    let slides =
+        |joint: &WrittenJoint| joint.frames.iter().any(|(place, _)| !place.abs_diff_eq(joint.offset, 1e-6 * size));
     let mut columns = Vec::new();
     let mut open: Vec<usize> = Vec::new();
     writeln!(text, "HIERARCHY")?;
@@ -233,7 +234,7 @@ fn print_end(text: &mut String, tabs: &str, offset: DVec3) -> fmt::Result {
 }
 
 /// Each of `columns` is a joint, whether it has position channels, and its latest angles.
-fn print_motion(text: &mut String, columns: &mut [(&Joint, bool, DVec3)], rate: f64) -> fmt::Result {
+fn print_motion(text: &mut String, columns: &mut [(&WrittenJoint, bool, DVec3)], rate: f64) -> fmt::Result {
     let frames = columns[0].0.frames.len();
     writeln!(text, "MOTION\nFrames: {frames}\nFrame Time: {:.8}", rate.recip())?;
     for frame in 0..frames {

@@ -18,11 +18,11 @@ pub(crate) struct Console {
     quiet: bool,
     json: bool,
     colored: bool,
-    state: Mutex<State>,
+    state: Mutex<Screen>,
 }
 
 #[derive(Default)]
-struct State {
+struct Screen {
     /// The JSON report so far.
     fields: Map<String, Value>,
     messages: Vec<Value>,
@@ -122,7 +122,7 @@ impl Console {
         }
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, Screen> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

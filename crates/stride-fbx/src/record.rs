@@ -50,9 +50,9 @@ pub(crate) struct Record {
     pub(crate) endless: bool,
     /// The primitives of a mesh, where its materials alone do not tell them apart or it was given normals.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) parts: Vec<Part>,
+    pub(crate) parts: Vec<MeshRun>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) material: Option<Surface>,
+    pub(crate) material: Option<ExactMaterial>,
     /// The document's textures. Their images are its first videos, in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) textures: Vec<Sampling>,
@@ -62,7 +62,7 @@ pub(crate) struct Record {
 
 /// A run of a mesh's triangles, and which of the mesh's attributes are its own rather than filling.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Part {
+pub(crate) struct MeshRun {
     pub(crate) triangles: usize,
     pub(crate) normals: bool,
     pub(crate) tangents: bool,
@@ -72,7 +72,7 @@ pub(crate) struct Part {
 
 /// A material exactly, without its name and custom properties.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Surface {
+pub(crate) struct ExactMaterial {
     base_color: [f32; 4],
     metallic: f32,
     roughness: f32,
@@ -81,8 +81,8 @@ pub(crate) struct Surface {
     alpha: AlphaMode,
     double_sided: bool,
     /// Base colour, metalness and roughness, normal, occlusion, emission.
-    textures: [Option<Slot>; 5],
-    extensions: BTreeMap<String, (Properties, BTreeMap<String, Slot>)>,
+    textures: [Option<TextureSlot>; 5],
+    extensions: BTreeMap<String, (Properties, BTreeMap<String, TextureSlot>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -94,7 +94,7 @@ enum AlphaModeJson {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Slot {
+struct TextureSlot {
     texture: usize,
     uv_set: usize,
     /// Offset, rotation and scale.
@@ -102,21 +102,21 @@ struct Slot {
     strength: f32,
 }
 
-impl From<&TextureUse> for Slot {
+impl From<&TextureUse> for TextureSlot {
     fn from(slot: &TextureUse) -> Self {
         let transform = slot.transform.map(|uv| (uv.offset, uv.rotation, uv.scale));
         Self { texture: slot.texture.index(), uv_set: slot.uv_set, transform, strength: slot.strength }
     }
 }
 
-impl From<Slot> for TextureUse {
-    fn from(slot: Slot) -> Self {
+impl From<TextureSlot> for TextureUse {
+    fn from(slot: TextureSlot) -> Self {
         let transform = slot.transform.map(|(offset, rotation, scale)| UvTransform { offset, rotation, scale });
         Self { texture: TextureId::new(slot.texture), uv_set: slot.uv_set, transform, strength: slot.strength }
     }
 }
 
-impl From<&Material> for Surface {
+impl From<&Material> for ExactMaterial {
     fn from(material: &Material) -> Self {
         let &Material { base_color, metallic, roughness, emissive, alpha, double_sided, .. } = material;
         let textures = [
@@ -126,7 +126,7 @@ impl From<&Material> for Surface {
             &material.occlusion_texture,
             &material.emissive_texture,
         ]
-        .map(|slot| slot.as_ref().map(Slot::from));
+        .map(|slot| slot.as_ref().map(TextureSlot::from));
         let extensions = material.extensions.iter().map(|(name, extension)| {
             let slots = extension.textures.iter().map(|(name, slot)| (name.clone(), slot.into()));
             (name.clone(), (extension.values.clone(), slots.collect()))
@@ -136,9 +136,10 @@ impl From<&Material> for Surface {
     }
 }
 
-impl From<Surface> for Material {
-    fn from(surface: Surface) -> Self {
-        let Surface { base_color, metallic, roughness, emissive, alpha, double_sided, textures, extensions } = surface;
+impl From<ExactMaterial> for Material {
+    fn from(surface: ExactMaterial) -> Self {
+        let ExactMaterial { base_color, metallic, roughness, emissive, alpha, double_sided, textures, extensions } =
+            surface;
         let [base_color_texture, metallic_roughness_texture, normal_texture, occlusion_texture, emissive_texture] =
             textures.map(|slot| slot.map(TextureUse::from));
         let extensions = extensions.into_iter().map(|(name, (values, slots))| {

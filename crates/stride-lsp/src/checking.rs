@@ -11,7 +11,7 @@ use std::time::{Duration, SystemTime};
 use lsp_types::Url;
 use stride_scene::{Clip, Scene};
 
-use crate::Server;
+use crate::LanguageServer;
 use crate::documents::{Bake, resolved};
 
 /// Keys that come faster than this are checked together.
@@ -20,17 +20,17 @@ const PAUSE: Duration = Duration::from_millis(40);
 const POLL: Duration = Duration::from_millis(500);
 
 /// A text has been opened, changed, saved or closed.
-pub(crate) struct Change {
+pub(crate) struct TextChange {
     pub(crate) uri: Url,
     /// Whether it is as on the disk, and so is to be baked.
     pub(crate) is_saved: bool,
 }
 
 /// The time of change and the size of each file that has been read or looked for.
-type Stamps = BTreeMap<PathBuf, Option<(SystemTime, u64)>>;
+type FileStamps = BTreeMap<PathBuf, Option<(SystemTime, u64)>>;
 
 /// Starts the threads, which end when what this gives is dropped.
-pub(crate) fn start(server: &'static Server) -> Result<Sender<Change>, Box<dyn Error>> {
+pub(crate) fn start(server: &'static LanguageServer) -> Result<Sender<TextChange>, Box<dyn Error>> {
     /// That of a main thread, which the language's limit on nesting is set for.
     const STACK_BYTES: usize = 8 << 20;
     let ((changes, changed), (saves, saved)) = (channel(), channel());
@@ -48,14 +48,14 @@ pub(crate) fn start(server: &'static Server) -> Result<Sender<Change>, Box<dyn E
     Ok(changes)
 }
 
-impl Server {
-    fn check_changes(&self, changed: &Receiver<Change>, saves: &Sender<Url>) {
-        let mut stamps = Stamps::new();
+impl LanguageServer {
+    fn check_changes(&self, changed: &Receiver<TextChange>, saves: &Sender<Url>) {
+        let mut stamps = FileStamps::new();
         loop {
             let mut due = BTreeMap::<Url, bool>::new();
             loop {
                 match changed.recv_timeout(if due.is_empty() { POLL } else { PAUSE }) {
-                    Ok(Change { uri, is_saved }) => drop(due.insert(uri, is_saved)),
+                    Ok(TextChange { uri, is_saved }) => drop(due.insert(uri, is_saved)),
                     Err(RecvTimeoutError::Timeout) => break,
                     Err(RecvTimeoutError::Disconnected) => return,
                 }
@@ -74,7 +74,7 @@ impl Server {
 
     /// Forgets what has changed of all that was read, and gives the other texts that may have depended on it. Each
     /// says whether it is as it was last baked, and so is to be baked again.
-    fn outdated(&self, due: &BTreeMap<Url, bool>, stamps: &mut Stamps) -> Vec<(Url, bool)> {
+    fn outdated(&self, due: &BTreeMap<Url, bool>, stamps: &mut FileStamps) -> Vec<(Url, bool)> {
         let edited: Vec<PathBuf> = due.keys().map(|uri| resolved(&self.path_of(uri))).collect();
         let (mut is_edited, mut is_stored, mut is_data) = (false, false, false);
         for (path, last) in stamps {

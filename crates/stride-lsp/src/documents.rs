@@ -10,11 +10,11 @@ use stride_host::{Diagnostic, Disk, Files, Output};
 use stride_scene::Scene;
 
 #[derive(Default)]
-pub(crate) struct Documents(Mutex<BTreeMap<Url, Document>>);
+pub(crate) struct Documents(Mutex<BTreeMap<Url, OpenText>>);
 
 /// One version of an open text, and what was last found out about it.
 #[derive(Clone)]
-pub(crate) struct Document {
+pub(crate) struct OpenText {
     pub(crate) path: PathBuf,
     resolved: PathBuf,
     pub(crate) version: i32,
@@ -33,7 +33,7 @@ pub(crate) struct Bake {
     pub(crate) scene: Option<Scene>,
 }
 
-impl Document {
+impl OpenText {
     /// The bake, if it is of this very text.
     pub(crate) fn current_bake(&self) -> Option<&Bake> {
         self.bake.as_deref().filter(|bake| bake.text == self.text)
@@ -43,7 +43,7 @@ impl Document {
 impl Documents {
     pub(crate) fn open(&self, uri: Url, path: PathBuf, version: i32, text: &str) {
         let (resolved, text) = (resolved(&path), text.into());
-        self.all().insert(uri, Document { path, resolved, version, text, errors: Arc::default(), bake: None });
+        self.all().insert(uri, OpenText { path, resolved, version, text, errors: Arc::default(), bake: None });
     }
 
     pub(crate) fn change(&self, uri: &Url, version: i32, text: &str) {
@@ -55,15 +55,15 @@ impl Documents {
     }
 
     /// No other thread sees the documents meanwhile, so what `change` sends of one is in order.
-    pub(crate) fn update(&self, uri: &Url, change: impl FnOnce(&mut Document)) {
+    pub(crate) fn update(&self, uri: &Url, change: impl FnOnce(&mut OpenText)) {
         self.all().get_mut(uri).map(change);
     }
 
-    pub(crate) fn get(&self, uri: &Url) -> Option<Document> {
+    pub(crate) fn get(&self, uri: &Url) -> Option<OpenText> {
         self.all().get(uri).cloned()
     }
 
-    pub(crate) fn opened(&self) -> Vec<(Url, Document)> {
+    pub(crate) fn opened(&self) -> Vec<(Url, OpenText)> {
         self.all().clone().into_iter().collect()
     }
 
@@ -79,7 +79,7 @@ impl Documents {
         self.all().iter().find(|(_, open)| open.resolved == path).map(|(uri, open)| (uri.clone(), open.text.clone()))
     }
 
-    fn all(&self) -> MutexGuard<'_, BTreeMap<Url, Document>> {
+    fn all(&self) -> MutexGuard<'_, BTreeMap<Url, OpenText>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! This crate is internal to stride and may change in any release: run `stride lsp`.
 //!
-//! Three threads share one `Server`. The first answers `requests` in order. `checking` has the other two: one finds
+//! Three threads share one `LanguageServer`. The first answers `requests` in order. `checking` has the other two: one finds
 //! errors as the user types, and one bakes what is saved. So no bake holds up an answer.
 
 mod checking;
@@ -27,7 +27,7 @@ use serde_json::json;
 use stride_host::{Diagnostic, Host, Limits, Options};
 use stride_lang::editing::Workspace;
 
-use checking::Change;
+use checking::TextChange;
 use documents::Documents;
 
 /// Serves one editor on standard input and output, until it leaves. Says whether it asked to shut down first.
@@ -46,7 +46,7 @@ fn serve_on(connection: Connection, limits: Limits) -> Result<bool, Box<dyn Erro
     let documents = Arc::new(Documents::default());
     let host: &Host = Box::leak(Box::new(Host { limits, ..stride_engine::host(documents.clone()) }));
     let workspace = Workspace::new(host, Box::leak(Box::<Options>::default()));
-    let server: &Server = Box::leak(Box::new(Server { connection, editor, documents, workspace }));
+    let server: &LanguageServer = Box::leak(Box::new(LanguageServer { connection, editor, documents, workspace }));
     let changes = checking::start(server)?;
     for message in &server.connection.receiver {
         match message {
@@ -60,16 +60,16 @@ fn serve_on(connection: Connection, limits: Limits) -> Result<bool, Box<dyn Erro
     Ok(false)
 }
 
-struct Server {
+struct LanguageServer {
     connection: Connection,
     editor: InitializeParams,
     documents: Arc<Documents>,
     workspace: Workspace<'static>,
 }
 
-impl Server {
+impl LanguageServer {
     /// Nothing, for one that is unknown or garbled, to which the protocol allows no reply.
-    fn notice(&self, Notification { method, params }: Notification, changes: &Sender<Change>) -> Option<()> {
+    fn notice(&self, Notification { method, params }: Notification, changes: &Sender<TextChange>) -> Option<()> {
         fn read<K: Kind>(params: serde_json::Value) -> Option<K::Params> {
             serde_json::from_value(params).ok()
         }
@@ -93,7 +93,7 @@ impl Server {
             }
             _ => return None,
         };
-        changes.send(Change { uri, is_saved }).ok()
+        changes.send(TextChange { uri, is_saved }).ok()
     }
 
     /// A text that has never been saved is taken to be in the first folder that the editor has open.

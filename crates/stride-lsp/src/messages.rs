@@ -8,13 +8,13 @@ use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString
 use stride_host::{Diagnostic, Severity};
 use stride_lang::editing::{Draft, Location};
 
-use crate::Server;
-use crate::documents::Document;
+use crate::LanguageServer;
+use crate::documents::OpenText;
 use crate::lines::Lines;
 
-impl Server {
+impl LanguageServer {
     /// Notes what was found in a version of a text, and shows all that is known of it, unless it is out of date.
-    pub(crate) fn publish(&self, uri: &Url, version: &Document, note: impl Fn(&mut Document)) {
+    pub(crate) fn publish(&self, uri: &Url, version: &OpenText, note: impl Fn(&mut OpenText)) {
         let Some(mut found) = self.documents.get(uri).filter(|open| open.version == version.version) else { return };
         note(&mut found);
         let draft = self.workspace.draft(&found.path, &found.text);
@@ -75,7 +75,7 @@ impl Server {
 }
 
 /// A text's errors, and the warnings of its last bake. An error that only a whole bake finds goes at the next key.
-pub(crate) fn messages(open: &Document) -> impl Iterator<Item = &Diagnostic> {
+pub(crate) fn messages(open: &OpenText) -> impl Iterator<Item = &Diagnostic> {
     let is_current = open.current_bake().is_some() && open.errors.is_empty();
     let baked = open.bake.iter().flat_map(|bake| &bake.messages);
     open.errors.iter().chain(baked.filter(move |message| is_current || message.severity == Severity::Warning))

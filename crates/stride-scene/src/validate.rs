@@ -12,9 +12,9 @@ pub struct Invalid {
     fault: &'static str,
 }
 
-type Check = Result<(), &'static str>;
+type Soundness = Result<(), &'static str>;
 
-fn require(holds: bool, fault: &'static str) -> Check {
+fn require(holds: bool, fault: &'static str) -> Soundness {
     if holds { Ok(()) } else { Err(fault) }
 }
 
@@ -23,7 +23,7 @@ fn finite(numbers: &[f32]) -> bool {
     numbers.iter().fold(true, |all, number| all & number.is_finite())
 }
 
-fn each<T>(kind: &str, items: &[T], check: impl Fn(usize, &T) -> (&str, Check)) -> Result<(), Invalid> {
+fn each<T>(kind: &str, items: &[T], check: impl Fn(usize, &T) -> (&str, Soundness)) -> Result<(), Invalid> {
     items.iter().enumerate().try_for_each(|(index, item)| {
         let (name, checked) = check(index, item);
         checked.map_err(|fault| {
@@ -54,7 +54,7 @@ impl Scene {
         each("clip", &self.clips, |_, clip| (&clip.name, self.check_clip(clip)))
     }
 
-    fn check_mesh(&self, mesh: &Mesh) -> Check {
+    fn check_mesh(&self, mesh: &Mesh) -> Soundness {
         let targets = mesh.target_names.len();
         require([0, targets].contains(&mesh.weights.len()), "has the wrong number of morph weights")?;
         require(finite(&mesh.weights), "has a morph weight that is not a finite number")?;
@@ -68,14 +68,14 @@ impl Scene {
         })
     }
 
-    fn check_skin(&self, skin: &Skin) -> Check {
+    fn check_skin(&self, skin: &Skin) -> Soundness {
         require(!skin.joints.is_empty(), "has no joints")?;
         require(skin.joints.iter().all(|joint| joint.index() < self.nodes.len()), "has a missing joint")?;
         require(skin.inverse_binds.len() == skin.joints.len(), "has the wrong number of bind matrices")?;
         require(skin.inverse_binds.iter().all(|bind| bind.is_finite()), "has a bind matrix that is not finite")
     }
 
-    fn check_node(&self, index: usize, node: &Node, highest_joints: &[Option<u16>]) -> Check {
+    fn check_node(&self, index: usize, node: &Node, highest_joints: &[Option<u16>]) -> Soundness {
         require(node.parent.is_none_or(|parent| parent.index() < index), "comes before its parent")?;
         require(node.rest.is_finite(), "has a transform that is not finite")?;
         require(node.rest.rotation.is_normalized(), "has a rotation that is not of unit length")?;
@@ -91,7 +91,7 @@ impl Scene {
         require(in_range, "has vertices that follow a joint which its skin lacks")
     }
 
-    fn check_clip(&self, clip: &Clip) -> Check {
+    fn check_clip(&self, clip: &Clip) -> Soundness {
         require(clip.duration.is_finite() && clip.duration >= 0.0, "has a length that is negative or not finite")?;
         require(clip.rate.is_none_or(|rate| rate.is_finite() && rate > 0.0), "has a frame rate that is not positive")?;
         let (mut targets, mut checked_times) = (HashSet::new(), HashSet::new());
@@ -121,13 +121,13 @@ fn highest_joint(mesh: &Mesh) -> Option<u16> {
     mesh.primitives.iter().filter_map(|primitive| primitive.influences.joints.iter().copied().max()).max()
 }
 
-fn check_times(times: &[f32], duration: f64) -> Check {
+fn check_times(times: &[f32], duration: f64) -> Soundness {
     let (Some(&first), Some(&last)) = (times.first(), times.last()) else { return Err("has a track with no keys") };
     require(first >= 0.0 && times.is_sorted_by(|a, b| a < b), "has key times that are negative or do not rise")?;
     require(f64::from(last) <= duration * (1.0 + 1e-6) + 1e-6, "has a key after its end")
 }
 
-fn check_vertices(primitive: &Primitive) -> Check {
+fn check_vertices(primitive: &Primitive) -> Soundness {
     let Primitive { topology, indices, positions, normals, tangents, uvs, colors, influences, targets, .. } = primitive;
     let count = positions.len();
     require(indices.len().is_multiple_of(topology.corners()), "ends in the middle of a face or a line")?;

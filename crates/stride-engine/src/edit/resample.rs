@@ -63,7 +63,7 @@ fn sample(track: &Track, moments: &[f64]) -> Vec<f32> {
 
 #[cfg(test)]
 mod tests {
-    use stride_scene::{LightId, SettingTrack, Subject};
+    use stride_scene::{LightId, NodeId, SettingTrack, Subject};
 
     use super::*;
     use crate::edit::fixture::{arm, track};

@@ -4,7 +4,7 @@ use glam::{DAffine3, DMat3, DVec3};
 use stride_scene::{Primitive, face_normals, srgb};
 
 use super::math;
-use crate::record::Part;
+use crate::record::MeshRun;
 
 const NONE: u32 = u32::MAX;
 
@@ -48,7 +48,7 @@ impl<'a> Splitter<'a> {
     }
 
     /// Triangulates faces, with one vertex for all the corners that are alike in what `part` lists.
-    pub(super) fn split(&mut self, faces: &[u32], part: Option<Part>) -> Corners {
+    pub(super) fn split(&mut self, faces: &[u32], part: Option<MeshRun>) -> Corners {
         let (mesh, normals) = (self.mesh, self.normals.filter(|_| part.is_none_or(|part| part.normals)));
         let mirrored = self.placement.matrix3.determinant() < 0.0;
         // For each vertex: its corner, and the vertex before it on the same control point.
@@ -123,7 +123,7 @@ impl<'a> Splitter<'a> {
     }
 
     /// The attributes of the vertices: all that the mesh has, or those that `part` lists.
-    pub(super) fn primitive(&mut self, split: &Corners, part: Option<Part>) -> Primitive {
+    pub(super) fn primitive(&mut self, split: &Corners, part: Option<MeshRun>) -> Primitive {
         let mesh = self.mesh;
         let corners = || split.corners.iter().map(|&corner| corner as usize);
         let place = |&point: &u32| self.placement.transform_point3(math::vector(mesh.vertices[point as usize]));

@@ -7,10 +7,10 @@ use super::{local, math, properties};
 use crate::space::{Basis, Rebase, X_TO_MINUS_Z, Y_TO_Z};
 
 /// Where each of the file's nodes went.
-pub(super) struct Hierarchy(Vec<Place>);
+pub(super) struct Hierarchy(Vec<NodePlace>);
 
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct NodePlace {
     /// None for the root and for an editor's own cameras.
     pub(super) id: Option<NodeId>,
     pub(super) basis: Basis,
@@ -22,7 +22,8 @@ impl Hierarchy {
     pub(super) fn read(file: &ufbx::Scene, scene: &mut Scene) -> Self {
         let root = math::transform(file.root_node.local_transform);
         let basis = Basis { turn: root.rotation, factor: root.scale.x };
-        let mut hierarchy = Self(vec![Place { id: None, basis, rebase: Rebase::new(basis, basis) }; file.nodes.len()]);
+        let mut hierarchy =
+            Self(vec![NodePlace { id: None, basis, rebase: Rebase::new(basis, basis) }; file.nodes.len()]);
         let top_factor = if carries_units_on_top_nodes(file) { 1.0 } else { basis.factor };
 
         let mut pending: Vec<&ufbx::Node> = vec![&file.root_node];
@@ -37,12 +38,12 @@ impl Hierarchy {
             let basis = Basis { turn: turn(node), factor };
             let rebase = Rebase::new(above.basis, basis);
             let id = add_node(file, node, above.id, &rebase, scene);
-            hierarchy.0[node.element.typed_id as usize] = Place { id, basis, rebase };
+            hierarchy.0[node.element.typed_id as usize] = NodePlace { id, basis, rebase };
         }
         hierarchy
     }
 
-    pub(super) fn place(&self, node: &ufbx::Node) -> Place {
+    pub(super) fn place(&self, node: &ufbx::Node) -> NodePlace {
         self.0[node.element.typed_id as usize]
     }
 

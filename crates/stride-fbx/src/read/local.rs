@@ -10,9 +10,9 @@ use ufbx::{Anim, MirrorAxis, Node, PropFlags};
 use super::math;
 
 /// A time in a take; none for the rest pose.
-pub(super) type Moment<'a> = Option<(&'a Anim, f64)>;
+pub(super) type TakeTime<'a> = Option<(&'a Anim, f64)>;
 
-pub(super) fn transform(node: &Node, moment: Moment) -> Transform {
+pub(super) fn transform(node: &Node, moment: TakeTime) -> Transform {
     let mut local = uncorrected(node, moment);
     let place = |name| mirrored(node, vector(node, name, moment).unwrap_or_default());
     let mut about_pivot = DVec3::ZERO;
@@ -31,11 +31,11 @@ pub(super) fn transform(node: &Node, moment: Moment) -> Transform {
     local
 }
 
-fn uncorrected(node: &Node, moment: Moment) -> Transform {
+fn uncorrected(node: &Node, moment: TakeTime) -> Transform {
     math::transform(moment.map_or(node.local_transform, |(anim, time)| ufbx::evaluate_transform(anim, node, time)))
 }
 
-fn vector(node: &Node, name: &str, moment: Moment) -> Option<DVec3> {
+fn vector(node: &Node, name: &str, moment: TakeTime) -> Option<DVec3> {
     let Some((anim, time)) = moment else { return Some(math::triple(node.element.props.find_prop(name)?.value_vec4)) };
     let prop = ufbx::evaluate_prop(anim, &node.element, name, time);
     (!prop.flags.has_any(PropFlags::NOT_FOUND)).then(|| math::triple(prop.value_vec4))

@@ -8,7 +8,7 @@ use stride_host::ReadContext;
 use stride_scene::{AlphaMode, Material, MaterialId, Scene, TextureUse};
 use ufbx::{MaterialMap, ShaderType};
 
-use super::textures::{self, Channel, Textures};
+use super::textures::{self, ImageChannel, TextureReader};
 use super::{math, properties};
 use crate::USUAL_SPECULAR;
 use crate::record::Sampling;
@@ -22,7 +22,7 @@ pub(super) fn read(
     context: &ReadContext,
 ) -> Vec<Option<MaterialId>> {
     let is_restored = restore_textures(file, recorded, scene).is_some();
-    let mut textures = Textures::new(file, context);
+    let mut textures = TextureReader::new(file, context);
     let mut dropped = BTreeSet::new();
     let convert = |source: &ufbx::Material| {
         let (properties, record) = properties::read(file, &source.element.props);
@@ -30,8 +30,13 @@ pub(super) fn read(
             return None;
         }
         let material = record.material.filter(|_| is_restored).map(Material::from).unwrap_or_else(|| {
-            let mut reader =
-                Reader { source, textures: &mut textures, scene, material: Material::default(), used: Vec::new() };
+            let mut reader = MaterialReader {
+                source,
+                textures: &mut textures,
+                scene,
+                material: Material::default(),
+                used: Vec::new(),
+            };
             reader.read();
             dropped.extend(reader.unused_slots());
             reader.material
@@ -57,9 +62,9 @@ fn restore_textures(file: &ufbx::Scene, recorded: Vec<Sampling>, scene: &mut Sce
 }
 
 /// Reads one material. Throughout, a texture takes the place of its map's value, as it does in the tools that write them.
-struct Reader<'a, 'b> {
+struct MaterialReader<'a, 'b> {
     source: &'a ufbx::Material,
-    textures: &'a mut Textures<'b>,
+    textures: &'a mut TextureReader<'b>,
     scene: &'a mut Scene,
     material: Material,
     /// The file's textures that have been looked at.
@@ -75,7 +80,7 @@ fn color(map: &MaterialMap) -> Option<DVec3> {
     (map.has_value && color.is_finite()).then_some(color)
 }
 
-impl Reader<'_, '_> {
+impl MaterialReader<'_, '_> {
     fn read(&mut self) {
         self.base_color();
         self.metalness_and_roughness();
@@ -125,9 +130,9 @@ impl Reader<'_, '_> {
             self.material.alpha = AlphaMode::Blend;
         }
         let packed = mask.filter(|(_, is_own)| !is_own).and_then(|(mask, _)| {
-            let [red, green, blue] =
-                [0, 1, 2].map(|axis| picture.map_or(Channel::Full, |picture| Channel::Component(picture, axis)));
-            self.textures.pack([red, green, blue, Channel::Coverage(mask)], self.source, self.scene)
+            let [red, green, blue] = [0, 1, 2]
+                .map(|axis| picture.map_or(ImageChannel::Full, |picture| ImageChannel::Component(picture, axis)));
+            self.textures.pack([red, green, blue, ImageChannel::Coverage(mask)], self.source, self.scene)
         });
         self.material.base_color_texture = packed.or_else(|| self.textures.plain(picture?, self.source, self.scene));
     }
@@ -156,16 +161,16 @@ impl Reader<'_, '_> {
         let (rough, gloss) =
             if self.source.shader_type == ShaderType::FbxPhong { (None, rough) } else { (rough, gloss) };
         // Of a grey picture any channel will do, and of one that is packed already these are the right ones.
-        let green = rough.map(|texture| Channel::Component(texture, 1)).or(gloss.map(Channel::Inverse));
-        let blue = metal.map(|texture| Channel::Component(texture, 2));
-        let channels = [None, green, blue, None].map(|channel| channel.unwrap_or(Channel::Full));
+        let green = rough.map(|texture| ImageChannel::Component(texture, 1)).or(gloss.map(ImageChannel::Inverse));
+        let blue = metal.map(|texture| ImageChannel::Component(texture, 2));
+        let channels = [None, green, blue, None].map(|channel| channel.unwrap_or(ImageChannel::Full));
         let slot = match (rough, metal) {
             (Some(rough), Some(metal)) if self.textures.is_same_picture(rough, metal) => {
                 self.textures.plain(rough, self.source, self.scene)
             }
             _ => self.textures.pack(channels, self.source, self.scene),
         };
-        let factor = |map, channel: Option<Channel>, usual| match channel.and(slot.as_ref()) {
+        let factor = |map, channel: Option<ImageChannel>, usual| match channel.and(slot.as_ref()) {
             Some(_) => 1.0,
             None => math::unit(number(map).unwrap_or(usual)),
         };

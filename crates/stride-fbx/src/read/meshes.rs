@@ -11,7 +11,7 @@ use super::geometry::{Corners, Splitter};
 use super::shape_normals::Fans;
 use super::skins::Binding;
 use super::{Hierarchy, load, math, morphs, properties};
-use crate::record::Part;
+use crate::record::MeshRun;
 
 /// Gives nodes their meshes and skins. `materials` is by the file's index.
 pub(super) fn read(
@@ -21,7 +21,7 @@ pub(super) fn read(
     scene: &mut Scene,
     context: &ReadContext,
 ) -> Result<()> {
-    let mut reader = Reader { file, hierarchy, materials, context, shared: HashMap::new(), bytes: 0 };
+    let mut reader = MeshReader { file, hierarchy, materials, context, shared: HashMap::new(), bytes: 0 };
     for (node, id) in hierarchy.nodes(file) {
         if let Some(mesh) = &node.mesh {
             reader.attach(node, id, &mesh.element, mesh, scene)?;
@@ -32,7 +32,7 @@ pub(super) fn read(
     Ok(())
 }
 
-struct Reader<'a> {
+struct MeshReader<'a> {
     file: &'a ufbx::Scene,
     hierarchy: &'a Hierarchy,
     materials: &'a [Option<MaterialId>],
@@ -50,7 +50,7 @@ struct Instance {
     placement: [u64; 12],
 }
 
-impl Reader<'_> {
+impl MeshReader<'_> {
     fn attach(
         &mut self,
         node: &ufbx::Node,
@@ -146,7 +146,7 @@ impl Reader<'_> {
 }
 
 /// The faces of each primitive: as recorded or, failing that, one primitive for each material.
-fn parts(source: &ufbx::Mesh, recorded: &[Part]) -> Vec<(Vec<u32>, Option<Part>)> {
+fn parts(source: &ufbx::Mesh, recorded: &[MeshRun]) -> Vec<(Vec<u32>, Option<MeshRun>)> {
     let total = recorded.iter().try_fold(0_usize, |total, part| total.checked_add(part.triangles));
     if total == Some(source.faces.len()) {
         let mut faces = 0..source.faces.len() as u32;

@@ -10,19 +10,19 @@ use stride_scene::{Image, ImageId, Scene, Texture, TextureId, TextureUse, UvTran
 use super::math;
 
 /// Adds a file's textures to a scene, each once, as materials ask for them.
-pub(super) struct Textures<'a> {
+pub(super) struct TextureReader<'a> {
     file: &'a ufbx::Scene,
     context: &'a ReadContext<'a>,
     /// By the file's index of each picture.
     found: HashMap<u32, Option<Image>>,
-    packed: HashMap<[Channel; 4], Option<Image>>,
+    packed: HashMap<[ImageChannel; 4], Option<Image>>,
     /// By the same index, whether each of a picture's four channels is full everywhere.
     full: HashMap<u32, [bool; 4]>,
 }
 
 /// Where one channel of a packed image comes from. Textures go by their index in the file.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Channel {
+pub(super) enum ImageChannel {
     Full,
     Component(usize, usize),
     /// One minus the first component.
@@ -31,7 +31,7 @@ pub(super) enum Channel {
     Coverage(usize),
 }
 
-impl Channel {
+impl ImageChannel {
     fn texture(self) -> Option<usize> {
         match self {
             Self::Full => None,
@@ -40,7 +40,7 @@ impl Channel {
     }
 }
 
-impl<'a> Textures<'a> {
+impl<'a> TextureReader<'a> {
     pub(super) fn new(file: &'a ufbx::Scene, context: &'a ReadContext<'a>) -> Self {
         Self { file, context, found: HashMap::new(), packed: HashMap::new(), full: HashMap::new() }
     }
@@ -93,11 +93,11 @@ impl<'a> Textures<'a> {
     /// A texture made of other textures' channels, and placed as the first of them is.
     pub(super) fn pack(
         &mut self,
-        channels: [Channel; 4],
+        channels: [ImageChannel; 4],
         material: &ufbx::Material,
         scene: &mut Scene,
     ) -> Option<TextureUse> {
-        let first = channels.into_iter().find_map(Channel::texture)?;
+        let first = channels.into_iter().find_map(ImageChannel::texture)?;
         if !self.packed.contains_key(&channels) {
             let name = format!("{}_packed", self.image(first)?.name);
             let image = self.combine(channels).and_then(|pixels| picture::encode_png(&name, &pixels).ok());
@@ -106,9 +106,9 @@ impl<'a> Textures<'a> {
         Some(self.add(first, self.packed[&channels].clone()?, material, scene))
     }
 
-    fn combine(&mut self, channels: [Channel; 4]) -> Option<DynamicImage> {
+    fn combine(&mut self, channels: [ImageChannel; 4]) -> Option<DynamicImage> {
         let mut sources: HashMap<usize, RgbaImage> = HashMap::new();
-        for texture in channels.into_iter().filter_map(Channel::texture) {
+        for texture in channels.into_iter().filter_map(ImageChannel::texture) {
             if let std::collections::hash_map::Entry::Vacant(entry) = sources.entry(texture) {
                 entry.insert(self.pixels(texture)?);
             }
@@ -121,10 +121,10 @@ impl<'a> Textures<'a> {
         let mut packed = RgbaImage::from_pixel(width, height, Rgba([255; 4]));
         for (slot, channel) in channels.into_iter().enumerate() {
             let (source, component, flip) = match channel {
-                Channel::Full => continue,
-                Channel::Component(texture, component) => (&sources[&texture], component, 0),
-                Channel::Inverse(texture) => (&sources[&texture], 0, 255),
-                Channel::Coverage(texture) => {
+                ImageChannel::Full => continue,
+                ImageChannel::Component(texture, component) => (&sources[&texture], component, 0),
+                ImageChannel::Inverse(texture) => (&sources[&texture], 0, 255),
+                ImageChannel::Coverage(texture) => {
                     let source = &sources[&texture];
                     (source, if source.pixels().any(|pixel| pixel[3] < 255) { 3 } else { 0 }, 0)
                 }
@@ -132,7 +132,7 @@ impl<'a> Textures<'a> {
             packed.pixels_mut().zip(source.pixels()).for_each(|(to, from)| to[slot] = from[component] ^ flip);
         }
         let packed = DynamicImage::from(packed);
-        Some(if channels[3] == Channel::Full { packed.into_rgb8().into() } else { packed })
+        Some(if channels[3] == ImageChannel::Full { packed.into_rgb8().into() } else { packed })
     }
 
     fn pixels(&mut self, texture: usize) -> Option<RgbaImage> {

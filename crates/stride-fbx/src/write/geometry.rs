@@ -11,7 +11,7 @@ use super::materials::Materials;
 use super::models::Models;
 use super::properties::Props;
 use super::{morphs, skins};
-use crate::record::{Part, Record};
+use crate::record::{MeshRun, Record};
 
 /// The blend shape channels of each node that has any.
 pub(super) type Channels = HashMap<NodeId, Vec<Id>>;
@@ -99,8 +99,8 @@ impl<'a> Faces<'a> {
     }
 
     fn write(self, document: &mut Document) -> Id {
-        let parts: Vec<Part> = self.primitives().map(part).collect();
-        let is_plain = matches!(parts[..], [Part { normals: true, .. }]);
+        let parts: Vec<MeshRun> = self.primitives().map(part).collect();
+        let is_plain = matches!(parts[..], [MeshRun { normals: true, .. }]);
         let record = Record { parts: if is_plain { Vec::new() } else { parts }, ..Record::default() };
         let positions = self.primitives().flat_map(|primitive| primitive.positions.as_flattened());
         // A polygon's last corner is marked by inverting its bits.
@@ -224,8 +224,8 @@ fn layer_element<'a>(
     (set, element!(kind, set as i32).with(head).with(arrays))
 }
 
-fn part(primitive: &Primitive) -> Part {
-    Part {
+fn part(primitive: &Primitive) -> MeshRun {
+    MeshRun {
         triangles: primitive.triangles().len(),
         normals: !primitive.normals.is_empty(),
         tangents: !primitive.tangents.is_empty(),

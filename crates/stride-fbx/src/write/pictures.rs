@@ -35,7 +35,7 @@ pub(super) struct Video {
     pub(super) file: String,
 }
 
-pub(super) struct Pictures<'a> {
+pub(super) struct PictureWriter<'a> {
     scene: &'a Scene,
     context: &'a WriteContext<'a>,
     names: Names,
@@ -43,7 +43,7 @@ pub(super) struct Pictures<'a> {
     made: Vec<((ImageId, Recipe), Option<Video>)>,
 }
 
-impl<'a> Pictures<'a> {
+impl<'a> PictureWriter<'a> {
     /// Embeds the scene's images, in order, as the record of textures expects.
     pub(super) fn write(scene: &'a Scene, document: &mut Document, context: &'a WriteContext) -> Self {
         let mut pictures = Self { scene, context, names: Names::default(), originals: Vec::new(), made: Vec::new() };

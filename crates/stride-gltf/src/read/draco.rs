@@ -13,7 +13,7 @@ pub(super) const EXTENSION: &str = "KHR_draco_mesh_compression";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Extension {
+struct DracoExtension {
     buffer_view: usize,
     attributes: Attributes,
 }
@@ -28,7 +28,7 @@ pub(super) struct Draco {
 impl Draco {
     /// None if the primitive is not compressed.
     pub(super) fn decode(reader: &Reader, primitive: &Primitive) -> Result<Option<Self>> {
-        let Some(Extension { buffer_view, attributes }) = extension(&primitive.extensions, EXTENSION)? else {
+        let Some(DracoExtension { buffer_view, attributes }) = extension(&primitive.extensions, EXTENSION)? else {
             return Ok(None);
         };
         // The budget went by the accessors' counts, so the stream is held to them, with room for exporters that

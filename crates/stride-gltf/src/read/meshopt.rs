@@ -21,7 +21,7 @@ pub(super) struct Packed {
     count: usize,
     mode: Mode,
     #[serde(default)]
-    filter: Filter,
+    filter: MeshoptFilter,
 }
 
 #[derive(Deserialize)]
@@ -34,7 +34,7 @@ enum Mode {
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
-enum Filter {
+enum MeshoptFilter {
     #[default]
     None,
     Octahedral,
@@ -88,13 +88,13 @@ impl Packed {
             33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63 64
         )?;
         match (&self.filter, self.byte_stride) {
-            (Filter::None, _) => {}
-            (Filter::Octahedral, 4) => meshopt::decode_filter_oct(fours::<i8>(&mut words)),
-            (Filter::Octahedral, 8) => meshopt::decode_filter_oct(fours::<i16>(&mut words)),
-            (Filter::Quaternion, 8) => meshopt::decode_filter_quat(fours(&mut words)),
-            (Filter::Exponential, _) => meshopt::decode_filter_exp(words.as_chunks_mut::<1>().0),
-            (Filter::Color, 4) => meshopt::decode_filter_color(fours::<u8>(&mut words)),
-            (Filter::Color, 8) => meshopt::decode_filter_color(fours::<u16>(&mut words)),
+            (MeshoptFilter::None, _) => {}
+            (MeshoptFilter::Octahedral, 4) => meshopt::decode_filter_oct(fours::<i8>(&mut words)),
+            (MeshoptFilter::Octahedral, 8) => meshopt::decode_filter_oct(fours::<i16>(&mut words)),
+            (MeshoptFilter::Quaternion, 8) => meshopt::decode_filter_quat(fours(&mut words)),
+            (MeshoptFilter::Exponential, _) => meshopt::decode_filter_exp(words.as_chunks_mut::<1>().0),
+            (MeshoptFilter::Color, 4) => meshopt::decode_filter_color(fours::<u8>(&mut words)),
+            (MeshoptFilter::Color, 8) => meshopt::decode_filter_color(fours::<u16>(&mut words)),
             _ => return None,
         }
         Some(cast_slice(&words).to_vec())

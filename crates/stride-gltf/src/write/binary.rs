@@ -17,11 +17,11 @@ pub(super) const SHAPES: [Type; 4] = [Type::Scalar, Type::Vec2, Type::Vec3, Type
 pub(super) trait Component: Pod {
     const TYPE: ComponentType;
 
-    fn piece(numbers: Cow<'_, [Self]>) -> Piece<'_>;
+    fn piece(numbers: Cow<'_, [Self]>) -> BufferRun<'_>;
 }
 
 /// A run of numbers in the buffer.
-pub(super) enum Piece<'a> {
+pub(super) enum BufferRun<'a> {
     U8(Cow<'a, [u8]>),
     U16(Cow<'a, [u16]>),
     U32(Cow<'a, [u32]>),
@@ -33,12 +33,12 @@ macro_rules! components {
         $(impl Component for $type {
             const TYPE: ComponentType = ComponentType::$name;
 
-            fn piece(numbers: Cow<'_, [Self]>) -> Piece<'_> {
-                Piece::$name(numbers)
+            fn piece(numbers: Cow<'_, [Self]>) -> BufferRun<'_> {
+                BufferRun::$name(numbers)
             }
         })*
 
-        impl Piece<'_> {
+        impl BufferRun<'_> {
             fn bytes(&self) -> &[u8] {
                 match self {
                     $(Self::$name(numbers) => bytemuck::cast_slice(numbers),)*
@@ -52,7 +52,7 @@ components!(u8: U8, u16: U16, u32: U32, f32: F32);
 
 /// What an accessor is for, which decides its view.
 #[derive(Clone, Copy)]
-pub(super) enum Role {
+pub(super) enum AccessorRole {
     Vertices,
     Indices,
     Matrices,
@@ -63,7 +63,7 @@ pub(super) enum Role {
 #[derive(Default)]
 pub(super) struct Binary<'a> {
     /// Each is padded to four bytes.
-    pieces: Vec<Piece<'a>>,
+    pieces: Vec<BufferRun<'a>>,
     length: usize,
     views: Vec<View>,
     accessors: Vec<json::Accessor>,
@@ -89,13 +89,13 @@ impl<'a> Binary<'a> {
     }
 
     /// Adds an accessor, and returns its index.
-    pub(super) fn numbers<T: Component>(&mut self, numbers: Cow<'a, [T]>, shape: Type, role: Role) -> usize {
+    pub(super) fn numbers<T: Component>(&mut self, numbers: Cow<'a, [T]>, shape: Type, role: AccessorRole) -> usize {
         let count = numbers.len() / shape.multiplicity();
         let (view, offset) = match role {
-            Role::Vertices => (self.view(numbers, Some(Target::ArrayBuffer)), 0),
-            Role::Indices => (self.view(numbers, Some(Target::ElementArrayBuffer)), 0),
-            Role::Matrices => (self.view(numbers, None), 0),
-            Role::Keys => self.shared_view(numbers),
+            AccessorRole::Vertices => (self.view(numbers, Some(Target::ArrayBuffer)), 0),
+            AccessorRole::Indices => (self.view(numbers, Some(Target::ElementArrayBuffer)), 0),
+            AccessorRole::Matrices => (self.view(numbers, None), 0),
+            AccessorRole::Keys => self.shared_view(numbers),
         };
         let (buffer_view, byte_offset) = (Some(index(view)), (offset > 0).then(|| offset.into()));
         push(&mut self.accessors, json::Accessor { buffer_view, byte_offset, ..accessor(T::TYPE, shape, count) })
@@ -107,7 +107,7 @@ impl<'a> Binary<'a> {
             Cow::Borrowed(rows) => rows.as_flattened().into(),
             Cow::Owned(rows) => rows.into_flattened().into(),
         };
-        self.numbers(numbers, SHAPES[N - 1], Role::Vertices)
+        self.numbers(numbers, SHAPES[N - 1], AccessorRole::Vertices)
     }
 
     /// Adds the offsets of a morph target, as a sparse accessor if few of them move. Empty means `count` zeros.

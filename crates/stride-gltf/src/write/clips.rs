@@ -10,7 +10,7 @@ use gltf::json::validation::Checked::Valid;
 use serde_json::json;
 use stride_scene::{Clip, Interpolation, Property, Scene};
 
-use super::binary::{Binary, Role, SHAPES};
+use super::binary::{AccessorRole, Binary, SHAPES};
 use super::nodes::Carriers;
 use super::{Writer, extension, extras, index, name, push};
 use crate::document::{Animation, Channel, RATE, Target};
@@ -20,7 +20,7 @@ use crate::{mend, pointer};
 pub(super) fn write(writer: &mut Writer, carriers: &[Carriers]) {
     let mut inputs = Inputs::default();
     for (number, clip) in writer.scene.clips.iter().enumerate() {
-        let mut keys: Vec<Keys> = tracks(clip, carriers).chain(settings(clip, writer.scene)).collect();
+        let mut keys: Vec<SamplerKeys> = tracks(clip, carriers).chain(settings(clip, writer.scene)).collect();
         fill(&mut keys, clip, writer.scene);
         if keys.is_empty() {
             let item = Item::new("clip", number, &*clip.name);
@@ -43,7 +43,7 @@ pub(super) fn write(writer: &mut Writer, carriers: &[Carriers]) {
 }
 
 /// One sampler, and what it drives.
-struct Keys<'a> {
+struct SamplerKeys<'a> {
     targets: Vec<Target>,
     shape: Type,
     interpolation: Interpolation,
@@ -51,7 +51,7 @@ struct Keys<'a> {
     values: Cow<'a, [f32]>,
 }
 
-fn tracks<'a>(clip: &'a Clip, carriers: &[Carriers]) -> impl Iterator<Item = Keys<'a>> {
+fn tracks<'a>(clip: &'a Clip, carriers: &[Carriers]) -> impl Iterator<Item = SamplerKeys<'a>> {
     let all = clip.tracks.iter().map(|track| {
         let (node, values) = (track.node.index(), Cow::from(&track.values));
         let (path, shape, values) = match track.property {
@@ -67,15 +67,15 @@ fn tracks<'a>(clip: &'a Clip, carriers: &[Carriers]) -> impl Iterator<Item = Key
             if clip.by_pointer { by_pointer(&format!("{}{node}/{path}", pointer::NODES)) } else { of_node(node, path) }
         });
         let times = (&*track.times).into();
-        Keys { targets: targets.collect(), shape, interpolation: track.interpolation, times, values }
+        SamplerKeys { targets: targets.collect(), shape, interpolation: track.interpolation, times, values }
     });
     all.filter(|keys| !keys.targets.is_empty())
 }
 
-fn settings<'a>(clip: &'a Clip, scene: &Scene) -> impl Iterator<Item = Keys<'a>> {
+fn settings<'a>(clip: &'a Clip, scene: &Scene) -> impl Iterator<Item = SamplerKeys<'a>> {
     clip.settings.iter().filter_map(|track| {
         let width = track.values.len().checked_div(track.times.len() * track.interpolation.values_per_key())?;
-        Some(Keys {
+        Some(SamplerKeys {
             targets: vec![by_pointer(&pointer::from_setting(track.subject, &track.path, scene)?)],
             shape: *SHAPES.get(width.checked_sub(1)?)?,
             interpolation: track.interpolation,
@@ -94,9 +94,9 @@ fn by_pointer(to: &str) -> Target {
 }
 
 /// glTF has no length for a clip but its last key, and allows no clip without keys. So a pose may need holding.
-fn fill(keys: &mut Vec<Keys>, clip: &Clip, scene: &Scene) {
+fn fill(keys: &mut Vec<SamplerKeys>, clip: &Clip, scene: &Scene) {
     if keys.is_empty() {
-        keys.extend(scene.nodes.first().map(|node| Keys {
+        keys.extend(scene.nodes.first().map(|node| SamplerKeys {
             targets: vec![of_node(0, "translation")],
             shape: Type::Vec3,
             interpolation: Interpolation::Linear,
@@ -111,7 +111,7 @@ fn fill(keys: &mut Vec<Keys>, clip: &Clip, scene: &Scene) {
     }
 }
 
-impl<'a> Keys<'a> {
+impl<'a> SamplerKeys<'a> {
     fn hold_until(&mut self, time: f32) {
         let (values, parts) = (self.values.to_mut(), self.interpolation.values_per_key());
         let width = values.len() / self.times.len() / parts;
@@ -135,7 +135,7 @@ impl<'a> Keys<'a> {
         }
         Sampler {
             input: index(inputs.accessor(self.times, binary)),
-            output: index(binary.numbers(self.values, self.shape, Role::Keys)),
+            output: index(binary.numbers(self.values, self.shape, AccessorRole::Keys)),
             interpolation: Valid(match self.interpolation {
                 Interpolation::Step => animation::Interpolation::Step,
                 Interpolation::Linear => animation::Interpolation::Linear,
@@ -163,7 +163,7 @@ impl Inputs {
         }
         let accessor = *self.by_content.entry(bytemuck::cast_slice(&times).to_vec()).or_insert_with(|| {
             let ends = [[times[0]], [times[times.len() - 1]]];
-            let accessor = binary.numbers(times, Type::Scalar, Role::Keys);
+            let accessor = binary.numbers(times, Type::Scalar, AccessorRole::Keys);
             binary.bound(accessor, &ends);
             accessor
         });

@@ -14,7 +14,7 @@ const EMISSIVE_STRENGTH: &str = "KHR_materials_emissive_strength";
 pub(super) fn write(writer: &mut Writer, textures: &[Option<usize>]) {
     for (index, source) in writer.scene.materials.iter().enumerate() {
         let clamp = Clamp(&writer.losses, Item::new("material", index, &*source.name));
-        let material = Parts { textures, clamp }.material(source);
+        let material = MaterialWriter { textures, clamp }.material(source);
         writer.extensions.extend(source.extensions.keys().map(String::as_str));
         writer.extensions.extend(material.extensions.contains_key(EMISSIVE_STRENGTH).then_some(EMISSIVE_STRENGTH));
         writer.extensions.extend(source.textures().any(|slot| slot.transform.is_some()).then_some(UV_TRANSFORM));
@@ -28,12 +28,12 @@ pub(super) fn write(writer: &mut Writer, textures: &[Option<usize>]) {
 }
 
 /// What the parts of one material are written with.
-struct Parts<'a> {
+struct MaterialWriter<'a> {
     textures: &'a [Option<usize>],
     clamp: Clamp<'a>,
 }
 
-impl Parts<'_> {
+impl MaterialWriter<'_> {
     fn material(&self, source: &Material) -> document::Material {
         let share = |what: &str, number: f32| self.clamp.to(0.0..=1.0, what, number);
         let slot = |slot: &Option<TextureUse>| self.slot(slot.as_ref()?);

@@ -7,7 +7,7 @@ use gltf::json::accessor::Type;
 use gltf::json::mesh::{LINES, POINTS};
 use stride_scene::{Influences, Mesh, MorphTarget, Primitive, Scene, Topology};
 
-use super::binary::{Binary, Role};
+use super::binary::{AccessorRole, Binary};
 use super::{Clamp, Writer, extension, extras, name, push};
 use crate::document::{self, Attributes, Mapping, TARGET_NAMES, VARIANTS, Variants};
 use crate::losses::Item;
@@ -52,9 +52,13 @@ fn primitive<'a>(writer: &mut Writer<'a>, primitive: &'a Primitive, item: Item) 
     let (attributes, binary) = (attributes(writer, primitive, item), &mut writer.binary);
     // The highest number of each type means "restart", and may not be an index.
     let indices = if primitive.positions.len() <= usize::from(u16::MAX) {
-        binary.numbers(primitive.indices.iter().map(|&index| index as u16).collect(), Type::Scalar, Role::Indices)
+        binary.numbers(
+            primitive.indices.iter().map(|&index| index as u16).collect(),
+            Type::Scalar,
+            AccessorRole::Indices,
+        )
     } else {
-        binary.numbers(Cow::from(&primitive.indices), Type::Scalar, Role::Indices)
+        binary.numbers(Cow::from(&primitive.indices), Type::Scalar, AccessorRole::Indices)
     };
     let mappings = mappings(primitive);
     document::Primitive {

@@ -6,7 +6,7 @@ use glam::DMat4;
 use gltf::json::accessor::Type;
 use stride_scene::{NodeId, Scene, Skin};
 
-use super::binary::Role;
+use super::binary::AccessorRole;
 use super::nodes::add_child;
 use super::{Writer, index, name, push};
 use crate::document::{Document, json};
@@ -42,7 +42,7 @@ fn skin(joints: impl IntoIterator<Item = usize>) -> json::Skin {
 fn inverse_binds(writer: &mut Writer, skin: &Skin) -> usize {
     let numbers = skin.inverse_binds.iter().flat_map(|&bind| DMat4::from(bind).to_cols_array());
     let numbers = numbers.map(|number| (number as f32).clamp(f32::MIN, f32::MAX));
-    writer.binary.numbers(numbers.collect(), Type::Mat4, Role::Matrices)
+    writer.binary.numbers(numbers.collect(), Type::Mat4, AccessorRole::Matrices)
 }
 
 /// Each tree of bones that has one which no skin uses. Importers make bones only of the joints of skins.

@@ -45,7 +45,7 @@ enum Message {
 
 /// The side files that a conversation may ask for, or may give.
 #[derive(Clone, Copy)]
-enum Side<'a> {
+enum SideFiles<'a> {
     Reading(&'a ReadContext<'a>),
     Writing(&'a WriteContext<'a>),
 }
@@ -78,10 +78,10 @@ impl External {
     }
 
     /// Hands the plugin some bytes, serves it, and returns the bytes of its result.
-    fn converse(&self, input: Vec<u8>, side: Side) -> Result<Vec<u8>> {
+    fn converse(&self, input: Vec<u8>, side: SideFiles) -> Result<Vec<u8>> {
         let (verb, context): (_, &Context) = match side {
-            Side::Reading(context) => ("read", context),
-            Side::Writing(context) => ("write", context),
+            SideFiles::Reading(context) => ("read", context),
+            SideFiles::Writing(context) => ("write", context),
         };
         let seconds = context.limits().get(Limit::PluginSeconds);
         let mut process = Process::start(&self.program, verb, seconds).map_err(|cause| self.fault(&cause))?;
@@ -100,11 +100,11 @@ impl External {
         };
         for _ in 0..MOST_MESSAGES {
             match (self.message(&mut process)?, side) {
-                (Message::Need { name }, Side::Reading(context)) => match context.side_file(&name) {
+                (Message::Need { name }, SideFiles::Reading(context)) => match context.side_file(&name) {
                     Ok(bytes) => process.send(&json!({ "size": bytes.len() }), bytes),
                     Err(error) => process.send(&json!({ "error": error.0[0].message }), Vec::new()),
                 },
-                (Message::SideFile { name, size }, Side::Writing(context)) => {
+                (Message::SideFile { name, size }, SideFiles::Writing(context)) => {
                     context.side_file(&name, payload(&mut process, size)?)?;
                 }
                 (Message::Need { .. }, _) => return Err(self.fault("asked for a file while writing")),
@@ -161,11 +161,11 @@ impl Format for External {
     }
 
     fn read(&self, bytes: &[u8], context: &ReadContext) -> Result<Scene> {
-        let glb = self.converse(bytes.to_vec(), Side::Reading(context))?;
+        let glb = self.converse(bytes.to_vec(), SideFiles::Reading(context))?;
         context.read_exchanged(&glb).map_err(|error| self.fault(&format!("gave a bad GLB: {}", error.0[0].message)))
     }
 
     fn write(&self, scene: &Scene, context: &WriteContext) -> Result<Vec<u8>> {
-        self.converse(context.write_exchanged(scene)?, Side::Writing(context))
+        self.converse(context.write_exchanged(scene)?, SideFiles::Writing(context))
     }
 }

@@ -35,7 +35,7 @@ pub(super) type Variables = BTreeMap<String, Span>;
 
 impl Draft<'_> {
     pub(super) fn mentions(&self) -> Vec<Mention> {
-        let mut walk = Walk { draft: self, scopes: Vec::new(), used: BTreeMap::new(), mentions: Vec::new() };
+        let mut walk = MentionFinder { draft: self, scopes: Vec::new(), used: BTreeMap::new(), mentions: Vec::new() };
         walk.items(&self.tree.items, Some(&FILE), Variables::new());
         walk.mentions
     }
@@ -94,14 +94,14 @@ pub(super) fn literal(expr: &Expr) -> Option<String> {
     }
 }
 
-struct Walk<'d> {
+struct MentionFinder<'d> {
     draft: &'d Draft<'d>,
     scopes: Vec<Variables>,
     used: BTreeMap<PathBuf, Variables>,
     mentions: Vec<Mention>,
 }
 
-impl Walk<'_> {
+impl MentionFinder<'_> {
     /// `holder` is none in an unknown block, whose variables still count.
     fn items(&mut self, items: &[Item], holder: Option<&'static BlockKind>, scope: Variables) {
         self.scopes.push(scope);

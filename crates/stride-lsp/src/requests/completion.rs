@@ -7,13 +7,13 @@ use lsp_types::{
 use stride_lang::editing::{Completion, CompletionKind, Edit};
 
 use super::{Answer, markdown};
-use crate::Server;
+use crate::LanguageServer;
 use crate::lines::Lines;
 
 /// What opens the list before any letter is typed: the space after a key, and the start of a file's name.
 pub(super) const TRIGGERS: [&str; 3] = [" ", "\"", "/"];
 
-impl Server {
+impl LanguageServer {
     pub(super) fn completions(&self, params: CompletionParams) -> Answer<CompletionResponse> {
         use CompletionKind::{Choice, File, Folder, Name};
         let (at, is_unasked) =

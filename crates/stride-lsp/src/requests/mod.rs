@@ -17,15 +17,15 @@ use stride_lang::editing::{Draft, Measurements};
 use stride_review::inspect::Inspection;
 use stride_scene::Scene;
 
-use crate::Server;
-use crate::documents::Document;
+use crate::LanguageServer;
+use crate::documents::OpenText;
 use crate::lines::Lines;
 use crate::messages::messages;
 
 /// An answer, or why there is none, in words for the user.
 type Answer<T> = Result<Option<T>, String>;
 
-/// What [`Server::answer`] answers.
+/// What [`LanguageServer::answer`] answers.
 pub(crate) fn capabilities() -> Value {
     json!({
         // Whole texts: each is parsed whole anyway.
@@ -41,7 +41,7 @@ pub(crate) fn capabilities() -> Value {
     })
 }
 
-impl Server {
+impl LanguageServer {
     pub(crate) fn answer(&self, request: Request) -> Response {
         match request.method.as_str() {
             CodeActionRequest::METHOD => self.reply::<CodeActionRequest, _>(request, Self::fixes),
@@ -70,7 +70,7 @@ impl Server {
     }
 
     /// Asks something of an open text.
-    fn ask<T>(&self, uri: &Url, question: impl FnOnce(&Draft, &Lines, &Document) -> Answer<T>) -> Answer<T> {
+    fn ask<T>(&self, uri: &Url, question: impl FnOnce(&Draft, &Lines, &OpenText) -> Answer<T>) -> Answer<T> {
         let Some(open) = self.documents.get(uri) else { return Ok(None) };
         let draft = self.workspace.draft(&open.path, &open.text);
         question(&draft, &Lines::of(&draft.source().text), &open)

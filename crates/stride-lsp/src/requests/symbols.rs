@@ -12,11 +12,11 @@ use stride_host::{Files, text};
 use stride_lang::editing::{Draft, Heading, HeadingKind, Symbol};
 
 use super::Answer;
-use crate::Server;
+use crate::LanguageServer;
 use crate::documents::resolved;
 use crate::lines::Lines;
 
-impl Server {
+impl LanguageServer {
     pub(super) fn outline(&self, params: DocumentSymbolParams) -> Answer<DocumentSymbolResponse> {
         self.ask(&params.text_document.uri, |draft, lines, _| Ok(Some(headings(draft.outline(), lines).into())))
     }

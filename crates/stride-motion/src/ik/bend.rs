@@ -34,21 +34,21 @@ impl Hinge {
 
 /// A turn for each joint between the bones, such that [`span`] is as near `distance` as it can be.
 pub(super) fn bend(bones: &[DVec3], hinges: &[Hinge], distance: f64) -> Vec<DQuat> {
-    let joints: Vec<Joint> =
-        bones.windows(2).zip(hinges).map(|(pair, hinge)| Joint::new(pair[0], pair[1], hinge)).collect();
+    let joints: Vec<Freedom> =
+        bones.windows(2).zip(hinges).map(|(pair, hinge)| Freedom::new(pair[0], pair[1], hinge)).collect();
     if let (&[upper, lower], [knee]) = (bones, &joints[..]) {
         return vec![DQuat::from_axis_angle(knee.axis, knee_angle(upper, lower, knee.axis, distance).min(knee.room))];
     }
     let folding = distance < bones.iter().sum::<DVec3>().length();
     let turns = |share: f64| -> Vec<DQuat> {
-        let turn = |joint: &Joint| if folding { joint.axis * joint.room } else { joint.straightening };
+        let turn = |joint: &Freedom| if folding { joint.axis * joint.room } else { joint.straightening };
         joints.iter().map(|joint| DQuat::from_scaled_axis(turn(joint) * share)).collect()
     };
     turns(first_root(|share| (span(bones, &turns(share)).length() - distance) * if folding { 1.0 } else { -1.0 }))
 }
 
 /// What one joint can do from where it is.
-struct Joint {
+struct Freedom {
     /// What it folds about, and by how much it may.
     axis: DVec3,
     room: f64,
@@ -56,7 +56,7 @@ struct Joint {
     straightening: DVec3,
 }
 
-impl Joint {
+impl Freedom {
     fn new(upper: DVec3, lower: DVec3, hinge: &Hinge) -> Self {
         let (upper, lower) = (upper.normalize_or_zero(), lower.normalize_or_zero());
         let normal = upper.cross(lower);

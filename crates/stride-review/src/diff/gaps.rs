@@ -6,14 +6,14 @@ use glam::{DAffine3, Vec3};
 use stride_scene::{NodeId, Scene};
 
 use super::Comparison;
-use super::moving::{Moving, Slot};
+use super::moving::{Moving, Whereabouts};
 use crate::player::{Player, largest_scale};
 
 /// Some pairs of nodes, ready to be measured at any time.
 pub(super) struct Gaps<'a> {
     comparison: &'a Comparison<'a>,
     sides: &'a [Moving<'a>; 2],
-    joints: Vec<((NodeId, NodeId), [Slot; 2])>,
+    joints: Vec<((NodeId, NodeId), [Whereabouts; 2])>,
     morphs: Vec<&'a Morphs>,
 }
 
@@ -35,15 +35,15 @@ impl<'a> Gaps<'a> {
         gaps
     }
 
-    pub(super) fn at(&self, time: f64) -> impl Iterator<Item = Sample> {
+    pub(super) fn at(&self, time: f64) -> impl Iterator<Item = PairGap> {
         let ([old, new], Comparison { old: scene, shells, .. }) = (self.sides, self.comparison);
         let (old_world, new_world) = (old.world(time), new.world(time));
         let shape = |morphs: &&Morphs| {
             let scale = mesh_scale(scene, morphs.pair.0, |node| old_world(old.slot(node)));
-            Sample { time, gap: morphs.gap(&old.player, &new.player, time) * scale, pair: morphs.pair }
+            PairGap { time, gap: morphs.gap(&old.player, &new.player, time) * scale, pair: morphs.pair }
         };
-        let shapes: Vec<Sample> = self.morphs.iter().map(shape).collect();
-        let joint = move |&(pair, [a, b]): &((NodeId, NodeId), [Slot; 2])| Sample {
+        let shapes: Vec<PairGap> = self.morphs.iter().map(shape).collect();
+        let joint = move |&(pair, [a, b]): &((NodeId, NodeId), [Whereabouts; 2])| PairGap {
             time,
             gap: shells.gap(pair.0, &old_world(a), &new_world(b)),
             pair,
@@ -54,13 +54,13 @@ impl<'a> Gaps<'a> {
 
 /// How far apart a pair of nodes is at one time, in metres.
 #[derive(Clone, Copy)]
-pub(super) struct Sample {
+pub(super) struct PairGap {
     pub(super) time: f64,
     pub(super) gap: f64,
     pub(super) pair: (NodeId, NodeId),
 }
 
-impl Sample {
+impl PairGap {
     /// A child that only follows its parent is no worse than it.
     pub(super) fn is_worse_than(&self, other: &Self) -> bool {
         self.gap > other.gap * (1.0 + 1e-6)
@@ -73,7 +73,7 @@ pub(super) struct Baseline {
     /// By old node.
     morphs: BTreeMap<NodeId, Morphs>,
     /// Those at rest, the worst first.
-    pub(super) gaps: Vec<Sample>,
+    pub(super) gaps: Vec<PairGap>,
 }
 
 impl Baseline {
@@ -81,7 +81,7 @@ impl Baseline {
         let morphs = comparison.nodes.node_pairs().filter_map(|pair| Some((pair.0, Morphs::of(comparison, pair)?)));
         let baseline = Self { morphs: morphs.collect(), gaps: Vec::new() };
         let sides = comparison.rests.each_ref().map(|rest| rest.playing(None));
-        let mut gaps: Vec<Sample> =
+        let mut gaps: Vec<PairGap> =
             Gaps::new(comparison, &baseline, &sides, comparison.old.node_ids()).at(0.0).collect();
         gaps.retain(|sample| sample.gap > 0.0);
         gaps.sort_by(|a, b| b.gap.total_cmp(&a.gap));

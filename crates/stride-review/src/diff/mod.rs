@@ -51,13 +51,13 @@ pub struct Change {
     pub name: String,
     /// What happened to it.
     #[serde(flatten)]
-    pub edit: Edit,
+    pub edit: Difference,
 }
 
 /// What happened to an item.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "change", rename_all = "lowercase")]
-pub enum Edit {
+pub enum Difference {
     /// Only the new scene has it.
     Added,
     /// Only the old scene has it.
@@ -164,7 +164,7 @@ impl<'a> Comparison<'a> {
             // A skin places its mesh, so formats hang the mesh's node where they like.
             if parent != new[b].parent.map(|parent| Some(parent.index())) && new[b].skin.is_none() {
                 let parent = new[b].parent.map(|parent| new[parent].name.clone());
-                changes.push(Change::new("node", &new[b].name, Edit::Reparented { parent }));
+                changes.push(Change::new("node", &new[b].name, Difference::Reparented { parent }));
             }
             let holds = |scene: &Scene, node: NodeId| {
                 [facts::of_attachments(scene, &scene[node]), vec![facts::of_properties(&scene[node].properties)]]
@@ -180,8 +180,8 @@ impl<'a> Comparison<'a> {
         for (a, b) in self.nodes.node_pairs() {
             let name = &self.new[b].name;
             match (self.old[a].mesh, self.new[b].mesh) {
-                (None, Some(_)) => changes.push(Change::new("mesh", name, Edit::Added)),
-                (Some(_), None) => changes.push(Change::new("mesh", name, Edit::Removed)),
+                (None, Some(_)) => changes.push(Change::new("mesh", name, Difference::Added)),
+                (Some(_), None) => changes.push(Change::new("mesh", name, Difference::Removed)),
                 (Some(old), Some(new)) if seen.insert((old, new)) => {
                     let (parts, reweighted) = self.surface_changes((a, b), &rests);
                     changes.extend(Change::of_parts("mesh", name, parts));
@@ -205,13 +205,13 @@ impl<'a> Comparison<'a> {
 }
 
 impl Change {
-    fn new(item: &'static str, name: &str, edit: Edit) -> Self {
+    fn new(item: &'static str, name: &str, edit: Difference) -> Self {
         Self { item, name: name.into(), edit }
     }
 
     fn of_parts(item: &'static str, name: &str, parts: impl IntoIterator<Item = impl Into<String>>) -> Option<Self> {
         let parts: Vec<String> = parts.into_iter().map(Into::into).collect();
-        (!parts.is_empty()).then(|| Self::new(item, name, Edit::Changed { parts }))
+        (!parts.is_empty()).then(|| Self::new(item, name, Difference::Changed { parts }))
     }
 }
 
@@ -222,11 +222,11 @@ fn membership<'a>(
     old: impl Fn(usize) -> &'a String,
     new: impl Fn(usize) -> &'a String,
 ) -> Vec<Change> {
-    let removed = pairing.removed().into_iter().map(|index| Change::new(item, old(index), Edit::Removed));
-    let added = pairing.added().into_iter().map(|index| Change::new(item, new(index), Edit::Added));
+    let removed = pairing.removed().into_iter().map(|index| Change::new(item, old(index), Difference::Removed));
+    let added = pairing.added().into_iter().map(|index| Change::new(item, new(index), Difference::Added));
     let names = pairing.pairs().map(|(a, b)| (old(a), new(b)));
     let renamed = names.filter(|(from, to)| from != to && !from.is_empty() && !to.is_empty());
-    let renamed = renamed.map(|(from, to)| Change::new(item, to, Edit::Renamed { from: from.clone() }));
+    let renamed = renamed.map(|(from, to)| Change::new(item, to, Difference::Renamed { from: from.clone() }));
     removed.chain(added).chain(renamed).collect()
 }
 

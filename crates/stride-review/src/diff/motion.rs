@@ -8,7 +8,7 @@ use serde::Serialize;
 use stride_scene::{Clip, NodeId};
 
 use super::Comparison;
-use super::gaps::{Gaps, Sample};
+use super::gaps::{Gaps, PairGap};
 use super::moving::Moving;
 use crate::player::Player;
 
@@ -43,7 +43,7 @@ impl Comparison<'_> {
         let keys = old.into_iter().chain(new).flat_map(|clip| &clip.tracks).map(|track| &track.times);
         let times = times(keys, moved.len());
         let samples = self.samples(&sides, &moved, &times);
-        let over: Vec<&Sample> = samples.iter().filter(|sample| sample.gap > self.tolerance).collect();
+        let over: Vec<&PairGap> = samples.iter().filter(|sample| sample.gap > self.tolerance).collect();
         let largest = over.iter().map(|sample| sample.gap).reduce(f64::max)?;
         // The start of a plateau, not the moment that noise favours.
         let worst = over.iter().find(|sample| sample.gap >= largest * (1.0 - 1e-4))?;
@@ -62,18 +62,18 @@ impl Comparison<'_> {
     }
 
     /// `moved` are the old nodes that either side moves. The rest are as far apart as ever.
-    fn samples(&self, sides: &[Moving; 2], moved: &BTreeSet<NodeId>, times: &[f64]) -> Vec<Sample> {
+    fn samples(&self, sides: &[Moving; 2], moved: &BTreeSet<NodeId>, times: &[f64]) -> Vec<PairGap> {
         let still = self.baseline.gaps.iter().find(|sample| !moved.contains(&sample.pair.0));
         let gaps = Gaps::new(self, &self.baseline, sides, moved.iter().copied());
         let worst_at = |&time: &f64| {
-            let samples = still.map(|&still| Sample { time, ..still }).into_iter().chain(gaps.at(time));
+            let samples = still.map(|&still| PairGap { time, ..still }).into_iter().chain(gaps.at(time));
             samples.reduce(|worst, next| if next.is_worse_than(&worst) { next } else { worst })
         };
         times.par_iter().filter_map(worst_at).collect()
     }
 
     /// Moves each ancestor in turn to its new place, with all below it as it was, and sees how much that explains.
-    fn blame(&self, [old, new]: &[Moving; 2], worst: &Sample) -> (NodeId, NodeId) {
+    fn blame(&self, [old, new]: &[Moving; 2], worst: &PairGap) -> (NodeId, NodeId) {
         let (node, new_world) = (worst.pair.0, new.world(worst.time));
         let was = old.player.world_of(node, worst.time);
         let (mut cause, mut below) = (worst.pair, old.player.local(node, worst.time).matrix());

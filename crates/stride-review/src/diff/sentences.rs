@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Change, ClipDiff, Diff, Edit, Movement, SettingDiff};
+use super::{Change, ClipDiff, Diff, Difference, Movement, SettingDiff};
 use crate::wording::{Style, fixed, length, seconds};
 
 /// Of a run of like changes, such as a whole skeleton that was added, only this many are spelled out.
@@ -78,18 +78,18 @@ impl Movement {
 impl Change {
     fn sentence(&self, style: Style) -> String {
         let detail = match &self.edit {
-            Edit::Added | Edit::Removed => String::new(),
-            Edit::Renamed { from } => format!(" from {}", style.name(from)),
-            Edit::Reparented { parent } => {
+            Difference::Added | Difference::Removed => String::new(),
+            Difference::Renamed { from } => format!(" from {}", style.name(from)),
+            Difference::Reparented { parent } => {
                 format!(" to {}", parent.as_ref().map_or("the top".into(), |p| style.name(p)))
             }
-            Edit::Changed { parts } => format!(": {}", parts.join("; ")),
+            Difference::Changed { parts } => format!(": {}", parts.join("; ")),
         };
         format!("{} {} {}{detail}", self.item, style.name(&self.name), self.edit.verb())
     }
 }
 
-impl Edit {
+impl Difference {
     fn verb(&self) -> &'static str {
         match self {
             Self::Added => "added",

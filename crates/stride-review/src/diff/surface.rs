@@ -82,7 +82,7 @@ impl Rests {
 }
 
 /// Two versions of a surface that have the same shape.
-struct Twins<'a> {
+struct SameShapes<'a> {
     old: Surface<'a>,
     new: Surface<'a>,
     /// Well above the distance between the two.
@@ -90,7 +90,7 @@ struct Twins<'a> {
     matcher: Matcher,
 }
 
-impl Twins<'_> {
+impl SameShapes<'_> {
     /// Whether an attribute differs anywhere by more than `least`. It is told which side it reads: 0 is the old.
     fn differ(&mut self, least: f64, attribute: impl Fn(usize, &Primitive, usize) -> DVec3) -> bool {
         let old = self.old.displaced(self.noise / least, |primitive, vertex| attribute(0, primitive, vertex));
@@ -127,13 +127,14 @@ impl Comparison<'_> {
         if !changes.is_empty() {
             return (changes, false);
         }
-        let mut twins = Twins { old, new, noise: (4.0 * gap).max(1e-9), matcher };
+        let mut twins = SameShapes { old, new, noise: (4.0 * gap).max(1e-9), matcher };
         let changes = self.attribute_changes(pair, &mut twins);
         (changes.into_iter().map(String::from).collect(), self.weights_differ(pair, &mut twins))
     }
 
-    fn attribute_changes(&self, pair: (NodeId, NodeId), twins: &mut Twins) -> Vec<&'static str> {
-        let sets = |twins: &Twins, count: fn(&Primitive) -> usize| twins.old.most(count).max(twins.new.most(count));
+    fn attribute_changes(&self, pair: (NodeId, NodeId), twins: &mut SameShapes) -> Vec<&'static str> {
+        let sets =
+            |twins: &SameShapes, count: fn(&Primitive) -> usize| twins.old.most(count).max(twins.new.most(count));
         let uvs = (0..sets(twins, |primitive| primitive.uvs.len())).any(|set| {
             twins.differ(FINE, |_, primitive, vertex| {
                 primitive
@@ -173,7 +174,7 @@ impl Comparison<'_> {
         found.into_iter().filter_map(|(differs, what)| differs.then_some(what)).collect()
     }
 
-    fn targets_differ(&self, pair: (NodeId, NodeId), twins: &mut Twins) -> bool {
+    fn targets_differ(&self, pair: (NodeId, NodeId), twins: &mut SameShapes) -> bool {
         let Some((old, new)) = self.old[pair.0].mesh.zip(self.new[pair.1].mesh) else { return false };
         let targets = pair_targets(&self.old[old], &self.new[new]);
         let positions = self.old[old].primitives.iter().flat_map(|primitive| &primitive.positions);
@@ -187,7 +188,7 @@ impl Comparison<'_> {
             })
     }
 
-    fn weights_differ(&self, pair: (NodeId, NodeId), twins: &mut Twins) -> bool {
+    fn weights_differ(&self, pair: (NodeId, NodeId), twins: &mut SameShapes) -> bool {
         let Some((old, new)) = self.old[pair.0].skin.zip(self.new[pair.1].skin) else {
             return self.old[pair.0].skin.is_some() != self.new[pair.1].skin.is_some();
         };

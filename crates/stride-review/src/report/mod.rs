@@ -9,7 +9,7 @@ use serde::Serialize;
 use stride_scene::Scene;
 
 use crate::check::{Check, Fault};
-use crate::diff::{Diff, Edit, Movement, TOLERANCE};
+use crate::diff::{Diff, Difference, Movement, TOLERANCE};
 use crate::picture::{self, Kind, Options};
 
 /// The most clips of one file that are drawn.
@@ -141,7 +141,7 @@ impl Report {
 /// Gives the old clips their new names, by which faults and pictures find them.
 fn follow_renames(old: &mut Scene, diff: &Diff) {
     for change in diff.changes.iter().filter(|change| change.item == "clip") {
-        if let Edit::Renamed { from } = &change.edit {
+        if let Difference::Renamed { from } = &change.edit {
             old.clips.iter_mut().filter(|clip| clip.name == *from).for_each(|clip| clip.name.clone_from(&change.name));
         }
     }
@@ -153,7 +153,9 @@ fn faults(old: Option<&Scene>, new: Option<&Scene>, diff: Option<&Diff>) -> (Vec
     let now = of(new);
     let nodes = diff.iter().flat_map(|diff| &diff.changes).filter(|change| change.item == "node");
     let renames: HashMap<&String, &String> = nodes
-        .filter_map(|change| if let Edit::Renamed { from } = &change.edit { Some((from, &change.name)) } else { None })
+        .filter_map(
+            |change| if let Difference::Renamed { from } = &change.edit { Some((from, &change.name)) } else { None },
+        )
         .collect();
     let renamed = |name: &String| renames.get(name).map_or(name, |new| new).clone();
     let mut worst = HashMap::new();
@@ -176,7 +178,7 @@ fn worth_drawing(scene: Option<&Scene>, diff: Option<&Diff>) -> Vec<Option<Strin
         let mut moved: Vec<_> =
             diff.clips.iter().map(|c| (c.movement.as_ref().map_or(0.0, |m| m.distance), &c.name)).collect();
         moved.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let added = diff.changes.iter().filter(|change| change.item == "clip" && change.edit == Edit::Added);
+        let added = diff.changes.iter().filter(|change| change.item == "clip" && change.edit == Difference::Added);
         names = moved.into_iter().map(|(_, name)| name).chain(added.map(|change| &change.name)).collect();
     }
     if names.is_empty() {

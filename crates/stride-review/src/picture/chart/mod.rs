@@ -25,13 +25,13 @@ pub(super) fn foot_color(foot: usize) -> &'static str {
 }
 
 /// What is charted of one version of a scene.
-struct Measured {
+struct Charted {
     motion: Motion,
     from: f64,
     to: f64,
 }
 
-impl Measured {
+impl Charted {
     fn new(stage: &Stage, (from, to): (f64, f64)) -> Option<Self> {
         let mut motion = Motion::measure(stage.scene, &Cast::of(stage.scene), stage.clip?);
         // A node that was asked for may be part of an actor, or hold several.
@@ -56,11 +56,11 @@ impl Measured {
 pub(super) fn svg(stage: &Stage, others: &[Stage], options: &Options) -> Result<Vec<u8>, Error> {
     let stages: Vec<&Stage> = others.iter().chain([stage]).collect();
     let range = range(&stages, options)?;
-    let (Some(clip), Some(own)) = (stage.clip, Measured::new(stage, range)) else {
+    let (Some(clip), Some(own)) = (stage.clip, Charted::new(stage, range)) else {
         return Err(Error::new("there is no clip to chart").hint("a .png shows a scene at rest"));
     };
-    let others: Vec<Measured> = others.iter().filter_map(|other| Measured::new(other, range)).collect();
-    let all: Vec<&Measured> = others.iter().chain([&own]).collect();
+    let others: Vec<Charted> = others.iter().filter_map(|other| Charted::new(other, range)).collect();
+    let all: Vec<&Charted> = others.iter().chain([&own]).collect();
 
     let mut svg = Svg::default();
     svg.text([24.0, 30.0], Text::Heading, &format!("{} {:.2} to {:.2} s", clip.name, range.0, range.1));

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use stride_scene::Bounds;
 
 use super::svg::{INK, PANEL, RULE, Svg, Text};
-use super::{LEFT, Measured, RIGHT, foot_color};
+use super::{Charted, LEFT, RIGHT, foot_color};
 use crate::motion::{ActorMotion, Plant};
 use crate::picture::camera::Camera;
 use crate::picture::film::{Framing, course, round_length, size};
@@ -18,8 +18,8 @@ const SIZE: DVec2 = DVec2::new(RIGHT - LEFT, 300.0);
 pub(super) fn draw(
     svg: &mut Svg,
     top: f64,
-    own: &Measured,
-    all: &[&Measured],
+    own: &Charted,
+    all: &[&Charted],
     stages: &[&Stage],
     options: &Options,
 ) -> f64 {
@@ -38,7 +38,7 @@ pub(super) fn draw(
     top + SIZE.y
 }
 
-fn camera(all: &[&Measured], stages: &[&Stage], options: &Options) -> Camera {
+fn camera(all: &[&Charted], stages: &[&Stage], options: &Options) -> Camera {
     let axes = View::Top.axes(course(stages, all[0].from, all[0].to));
     let mut places: Vec<DVec3> = Vec::new();
     for (version, actor) in
@@ -64,7 +64,7 @@ fn grid(svg: &mut Svg, camera: &Camera, tile: f64) {
     }
 }
 
-fn track(svg: &mut Svg, camera: &Camera, own: &Measured, actor: &ActorMotion, radius: f64) {
+fn track(svg: &mut Svg, camera: &Camera, own: &Charted, actor: &ActorMotion, radius: f64) {
     let path: Vec<(f64, DVec2)> =
         own.shown(&actor.path).map(|(time, &place)| (time, camera.project(place).xy())).collect();
     svg.line(path.iter().map(|(_, place)| *place), 1.2, INK);

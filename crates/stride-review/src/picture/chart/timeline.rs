@@ -2,7 +2,7 @@
 
 use super::plan::describe;
 use super::svg::{INK, PANEL, RULE, Svg, Text};
-use super::{LEFT, Measured, RIGHT, foot_color};
+use super::{Charted, LEFT, RIGHT, foot_color};
 use crate::motion::ActorMotion;
 use crate::picture::film::round_length;
 use crate::wording::{fixed, length};
@@ -17,11 +17,11 @@ struct Graph {
     unit: &'static str,
     /// Whether its axis takes in zero, however far the values are from it.
     from_zero: bool,
-    curves: fn(&Measured, &ActorMotion) -> Vec<Curve>,
+    curves: fn(&Charted, &ActorMotion) -> Vec<Series>,
 }
 
 /// A value for each time, and a colour.
-type Curve = (Vec<f64>, &'static str);
+type Series = (Vec<f64>, &'static str);
 
 const GRAPHS: [Graph; 3] = [
     Graph {
@@ -47,7 +47,7 @@ const GRAPHS: [Graph; 3] = [
 ];
 
 /// Draws an actor of `own` from `top` down, on axes that suit it in `all`. Gives the lowest row used.
-pub(super) fn draw(svg: &mut Svg, mut top: f64, actor: &ActorMotion, own: &Measured, all: &[&Measured]) -> f64 {
+pub(super) fn draw(svg: &mut Svg, mut top: f64, actor: &ActorMotion, own: &Charted, all: &[&Charted]) -> f64 {
     svg.text([24.0, top + 14.0], Text::Heading, &format!("{} travels {}", actor.name, length(actor.distance())));
     top += 26.0;
     if !actor.feet.is_empty() {
@@ -67,7 +67,7 @@ pub(super) fn draw(svg: &mut Svg, mut top: f64, actor: &ActorMotion, own: &Measu
     top
 }
 
-fn gait(svg: &mut Svg, top: f64, actor: &ActorMotion, own: &Measured) -> f64 {
+fn gait(svg: &mut Svg, top: f64, actor: &ActorMotion, own: &Charted) -> f64 {
     let height = actor.feet.len() as f64 * FOOT_HEIGHT;
     panel(svg, top, height, own);
     for (index, foot) in actor.feet.iter().enumerate() {
@@ -91,21 +91,21 @@ fn tail(name: &str) -> String {
     }
 }
 
-fn panel(svg: &mut Svg, top: f64, height: f64, own: &Measured) {
+fn panel(svg: &mut Svg, top: f64, height: f64, own: &Charted) {
     svg.rectangle([LEFT, top], [RIGHT - LEFT, height], PANEL, "");
     for column in Ticks::within(own.from, own.to, 12.0).values().map(|time| own.column(time)) {
         svg.line([[column, top], [column, top + height]], 1.0, RULE);
     }
 }
 
-impl Measured {
+impl Charted {
     fn column(&self, time: f64) -> f64 {
         LEFT + (RIGHT - LEFT) * ((time - self.from) / (self.to - self.from).max(1e-9)).clamp(0.0, 1.0)
     }
 }
 
 impl Graph {
-    fn axis(&self, actor: &str, all: &[&Measured]) -> Ticks {
+    fn axis(&self, actor: &str, all: &[&Charted]) -> Ticks {
         let mut values: Vec<f64> = self.from_zero.then_some(0.0).into_iter().collect();
         for version in all {
             let namesakes = version.motion.actors.iter().filter(|other| other.name == actor);
@@ -117,7 +117,7 @@ impl Graph {
         Ticks::round(extreme(f64::min), extreme(f64::max))
     }
 
-    fn draw(&self, svg: &mut Svg, top: f64, own: &Measured, curves: Vec<Curve>, axis: &Ticks) {
+    fn draw(&self, svg: &mut Svg, top: f64, own: &Charted, curves: Vec<Series>, axis: &Ticks) {
         let row = |value: f64| top + GRAPH_HEIGHT * (axis.last - value / axis.step) / (axis.last - axis.first);
         panel(svg, top, GRAPH_HEIGHT, own);
         svg.text([24.0, top + 0.5 * GRAPH_HEIGHT - 2.0], Text::Start, self.title);
