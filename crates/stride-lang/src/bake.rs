@@ -33,7 +33,7 @@ pub(crate) fn perform(bytes: &[u8], context: &ReadContext, goal: Goal) -> Result
     if !is_sound || goal == Goal::Errors {
         // There will be no scene, and one frame is enough to find the rest of the errors.
         spec.shots.iter_mut().for_each(|shot| (shot.duration, shot.looping) = (Some(shot.fps.recip()), false));
-    } else if spec.shots.iter().all(|shot| shot.actors.is_empty()) {
+    } else if spec.shots.iter().all(|shot| shot.actors.is_empty() && shot.props.is_empty() && shot.cameras.is_empty()) {
         let warning = Diagnostic::warning("no-actors", "this file has no actor, so nothing moves");
         context.warn(warning.hint("add one, as in `actor NAME { rig: NAME }`, or `use` this file from another"));
         spec.shots.clear();

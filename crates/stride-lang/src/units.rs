@@ -17,7 +17,7 @@ pub(crate) struct Unit {
 }
 
 /// Every unit.
-pub(crate) static UNITS: [Unit; 18] = [
+pub(crate) static UNITS: [Unit; 19] = [
     unit("mm", Dimension::LENGTH, (1.0, 1000.0), &["millimetre", "millimeter"]),
     unit("cm", Dimension::LENGTH, (1.0, 100.0), &["centimetre", "centimeter"]),
     unit("m", Dimension::LENGTH, (1.0, 1.0), &["metre", "meter"]),
@@ -34,6 +34,7 @@ pub(crate) static UNITS: [Unit; 18] = [
     unit("m/s", Dimension::SPEED, (1.0, 1.0), &["mps"]),
     unit("km/h", Dimension::SPEED, (1000.0, 3600.0), &["kph", "kmh", "kmph"]),
     unit("mph", Dimension::SPEED, (1_609_344.0, 3_600_000.0), &[]),
+    Unit { aliases: &["°/s"], ..unit("deg/s", Dimension::TURNING, (PI, 180.0), &["dps"]) },
     Unit { aliases: &["m/s²", "m/s^2"], ..unit("m/s2", Dimension::ACCELERATION, (1.0, 1.0), &[]) },
     unit("%", Dimension::NONE, (1.0, 100.0), &["percent", "pct"]),
 ];
@@ -74,6 +75,7 @@ impl Dimension {
     pub(crate) const TIME: Self = Self([0, 1, 0]);
     pub(crate) const ANGLE: Self = Self([0, 0, 1]);
     pub(crate) const SPEED: Self = Self([1, -1, 0]);
+    pub(crate) const TURNING: Self = Self([0, -1, 1]);
     pub(crate) const ACCELERATION: Self = Self([1, -2, 0]);
 
     /// That of a product, or with a `power` of -1, of a quotient.
@@ -108,6 +110,7 @@ impl Dimension {
             Self::TIME => "a time".into(),
             Self::ANGLE => "an angle".into(),
             Self::SPEED => "a speed".into(),
+            Self::TURNING => "a rate of turn".into(),
             Self::ACCELERATION => "an acceleration".into(),
             _ => format!("a quantity in {}", self.usual_unit()),
         }

@@ -6,6 +6,8 @@
 #[cfg(test)]
 mod fixtures;
 pub mod floor;
+pub mod gaze;
+pub mod hand;
 pub mod ik;
 pub mod keys;
 pub mod legs;
@@ -15,5 +17,6 @@ pub mod posed;
 pub mod root;
 pub mod signal;
 pub mod space;
+pub mod splice;
 pub mod spring;
 pub mod travel;

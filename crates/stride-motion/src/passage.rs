@@ -9,6 +9,7 @@ use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 use stride_scene::Ground;
 
 use crate::signal::{blur, hold, slope};
+use crate::space::Placement;
 use crate::travel::{Spot, Travel};
 
 /// Slower than this, in metres a second, is standing.
@@ -29,6 +30,10 @@ pub struct Passage {
     /// How far the legs are turned from the top node, toward the travel.
     pub twist: Vec<f64>,
     rotations: Vec<DQuat>,
+    /// The time of the first frame that is shown.
+    begins: f64,
+    /// For each frame or, with no jump, for none: the height that jumps have gained so far.
+    flown: Vec<f64>,
 }
 
 impl Passage {
@@ -43,7 +48,40 @@ impl Passage {
             onward(&backward).into_iter().rev().chain(frames.clone()).chain(onward(frames)).collect();
         let rotations = spots.iter().map(Spot::rotation).collect();
         let shown = pad..pad + frames.len();
-        Self { fps, looping, grounded, shown, twist: vec![0.0; spots.len()], spots, rotations }
+        Self {
+            fps,
+            looping,
+            grounded,
+            shown,
+            twist: vec![0.0; spots.len()],
+            spots,
+            rotations,
+            begins: 0.0,
+            flown: Vec::new(),
+        }
+    }
+
+    /// The same, with its first shown frame at another time than 0.
+    pub fn beginning_at(self, begins: f64) -> Self {
+        Self { begins, ..self }
+    }
+
+    /// Marks the flights of jumps, each from its last frame on the ground to its first on it again. The poses give the
+    /// arc, over the straight line that the top node takes.
+    pub fn fly(&mut self, flights: impl Iterator<Item = Range<usize>>) {
+        let mut gains = vec![0.0; self.spots.len()];
+        for frame in flights.flatten().filter(|frame| frame + 1 < self.spots.len()) {
+            gains[frame + 1] = self.spots[frame + 1].position.y - self.spots[frame].position.y;
+        }
+        for frame in 1..gains.len() {
+            gains[frame] += gains[frame - 1];
+        }
+        self.flown = gains;
+    }
+
+    /// The height that jumps have gained by a frame, which is no step for a foot to climb.
+    pub fn flown(&self, frame: usize) -> f64 {
+        self.flown.get(frame).copied().unwrap_or(0.0)
     }
 
     /// All of them, shown or not.
@@ -53,7 +91,7 @@ impl Passage {
 
     /// The clip's time at a frame.
     pub fn time(&self, frame: usize) -> f64 {
-        (frame as f64 - self.shown.start as f64) / self.fps
+        self.begins + (frame as f64 - self.shown.start as f64) / self.fps
     }
 
     /// The shown frame that a frame repeats, if it loops, or is nearest to.
@@ -84,6 +122,12 @@ impl Passage {
     /// A point of the world, in the legs' own space.
     pub fn to_local(&self, frame: usize, world: DVec3) -> DVec3 {
         self.rotations[frame].inverse() * (world - self.spots[frame].position)
+    }
+
+    /// Where a foot that was put down at one frame is at another, in the legs' own space as if it were level.
+    pub fn left_behind(&self, foot: Placement, put_down: usize, frame: usize) -> Placement {
+        let position = self.to_local(frame, self.to_world(put_down, foot.position)).with_y(foot.position.y);
+        Placement { position, rotation: self.rotations[frame].inverse() * self.rotations[put_down] * foot.rotation }
     }
 
     /// Where a point that is carried along is in plan, and the heading, between frames too.
@@ -130,10 +174,14 @@ impl Passage {
         };
         let wanted: Vec<f64> = self.velocities(DVec3::ZERO).into_iter().enumerate().map(wanted).collect();
         if wanted.iter().any(|angle| angle.abs() > LEAST) {
-            self.twist = blur(&wanted, self.radius(EASE));
-            self.spots.iter_mut().zip(&self.twist).for_each(|(spot, twist)| spot.heading += twist);
-            self.rotations = self.spots.iter().map(Spot::rotation).collect();
+            self.twist_by(blur(&wanted, self.radius(EASE)));
         }
+    }
+
+    /// Turns the legs from the top node, by an angle for each frame.
+    pub fn twist_by(&mut self, twist: Vec<f64>) {
+        self.spots.iter_mut().zip(&twist).for_each(|(spot, twist)| spot.heading += twist);
+        (self.twist, self.rotations) = (twist, self.spots.iter().map(Spot::rotation).collect());
     }
 }
 

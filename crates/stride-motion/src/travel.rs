@@ -36,6 +36,18 @@ impl Spot {
     pub fn matrix(&self) -> DAffine3 {
         DAffine3::from_rotation_translation(self.rotation(), self.position)
     }
+
+    /// Where a move that is given from the origin leads, when it is made from here.
+    pub fn then(&self, moved: &Self) -> Self {
+        let position = self.position + self.rotation() * moved.position;
+        Self { distance: self.distance + moved.distance, position, heading: self.heading + moved.heading }
+    }
+
+    /// The move that leads from here to another spot, given from the origin.
+    pub fn until(&self, other: &Self) -> Self {
+        let position = self.rotation().inverse() * (other.position - self.position);
+        Self { distance: other.distance - self.distance, position, heading: other.heading - self.heading }
+    }
 }
 
 impl Travel {

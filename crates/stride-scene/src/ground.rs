@@ -1,14 +1,24 @@
 //! The height and slope of a surface under a point.
 
+mod grid;
+mod room;
+
+use std::sync::OnceLock;
+
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use crate::{Bounds, NodeId, Pose, Scene};
+use self::grid::Grid;
+pub use self::room::Bulk;
+use crate::{NodeId, Scene};
 
 /// Triangles to stand on, indexed in plan view. With none, it is the plane y = 0.
 #[derive(Clone, Debug, Default)]
 pub struct Ground {
     faces: Vec<Face>,
     grid: Grid,
+    /// Those that are upright, which are indexed only once something asks for them.
+    walls: Vec<Face>,
+    wall_grid: OnceLock<Grid>,
 }
 
 /// The surface at one place in plan.
@@ -30,41 +40,31 @@ struct Face {
     normal: DVec3,
 }
 
-/// Square cells in plan. The faces over cell `i` are `members[starts[i]..starts[i + 1]]`.
-#[derive(Clone, Debug, Default)]
-struct Grid {
-    origin: DVec2,
-    cells_per_metre: f64,
-    columns: usize,
-    rows: usize,
-    starts: Vec<u32>,
-    members: Vec<u32>,
-}
-
 impl Ground {
-    /// Indexes triangles of either winding. Upright ones, such as risers, cannot be stood on and are left out.
+    /// Indexes triangles of either winding. Upright ones, such as risers, cannot be stood on and are only walls.
     pub fn new(triangles: impl IntoIterator<Item = [DVec3; 3]>) -> Self {
         let face = |corners: [DVec3; 3]| {
             let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).try_normalize()?;
-            (normal.y.abs() > 1e-4).then(|| Face { corners, normal: normal * normal.y.signum() })
+            Some(Face { corners, normal: normal * normal.y.signum() })
         };
-        let faces: Vec<Face> = triangles.into_iter().filter_map(face).collect();
-        Self { grid: Grid::new(&faces), faces }
+        let (faces, walls): (Vec<Face>, _) =
+            triangles.into_iter().filter_map(face).partition(|face| face.normal.y > 1e-4);
+        Self { grid: Grid::new(&faces), faces, walls, wall_grid: OnceLock::new() }
     }
 
     /// The meshes at rest of some nodes and their descendants.
     pub fn of_nodes(scene: &Scene, tops: &[NodeId]) -> Self {
-        let (pose, below) = (Pose::rest(scene), scene.below(tops));
-        let world = pose.world(scene);
-        let parts = scene.node_ids().filter(|id| below[id.index()]).flat_map(|id| scene.surface(id, &pose, &world));
-        Self::new(parts.flat_map(|(primitive, points)| {
-            primitive.triangles().iter().map(move |corners| corners.map(|corner| points[corner as usize]))
-        }))
+        Self::new(scene.triangles(tops))
     }
 
     /// Whether it is the plane y = 0.
     pub fn is_plane(&self) -> bool {
         self.faces.is_empty()
+    }
+
+    /// Whether it has no walls either.
+    pub fn is_empty(&self) -> bool {
+        self.is_plane() && self.walls.is_empty()
     }
 
     /// The triangles that can be stood on.
@@ -74,9 +74,7 @@ impl Ground {
 
     /// The triangles within `reach` of a place in plan, with some that are farther and some repeated.
     pub fn near(&self, plan: DVec2, reach: f64) -> impl Iterator<Item = [DVec3; 3]> {
-        let cells = (!self.is_plane()).then(|| self.grid.cells_in(plan - reach, plan + reach));
-        let faces = cells.into_iter().flatten().flat_map(|cell| self.grid.members_of(cell));
-        faces.map(|&face| self.faces[face as usize].corners)
+        self.grid.near(plan, reach).map(|face| self.faces[face].corners)
     }
 
     /// Of the surfaces above or below a point, the one nearest in height, which keeps an actor on its own storey.
@@ -102,6 +100,12 @@ impl Ground {
     }
 }
 
+impl AsRef<[DVec3; 3]> for Face {
+    fn as_ref(&self) -> &[DVec3; 3] {
+        &self.corners
+    }
+}
+
 impl Face {
     fn hit(&self, plan: DVec2) -> Option<GroundHit> {
         const ON_EDGE: f64 = 1e-10;
@@ -112,67 +116,6 @@ impl Face {
             height: self.corners[0].y + a.dot(self.normal.xz()) / self.normal.y,
             normal: self.normal,
         })
-    }
-}
-
-impl Grid {
-    fn new(faces: &[Face]) -> Self {
-        let Some(bounds) = Bounds::of(faces.iter().flat_map(|face| face.corners)) else { return Self::default() };
-        let (origin, size) = (bounds.min.xz(), bounds.size().xz());
-        let count = faces.len() as f64;
-        let mut cell = (size.element_product() / count).sqrt().max(size.max_element() / count);
-        // Many large faces would each fill a fine grid, so coarsen it until the index is in proportion.
-        let covered = |cell: f64| -> f64 {
-            let sizes = faces.iter().filter_map(|face| Bounds::of(face.corners)).map(|bounds| bounds.size().xz());
-            sizes.map(|size| (size / cell + 1.0).element_product()).sum()
-        };
-        while covered(cell) > 16.0 * count {
-            cell *= 2.0;
-        }
-        let cells = (size / cell).floor() + 1.0;
-        let (columns, rows) = (cells.x as usize, cells.y as usize);
-        let mut grid = Self { origin, cells_per_metre: cell.recip(), columns, rows, ..Self::default() };
-
-        let mut starts = vec![0_u32; columns * rows + 1];
-        for cell in faces.iter().flat_map(|face| grid.cells_of(face)) {
-            starts[cell] += 1;
-        }
-        for cell in 1..starts.len() {
-            starts[cell] += starts[cell - 1];
-        }
-        let mut members = vec![0; starts[columns * rows] as usize];
-        for (index, face) in faces.iter().enumerate() {
-            for cell in grid.cells_of(face) {
-                starts[cell] -= 1;
-                members[starts[cell] as usize] = index as u32;
-            }
-        }
-        (grid.starts, grid.members) = (starts, members);
-        grid
-    }
-
-    fn cell(&self, plan: DVec2) -> (usize, usize) {
-        let place = (plan - self.origin) * self.cells_per_metre;
-        ((place.x as usize).min(self.columns - 1), (place.y as usize).min(self.rows - 1))
-    }
-
-    fn cells_of(&self, face: &Face) -> impl Iterator<Item = usize> + use<> {
-        let [a, b, c] = face.corners.map(DVec3::xz);
-        self.cells_in(a.min(b).min(c), a.max(b).max(c))
-    }
-
-    fn cells_in(&self, min: DVec2, max: DVec2) -> impl Iterator<Item = usize> + use<> {
-        let (low, high, columns) = (self.cell(min), self.cell(max), self.columns);
-        (low.1..=high.1).flat_map(move |row| (low.0..=high.0).map(move |column| row * columns + column))
-    }
-
-    fn at(&self, plan: DVec2) -> &[u32] {
-        let (column, row) = self.cell(plan);
-        self.members_of(row * self.columns + column)
-    }
-
-    fn members_of(&self, cell: usize) -> &[u32] {
-        &self.members[self.starts[cell] as usize..self.starts[cell + 1] as usize]
     }
 }
 

@@ -26,6 +26,9 @@ pub struct NodeNotes {
     /// Its meshes, and those below it, are what actors stand on.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub ground: bool,
+    /// It is a prop's top node.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub prop: bool,
     /// It is this part of a person, by the word of its source.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub human_bone: Option<HumanBone>,
@@ -41,6 +44,9 @@ pub struct ActorNote {
     /// The most that it may sink into the ground, in metres.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sink: Option<f64>,
+    /// Its radius, in metres, if it is to keep clear of other actors and of walls.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clearance: Option<f64>,
     /// The legs that it walks on.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub legs: Vec<LegNote>,
@@ -81,9 +87,23 @@ pub struct ClipNotes {
     /// The travel that `in_place` took out.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub travel: Vec<TravelNote>,
+    /// When each step of each `do` begins, actor by actor and in the order written.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<StepNote>,
     /// The triangles near the actors of a ground that was not exported.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ground: Vec<[[f64; 3]; 3]>,
+}
+
+/// One step of a `do`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StepNote {
+    /// The name of the actor's top node.
+    pub actor: String,
+    /// Its keyword, such as `go`.
+    pub step: String,
+    /// In seconds.
+    pub start: f64,
 }
 
 /// One plant of one foot.
@@ -95,7 +115,7 @@ pub struct Footfall {
     pub foot: String,
     /// When it lands, in seconds.
     pub start: f64,
-    /// When it leaves.
+    /// When it leaves. In a loop, that may be after the clip's end.
     pub end: f64,
     /// The middle of the footprint, with any travel put back.
     pub place: [f64; 3],

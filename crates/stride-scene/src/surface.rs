@@ -5,6 +5,17 @@ use glam::{DAffine3, DVec3, Vec3};
 use crate::{NodeId, Pose, Primitive, Scene};
 
 impl Scene {
+    /// The meshes at rest of some nodes and their descendants, in the world.
+    pub fn triangles(&self, tops: &[NodeId]) -> impl Iterator<Item = [DVec3; 3]> + use<'_> {
+        let (pose, below) = (Pose::rest(self), self.below(tops));
+        let world = pose.world(self);
+        let parts =
+            self.node_ids().filter(move |id| below[id.index()]).flat_map(move |id| self.surface(id, &pose, &world));
+        parts.flat_map(|(primitive, points)| {
+            primitive.triangles().iter().map(move |corners| corners.map(|corner| points[corner as usize]))
+        })
+    }
+
     /// Each primitive of a node's mesh with its vertices in the scene's space. `world` is [`Pose::world`].
     pub fn surface(&self, id: NodeId, pose: &Pose, world: &[DAffine3]) -> Vec<(&Primitive, Vec<DVec3>)> {
         let node = &self[id];

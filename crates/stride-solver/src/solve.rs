@@ -1,21 +1,21 @@
-//! The whole solve: paths and rigs, then each shot's length and travel, the ground, the actors, and the output.
+//! The whole solve: paths and rigs; then for each ground, the directing, travel and performing of the shots on it; and
+//! the output.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::DVec3;
-use stride_motion::travel::Travel;
 use stride_scene::{Bounds, Ground, Scene, Transform};
 
 use crate::base::legs::Repertoires;
-use crate::output::{self, Cast, Recording};
-use crate::perform::Performer;
+use crate::output::{self, Cast, Recording, Reel};
+use crate::perform::{Company, Performer};
 use crate::problem::OrReport;
 use crate::problem::gather::{distinct, each};
 use crate::rig::Rig;
-use crate::spec::{Place, Shot, Spec};
+use crate::spec::{self, Place, Shot, Spec};
 use crate::world::path::Path;
-use crate::world::terrain;
-use crate::{Limit, Origin, Problem, ProblemKind, Settings};
+use crate::world::terrain::{self, Terrain};
+use crate::{Limit, Problem, ProblemKind, Settings};
 
 /// The length of a shot in which nothing ends and nothing walks.
 const DEFAULT_SECONDS: f64 = 1.0;
@@ -50,24 +50,22 @@ fn bake(spec: &Spec, settings: &Settings, problems: &mut Vec<Problem>) -> Option
     let built = each(0..spec.rigs.len(), problems, |index, problems| build(spec, index, settings, problems));
     let rigs: Vec<&Rig> = built.iter().map(|built| &built.rig).collect();
     let cast = Cast::new(spec, &rigs, settings, problems)?;
-
-    let shots: Vec<Vec<Performer>> =
-        spec.shots.iter().map(|shot| performers_of(shot, &built, &paths, problems)).collect();
-    let frames = count_frames(spec, &shots, settings).or_report(problems)?;
-    let performers = shots
-        .iter()
-        .zip(frames)
-        .flat_map(|(performers, frames)| performers.iter().map(move |performer| (performer, frames)));
-    let travels = each(performers.collect::<Vec<_>>(), problems, |(performer, frames), problems| {
-        Some((performer, performer.travel(frames).or_report(problems)?))
+    let companies = each(&spec.shots, problems, |shot, problems| {
+        Company::new(shot, performers(spec, shot, &built, &paths, problems), &paths)
     });
-    let travels: Vec<(&Performer, Travel)> = travels.into_iter().flatten().collect();
 
-    let terrain = spec.ground.as_ref().and_then(|ground| terrain::build(ground, reach(&travels), settings, problems));
-    let plane = Ground::default();
-    let ground = terrain.as_ref().map_or(&plane, |terrain| &terrain.surface);
-    let recordings = perform(travels, ground, settings, problems);
-    (!problems.iter().any(Problem::is_error)).then(|| output::assemble(spec, &cast, recordings, terrain.as_ref()))
+    let actors = companies.iter().map(|company| company.performers.len() as u64).sum();
+    let mut studio = Studio { settings, stored: 0.0, done: AtomicU64::new(0), actors };
+    let (shared, own): (Vec<_>, Vec<_>) =
+        companies.into_iter().enumerate().partition(|(_, it)| it.shot.ground.is_none());
+    let (mut reels, terrain) = studio.film(spec.ground.as_ref(), shared, problems)?;
+    for (index, company) in own {
+        reels.extend(studio.film(company.shot.ground.as_ref(), vec![(index, company)], problems)?.0);
+    }
+    reels.sort_by_key(|&(index, _)| index);
+    let exported = terrain.filter(|_| spec.ground.as_ref().is_some_and(|ground| ground.export));
+    let reels = reels.into_iter().map(|(_, reel)| reel);
+    (!problems.iter().any(Problem::is_error)).then(|| output::assemble(&cast, reels, exported.as_ref()))
 }
 
 fn build(spec: &Spec, index: usize, settings: &Settings, problems: &mut Vec<Problem>) -> Built {
@@ -76,76 +74,103 @@ fn build(spec: &Spec, index: usize, settings: &Settings, problems: &mut Vec<Prob
     Built { rig, repertoires: Repertoires::default(), is_sound: !problems.iter().any(Problem::is_error) }
 }
 
-/// A shot's actors, less those whose rigs have errors.
-fn performers_of<'a>(
+/// A shot's actors, less those whose rigs have errors, each with its place among them all.
+fn performers<'a>(
+    spec: &Spec,
     shot: &'a Shot,
     built: &'a [Built],
     paths: &'a [Option<Path>],
     problems: &mut Vec<Problem>,
-) -> Vec<Performer<'a>> {
+) -> Vec<(usize, Performer<'a>)> {
+    let is_level = spec.ground.is_none() && shot.ground.is_none();
     let performers = each(&shot.actors, problems, |actor, problems| {
         let Built { rig, repertoires, is_sound } = &built[actor.rig];
         let path = if let Place::Path(path) = actor.place { paths[path].as_ref() } else { None };
-        let performer =
-            (!rig.scene.nodes.is_empty()).then(|| Performer::new(actor, shot, (rig, repertoires), path, problems));
+        let performer = (!rig.scene.nodes.is_empty())
+            .then(|| Performer::new(actor, (shot, is_level), (rig, repertoires), path, problems));
         // Anything else may only be an echo of the rig's own errors.
         problems.retain(|problem| *is_sound || matches!(problem.kind, ProblemKind::UnknownName { .. }));
         performer.filter(|_| *is_sound)
     });
-    performers.into_iter().flatten().collect()
+    performers.into_iter().enumerate().filter_map(|(index, performer)| Some((index, performer?))).collect()
 }
 
-/// The length of each shot, within the limits.
-fn count_frames(spec: &Spec, shots: &[Vec<Performer>], settings: &Settings) -> Result<Vec<usize>, Problem> {
-    let mut stored = 0.0;
-    let count = |(shot, performers): (&Shot, &Vec<Performer>)| {
-        let (seconds, origin) = seconds_of(shot, performers);
+/// What is kept count of across shots.
+struct Studio<'a> {
+    settings: &'a Settings<'a>,
+    /// About the bytes of all the keys so far.
+    stored: f64,
+    done: AtomicU64,
+    actors: u64,
+}
+
+/// Shots, each with its place among them all.
+type Numbered<T> = Vec<(usize, T)>;
+
+impl Studio<'_> {
+    /// Makes the shots that share a ground, and that ground.
+    fn film<'a>(
+        &mut self,
+        ground: Option<&spec::Ground>,
+        mut companies: Numbered<Company<'a>>,
+        problems: &mut Vec<Problem>,
+    ) -> Option<(Numbered<Reel<'a>>, Option<Terrain>)> {
+        let (settings, plane) = (self.settings, Ground::default());
+        // A ground that is made to fit the travel is made twice if routes need it: first only as far as they may lead.
+        let (is_fixed, marks) =
+            (ground.is_some_and(terrain::is_fixed), companies.iter().flat_map(|(_, it)| it.marks()));
+        let first = ground.and_then(|ground| match Bounds::of(marks) {
+            _ if is_fixed => terrain::build(ground, NOWHERE, settings, problems),
+            marks => terrain::build(ground, terrain::with_stairs(ground, marks?), settings, &mut Vec::new()),
+        });
+        let surface = first.as_ref().map_or(&plane, |terrain| &terrain.surface);
+        each(&mut companies, problems, |(_, company), problems| company.direct(surface, settings, problems));
+
+        let frames = companies.iter().map(|(_, company)| self.frames(company)).collect::<Result<Vec<_>, _>>();
+        let counted: Vec<_> = companies.iter().zip(frames.or_report(problems)?).collect();
+        let blockings = each(counted, problems, |((_, company), frames), problems| {
+            company.block(frames, if is_fixed { surface } else { &plane }, problems)
+        });
+        let blockings: Vec<_> = blockings.into_iter().collect::<Option<_>>()?;
+
+        let reach =
+            companies.iter().zip(&blockings).filter_map(|((_, it), blocking)| it.reach(blocking)).reduce(Bounds::union);
+        let terrain = match is_fixed {
+            true => first,
+            false => ground.and_then(|ground| terrain::build(ground, reach.unwrap_or(NOWHERE), settings, problems)),
+        };
+        let surface = terrain.as_ref().map_or(&plane, |terrain| &terrain.surface);
+        let record = |performer: &Performer, performance, problems: &mut Vec<Problem>| {
+            let recording = Recording::new(performer, performance, problems);
+            (settings.progress)(self.done.fetch_add(1, Ordering::Relaxed) + 1, self.actors);
+            recording
+        };
+        let reel = |((index, company), blocking): ((usize, Company<'a>), _), problems: &mut Vec<Problem>| {
+            let footage = company.perform(blocking, surface, record, problems);
+            let is_exported = company.shot.ground.is_none() && ground.is_some_and(|ground| ground.export);
+            (index, Reel::new(company, footage, terrain.as_ref().filter(|_| !is_exported)))
+        };
+        let reels = each(companies.into_iter().zip(blockings).collect::<Vec<_>>(), problems, reel);
+        Some((reels, terrain))
+    }
+
+    /// The length of a shot, within the limits.
+    fn frames(&mut self, company: &Company) -> Result<usize, Problem> {
+        let shot = company.shot;
+        let given = shot.duration.map(|seconds| (seconds, shot.name.origin));
+        let (seconds, origin) = given.or_else(|| company.seconds()).unwrap_or((DEFAULT_SECONDS, shot.name.origin));
         // Rounding up lets the last actor arrive. A loop is instead fitted to the frames that it gets.
         let is_fitted = shot.duration.is_some() || shot.looping;
         let frames = if is_fitted { (shot.fps * seconds).round() } else { (shot.fps * seconds - 1e-3).ceil() }.max(1.0);
-        settings.check(Limit::Frames, frames, origin)?;
+        self.settings.check(Limit::Frames, frames, origin)?;
 
-        let nodes = || performers.iter().map(|performer| performer.rig.scene.nodes.len() as f64 + 2.0);
-        stored += frames * nodes().sum::<f64>() * BYTES_PER_KEY;
+        let nodes = || company.performers.iter().map(|(_, performer)| performer.rig.scene.nodes.len() as f64 + 2.0);
+        let things = (shot.props.len() + shot.cameras.len()) as f64;
+        self.stored += frames * (nodes().sum::<f64>() + things) * BYTES_PER_KEY;
         let posed = frames * nodes().fold(0.0, f64::max) * size_of::<Transform>() as f64;
-        settings.check(Limit::Bytes, stored + posed, origin)?;
+        self.settings.check(Limit::Bytes, self.stored + posed, origin)?;
         Ok(frames as usize)
-    };
-    spec.shots.iter().zip(shots).map(count).collect()
+    }
 }
 
-/// How long a shot is, and what makes it so.
-fn seconds_of(shot: &Shot, performers: &[Performer]) -> (f64, Origin) {
-    let longest = |seconds: fn(&Performer) -> Option<f64>| {
-        let lengths =
-            performers.iter().filter_map(|performer| Some((seconds(performer)?, performer.actor.name.origin)));
-        lengths.max_by(|a, b| a.0.total_cmp(&b.0))
-    };
-    (shot.duration.map(|seconds| (seconds, shot.name.origin)))
-        .or_else(|| longest(|performer| performer.seconds()))
-        .or_else(|| longest(|performer| performer.stride_seconds()))
-        .unwrap_or((DEFAULT_SECONDS, shot.name.origin))
-}
-
-/// A box that holds, in plan, everything that moves.
-fn reach(travels: &[(&Performer, Travel)]) -> Bounds {
-    let corners = travels.iter().flat_map(|(performer, travel)| {
-        let radius = performer.rig.radius();
-        travel.frames.iter().flat_map(move |spot| [spot.position - radius, spot.position + radius])
-    });
-    Bounds::of(corners).unwrap_or(Bounds { min: DVec3::ZERO, max: DVec3::ZERO })
-}
-
-fn perform(
-    travels: Vec<(&Performer, Travel)>,
-    ground: &Ground,
-    settings: &Settings,
-    problems: &mut Vec<Problem>,
-) -> Vec<Recording> {
-    let (done, total) = (AtomicU64::new(0), travels.len() as u64);
-    each(travels, problems, |(performer, travel), problems| {
-        let recording = Recording::new(performer, performer.perform(travel, ground, problems), problems);
-        (settings.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, total);
-        recording
-    })
-}
+const NOWHERE: Bounds = Bounds { min: DVec3::ZERO, max: DVec3::ZERO };

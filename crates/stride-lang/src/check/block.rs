@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use glam::{DVec2, DVec3};
 use stride_host::nearest;
-use stride_solver::spec::{Curve, Extent, Gait, Moment, Name, Shape, SquashBy};
+use stride_solver::spec::{Curve, Extent, Gait, Hand, Moment, Name, Shape, SquashBy, Target};
 
 use crate::report::{Report, Span};
 use crate::schema::BlockKind;
@@ -152,6 +152,8 @@ checked! {
     Color([u8; 3]),
     Gait(Gait),
     SquashBy(SquashBy),
+    Hand(Hand),
+    Target(Target),
     Pair(DVec2),
     Triple(DVec3),
     Point(Placed<DVec3>),

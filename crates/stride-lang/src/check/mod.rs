@@ -8,11 +8,11 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use glam::{DVec2, DVec3};
-use stride_solver::spec::{Curve, Moment, Name};
+use stride_solver::spec::{Curve, Moment, Name, Point, Target};
 
 use crate::eval::{Data, GroupKind, Value};
 use crate::report::{Fault, Report};
-use crate::schema::{AXES, Bounds, GAITS, HEADINGS, Measure, SQUASHES, Type};
+use crate::schema::{AXES, Bounds, GAITS, HANDS, HEADINGS, Measure, SQUASHES, Type};
 pub(crate) use block::{Block, Checked, Entry, NamedFile, Placed, Side};
 pub(crate) use items::{block_faults, unknown_block, unknown_property};
 
@@ -46,11 +46,17 @@ impl<'a> Checker<'a> {
             (Type::Color, Data::Text(text, _)) => Checked::Color(self.color(value, text)?),
             (Type::Gait, _) => Checked::Gait(self.keyword(value, GAITS)?),
             (Type::SquashBy, _) => Checked::SquashBy(self.keyword(value, SQUASHES)?),
+            (Type::Hand, _) => Checked::Hand(self.keyword(value, HANDS)?),
             (Type::Axis, _) => Checked::Triple(self.keyword(value, AXES)?),
             (Type::Heading, _) => Checked::Triple(self.keyword(value, HEADINGS)?),
             (Type::Pair(bounds), _) => Checked::Pair(self.tuple(value, Measure::LENGTH, bounds)?.into()),
             (Type::Direction, _) => Checked::Pair(self.direction(value)?),
             (Type::Point, _) => Checked::Point(self.point(value)?),
+            (Type::Target, Data::Text(..)) => Checked::Target(Target::Named(self.name(value)?)),
+            (Type::Target, Data::Group(_)) => {
+                let Placed { at, grounded } = self.point(value)?;
+                Checked::Target(Target::Point(Point { at, grounded }))
+            }
             (Type::Points, _) => Checked::Points(self.points(value)?),
             (Type::Triple(measure), _) => Checked::Triple(self.triple(value, measure)?),
             (Type::Joints, _) => {

@@ -96,6 +96,11 @@ impl Evaluator<'_> {
         Some(Value { span, data })
     }
 
+    /// Whether it is one word, and a variable has that name.
+    pub(crate) fn is_variable(&self, expr: &Expr) -> bool {
+        matches!(&expr.kind, ExprKind::Word(word) if self.find(word).is_some())
+    }
+
     /// A variable, if there is one, and its value, if it has one.
     fn find(&self, name: &str) -> Option<Option<&Value>> {
         let declared = || self.scopes.iter().rev().find_map(|scope| scope.get(name)).map(Option::as_ref);

@@ -4,7 +4,7 @@ use super::Pass;
 use crate::check::{Block, Checked, Checker, Entry, block_faults, unknown_block, unknown_property};
 use crate::eval::{Evaluator, Scope};
 use crate::report::{Fault, listed};
-use crate::schema::{BlockKind, Naming, Need, Property};
+use crate::schema::{BlockKind, Naming, Need, Property, Type};
 use crate::syntax::{self, Body, Expr, Word};
 
 impl Pass<'_> {
@@ -80,7 +80,10 @@ impl Pass<'_> {
     }
 
     fn checked(&self, evaluator: &Evaluator, property: &Property, expr: &Expr) -> Option<Checked> {
-        let value = if property.value.takes_words() { evaluator.naming(expr) } else { evaluator.value(expr) }?;
+        // A target may be a point in a variable.
+        let is_variable = matches!(property.value, Type::Target) && evaluator.is_variable(expr);
+        let value =
+            if property.value.takes_words() && !is_variable { evaluator.naming(expr) } else { evaluator.value(expr) }?;
         let checker = Checker::new(self.report, property.key);
         self.budget.spend_values(value.size(), value.span).then(|| checker.check(&value, property.value, self.fps))?
     }

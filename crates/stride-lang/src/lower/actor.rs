@@ -27,6 +27,12 @@ impl Lowering<'_> {
             pace: block.get("speed").map(Pace::Speed).or_else(|| block.get("distance").map(Pace::Distance)),
             ease: block.get("ease").filter(|&ease| ease > 0.0),
             facing: block.get("facing"),
+            turning: block.get("turning"),
+            heading: block.get("heading"),
+            script: self.script(block),
+            looks: block.all("look").map(|look| self.look(look)).collect(),
+            footsteps: block.all("footstep").filter_map(super::shot::footstep).collect(),
+            avoid: block.get("avoid"),
             in_place: block.get("in_place")?,
             cycles: block.all("cycle").filter_map(|cycle| self.cycle(cycle)).collect(),
             idle: block.one("idle").and_then(|idle| idle.get("clip")),
@@ -96,8 +102,14 @@ fn wheel(block: &Block, twins: &Twins) -> Option<Wheel> {
     Some(Wheel { bone, radius: block.get("radius"), axle: block.get("axle")?, steer: block.get("steer")? })
 }
 
-fn play(block: &Block) -> Option<Play> {
-    Some(Play { clip: block.get("clip")?, at: block.get("at")?, fade: block.get("fade")?, only: block.get("only") })
+pub(super) fn play(block: &Block) -> Option<Play> {
+    Some(Play {
+        clip: block.get("clip")?,
+        at: block.get("at")?,
+        fade: block.get("fade")?,
+        only: block.get("only"),
+        plant: block.get("plant")?,
+    })
 }
 
 pub(super) fn animate(block: &Block, twins: &Twins) -> Option<Animate> {

@@ -6,6 +6,7 @@ mod actor;
 mod body;
 mod mirror;
 mod rig;
+mod shot;
 mod world;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -28,7 +29,7 @@ pub(crate) fn lower(document: &Document, context: &ReadContext, report: &Report)
     let cast = document.scenes.iter().flat_map(|(scene, top)| top.all("actor").chain(scene.all("actor")));
     let wanted: BTreeSet<String> = cast.filter_map(|actor| actor.get("rig").map(|rig: Name| rig.text)).collect();
     for (name, block) in lowering.distinct(top.all("path")) {
-        let index = world::path(block, report).map(|path| push(&mut spec.paths, path));
+        let index = lowering.path(block).map(|path| push(&mut spec.paths, path));
         lowering.note_if_intact(block, true);
         lowering.paths.insert(name, index);
     }
@@ -39,6 +40,10 @@ pub(crate) fn lower(document: &Document, context: &ReadContext, report: &Report)
         lowering.rigs.insert(name, index.map(|index| KnownRig { index, twins, is_sound: block.is_sound }));
     }
     spec.shots = lowering.shots(document);
+    // With no other clip to be wrong in, a scene's ground can be exported.
+    if let [only] = &mut spec.shots[..] {
+        spec.ground = only.ground.take().or(spec.ground);
+    }
     spec
 }
 
@@ -81,10 +86,13 @@ impl<'a> Lowering<'a> {
                     self.report.repeated(scene.span, first, format!("there are two scenes called '{}'", name.text));
                 self.report.add(fault.hint("each scene becomes a clip, and needs its own name: `scene walk { ... }`"));
             }
-            let actors = self.distinct(top.all("actor").chain(scene.all("actor")));
+            let all = |keyword| self.distinct(top.all(keyword).chain(scene.all(keyword))).into_iter().map(|(_, it)| it);
             Some(Shot {
                 name,
-                actors: actors.into_iter().filter_map(|(_, actor)| self.actor(actor)).collect(),
+                actors: all("actor").filter_map(|actor| self.actor(actor)).collect(),
+                props: all("prop").filter_map(|prop| self.prop(prop)).collect(),
+                cameras: all("camera").filter_map(|camera| self.camera(camera)).collect(),
+                ground: scene.one("ground").and_then(|ground| self.ground(ground)),
                 fps: scene.get("fps")?,
                 duration: scene.get("duration"),
                 looping: scene.get("loop")?,

@@ -53,7 +53,7 @@ impl Lowering<'_> {
     }
 
     /// The file that a block is `from`, if it names one. Nothing, if that cannot be loaded.
-    fn import(&self, block: &Block) -> Option<Option<Import>> {
+    pub(super) fn import(&self, block: &Block) -> Option<Option<Import>> {
         let Some(file) = block.get::<NamedFile>("from") else { return block.written("from").is_none().then_some(None) };
         let scene = files::scene(&file, self.context, self.report)?;
         Some(Some(Import { origin: self.report.origin(file.span), scene }))

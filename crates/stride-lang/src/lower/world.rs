@@ -5,7 +5,7 @@ use stride_solver::spec::{Feature, Ground, Path, PathShape};
 use super::Lowering;
 use crate::check::{Block, NamedFile, Placed};
 use crate::files;
-use crate::report::{Fault, Report};
+use crate::report::Fault;
 
 impl Lowering<'_> {
     pub(super) fn ground(&self, block: &Block) -> Option<Ground> {
@@ -24,6 +24,24 @@ impl Lowering<'_> {
             None => {}
         }
         Some(ground)
+    }
+
+    pub(super) fn path(&self, block: &Block) -> Option<Path> {
+        let closed: bool = block.get("closed")?;
+        let shape = if let Some(circle) = block.one("circle") {
+            if let Some(span) = block.written("closed").filter(|_| !closed && block.is_sound) {
+                self.report.add(Fault::new(span, "a circle is always closed"));
+            }
+            let Placed { at: center, grounded } = circle.get("center")?;
+            PathShape::Circle { center, grounded, radius: circle.get("radius")? }
+        } else if let Some(from) = self.import(block)? {
+            let grounded = !block.get::<bool>("free")?;
+            PathShape::Drawn { from, node: block.get("node"), grounded, corners: block.get("corners"), closed }
+        } else {
+            let Placed { at: points, grounded } = block.get("through")?;
+            PathShape::Through { points, grounded, corners: block.get("corners"), closed }
+        };
+        Some(Path { name: block.name.clone()?, shape, level: block.get("level") })
     }
 
     fn height_map(&self, block: &Block, file: &NamedFile) -> Option<Feature> {
@@ -52,19 +70,4 @@ fn feature(block: &Block) -> Option<Feature> {
             width: block.get("width"),
         },
     })
-}
-
-pub(super) fn path(block: &Block, report: &Report) -> Option<Path> {
-    let closed: bool = block.get("closed")?;
-    let shape = if let Some(circle) = block.one("circle") {
-        if let Some(span) = block.written("closed").filter(|_| !closed && block.is_sound) {
-            report.add(Fault::new(span, "a circle is always closed"));
-        }
-        let Placed { at: center, grounded } = circle.get("center")?;
-        PathShape::Circle { center, grounded, radius: circle.get("radius")? }
-    } else {
-        let Placed { at: points, grounded } = block.get("through")?;
-        PathShape::Through { points, grounded, corners: block.get("corners"), closed }
-    };
-    Some(Path { name: block.name.clone()?, shape, level: block.get("level")? })
 }

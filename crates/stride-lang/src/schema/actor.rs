@@ -2,6 +2,7 @@
 
 use super::body::SPRING;
 use super::rig::SQUASH_BY;
+use super::shot::{DO, FOOTSTEP, LOOK};
 use super::{BlockKind, Bounds, Measure, Naming, Rule, Type, block, optional, preset, required};
 
 pub(super) static ACTOR: BlockKind = BlockKind {
@@ -30,11 +31,29 @@ pub(super) static ACTOR: BlockKind = BlockKind {
             Type::Timed(&Type::Number(Measure::ANGLE, Bounds::Any)),
             "A turn to the left of the way that it goes.",
         ),
+        optional(
+            "turning",
+            Type::Timed(&Type::Number(Measure::TURNING, Bounds::Any)),
+            "With no path, how fast it turns to the left. With no speed either, it turns on the spot.",
+        ),
+        optional(
+            "heading",
+            Type::Timed(&Type::Number(Measure::ANGLE, Bounds::Any)),
+            "With no path, the way that it goes, to the left of the way that it faces: 90deg is a strafe.",
+        ),
+        optional(
+            "avoid",
+            Type::SIZE,
+            "Its radius. It slows and swerves to keep clear of other actors, and rejoins its way.",
+        ),
         preset("in_place", Type::Flag, "false", "Keeps the motion, but holds the top node at the origin, facing +Z."),
     ],
-    blocks: &[&CYCLE, &IDLE, &STEP, &BOUNCE, &WHEEL, &PLAY, &ANIMATE, &STRETCH, &SPRING, &EXPECT],
+    blocks: &[
+        &DO, &LOOK, &FOOTSTEP, &CYCLE, &IDLE, &STEP, &BOUNCE, &WHEEL, &PLAY, &ANIMATE, &STRETCH, &SPRING, &EXPECT,
+    ],
     rules: &[
-        Rule::Apart(&["follow"], &["at"]),
+        Rule::Apart(&["follow"], &["at", "turning", "heading"]),
+        Rule::Apart(&["do"], &["follow", "speed", "distance", "start", "side", "ease", "turning", "heading"]),
         Rule::Apart(&["distance"], &["speed", "ease"]),
         Rule::Apart(&["cycle"], &["step", "bounce"]),
         Rule::Apart(&["step"], &["bounce"]),
@@ -140,14 +159,20 @@ static WHEEL: BlockKind = BlockKind {
     ..block("wheel", "A bone that rolls along its own track with no slip. The body pitches and rolls on its wheels.")
 };
 
-static PLAY: BlockKind = BlockKind {
+pub(super) static PLAY: BlockKind = BlockKind {
     properties: &[
         required("clip", Type::CLIP, "A clip of the rig."),
-        preset("at", Type::TIME, "0s", "When it begins."),
+        preset("at", Type::TIME, "0s", "When it begins. Not in a `do`."),
         preset("fade", Type::DELAY, "0.2s", "How long it takes to come in, and to go out."),
         optional("only", Type::BONE, "Plays it on this bone and those below. By default, on all."),
+        preset(
+            "plant",
+            Type::Flag,
+            "true",
+            "Holds the feet of a clip that has the whole body still on the real ground.",
+        ),
     ],
-    ..block("play", "Plays a clip once.")
+    ..block("play", "Plays a clip once. One that travels carries the actor, and leaves it where it ends.")
 };
 
 pub(super) static ANIMATE: BlockKind = BlockKind {

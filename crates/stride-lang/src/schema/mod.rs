@@ -3,15 +3,18 @@
 mod actor;
 mod body;
 mod rig;
+mod shot;
 mod types;
 mod world;
 
-pub(crate) use types::{AXES, Bounds, GAITS, HEADINGS, Measure, Referent, SQUASHES, Type};
+pub(crate) use types::{AXES, Bounds, GAITS, HANDS, HEADINGS, Measure, Referent, SQUASHES, Type};
 pub(crate) use world::SCENE;
 
 /// The top of a file, as if it were a block.
-pub(crate) static FILE: BlockKind =
-    BlockKind { blocks: &[&SCENE, &world::GROUND, &world::PATH, &rig::RIG, &actor::ACTOR], ..block("file", "") };
+pub(crate) static FILE: BlockKind = BlockKind {
+    blocks: &[&SCENE, &world::GROUND, &world::PATH, &rig::RIG, &actor::ACTOR, &shot::PROP, &shot::CAMERA],
+    ..block("file", "")
+};
 
 /// What other tools call our keys and blocks, for suggestions.
 pub(crate) const SYNONYMS: &[(&str, &[&str])] = &[
@@ -19,20 +22,27 @@ pub(crate) const SYNONYMS: &[(&str, &[&str])] = &[
     ("at", &["position", "location", "head", "time"]),
     ("clip", &["animation", "action", "take"]),
     ("count", &["steps"]),
+    ("do", &["script", "actions", "sequence"]),
+    ("drop", &["put", "place", "release"]),
     ("duration", &["length", "time", "frames"]),
     ("facing", &["heading", "rotation", "direction"]),
     ("follow", &["path", "along"]),
     ("fps", &["rate", "framerate", "frame_rate"]),
     ("from", &["file", "model", "source", "path"]),
+    ("go", &["walk", "run", "goto", "move"]),
+    ("grab", &["pick", "pickup", "pick_up", "take"]),
     ("ground", &["terrain", "floor"]),
     ("height", &["amplitude"]),
     ("length", &["duration", "stride"]),
+    ("lens", &["focal_length", "fov", "zoom"]),
+    ("look_at", &["target", "aim"]),
     ("move", &["translate", "translation", "position", "offset"]),
     ("rig", &["skeleton", "armature", "model"]),
     ("speed", &["velocity"]),
     ("through", &["points", "joints"]),
     ("to", &["tail"]),
     ("turn", &["rotate", "rotation"]),
+    ("wait", &["pause", "rest", "idle"]),
 ];
 
 /// One kind of block.

@@ -1,7 +1,7 @@
 //! What a property may be given.
 
 use glam::DVec3;
-use stride_solver::spec::{Gait, SquashBy};
+use stride_solver::spec::{Gait, Hand, SquashBy};
 
 use crate::units::Dimension;
 
@@ -22,6 +22,7 @@ pub(crate) enum Type {
     Color,
     Gait,
     SquashBy,
+    Hand,
     Axis,
     /// A level axis.
     Heading,
@@ -31,6 +32,8 @@ pub(crate) enum Type {
     Direction,
     /// A pair on the ground, or a triple in space.
     Point,
+    /// A point, or the name of a prop or an actor.
+    Target,
     /// A list of points, all of one kind.
     Points,
     Triple(Measure),
@@ -81,6 +84,7 @@ pub(crate) const GAITS: &[(&str, Gait)] = &[
     ("wave", Gait::Wave),
 ];
 pub(crate) const SQUASHES: &[(&str, SquashBy)] = &[("scale", SquashBy::Scale), ("translation", SquashBy::Translation)];
+pub(crate) const HANDS: &[(&str, Hand)] = &[("left", Hand::Left), ("right", Hand::Right)];
 pub(crate) const AXES: &[(&str, DVec3)] = &[
     ("x", DVec3::X),
     ("y", DVec3::Y),
@@ -111,6 +115,7 @@ impl Type {
         match self {
             Self::Name(referent) | Self::Names(referent) => Some(referent),
             Self::Phases => Some(Referent::Leg),
+            Self::Target => Some(Referent::Block(&["actor", "prop"])),
             _ => None,
         }
     }
@@ -123,6 +128,7 @@ impl Type {
         match self {
             Self::Gait => words(GAITS),
             Self::SquashBy => words(SQUASHES),
+            Self::Hand => words(HANDS),
             Self::Axis => words(AXES),
             Self::Heading => words(HEADINGS),
             _ => Vec::new(),
@@ -140,7 +146,7 @@ impl Type {
             Self::Number(measure, _) => return measure.noun(),
             Self::Timed(inner) => return format!("{}, or a curve over time", inner.noun()),
             Self::Triple(measure) if measure == Measure::ANGLE => "a triple of angles",
-            Self::Gait | Self::SquashBy | Self::Axis | Self::Heading => "a keyword",
+            Self::Gait | Self::SquashBy | Self::Hand | Self::Axis | Self::Heading => "a keyword",
             Self::Whole(_) => "a whole number",
             Self::Extent => "a length or a percentage",
             Self::Flag => "true or false",
@@ -151,6 +157,7 @@ impl Type {
             Self::Pair(_) => "a pair of lengths",
             Self::Direction => "a pair of numbers",
             Self::Point => "a pair or a triple of lengths",
+            Self::Target => "a point, or the name of a prop or an actor",
             Self::Points => "a list of pairs or of triples",
             Self::Triple(_) => "a triple of lengths",
             Self::Joints => "a list of triples",
@@ -170,7 +177,7 @@ impl Type {
             Self::Triple(measure) if measure == Measure::ANGLE => "(0, 90, 0)deg",
             Self::File => "\"fox.glb\"",
             Self::Color => "\"#cc4433\"",
-            Self::Pair(_) | Self::Point => "(2, 3)m",
+            Self::Pair(_) | Self::Point | Self::Target => "(2, 3)m",
             Self::Direction => "(0, 1)",
             Self::Points => "[(0, 0), (3, 5)]m",
             Self::Triple(_) => "(0, 1, 0)m",
@@ -199,6 +206,7 @@ impl Measure {
     pub(crate) const TIME: Self = Self::of(Dimension::TIME);
     pub(crate) const ANGLE: Self = Self::of(Dimension::ANGLE);
     pub(crate) const SPEED: Self = Self::of(Dimension::SPEED);
+    pub(crate) const TURNING: Self = Self::of(Dimension::TURNING);
     pub(crate) const ACCELERATION: Self = Self::of(Dimension::ACCELERATION);
     pub(crate) const NUMBER: Self = Self { bare: true, ..Self::of(Dimension::NONE) };
     pub(crate) const SHARE: Self = Self { percent: true, ..Self::of(Dimension::NONE) };

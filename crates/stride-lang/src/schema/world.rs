@@ -3,6 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use super::actor::ACTOR;
+use super::shot::{CAMERA, PROP};
 use super::{BlockKind, Bounds, Measure, Naming, Referent, Rule, Type, block, optional, preset, required};
 
 pub(crate) static SCENE: BlockKind = BlockKind {
@@ -22,10 +23,10 @@ pub(crate) static SCENE: BlockKind = BlockKind {
         ),
         preset("gravity", Type::Number(Measure::ACCELERATION, Bounds::Positive), "9.81m/s2", "For bounces and gaits."),
     ],
-    blocks: &[&ACTOR],
+    blocks: &[&ACTOR, &PROP, &CAMERA, &GROUND],
     ..block(
         "scene",
-        "One clip of the output, named after the file unless it has a name. It plays its own actors and all those outside any scene.",
+        "One clip of the output, named after the file unless it has a name. It has its own actors, props and cameras, and all those outside any scene. Its own ground replaces the file's, and is exported only if it is the only scene.",
     )
 };
 
@@ -84,23 +85,35 @@ pub(super) static PATH: BlockKind = BlockKind {
     properties: &[
         optional("through", Type::Points, "The points of a smooth curve (centripetal Catmull-Rom)."),
         optional(
+            "from",
+            Type::File,
+            "A file with a curve in it: lines or loose edges, a NURBS curve, a node's children in order, or a moving node's track.",
+        ),
+        optional("node", Type::Name(Referent::Node), "The curve. It may be left out when the file has only one."),
+        preset("free", Type::Flag, "false", "Whether the curve keeps its own heights, and does not lie on the ground."),
+        optional(
             "corners",
             Type::CLEARANCE,
             "Joins the points by straight lines instead, with corners rounded to this radius.",
         ),
         preset("closed", Type::Flag, "false", "Whether the last point joins the first."),
-        preset(
+        optional(
             "level",
             Type::LENGTH,
-            "0m",
-            "On a ground of several storeys, an actor starts on the one nearest this height.",
+            "On a ground of several storeys, an actor starts on the one nearest this height: by default 0m, or that of a curve from a file.",
         ),
     ],
     blocks: &[&CIRCLE],
-    rules: &[Rule::AnyOf(&["through", "circle"]), Rule::Apart(&["circle"], &["through", "corners"])],
+    rules: &[
+        Rule::AnyOf(&["through", "circle", "from"]),
+        Rule::Apart(&["circle"], &["through", "corners", "from"]),
+        Rule::Apart(&["through"], &["from"]),
+        Rule::Needs("node", "from"),
+        Rule::Needs("free", "from"),
+    ],
     ..block(
         "path",
-        "A route for actors. Pairs lie on the ground and are measured from above, so a change of ground never changes the timing. Triples are free in space.",
+        "A line for actors and cameras to follow. Pairs lie on the ground and are measured from above, so a change of ground never changes the timing. Triples are free in space.",
     )
 };
 

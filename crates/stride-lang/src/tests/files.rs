@@ -8,7 +8,7 @@ use super::{Project, RIG};
 use crate::Stride;
 
 fn levels(spec: &Spec) -> Vec<(&str, f64)> {
-    spec.paths.iter().map(|path| (path.name.text.as_str(), path.level)).collect()
+    spec.paths.iter().map(|path| (path.name.text.as_str(), path.level.unwrap())).collect()
 }
 
 fn png(pixels: impl Into<DynamicImage>) -> Vec<u8> {

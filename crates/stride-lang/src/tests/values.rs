@@ -105,7 +105,7 @@ fn random_is_frozen() {
 fn random_is_even_over_neighbouring_seeds() {
     let spec = spec("for i in 0..2000 { path \"p{i}\" { circle { radius: 1m }, level: random(i, 0m, 10m) } }");
     for tenth in 0..10 {
-        let count = spec.paths.iter().filter(|path| path.level.floor() == f64::from(tenth)).count();
+        let count = spec.paths.iter().filter(|path| path.level.unwrap().floor() == f64::from(tenth)).count();
         assert!((155..245).contains(&count), "{count} in tenth {tenth}");
     }
 }

@@ -7,6 +7,7 @@ use super::leg::LegMotion;
 use super::{Planting, contact, peel, trim};
 use crate::floor::Floor;
 use crate::legs::Creature;
+use crate::passage::Passage;
 use crate::signal::{blur, envelope, slope, smoothstep};
 use crate::space::Placement;
 
@@ -21,8 +22,9 @@ const DEEPEST_OF_LEG: f64 = 0.4;
 const DEEPEST_OF_HEIGHT: f64 = 0.6;
 
 /// For each frame, the rotation about the top node and then the translation that carry the body. It also moves the
-/// legs' hips and, to spare it a crouch, peels heels and shortens plants.
-pub(super) fn fit(planting: &Planting, legs: &mut [LegMotion]) -> Vec<Placement> {
+/// legs' hips and, to spare it a crouch, peels heels and shortens plants. It goes with the plants that were moved by
+/// hand as `gives` says.
+pub(super) fn fit(planting: &Planting, legs: &mut [LegMotion], gives: &[DVec2]) -> Vec<Placement> {
     let (Planting { creature, passage, .. }, floor) = (*planting, planting.floor());
     let mut carriage = vec![Placement::default(); passage.spots.len()];
     let mut carry = |legs: &mut [LegMotion], moves: Vec<Placement>| {
@@ -34,7 +36,10 @@ pub(super) fn fit(planting: &Planting, legs: &mut [LegMotion]) -> Vec<Placement>
             }
         }
     };
-    let fitted = over_footprints(planting, legs);
+    let mut fitted = over_footprints(planting, legs);
+    for (frame, (moved, give)) in fitted.iter_mut().zip(gives).enumerate() {
+        moved.position += passage.rotation(frame).inverse() * DVec3::new(give.x, 0.0, give.y);
+    }
     let belly = creature.bearing.has_belly.then(|| belly_lifts(creature, floor, &fitted));
     carry(legs, fitted);
     let ends = Ends::new(creature, planting.tilt);
@@ -129,7 +134,7 @@ fn over_footprints(planting: &Planting, legs: &[LegMotion]) -> Vec<Placement> {
     const LEAST_GRAVITY: f64 = 1.0;
     let Planting { creature, passage, gravity, tilt, .. } = *planting;
     let (bearing, smoothing) = (creature.bearing, passage.radius(LEVELLING));
-    let levels: Vec<Vec<f64>> = legs.iter().map(|leg| blur(&levels(leg), smoothing)).collect();
+    let levels: Vec<Vec<f64>> = legs.iter().map(|leg| blur(&levels(leg, passage), smoothing)).collect();
     let home = |leg: &LegMotion| {
         let places = passage.frames().map(|frame| passage.to_local(frame, leg.free[frame].position).xz());
         places.sum::<DVec2>() / passage.spots.len() as f64
@@ -158,17 +163,19 @@ fn over_footprints(planting: &Planting, legs: &[LegMotion]) -> Vec<Placement> {
         let toward = |way: DVec2| DQuat::from_rotation_arc(DVec3::Y, DVec3::new(way.x, 1.0, way.y).normalize());
         // It tilts about its own middle, and leans about its feet.
         let (tilting, lean) = (toward(-tipped.clamp_length_max(MOST_TILT) * tilt), toward(leaning * tilt));
-        let position = lean * (pivot - tilting * pivot) + DVec3::Y * (level - passage.spots[frame].position.y);
+        let position = lean * (pivot - tilting * pivot)
+            + DVec3::Y * (level + passage.flown(frame) - passage.spots[frame].position.y);
         Placement { position, rotation: lean * tilting }
     };
     passage.frames().map(fit).collect()
 }
 
-/// The height of the ground that a foot stands on, or is between.
-fn levels(leg: &LegMotion) -> Vec<f64> {
+/// The height of the ground that a foot stands on, or is between, less what jumps have gained.
+fn levels(leg: &LegMotion, passage: &Passage) -> Vec<f64> {
     let mut levels = Vec::with_capacity(leg.free.len());
     for plant in &leg.plants {
-        let (from, to) = (levels.last().copied().unwrap_or(plant.ground.height), plant.ground.height);
+        let to = plant.ground.height - passage.flown(plant.frames.start);
+        let from = levels.last().copied().unwrap_or(to);
         let swing = plant.frames.start - levels.len();
         levels.extend((1..=swing).map(|step| from + (to - from) * smoothstep(step as f64 / (swing + 1) as f64)));
         levels.resize(plant.frames.end, to);

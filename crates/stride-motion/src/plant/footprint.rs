@@ -3,10 +3,12 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use stride_scene::GroundHit;
 
-use super::contact::{self, SAME_SURFACE};
+use super::Nudge;
+use super::contact::{self, Plant, SAME_SURFACE};
 use super::leg::LegMotion;
 use crate::floor::{Floor, plane_height};
 use crate::passage::Passage;
+use crate::signal::blur;
 
 /// The half size of the footprint of a pointed leg, and the least of any, in leg lengths.
 const LEAST_SOLE: f64 = 0.02;
@@ -61,11 +63,35 @@ pub(super) fn place_all(legs: &mut [LegMotion], floor: Floor) {
         let (outline, ground) = best_near(planned, &others, length, |plan| floor.at(plant.flat, plan));
         plant.anchor += outline.middle - planned.middle;
         (plant.middle, plant.ground) = (outline.middle, ground);
-        plant.riser = standing[which].map_or(0.0, |(before, _)| {
-            floor.riser(start, before.middle, outline.middle).map_or(0.0, |riser| riser.rise)
-        });
+        let stepped = standing[which].filter(|&(_, left)| floor.passage.flown(left - 1) == floor.passage.flown(start));
+        plant.riser = stepped
+            .and_then(|(before, _)| floor.riser(start, before.middle, outline.middle))
+            .map_or(0.0, |riser| riser.rise);
         standing[which] = Some((outline, plant.frames.end));
     }
+}
+
+/// Moves the plants that are moved by hand, and no others. Gives how far the body goes with them in the world, for each
+/// frame or for none.
+pub(super) fn nudge(legs: &mut [LegMotion], nudges: &[Nudge], floor: Floor) -> Vec<DVec2> {
+    /// Two legs would share the body evenly. It gives by this much of that, and the leg slants for the rest.
+    const GIVE: f64 = 0.8;
+    /// It shifts over about half a step, in seconds.
+    const SHIFTING: f64 = 0.35;
+    let (mut gives, count) = (Vec::new(), legs.len() as f64);
+    for nudge in nudges {
+        let away = |plant: &&mut Plant| {
+            (plant.frames.start as f64 - nudge.frame).max(nudge.frame - (plant.frames.end - 1) as f64)
+        };
+        let plants = legs.iter_mut().filter(|leg| leg.index == nudge.leg).flat_map(|leg| &mut leg.plants);
+        let Some(plant) = plants.min_by(|a, b| away(a).total_cmp(&away(b))) else { continue };
+        let shift = if nudge.is_offset { nudge.place } else { nudge.place - plant.middle };
+        (plant.anchor, plant.middle) = (plant.anchor + shift, plant.middle + shift);
+        plant.ground = floor.at(plant.flat, plant.middle);
+        gives.resize(floor.passage.spots.len(), DVec2::ZERO);
+        gives[plant.frames.clone()].iter_mut().for_each(|give| *give += shift * GIVE / count);
+    }
+    blur(&gives, floor.passage.radius(SHIFTING))
 }
 
 /// Anchors a contact where its foot strays least from the plan.

@@ -19,7 +19,7 @@ use glam::{DQuat, DVec3};
 use stride_scene::{Ground, Pose, Scene};
 
 use self::leg::LegMotion;
-pub use self::plan::FootPlan;
+pub use self::plan::{FootPlan, Nudge};
 pub use self::report::{Fault, Outcome, Planted, Shortfall};
 use crate::floor::Floor;
 use crate::legs::Creature;
@@ -54,20 +54,33 @@ pub struct Planting<'a> {
     pub keeps_knees: bool,
     /// For the legs that may stretch.
     pub lengthen: Option<Lengthen<'a>>,
+    /// Plants that go elsewhere than planned.
+    pub nudges: &'a [Nudge],
 }
 
 impl<'a> Planting<'a> {
     /// For poses that need no more than their feet held, as a take's do.
     pub fn new(scene: &'a Scene, creature: &'a Creature, passage: &'a Passage, ground: &'a Ground) -> Self {
-        Self { scene, creature, passage, ground, gravity: 1.0, tilt: 0.0, keeps_knees: true, lengthen: None }
+        Self {
+            scene,
+            creature,
+            passage,
+            ground,
+            gravity: 1.0,
+            tilt: 0.0,
+            keeps_knees: true,
+            lengthen: None,
+            nudges: &[],
+        }
     }
 
     /// Plants the feet. There is a pose for each frame of the passage, and a plan for each leg.
     pub fn plant(&self, poses: &mut [Pose], feet: &[FootPlan]) -> Outcome {
         let mut legs = LegMotion::of_all(self, poses, feet);
         footprint::place_all(&mut legs, self.floor());
+        let gives = footprint::nudge(&mut legs, self.nudges, self.floor());
         legs.iter_mut().for_each(|leg| contact::pin(leg, None));
-        let carriage = body::fit(self, &mut legs);
+        let carriage = body::fit(self, &mut legs, &gives);
 
         let passes = if legs.iter().all(|leg| leg.limb.rigid_sole) { 1 } else { PASSES_FOR_A_SOFT_SOLE };
         for pass in 1..=passes {

@@ -16,7 +16,7 @@ const LIFTED: f64 = 0.01;
 /// Places every foot in all the frames between its contacts, and over the floor if there is one.
 pub(super) fn fill(legs: &mut [LegMotion], passage: &Passage, floor: Option<Floor>) {
     for leg in legs.iter_mut() {
-        swings(leg).into_iter().for_each(|(frames, riser)| fade(leg, frames, riser));
+        swings(leg).into_iter().for_each(|(frames, riser)| fade(leg, frames, riser, passage));
     }
     for index in 0..legs.len() {
         let limb = legs[index].limb;
@@ -83,7 +83,7 @@ fn share(frames: &Range<usize>, frame: usize) -> f64 {
 }
 
 /// Follows the plan, with the correction at lift-off turning into that at landing.
-fn fade(leg: &mut LegMotion, frames: Range<usize>, step: f64) {
+fn fade(leg: &mut LegMotion, frames: Range<usize>, step: f64, passage: &Passage) {
     /// Going up a step, a foot rises before it goes forward: the shares of the swing by which it has risen, and is free.
     const RISEN: f64 = 0.75;
     const FREED: f64 = 0.45;
@@ -94,7 +94,8 @@ fn fade(leg: &mut LegMotion, frames: Range<usize>, step: f64) {
     let ends = [frames.start.checked_sub(1), Some(frames.end).filter(|&end| end < leg.free.len())];
     let correction = |frame: usize| {
         let (placed, free) = (leg.placed[frame], leg.free[frame]);
-        Placement { position: placed.position - free.position, rotation: placed.rotation * free.rotation.inverse() }
+        let position = placed.position - free.position - DVec3::Y * passage.flown(frame);
+        Placement { position, rotation: placed.rotation * free.rotation.inverse() }
     };
     let Some((first, last)) = ends[0].or(ends[1]).zip(ends[1].or(ends[0])) else { return };
     let (from, to) = (correction(first), correction(last));
@@ -110,7 +111,8 @@ fn fade(leg: &mut LegMotion, frames: Range<usize>, step: f64) {
     };
 
     for frame in frames.clone() {
-        let (share, free) = (share(&frames, frame), leg.free[frame]);
+        let (share, mut free) = (share(&frames, frame), leg.free[frame]);
+        free.position.y += passage.flown(frame);
         let drifted = drifts[0] * fading(frame.abs_diff(first)) + drifts[1] * fading(frame.abs_diff(last));
         let mut position = free.position + from.position.lerp(to.position, smoothstep(share)) + drifted;
         if step != 0.0 {

@@ -2,17 +2,21 @@
 //! change.
 
 mod bounce;
+mod jump;
 pub(crate) mod legs;
 mod road;
 mod staging;
 mod wheels;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::DVec3;
 use stride_motion::space::Placement;
 use stride_scene::notes::WheelNote;
 use stride_scene::{NodeId, Pose};
 
-use self::legs::{Repertoires, Walk, Walker};
+use self::legs::{Repertoire, Repertoires, Take, Walk, Walker};
 pub(crate) use self::staging::Staging;
 use crate::rig::Rig;
 use crate::rig::ball::Squash;
@@ -23,6 +27,10 @@ pub(crate) struct Base<'a> {
     rig: &'a Rig,
     actor: &'a spec::Actor,
     pub(crate) walker: Option<Walker>,
+    /// Its walker's or, if it has none and needs to know its body, that of its rest pose.
+    repertoire: Option<Arc<Repertoire>>,
+    /// The plays that have the whole body, as [`spec::Actor::cued_plays`] numbers them.
+    pub(crate) takes: BTreeMap<usize, Take>,
 }
 
 /// An actor's motion while it is being made.
@@ -51,13 +59,43 @@ pub(crate) struct Spin {
 }
 
 impl<'a> Base<'a> {
+    /// `is_level` says that there is no ground.
     pub(crate) fn new(
-        rig: &'a Rig,
-        repertoires: &Repertoires,
+        (rig, repertoires): (&'a Rig, &Repertoires),
         actor: &'a spec::Actor,
+        (shot, is_level): (&spec::Shot, bool),
         problems: &mut Vec<Problem>,
     ) -> Self {
-        Self { rig, actor, walker: Walker::new(rig, repertoires, actor, problems) }
+        let walker = Walker::new(rig, repertoires, actor, problems);
+        let needs_body = actor.script.is_some() || !actor.looks.is_empty() || !actor.plays.is_empty();
+        let repertoire =
+            walker.as_ref().map(Walker::repertoire).or_else(|| needs_body.then(|| repertoires.at_rest(rig)));
+        let take = |(number, play): (usize, &spec::Play)| {
+            let is_whole = play.only.is_none() && actor.wheels.is_empty() && actor.bounce.is_none();
+            let clip = &rig.scene.clips[rig.clip(&play.clip).ok().filter(|_| is_whole)?];
+            let (is_cued, at) = (actor.script.is_some(), if actor.script.is_some() { 0.0 } else { play.at });
+            let fades = [is_cued || at > 0.0, is_cued || walker.is_some()];
+            let take = Take::new((rig, repertoire.as_ref()?), (clip, play), (-at).max(0.0), fades, shot.fps)?;
+            // One that stays where it is is only a layer, on a walk or on level ground.
+            (is_cued || take.travels() || walker.is_none() && play.plant && !is_level).then_some((number, take))
+        };
+        let takes: BTreeMap<usize, Take> = actor.cued_plays().filter_map(take).collect();
+        let walker = walker.or_else(|| repertoire.clone().filter(|_| !takes.is_empty()).map(Walker::standing));
+        Self { rig, actor, walker, repertoire, takes }
+    }
+
+    pub(crate) fn repertoire(&self) -> Option<&Repertoire> {
+        self.repertoire.as_deref()
+    }
+
+    /// The speed of its first cycle.
+    pub(crate) fn own_speed(&self) -> Option<f64> {
+        self.walker.as_ref()?.own_speed()
+    }
+
+    /// The radius of its largest wheel, and the distance from its last axle to its first.
+    pub(crate) fn wheel_sizes(&self) -> Option<(f64, f64)> {
+        wheels::sizes(self.rig, self.actor)
     }
 
     /// When it is over, if it ends by itself.
@@ -69,16 +107,18 @@ impl<'a> Base<'a> {
     pub(crate) fn stride_seconds(&self, speed: f64, shot: &spec::Shot) -> Option<f64> {
         let seconds = match &self.walker {
             Some(walker) => walker.loop_seconds(speed, shot.gravity),
-            None => wheels::stride(self.rig, self.actor)? / speed,
+            None => std::f64::consts::TAU * self.wheel_sizes()?.0 / speed,
         };
         seconds.is_normal().then_some(seconds.abs())
     }
 
     pub(crate) fn timeline(&self, staging: &Staging, problems: &mut Vec<Problem>) -> Timeline {
-        let walk = self.walker.as_ref().map(|walker| walker.walk(staging));
+        let heaves = jump::heaves(staging);
+        let walk = self.walker.as_ref().map(|walker| walker.sequence(staging, &self.takes).directed(staging, &heaves));
         let at_rest = || vec![Pose::rest(&self.rig.scene); staging.travel.frames.len()];
         let poses = walk.as_ref().map_or_else(at_rest, |walk| walk.shown(self.rig));
         let mut timeline = Timeline { poses, walk, ..Timeline::default() };
+        jump::apply(staging, &heaves, &mut timeline);
         if let Some(bounce) = &self.actor.bounce {
             bounce::apply(staging, bounce, &mut timeline, problems);
         }

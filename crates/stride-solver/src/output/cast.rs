@@ -38,8 +38,9 @@ impl<'a> Cast<'a> {
                 cast.members.push(Member { actor, rig: rigs[actor.rig], top: NodeId::new(nodes) });
                 nodes += 1 + rigs[actor.rig].scene.nodes.len();
             }
-            problems.extend(conflict(spec, cast.members[index].actor, actor));
+            problems.extend(conflict(cast.members[index].actor, actor));
         }
+        problems.extend(clashes(spec));
         let origin = cast.members.last().map(|member| member.actor.name.origin).unwrap_or_default();
         settings.check(Limit::Nodes, nodes as f64, origin).or_report(problems).map(|()| cast)
     }
@@ -56,11 +57,33 @@ impl Member<'_> {
     }
 }
 
-fn conflict(spec: &Spec, first: &Actor, actor: &Actor) -> Option<Problem> {
+/// Each top node has one name, whichever shots it is in.
+fn clashes(spec: &Spec) -> Vec<Problem> {
+    let mut kinds: HashMap<&str, &str> = HashMap::new();
+    kinds.extend(spec.ground.iter().filter(|ground| ground.export).map(|_| ("ground", "ground")));
+    let named = spec.shots.iter().flat_map(|shot| {
+        let (actors, props) =
+            (shot.actors.iter().map(|it| (&it.name, "actor")), shot.props.iter().map(|it| (&it.name, "prop")));
+        actors.chain(props).chain(shot.cameras.iter().map(|it| (&it.name, "camera")))
+    });
+    let clash = named.filter_map(|(name, kind)| {
+        let owner = match *kinds.entry(&name.text).or_insert(kind) {
+            first if first == kind => return None,
+            "ground" => "the ground's node",
+            "actor" => "an actor",
+            "prop" => "a prop",
+            _ => "a camera",
+        };
+        Some(
+            Problem::error(name.origin, format!("'{}' is the name of {owner}", name.text))
+                .hint(format!("rename the {kind}")),
+        )
+    });
+    clash.collect()
+}
+
+fn conflict(first: &Actor, actor: &Actor) -> Option<Problem> {
     let name = &actor.name;
-    if name.text == "ground" && spec.ground.as_ref().is_some_and(|ground| ground.export) {
-        return Some(Problem::error(name.origin, "'ground' is the name of the ground's node").hint("rename the actor"));
-    }
     let difference =
         [("rig", first.rig != actor.rig), ("prefix", first.prefix != actor.prefix)].into_iter().find(|it| it.1)?.0;
     let message = format!("actor '{}' has a different {difference} in an earlier scene", name.text);

@@ -22,8 +22,6 @@ pub(super) struct Keys {
     pub(super) top: Vec<Track>,
     /// Of the rig's nodes.
     pub(super) bones: Vec<Track>,
-    /// The times of a track that never changes.
-    pub(super) ends: Arc<[f32]>,
 }
 
 impl Keys {
@@ -50,7 +48,7 @@ impl Keys {
         }
         let morphed: BTreeSet<NodeId> = poses.iter().flat_map(|pose| pose.weights.keys().copied()).collect();
         bones.extend(morphed.into_iter().filter_map(|node| times.weights(node, scene, &poses)));
-        Self { top, bones, ends: times.ends }
+        Self { top, bones }
     }
 
     pub(super) fn is_finite(&self) -> bool {

@@ -15,17 +15,18 @@ pub(crate) struct Recording {
     pub(super) travel: Travel,
     pub(super) keys: Keys,
     pub(super) plants: Vec<Planted>,
+    pub(super) steps: Vec<usize>,
     pub(super) wheels: Vec<(NodeId, WheelNote)>,
     pub(super) note: ActorNote,
 }
 
 impl Recording {
     pub(crate) fn new(performer: &Performer, performance: Performance, problems: &mut Vec<Problem>) -> Self {
-        let Performance { travel, timeline: Timeline { poses, spins, wheels, .. }, plants } = performance;
+        let Performance { travel, timeline: Timeline { poses, spins, wheels, .. }, plants, steps, .. } = performance;
         let keys = Keys::new(performer, &travel, poses, spins);
         if !keys.is_finite() {
             problems.push(performer.overflow());
         }
-        Self { travel, keys, plants, wheels, note: performer.note() }
+        Self { travel, keys, plants, steps, wheels, note: performer.note() }
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use stride_motion::legs::Creature;
-use stride_motion::plant::{Fault, Planted, Planting, Shortfall};
+use stride_motion::plant::{Fault, Nudge, Planted, Planting, Shortfall};
 use stride_motion::posed::{matrices, update};
 use stride_motion::signal::{blur, runs, smoothstep};
 use stride_scene::{Pose, Scene};
@@ -10,6 +10,8 @@ use stride_scene::{Pose, Scene};
 use crate::base::legs::{Repertoire, Walk};
 use crate::base::{Staging, Timeline};
 use crate::layers::Layers;
+use crate::problem::OrReport;
+use crate::spec::Footstep;
 use crate::{Origin, Problem};
 
 /// Plants the feet of an actor that walks.
@@ -19,6 +21,11 @@ pub(super) fn feet(
     timeline: &mut Timeline,
     problems: &mut Vec<Problem>,
 ) -> Vec<Planted> {
+    let is_planted = timeline.walk.as_ref().is_some_and(|walk| !walk.feet.is_empty());
+    if let Some(footstep) = staging.actor.footsteps.first().filter(|_| !is_planted) {
+        let message = format!("'{}' has no footsteps to move", staging.actor.name.text);
+        problems.push(Problem::error(footstep.foot.origin, message).hint("it needs a planted `cycle`, or `step`"));
+    }
     let Some(mut walk) = timeline.walk.take() else { return Vec::new() };
     let (rig, repertoire, shown) = (staging.rig, walk.repertoire.clone(), &mut timeline.poses[..]);
     shown.iter_mut().for_each(|pose| rig.reorient(pose, repertoire.yaw, DVec3::ZERO));
@@ -31,10 +38,21 @@ pub(super) fn feet(
         let Some((_, squash_by)) = repertoire.declared.get(leg).and_then(|declared| declared.stretch) else { return };
         creature.limbs[leg].leg.bones.iter().for_each(|&bone| rig.carriers.stretch(pose, bone, factor, squash_by));
     };
+    let nudge = |footstep: &Footstep| {
+        let frame = walk.passage.shown.start as f64 + footstep.near * walk.passage.fps;
+        Ok(Nudge {
+            leg: repertoire.leg(rig, &footstep.foot)?,
+            frame,
+            place: footstep.place,
+            is_offset: footstep.is_offset,
+        })
+    };
+    let nudges: Vec<Nudge> = staging.actor.footsteps.iter().filter_map(|it| nudge(it).or_report(problems)).collect();
     let planting = Planting {
         gravity: staging.shot.gravity,
         tilt: walk.tilt,
-        keeps_knees: staging.actor.step.is_none(),
+        keeps_knees: walk.keeps_knees,
+        nudges: &nudges,
         lengthen: Some(&lengthen),
         ..Planting::new(&rig.scene, creature, &walk.passage, staging.ground)
     };

@@ -21,7 +21,7 @@ impl Rig {
         settings: &Settings,
         problems: &mut Vec<Problem>,
     ) -> Self {
-        let scene = spec.import.as_ref().map_or_else(Scene::default, |import| import::copy(&import.scene));
+        let scene = spec.import.as_ref().map_or_else(Scene::default, |import| crate::world::shown(&import.scene));
         let mut rig = Self { scene, forward_given: spec.forward.is_some(), ..Self::default() };
 
         // What is added to an import is written for the finished rig; in a declared rig it is the data to be fitted.

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Origin;
-use super::{Curve, Name, Spring, SquashBy};
+use super::{Curve, Deed, Footstep, Jump, Look, Name, Script, Spring, SquashBy};
 
 /// One animated copy of a rig. It has cycles, a step or a bounce, or none of them.
 #[derive(Clone, Debug)]
@@ -28,6 +28,18 @@ pub struct Actor {
     pub ease: Option<f64>,
     /// An angle to the left of the path's direction.
     pub facing: Option<Curve<f64>>,
+    /// With no path, how fast it turns to the left, in radians a second.
+    pub turning: Option<Curve<f64>>,
+    /// With no path, the way that it goes, to the left of the way that it faces.
+    pub heading: Option<Curve<f64>>,
+    /// What it does, in place of a path and a pace.
+    pub script: Option<Script>,
+    /// What it looks at, and when.
+    pub looks: Vec<Look>,
+    /// Plants that are moved by hand.
+    pub footsteps: Vec<Footstep>,
+    /// The radius within which it keeps others out.
+    pub avoid: Option<f64>,
     /// Whether the travel is taken out at the end.
     pub in_place: bool,
     /// Clips played by distance.
@@ -57,7 +69,20 @@ pub struct Actor {
 impl Actor {
     /// Whether its whole body may squash, for which its rig must be readied.
     pub(crate) fn squashes(&self) -> bool {
-        self.bounce.is_some()
+        self.bounce.is_some() || self.deeds().any(|deed| matches!(deed, Deed::Jump(Jump { squash: Some(_), .. })))
+    }
+
+    /// What its `do` has it do, in order.
+    pub(crate) fn deeds(&self) -> impl Iterator<Item = &Deed> {
+        self.script.iter().flat_map(|script| &script.actions).map(|action| &action.deed)
+    }
+
+    /// The plays that may carry it, with their numbers: among the actions of its `do` or, with none, among its own.
+    pub(crate) fn cued_plays(&self) -> impl Iterator<Item = (usize, &Play)> {
+        let deeds = self.deeds().enumerate();
+        let cued =
+            deeds.filter_map(|(number, deed)| if let Deed::Play(play) = deed { Some((number, play)) } else { None });
+        cued.chain(self.plays.iter().enumerate().filter(|_| self.script.is_none()))
     }
 }
 
@@ -219,6 +244,8 @@ pub struct Play {
     pub fade: f64,
     /// The top of the bones that it moves; by default all.
     pub only: Option<Name>,
+    /// Whether the feet of a clip that has the whole body are held still on the ground.
+    pub plant: bool,
 }
 
 /// Offsets of one bone, in the rig's axes at rest.

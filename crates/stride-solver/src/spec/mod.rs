@@ -6,12 +6,16 @@
 mod actor;
 mod body;
 mod rig;
+mod script;
+mod set;
 mod world;
 
 pub use crate::math::curve::{Curve, CurveKind};
 pub use actor::{Actor, Animate, Bounce, Cycle, Extent, Gait, Pace, Place, Play, Step, Stretch, StrideSource, Wheel};
 pub use body::Spring;
 pub use rig::{Ball, Bone, Chain, ClipSource, Import, LegOver, Moment, Part, Rig, RigClip, Shape, Size, SquashBy};
+pub use script::{Action, Deed, Footstep, Go, Goal, Hand, Jump, Look, Point, Purpose, Reach, Script, Target};
+pub use set::{Camera, Model, Mount, Prop};
 pub use world::{Feature, Ground, HeightMap, Path, PathShape};
 
 /// All that one file describes.
@@ -42,6 +46,12 @@ pub struct Shot {
     pub gravity: f64,
     /// Its own actors, and those that are in every shot.
     pub actors: Vec<Actor>,
+    /// Likewise.
+    pub props: Vec<Prop>,
+    /// Likewise.
+    pub cameras: Vec<Camera>,
+    /// In place of the file's. It is never exported, as the other clips do not stand on it.
+    pub ground: Option<Ground>,
 }
 
 /// A caller's tag for a part of the description. The solver only hands it back in problems.

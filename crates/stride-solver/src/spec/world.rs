@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 use stride_scene::Scene;
 
-use super::Name;
 use super::Origin;
+use super::{Import, Name};
 
 /// What actors stand on. Pairs are `(x, z)`.
 #[derive(Clone, Debug)]
@@ -74,15 +74,15 @@ pub struct HeightMap {
     pub height: f64,
 }
 
-/// A route.
+/// A line to go along.
 #[derive(Clone, Debug)]
 pub struct Path {
     /// Its name.
     pub name: Name,
     /// Its line.
     pub shape: PathShape,
-    /// An actor starts on the surface nearest this height.
-    pub level: f64,
+    /// An actor starts on the surface nearest this height: by default 0, or that of a drawn curve's start.
+    pub level: Option<f64>,
 }
 
 /// The line of a path.
@@ -97,6 +97,19 @@ pub enum PathShape {
         /// The radius of the corners; none gives the curve.
         corners: Option<f64>,
         /// Whether the ends are joined.
+        closed: bool,
+    },
+    /// The same, through the points of a curve in another file. One that ends where it starts is closed.
+    Drawn {
+        /// The file.
+        from: Import,
+        /// May be left out when it has only one curve.
+        node: Option<Name>,
+        /// Whether it lies on the ground, whatever its own height.
+        grounded: bool,
+        /// The radius of the corners; none gives the curve.
+        corners: Option<f64>,
+        /// Whether the ends are joined in any case.
         closed: bool,
     },
     /// It starts on its +X side and turns left.

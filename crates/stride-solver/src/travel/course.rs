@@ -5,6 +5,7 @@ use stride_motion::travel::{Spot, Travel};
 
 use super::drive::Drive;
 use crate::Problem;
+use crate::math::numeric::integral;
 use crate::spec::{self, Curve, Extent, Pace, Place};
 use crate::world::path::Path;
 
@@ -106,6 +107,9 @@ impl<'a> Course<'a> {
         };
         let mut travel =
             Travel { fps: shot.fps, looping: shot.looping, grounded, frames: (0..=frames).map(spot).collect() };
+        if self.actor.turning.is_some() || self.actor.heading.is_some() {
+            self.steer(&mut travel);
+        }
         if let Some(side) = self.actor.side.as_ref().filter(|_| !self.actor.wheels.is_empty()) {
             steer_into(side, &mut travel);
         }
@@ -113,6 +117,22 @@ impl<'a> Course<'a> {
             (0..=frames).for_each(|frame| travel.frames[frame].heading += facing.at(travel.time(frame)));
         }
         travel
+    }
+
+    /// Bends a travel along +Z by the actor's `turning`, and sends it the way of its `heading`.
+    fn steer(&self, travel: &mut Travel) {
+        let at = |curve: &Option<Curve<f64>>, time: f64| curve.as_ref().map_or(0.0, |curve| curve.at(time));
+        let straight = travel.frames.clone();
+        for (frame, [from, to]) in straight.array_windows().enumerate() {
+            let (start, end, before) = (travel.time(frame), travel.time(frame + 1), travel.frames[frame]);
+            let turn = integral(start, end, |time| at(&self.actor.turning, time));
+            let way =
+                DQuat::from_rotation_y(before.heading + turn / 2.0 + at(&self.actor.heading, start.midpoint(end)));
+            // The chord of an arc is a little shorter than it.
+            let chord = if turn == 0.0 { 1.0 } else { libm::sin(turn / 2.0) / (turn / 2.0) };
+            let position = before.position + way * (to.position - from.position) * chord;
+            travel.frames[frame + 1] = Spot { position, heading: before.heading + turn, ..*to };
+        }
     }
 
     /// The factor on time that makes a loop's lap last exactly the whole frames that it was rounded to.

@@ -28,3 +28,17 @@ pub(crate) fn straight(speed: f64, seconds: f64, height: impl Fn(f64) -> f64) ->
     };
     Travel { fps: 30.0, looping: false, grounded: true, frames: (0..=(seconds * 30.0) as u32).map(spot).collect() }
 }
+
+/// The twelve triangles of a box.
+pub(crate) fn cuboid(min: DVec3, max: DVec3) -> Vec<[DVec3; 3]> {
+    let face = |(axis, end): (usize, DVec3)| {
+        let corner = |(across, up): (DVec3, DVec3)| {
+            let mut corner = end;
+            (corner[(axis + 1) % 3], corner[(axis + 2) % 3]) = (across[(axis + 1) % 3], up[(axis + 2) % 3]);
+            corner
+        };
+        let [a, b, c, d] = [(min, min), (max, min), (max, max), (min, max)].map(corner);
+        [[a, b, c], [a, c, d]]
+    };
+    (0..3).flat_map(|axis| [(axis, min), (axis, max)]).flat_map(face).collect()
+}

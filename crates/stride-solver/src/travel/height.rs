@@ -1,9 +1,12 @@
 //! The top node's height: exactly the ground's where that is unbroken, and a ramp over steps.
 
+use std::ops::Range;
+
 use glam::{DVec3, Vec3Swizzles};
 use stride_motion::travel::Travel;
 use stride_scene::{Ground, GroundHit};
 
+use super::{Cue, CueKind, Leap};
 use crate::math::numeric::threshold;
 
 /// How often the ground is felt, in metres: less than any tread.
@@ -30,9 +33,36 @@ struct Break {
     rise: f64,
 }
 
+/// Sets a grounded travel on the ground, as [`settle_stretch`] does. Through a jump, it goes in a straight line.
+pub(crate) fn settle(travel: &mut Travel, cues: &[Cue], ground: &Ground, mut level: f64, headroom: f64) -> Option<f64> {
+    let flights: Vec<(&Range<usize>, &Leap)> = cues
+        .iter()
+        .filter_map(|cue| if let CueKind::Flight(leap) = &cue.kind { Some((&cue.frames, leap)) } else { None })
+        .collect();
+    if flights.is_empty() || !travel.grounded {
+        return settle_stretch(travel, ground, level, headroom);
+    }
+    let (mut start, last, mut left_mesh) = (0, travel.frames.len() - 1, None);
+    for flight in flights.into_iter().map(Some).chain([None]) {
+        let end = flight.map_or(last, |(frames, _)| frames.start.min(last));
+        let Some(spots) = travel.frames.get(start..=end).filter(|spots| !spots.is_empty()) else { break };
+        let mut stretch = Travel { frames: spots.to_vec(), looping: false, ..*travel };
+        left_mesh =
+            left_mesh.or(settle_stretch(&mut stretch, ground, level, headroom).map(|time| time + travel.time(start)));
+        travel.frames[start..=end].copy_from_slice(&stretch.frames);
+        let Some((frames, leap)) = flight else { break };
+        let from = travel.frames[end].position.y;
+        for (frame, spot) in travel.frames[end..].iter_mut().enumerate().take(frames.len()) {
+            spot.position.y = from + (leap.heights[1] - from) * frame as f64 / frames.len() as f64;
+        }
+        (start, level) = (frames.end, leap.heights[1]);
+    }
+    left_mesh
+}
+
 /// Sets a grounded travel on the surface nearest `level`, and keeps it on that storey: it climbs onto what is at
 /// most `headroom` above it, and passes under the rest. Gives the time at which it first leaves the mesh.
-pub(crate) fn settle(travel: &mut Travel, ground: &Ground, level: f64, headroom: f64) -> Option<f64> {
+fn settle_stretch(travel: &mut Travel, ground: &Ground, level: f64, headroom: f64) -> Option<f64> {
     if !travel.grounded || ground.is_plane() {
         return None;
     }
@@ -126,7 +156,7 @@ mod tests {
     fn heights(strips: &[[[DVec3; 3]; 2]], level: f64) -> (Vec<f64>, Option<f64>) {
         let spot = |frame: i32| Spot { distance: 0.0, position: DVec3::Z * f64::from(frame) / 10.0, heading: 0.0 };
         let mut travel = Travel { fps: 10.0, looping: false, grounded: true, frames: (0..=50).map(spot).collect() };
-        let left = settle(&mut travel, &Ground::new(strips.concat()), level, 0.5);
+        let left = settle_stretch(&mut travel, &Ground::new(strips.concat()), level, 0.5);
         (travel.frames.iter().map(|spot| spot.position.y).collect(), left)
     }
 

@@ -8,8 +8,12 @@ mod clock;
 mod cycles;
 mod footprints;
 mod habit;
+mod jump;
 mod repertoire;
+mod sequence;
 mod step;
+mod stoop;
+mod take;
 mod trunk;
 
 use std::sync::Arc;
@@ -26,7 +30,9 @@ use self::cycles::Cycles;
 use self::repertoire::ClipChoice;
 pub(crate) use self::repertoire::{Repertoire, Repertoires};
 use self::step::Stepper;
+pub(crate) use self::take::Take;
 use super::Staging;
+use super::jump::Heave;
 use crate::problem::OrReport;
 use crate::rig::Rig;
 use crate::spec::StrideSource;
@@ -56,6 +62,8 @@ pub(crate) struct Walk {
     pub(crate) origin: Origin,
     /// A factor on the body's tilt and lean.
     pub(crate) tilt: f64,
+    /// Whether the poses bend the knees, and do not leave that to planting.
+    pub(crate) keeps_knees: bool,
 }
 
 impl Walker {
@@ -66,7 +74,13 @@ impl Walker {
         actor: &spec::Actor,
         problems: &mut Vec<Problem>,
     ) -> Option<Self> {
-        if actor.cycles.is_empty() && actor.step.is_none() && actor.idle.is_none() {
+        // Legs that are directed, and are given no other means, step.
+        let has_legs = || repertoires.at_rest(rig).limbs().len() > 1;
+        let has_means = !actor.cycles.is_empty() || !actor.wheels.is_empty() || actor.bounce.is_some();
+        let script = actor.script.as_ref().filter(|_| actor.step.is_none() && !has_means && has_legs());
+        let step =
+            script.map(|script| spec::Step { origin: script.origin, ..spec::Step::default() }).or(actor.step.clone());
+        if actor.cycles.is_empty() && step.is_none() && actor.idle.is_none() {
             return None;
         }
         let cycles: Vec<_> = actor.cycles.iter().map(|cycle| cycles::resolve(rig, cycle, problems)).collect();
@@ -84,7 +98,7 @@ impl Walker {
             problems.extend(repertoire.problems.iter().cloned());
             return None;
         }
-        let means = match &actor.step {
+        let means = match &step {
             Some(step) => Means::Step(Box::new(Stepper::new(rig, &repertoire, step, problems)?)),
             None if actor.cycles.is_empty() => Means::Idle,
             None => Means::Cycles(Cycles::new(rig, &repertoire, &choice, &actor.cycles, problems)?),
@@ -92,8 +106,17 @@ impl Walker {
         Some(Self { repertoire, means })
     }
 
+    /// One that only stands as the repertoire does.
+    pub(super) fn standing(repertoire: Arc<Repertoire>) -> Self {
+        Self { repertoire, means: Means::Idle }
+    }
+
+    pub(super) fn repertoire(&self) -> Arc<Repertoire> {
+        self.repertoire.clone()
+    }
+
     /// The speed of its first cycle.
-    pub(crate) fn own_speed(&self) -> Option<f64> {
+    pub(super) fn own_speed(&self) -> Option<f64> {
         match &self.means {
             Means::Cycles(cycles) => Some(cycles.own_speed()),
             Means::Step(_) | Means::Idle => None,
@@ -126,7 +149,7 @@ impl Walker {
         self.repertoire.limbs().iter().map(note).collect()
     }
 
-    pub(super) fn walk(&self, staging: &Staging) -> Walk {
+    fn walk(&self, staging: &Staging) -> Walk {
         match (&self.means, &self.repertoire.creature) {
             (Means::Cycles(cycles), _) => cycles.walk(staging, &self.repertoire),
             (Means::Step(stepper), Some(creature)) => stepper.walk(staging, &self.repertoire, creature),
@@ -144,11 +167,21 @@ impl Walker {
             creature.placements(&staging.rig.scene, &poses).into_iter().map(plan).collect()
         };
         let feet = repertoire.creature.as_ref().filter(|_| stays).map_or_else(Vec::new, feet);
-        Walk { repertoire, passage, poses, feet, origin: staging.actor.name.origin, tilt: 1.0 }
+        Walk { repertoire, passage, poses, feet, origin: staging.actor.name.origin, tilt: 1.0, keeps_knees: true }
     }
 }
 
 impl Walk {
+    /// With what a `do` asks of the body over its feet.
+    pub(super) fn directed(mut self, staging: &Staging, heaves: &[Heave]) -> Self {
+        if staging.actor.script.is_some() {
+            stoop::before_starts(staging, &mut self);
+            jump::heave(staging, &mut self, heaves);
+            stoop::for_gestures(staging, &mut self);
+        }
+        self
+    }
+
     /// The poses that are shown, turned back: the layers know the rig only as it was made.
     pub(super) fn shown(&self, rig: &Rig) -> Vec<Pose> {
         let mut poses = self.poses[self.passage.shown.clone()].to_vec();

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
-use stride_anatomy::{Cycle, CycleHints, Footing, Leg, Skeleton};
+use stride_anatomy::{Arm, Body, Cycle, CycleHints, Footing, Given, GivenLeg, Leg, Side, Skeleton};
 use stride_motion::legs::{Creature, Limb, Posture};
 use stride_motion::passage::Passage;
 use stride_scene::{Bounds, NodeId, Pose};
@@ -15,6 +15,7 @@ use super::idle_pose;
 use super::trunk::Trunk;
 use crate::Problem;
 use crate::rig::{DeclaredLeg, Rig};
+use crate::spec::{Hand, Name};
 
 /// A wider seam than this, in leg lengths, shows when it is spread over a cycle.
 const WIDEST_SEAM: f64 = 0.25;
@@ -45,18 +46,25 @@ pub(crate) struct Repertoire {
     pub(crate) declared: Vec<DeclaredLeg>,
     /// A leg that was found has no name of its own, so it goes by that of its foot.
     pub(crate) leg_names: Vec<String>,
+    /// Its parts, if it has any joints.
+    pub(crate) body: Option<Body>,
     /// For an upright body.
     pub(super) trunk: Option<Trunk>,
     pub(super) cycles: Vec<(Cycle, Option<Footing>)>,
     /// For each cycle whose ends are far apart, a part of it that would close.
     pub(super) better_parts: Vec<Option<Range<f64>>>,
     pub(super) idle: Option<Cycle>,
-    pub(super) rest: Pose,
+    pub(crate) rest: Pose,
     /// Faults of the legs that the rig declares.
     pub(super) problems: Vec<Problem>,
 }
 
 impl Repertoires {
+    /// That of an actor with no clip to walk or stand in.
+    pub(in crate::base) fn at_rest(&self, rig: &Rig) -> Arc<Repertoire> {
+        self.of(rig, ClipChoice { cycles: Vec::new(), first_is_backward: false, idle: None })
+    }
+
     pub(super) fn of(&self, rig: &Rig, choice: ClipChoice) -> Arc<Repertoire> {
         let mut repertoires = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         Arc::clone(repertoires.entry(choice).or_insert_with_key(|choice| Arc::new(Repertoire::new(rig, choice))))
@@ -114,6 +122,9 @@ impl Repertoire {
             declared.get(index).map_or(&scene[leg.foot].name, |leg| &leg.name.text).clone()
         };
         let leg_names = legs.iter().enumerate().map(name).collect();
+        let given = |leg: &Leg| GivenLeg { hip: leg.hip(), foot: leg.foot, toe: leg.toe };
+        let legs_given = (!declared.is_empty()).then(|| legs.iter().map(given).collect());
+        let body = Body::of(&skeleton, &Given { legs: legs_given, ..Given::default() });
         let mut creature = Creature::new(scene, &skeleton, legs, &worlds);
         for (limb, declared) in creature.iter_mut().flat_map(|creature| &mut creature.limbs).zip(&declared) {
             limb.stretch = declared.stretch.map(|(factor, _)| factor);
@@ -125,12 +136,28 @@ impl Repertoire {
             is_open.then(|| Cycle::best_within(&skeleton, &scene.clips[clip]))?
         };
         let better_parts = cycles.iter().zip(&choice.cycles).map(better_part).collect();
-        Self { yaw, creature, declared, leg_names, trunk, cycles, better_parts, idle, rest, problems }
+        Self { yaw, creature, declared, leg_names, body, trunk, cycles, better_parts, idle, rest, problems }
     }
 
     /// Empty if it has no legs.
     pub(super) fn limbs(&self) -> &[Limb] {
         self.creature.as_ref().map_or(&[], |creature| &creature.limbs)
+    }
+
+    /// The leg of this name, or with this foot or hip.
+    pub(crate) fn leg(&self, rig: &Rig, name: &Name) -> Result<usize, Problem> {
+        let bone = rig.bone(name).ok();
+        let is_named = |(limb, own): (&Limb, &String)| {
+            *own == name.text || [limb.leg.hip(), limb.leg.foot].map(Some).contains(&bone)
+        };
+        let leg = self.limbs().iter().zip(&self.leg_names).position(is_named);
+        leg.ok_or_else(|| Problem::unknown("leg", name, self.leg_names.clone()))
+    }
+
+    /// The first arm on a side.
+    pub(crate) fn arm(&self, hand: Hand) -> Option<&Arm> {
+        let side = if hand == Hand::Left { Side::Left } else { Side::Right };
+        self.body.as_ref()?.arms.iter().find(|arm| arm.side == side)
     }
 
     /// The idle clip at a frame or, with none, the rest pose.

@@ -4,12 +4,10 @@ mod chassis;
 mod rolling;
 mod width;
 
-use std::f64::consts::TAU;
-
 use glam::{DMat3, DQuat, DVec3};
 use stride_motion::space::ParentSpace;
 use stride_scene::notes::WheelNote;
-use stride_scene::{NodeId, Pose, Scene};
+use stride_scene::{Bounds, NodeId, Pose, Scene};
 
 use self::chassis::{Chassis, Seating};
 use self::rolling::Rolling;
@@ -68,9 +66,11 @@ pub(super) fn roll(staging: &Staging, timeline: &mut Timeline, problems: &mut Ve
     timeline.wheels.extend(wheels.iter().map(|wheel| (wheel.node, WheelNote { radius: wheel.radius })));
 }
 
-/// The distance in which the largest wheel turns once.
-pub(super) fn stride(rig: &Rig, actor: &spec::Actor) -> Option<f64> {
-    wheels(rig, actor, &mut Vec::new()).iter().map(|wheel| TAU * wheel.radius).reduce(f64::max)
+/// The radius of the largest wheel, and the distance from the last axle to the first.
+pub(super) fn sizes(rig: &Rig, actor: &spec::Actor) -> Option<(f64, f64)> {
+    let wheels = wheels(rig, actor, &mut Vec::new());
+    let hubs = Bounds::of(wheels.iter().map(|wheel| wheel.hub))?;
+    Some((wheels.iter().map(|wheel| wheel.radius).fold(0.0, f64::max), hubs.size().z))
 }
 
 /// The actor's sound wheels, parents first.

@@ -1,6 +1,7 @@
 //! Paths, measured by arc length. Version 1 of the language freezes their shapes.
 
 mod corners;
+mod drawn;
 mod span;
 mod spline;
 #[cfg(test)]
@@ -11,6 +12,7 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use glam::DVec3;
 
 use crate::Problem;
+use crate::problem::OrReport;
 use crate::spec::{self, PathShape};
 use span::Span;
 
@@ -44,34 +46,70 @@ struct Section {
 impl Path {
     /// None if the path has an error.
     pub(crate) fn new(path: &spec::Path, problems: &mut Vec<Problem>) -> Option<Self> {
-        let fault = |message: &str| Problem::error(path.name.origin, format!("path '{}' {message}", path.name.text));
-        let (spans, closed, grounded) = match path.shape {
-            PathShape::Circle { center, grounded, radius } => (circle(center, radius), true, grounded),
-            PathShape::Through { ref points, grounded, corners, closed } => {
-                let points = distinct(points, closed);
-                if closed && points.len() == 2 {
-                    problems.push(fault("is closed, and has only two different points").hint("add a third"));
-                    return None;
-                }
-                let spans = match corners {
-                    _ if points.len() < 2 => Vec::new(),
-                    Some(radius) => corners::round(&points, closed, radius, &path.name, problems),
-                    None => spline::through(&points, closed),
-                };
-                (spans, closed, grounded)
+        let fault = |(message, hint): (&str, Option<&str>)| {
+            let problem = Problem::error(path.name.origin, format!("path '{}' {message}", path.name.text));
+            Problem { hint: hint.map(str::to_owned), ..problem }
+        };
+        let mut level = path.level;
+        let (points, corners, closed, grounded) = match &path.shape {
+            &PathShape::Circle { center, grounded, radius } => {
+                return Self::of(circle(center, radius), true, grounded, level).map_err(fault).or_report(problems);
+            }
+            PathShape::Through { points, grounded, corners, closed } => (points.clone(), *corners, *closed, *grounded),
+            &PathShape::Drawn { ref from, ref node, grounded, corners, closed } => {
+                let points = drawn::points(from, node.as_ref()).or_report(problems)?;
+                level = level.or(Some(points[0].y));
+                let closed = closed || points.len() > 3 && points[0].distance(points[points.len() - 1]) < SAME_POINT;
+                (
+                    points.iter().map(|&point| if grounded { point.with_y(0.0) } else { point }).collect(),
+                    corners,
+                    closed,
+                    grounded,
+                )
             }
         };
+        let points = distinct(&points, closed);
+        let spans = match corners {
+            _ if closed && points.len() == 2 => {
+                return Err(fault(("is closed, and has only two different points", Some("add a third"))))
+                    .or_report(problems);
+            }
+            _ if points.len() < 2 => Vec::new(),
+            Some(radius) => corners::round(&points, closed, radius, &path.name, problems),
+            None => spline::through(&points, closed),
+        };
+        Self::of(spans, closed, grounded, level).map_err(fault).or_report(problems)
+    }
+
+    /// The open curve through some points, of which no neighbours are the same, and how far along it each of them is.
+    pub(crate) fn through(points: &[DVec3], grounded: bool) -> Option<(Self, Vec<f64>)> {
+        let spans = spline::through(points.get(..points.len().max(2))?, false);
+        let lengths =
+            spans.chunks(spline::SPANS).map(|spans| spans.iter().map(|span| span.length_to(1.0)).sum::<f64>());
+        let stations = [0.0].into_iter().chain(lengths).scan(0.0, |sum, length| {
+            *sum += length;
+            Some(*sum)
+        });
+        let stations = stations.collect();
+        Some((Self::of(spans, false, grounded, None).ok()?, stations))
+    }
+
+    /// Else what is wrong with it, and what to do.
+    fn of(
+        spans: Vec<Span>,
+        closed: bool,
+        grounded: bool,
+        level: Option<f64>,
+    ) -> Result<Self, (&'static str, Option<&'static str>)> {
         let sections = measure(spans);
         let Some((first, last)) = sections.first().zip(sections.last()) else {
-            problems.push(fault("has no length").hint("to stand at one point, give the actor `at:` and no path"));
-            return None;
+            return Err(("has no length", Some("to stand at one point, give the actor `at:` and no path")));
         };
         let (length, lap_turn) = (last.start + last.length, unwrap(first.heading, last.heading) - first.heading);
         if !(length as f32).is_finite() {
-            problems.push(fault("is too long to measure"));
-            return None;
+            return Err(("is too long to measure", None));
         }
-        Some(Self { length, closed, grounded, level: path.level, sections, lap_turn })
+        Ok(Self { length, closed, grounded, level: level.unwrap_or(0.0), sections, lap_turn })
     }
 
     /// The point at a distance from the start, and the heading there: about +Y, to the left of +Z, and with no jump

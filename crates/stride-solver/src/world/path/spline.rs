@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::span::Span;
 
 /// How many spans lie between two points. Each is nearly straight, so that a fixed rule measures it well.
-const SPANS: usize = 16;
+pub(super) const SPANS: usize = 16;
 
 /// The curve through at least two points, of which no neighbours are the same.
 pub(super) fn through(points: &[DVec3], closed: bool) -> Vec<Span> {

@@ -11,7 +11,7 @@ const TRAIL: [[f64; 3]; 4] = [[0.0, 0.0, 0.0], [3.0, 0.0, 5.0], [-2.0, 0.0, 10.0
 
 fn build(shape: PathShape) -> (Option<Path>, Vec<Problem>) {
     let (name, mut problems) = (Name { text: "way".into(), origin: Origin(0) }, Vec::new());
-    (Path::new(&spec::Path { name, shape, level: 0.0 }, &mut problems), problems)
+    (Path::new(&spec::Path { name, shape, level: None }, &mut problems), problems)
 }
 
 fn through(points: &[[f64; 3]], corners: Option<f64>, closed: bool) -> PathShape {

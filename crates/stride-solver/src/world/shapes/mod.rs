@@ -16,6 +16,7 @@ use crate::spec::{self, Shape};
 use crate::{Limit, Problem, Settings};
 
 const DEFAULT_COLOR: [u8; 3] = [222, 170, 96];
+const PROP_COLOR: [u8; 3] = [90, 140, 210];
 /// The brightness of a chequer's second colour.
 const SHADE: f32 = 0.35;
 /// A wheel of so many is within 0.22% of its radius.
@@ -57,30 +58,33 @@ pub(crate) fn check(solids: &[Solid], settings: &Settings, rig: &spec::Name) -> 
 
 /// Adds one skinned mesh, on a root node of this name. The joints are at rest.
 pub(crate) fn add(scene: &mut Scene, name: &str, solids: &[Solid]) {
-    let mut figure = Figure::default();
+    let mut parts = Solids::default();
     let children = scene.children();
     for solid in solids {
         match solid {
-            Solid::Bone(joint, bone) => figure.add_bone(*joint, bone),
+            Solid::Bone(joint, bone) => parts.add_bone(*joint, bone),
             Solid::Chain(joints, chain) => {
                 let carries = joints.last().is_some_and(|tip| !children[tip.index()].is_empty());
-                figure.add_chain(joints, chain, carries);
+                parts.add_chain(joints, chain, carries);
             }
         }
     }
-    figure.attach(scene, name);
+    parts.attach(scene, name);
 }
 
 /// Adds a mesh with no skin: a chequered sphere that stands on the origin.
 pub(crate) fn add_sphere(scene: &mut Scene, name: &str, radius: f64, color: [u8; 3]) {
-    let mut figure = Figure::default();
-    figure.add_rings(&sphere(radius, DVec3::Y * radius), ROLLING, color, 0);
-    let mut mesh = figure.mesh(scene, name);
-    for primitive in &mut mesh.primitives {
-        primitive.influences = Influences::default();
-    }
-    let mesh = Some(scene.add_mesh(mesh));
-    scene.add_node(Node { mesh, ..Node::new(name, None, Transform::IDENTITY) });
+    let mut parts = Solids::default();
+    parts.add_rings(&sphere(radius, DVec3::Y * radius), ROLLING, color, 0);
+    parts.attach_rigid(scene, name);
+}
+
+/// Adds a mesh with no skin: a shape about the origin, and round about Y if it is round.
+pub(crate) fn add_rigid(scene: &mut Scene, name: &str, shape: Shape, color: Option<[u8; 3]>) {
+    let mut parts = Solids::default();
+    let upright = DQuat::from_rotation_arc(DVec3::X, DVec3::Y);
+    parts.add_shape(shape, [DVec3::ZERO, DVec3::Y], upright, color.unwrap_or(PROP_COLOR), 0);
+    parts.attach_rigid(scene, name);
 }
 
 fn sphere(radius: f64, at: DVec3) -> Vec<Ring> {
@@ -90,28 +94,33 @@ fn sphere(radius: f64, at: DVec3) -> Vec<Ring> {
 
 /// Solids, sorted into one primitive for each material.
 #[derive(Default)]
-struct Figure {
+struct Solids {
     joints: Vec<NodeId>,
     /// By colour, and whether it is the chequer's second.
     primitives: BTreeMap<([u8; 3], usize), Primitive>,
 }
 
-impl Figure {
+impl Solids {
     fn add_bone(&mut self, joint: NodeId, bone: &spec::Bone) {
         let Some(shape) = bone.shape else { return };
-        let (color, slot) = (bone.color.unwrap_or(DEFAULT_COLOR), self.joints.len());
+        let (color, ends) = (bone.color.unwrap_or(DEFAULT_COLOR), [bone.at, bone.to.unwrap_or(bone.at)]);
+        self.add_shape(shape, ends, DQuat::IDENTITY, color, self.joints.len());
         self.joints.push(joint);
+    }
+
+    /// About `at` or, for a capsule, from there `to` another point. `axle` turns X to the axis of what is round.
+    fn add_shape(&mut self, shape: Shape, [at, to]: [DVec3; 2], axle: DQuat, color: [u8; 3], slot: usize) {
         let (rings, frame, roundness) = match shape {
-            Shape::Box(size) => return self.add_sheet(cuboid(bone.at, size), (color, 0), |_| slot as f64),
-            Shape::Sphere(radius) => (sphere(radius, DVec3::ZERO), DQuat::IDENTITY, ROLLING),
-            Shape::Cylinder(radius, width) => (lathe::cylinder(radius, width), DQuat::IDENTITY, ROLLING),
-            Shape::Torus(major, minor) => (lathe::torus(major, minor), DQuat::IDENTITY, ROLLING),
+            Shape::Box(size) => return self.add_sheet(cuboid(at, size), (color, 0), |_| slot as f64),
+            Shape::Sphere(radius) => (sphere(radius, DVec3::ZERO), axle, ROLLING),
+            Shape::Cylinder(radius, width) => (lathe::cylinder(radius, width), axle, ROLLING),
+            Shape::Torus(major, minor) => (lathe::torus(major, minor), axle, ROLLING),
             Shape::Capsule(radius) => {
-                let (along, length) = (bone.to.unwrap_or(bone.at) - bone.at).normalize_and_length();
+                let (along, length) = (to - at).normalize_and_length();
                 (lathe::capsule(radius, length, LIMB.segments / 4), DQuat::from_rotation_arc(DVec3::X, along), LIMB)
             }
         };
-        let rings: Vec<Ring> = rings.into_iter().map(|ring| ring.placed(bone.at, frame)).collect();
+        let rings: Vec<Ring> = rings.into_iter().map(|ring| ring.placed(at, frame)).collect();
         self.add_rings(&rings, roundness, color, slot);
     }
 
@@ -177,6 +186,15 @@ impl Figure {
             Primitive { material: Some(scene.add_material(materials[shade].clone())), ..primitive }
         });
         Mesh { name: name.into(), primitives: primitives.collect(), ..Mesh::default() }
+    }
+
+    fn attach_rigid(mut self, scene: &mut Scene, name: &str) {
+        let mut mesh = self.mesh(scene, name);
+        for primitive in &mut mesh.primitives {
+            primitive.influences = Influences::default();
+        }
+        let mesh = Some(scene.add_mesh(mesh));
+        scene.add_node(Node { mesh, ..Node::new(name, None, Transform::IDENTITY) });
     }
 
     fn attach(mut self, scene: &mut Scene, name: &str) {

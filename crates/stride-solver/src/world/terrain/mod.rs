@@ -6,6 +6,7 @@ mod import;
 mod lattice;
 mod stairs;
 
+use glam::DVec3;
 use stride_scene::notes::NodeNotes;
 use stride_scene::{Bounds, Ground, Mesh, Node, NodeId, Primitive, Scene, Transform};
 
@@ -58,6 +59,23 @@ pub(crate) fn build(
         return None;
     }
     Some(Terrain { scene, surface })
+}
+
+/// Whether a ground is the same whatever moves on it.
+pub(crate) fn is_fixed(ground: &spec::Ground) -> bool {
+    let has_map = ground.features.iter().any(|feature| matches!(feature, spec::Feature::Map(_)));
+    ground.size.is_some() || has_map || ground.import.is_some() && ground.features.is_empty()
+}
+
+/// A reach that also holds the way onto each flight of stairs, which a route to its top must take.
+pub(crate) fn with_stairs(ground: &spec::Ground, reach: Bounds) -> Bounds {
+    let feet = ground.features.iter().filter_map(|feature| match *feature {
+        spec::Feature::Stairs { at, width: Some(width), .. } => {
+            Bounds::of([at - width, at + width].map(|it| DVec3::new(it.x, 0.0, it.y)))
+        }
+        _ => None,
+    });
+    feet.fold(reach, Bounds::union)
 }
 
 /// The light tiles, the dark ones, and the risers.

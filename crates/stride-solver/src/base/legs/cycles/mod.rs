@@ -177,7 +177,7 @@ fn unmeasured(repertoire: &Repertoire, origin: Origin, clip: &str) -> Problem {
             .hint("write the distance of one whole clip, such as `stride: 1.4m`; a clip for standing goes in `idle`"),
         None => problem("it has no root motion, and no legs were found").hint(
             "write the distance of one whole clip, such as `stride: 1.4m`, \
-             or name each leg in the rig: `leg left { hip: \"Thigh.L\", foot: \"ClockedFoot.L\" }`",
+             or name each leg in the rig: `leg left { hip: \"Thigh.L\", foot: \"Foot.L\" }`",
         ),
     }
 }

@@ -66,7 +66,7 @@ impl Cycles {
             let placements = creature.placements(&staging.rig.scene, &poses).into_iter().enumerate();
             placements.map(|(leg, free)| self.foot_plan(repertoire, creature, &passage, &mixes, leg, free)).collect()
         });
-        Walk { repertoire: repertoire.clone(), passage, poses, feet, origin: self.origin, tilt: 1.0 }
+        Walk { repertoire: repertoire.clone(), passage, poses, feet, origin: self.origin, tilt: 1.0, keeps_knees: true }
     }
 
     /// For each clip, its weight at each frame.

@@ -11,7 +11,7 @@ mod sway;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
-use stride_motion::legs::{Creature, Limb};
+use stride_motion::legs::Creature;
 use stride_motion::passage::Passage;
 use stride_motion::signal::{blur, runs, slope};
 
@@ -81,12 +81,9 @@ impl Stepper {
             );
             return None;
         };
-        let (scene, mut phases, known) = (&rig.scene, vec![None; creature.limbs.len()], problems.len());
+        let (mut phases, known) = (vec![None; creature.limbs.len()], problems.len());
         for (name, phase) in &spec.phases {
-            let is_named = |(limb, own): (&Limb, &String)| *own == name.text || scene[limb.leg.hip()].name == name.text;
-            let leg = creature.limbs.iter().zip(&repertoire.leg_names).position(is_named);
-            let all = || repertoire.leg_names.clone();
-            if let Some(leg) = leg.ok_or_else(|| Problem::unknown("leg", name, all())).or_report(problems) {
+            if let Some(leg) = repertoire.leg(rig, name).or_report(problems) {
                 phases[leg] = Some(*phase);
             }
         }
@@ -160,6 +157,7 @@ impl Stepper {
             feet,
             origin: self.spec.origin,
             tilt: self.spec.tilt.unwrap_or(1.0),
+            keeps_knees: false,
         }
     }
 
