@@ -20,6 +20,9 @@ const USUAL_SPECULAR: f64 = 0.25;
 /// Far deeper than any skeleton. ufbx takes time by the square of the depth.
 const DEEPEST_NODE: u32 = 4096;
 
+/// The one setting whose keys are kept: a camera's lens.
+const FIELD_OF_VIEW: &str = "perspective/yfov";
+
 /// Autodesk FBX.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Fbx;

@@ -58,6 +58,8 @@ pub struct ReadContext<'a> {
     outer: &'a [PathBuf],
     /// Each file whose text was decoded by a guess, with the encoding.
     guesses: Mutex<Vec<(PathBuf, &'static str)>>,
+    /// Whether the file is read for its curves. A rig's controls are curves too, so a format may otherwise drop them.
+    pub wants_curves: bool,
 }
 
 impl<'a> Deref for ReadContext<'a> {
@@ -70,7 +72,7 @@ impl<'a> Deref for ReadContext<'a> {
 
 impl<'a> ReadContext<'a> {
     pub(crate) fn new(job: &'a Job<'a>, path: &'a Path, format: &'a FormatInfo, outer: &'a [PathBuf]) -> Self {
-        Self { shared: Context { job, path, format }, outer, guesses: Mutex::default() }
+        Self { shared: Context { job, path, format }, outer, guesses: Mutex::default(), wants_curves: false }
     }
 
     /// This file's bytes as text. If the encoding is a guess, and a name in the scene depends on it, that is a warning.
@@ -129,20 +131,6 @@ impl<'a> ReadContext<'a> {
         Some(Image { name, media_type: media_type.into(), bytes: bytes.into() })
     }
 
-    /// A file of the same format that this one includes, in any letter case; none if it is missing. One from outside
-    /// the file's folder is named in a warning. Its bytes must not be copied to the output undecoded.
-    pub fn included_file(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        let Some(path) = self.find(name) else {
-            self.job.record().inputs.extend((!is_remote(name)).then(|| self.beside(name)));
-            return Ok(None);
-        };
-        if !self.is_confined(&path) {
-            let message = format!("included '{}' from outside this file's folder", path.display());
-            self.warn(Diagnostic::warning("outside-file", message));
-        }
-        self.job.read(&path).map(Some)
-    }
-
     /// Any file that the user's own source names, such as one that it `use`s. Its bytes must not be copied
     /// to the output undecoded.
     pub fn named_file(&self, path: &Path) -> Result<Vec<u8>> {
@@ -156,6 +144,15 @@ impl<'a> ReadContext<'a> {
 
     /// The scene in another file of any format, decoded once for each job. In a survey it is empty.
     pub fn load(&self, path: &Path) -> Result<Arc<Scene>> {
+        self.load_nested(path, false)
+    }
+
+    /// The same, with the file's curves and loose edges as lines.
+    pub fn load_with_curves(&self, path: &Path) -> Result<Arc<Scene>> {
+        self.load_nested(path, true)
+    }
+
+    fn load_nested(&self, path: &Path, wants_curves: bool) -> Result<Arc<Scene>> {
         let path = &self.in_any_case(path);
         if self.job.surveys {
             self.job.record().inputs.insert(path.to_owned());
@@ -165,11 +162,12 @@ impl<'a> ReadContext<'a> {
         if outer.contains(&resolved) {
             return Err(Diagnostic::error(format!("'{}' ends up loading itself", path.display())).into());
         }
-        if let Some(scene) = self.job.record().nested.get(&resolved) {
+        let key = (resolved, wants_curves);
+        if let Some(scene) = self.job.record().nested.get(&key) {
             return Ok(Arc::clone(scene));
         }
-        let scene = Arc::new(self.job.decode_within(&outer, path, &self.job.read(path)?)?);
-        self.job.record().nested.insert(resolved, Arc::clone(&scene));
+        let scene = Arc::new(self.job.decode_within(&outer, path, &self.job.read(path)?, wants_curves)?);
+        self.job.record().nested.insert(key, Arc::clone(&scene));
         Ok(scene)
     }
 

@@ -29,7 +29,7 @@ pub(crate) struct Record {
     warnings: Vec<Diagnostic>,
     warned: HashSet<(String, Option<PathBuf>, Option<Range<usize>>)>,
     pub(crate) inputs: BTreeSet<PathBuf>,
-    pub(crate) nested: BTreeMap<PathBuf, Arc<Scene>>,
+    pub(crate) nested: BTreeMap<(PathBuf, bool), Arc<Scene>>,
 }
 
 impl Record {
@@ -59,7 +59,7 @@ impl<'a> Job<'a> {
 
     /// Reads bytes as if they were the file at `path`.
     pub fn decode(&self, path: &Path, bytes: &[u8]) -> Result<Scene> {
-        self.decode_within(&[], path, bytes)
+        self.decode_within(&[], path, bytes, false)
     }
 
     /// The files that one names itself, and not through the scenes that it loads. None if its format has no
@@ -82,6 +82,10 @@ impl<'a> Job<'a> {
         }
         let context = WriteContext::new(self, path, format.info());
         let bytes = format.write(scene, &context).map_err(|error| error.in_file(path))?;
+        if scene.avatar.is_some() && !format.holds_avatar() {
+            let message = "what VRM says of the avatar is dropped: its licence, expressions, gaze and springs";
+            context.warn(Diagnostic::warning("dropped-avatar", message).hint(".vrm and .glb files keep it"));
+        }
         let mut outputs = context.into_side_files();
         outputs.push(Output { path: path.to_owned(), bytes });
         Ok(outputs)
@@ -129,7 +133,13 @@ impl<'a> Job<'a> {
     }
 
     /// `outer` holds the resolved paths of the files that are loading this one.
-    pub(crate) fn decode_within(&self, outer: &[PathBuf], path: &Path, bytes: &[u8]) -> Result<Scene> {
+    pub(crate) fn decode_within(
+        &self,
+        outer: &[PathBuf],
+        path: &Path,
+        bytes: &[u8],
+        wants_curves: bool,
+    ) -> Result<Scene> {
         if bytes.is_empty() {
             return Err(Diagnostic::error("the file is empty").in_file(path).into());
         }
@@ -139,7 +149,8 @@ impl<'a> Job<'a> {
             return Err(Diagnostic::error(message).in_file(path).into());
         }
         let decode = || {
-            let context = ReadContext::new(self, path, format.info(), outer);
+            let mut context = ReadContext::new(self, path, format.info(), outer);
+            context.wants_curves = wants_curves;
             let scene = format.read(bytes, &context)?;
             context.warn_of_guesses(&scene);
             self.host.limits.check(Limit::Nodes, scene.nodes.len() as u64)?;

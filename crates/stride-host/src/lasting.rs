@@ -12,6 +12,6 @@ impl Job<'_> {
 
     /// Drops some of the scenes that files have loaded, by their resolved paths, so that they are read again.
     pub fn forget(&self, is_stale: impl Fn(&Path) -> bool) {
-        self.record().nested.retain(|path, _| !is_stale(path));
+        self.record().nested.retain(|(path, _), _| !is_stale(path));
     }
 }

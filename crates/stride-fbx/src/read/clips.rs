@@ -11,7 +11,7 @@ use ufbx::{AnimCurve, AnimStack};
 
 use super::motion::{Motion, Samples};
 use super::timeline::{self, Span};
-use super::{Hierarchy, properties};
+use super::{Hierarchy, lens, properties};
 use crate::rate;
 
 const PROPERTIES: [Property; 4] = [Property::Translation, Property::Rotation, Property::Scale, Property::Weights];
@@ -41,7 +41,11 @@ pub(super) fn read(
         context.limits().check(Limit::DecodedSize, bytes)?;
         let rate = if properties::is_ours(file) { span.rate } else { keyed_rate(stack).max(span.rate) };
         let name = record.name.unwrap_or_else(|| stack.element.name.to_string());
-        takes.push((span, Clip { name, duration: span.duration(), rate: Some(rate), properties, ..Clip::default() }));
+        let settings = lens::tracks(file, stack, &span, hierarchy, scene);
+        takes.push((
+            span,
+            Clip { name, duration: span.duration(), rate: Some(rate), settings, properties, ..Clip::default() },
+        ));
     }
 
     let sample = |(take, (span, clip)): (usize, (Span, Clip))| {
@@ -59,7 +63,8 @@ pub(super) fn read(
     let mut clips: Vec<Clip> = takes.into_par_iter().enumerate().map(sample).collect();
     drop_idle_tracks(&mut clips, scene);
     // Exporters write a take whether or not anything is animated.
-    clips.retain(|clip| !clip.tracks.is_empty() || !clip.properties.is_empty() || properties::is_ours(file));
+    let is_empty = |clip: &Clip| clip.tracks.is_empty() && clip.settings.is_empty() && clip.properties.is_empty();
+    clips.retain(|clip| !is_empty(clip) || properties::is_ours(file));
     Ok(clips)
 }
 

@@ -22,8 +22,10 @@ pub(super) fn report(file: &ufbx::Scene, context: &ReadContext) {
     let is_instanced_skin = |mesh: &ufbx::Mesh| !mesh.skin_deformers.is_empty() && mesh.element.instances.len() > 1;
     warn("instanced-skin", "the instances of a skinned mesh all follow its bones", meshes(is_instanced_skin));
     warn("geometry-cache", "geometry caches were dropped", meshes(|mesh| !mesh.cache_deformers.is_empty()));
-    warn("points-and-lines", "points and lines were dropped", meshes(has_points_or_lines));
-    warn("curve", "curves were dropped", of_kind(&[ElementType::LineCurve, ElementType::NurbsCurve]));
+    if !context.wants_curves {
+        warn("points-and-lines", "points and lines were dropped", meshes(has_points_or_lines));
+        warn("curve", "curves were dropped", of_kind(&[ElementType::LineCurve, ElementType::NurbsCurve]));
+    }
     warn("trimmed-surface", "trimmed NURBS surfaces were dropped", of_kind(&[ElementType::NurbsTrimSurface]));
     warn("level-of-detail", "all levels of detail are shown at once", of_kind(&[ElementType::LodGroup]));
     warn("audio", "audio was dropped", of_kind(&[ElementType::AudioClip]));
@@ -31,7 +33,7 @@ pub(super) fn report(file: &ufbx::Scene, context: &ReadContext) {
     let aimed = file.nodes.iter().map(|node| &node.element).filter(|node| is_aimed(node));
     let constraints = of_kind(&[ElementType::Constraint]).into_iter().chain(names(aimed)).collect();
     warn("constraint", "constraints were dropped, so only keyed motion is kept", constraints);
-    warn("dropped-channel", "animation of other than transforms and blend shapes was dropped", animated(file));
+    warn("dropped-channel", "animation of other than transforms, blend shapes and lenses was dropped", animated(file));
 
     let loose = file.anim_values.iter().filter(|value| is_loose(value)).map(|value| &value.element);
     warn("dropped-channel", "curves that are connected to nothing were dropped", names(loose));

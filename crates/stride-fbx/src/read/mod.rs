@@ -2,8 +2,10 @@
 
 mod attachments;
 mod clips;
+mod curves;
 mod geometry;
 mod hierarchy;
+mod lens;
 mod load;
 mod local;
 mod losses;
@@ -35,6 +37,9 @@ pub(crate) fn read(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
     let materials = materials::read(&file, record.textures, &mut scene, context);
     meshes::read(&file, &hierarchy, &materials, &mut scene, context)?;
     scene.clips = clips::read(&file, &hierarchy, &scene, context)?;
+    if context.wants_curves {
+        curves::read(&file, &hierarchy, &mut scene, context)?;
+    }
     losses::report(&file, context);
     Ok(scene)
 }

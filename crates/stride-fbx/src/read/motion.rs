@@ -9,7 +9,7 @@ use stride_scene::{Interpolation, Property, rotation_keys};
 use ufbx::{AnimCurve, AnimProp, AnimStack, Element, RotationOrder};
 
 use super::timeline::{Response, Span};
-use super::{local, math, morphs};
+use super::{lens, local, math, morphs};
 use crate::space::Rebase;
 
 const TRANSLATION: &str = "Lcl Translation";
@@ -24,6 +24,7 @@ pub(super) fn is_sampled(element: &Element, name: &str) -> bool {
             [TRANSLATION, ROTATION, SCALING, "PreRotation", "PostRotation"].contains(&name) || PIVOTS.contains(&name)
         }
         ufbx::ElementType::BlendChannel => name == "DeformPercent",
+        ufbx::ElementType::Camera => lens::PROPERTIES.contains(&name),
         kind => kind == ufbx::ElementType::AnimLayer,
     }
 }
@@ -154,7 +155,7 @@ impl<'a> Motion<'a> {
 
 /// The sampled properties of an element that a take keys, each with its name. Before version 7.2 a blend shape
 /// channel has no keys of its own, and is driven by a property of its mesh.
-fn animated<'a>(stack: &'a AnimStack, element: &'a Element) -> impl Iterator<Item = Keyed<'a>> {
+pub(super) fn animated<'a>(stack: &'a AnimStack, element: &'a Element) -> impl Iterator<Item = Keyed<'a>> {
     stack.layers.iter().flat_map(move |layer| {
         let own = ufbx::find_anim_props(layer, element).iter().map(|prop| (&*prop.prop_name, prop));
         let links = element.connections_dst.iter().filter(|link| !link.src_prop.is_empty());

@@ -26,7 +26,7 @@ pub(super) fn camera(camera: &Camera, factor: f64) -> Vec<Element<'_>> {
         }
     };
     let record = Record { any_aspect: aspect.is_none(), endless: camera.far.is_none(), ..Record::default() };
-    let aspect = aspect.filter(|aspect| aspect.is_normal()).unwrap_or(USUAL_ASPECT);
+    let aspect = aspect_or_usual(aspect);
     let across = libm::tan(fov / 2.0) * aspect;
     let wide_fov = 2.0 * libm::atan(across).to_degrees();
     // Readers take the lens from different properties, so all of them agree.
@@ -42,7 +42,7 @@ pub(super) fn camera(camera: &Camera, factor: f64) -> Vec<Element<'_>> {
         // The focal length decides, and the film fits across.
         .choice("ApertureMode", 3)
         .choice("GateFit", 2)
-        .number("FocalLength", 25.4 * FILM_WIDTH / 2.0 / across)
+        .number("FocalLength", focal_length(fov, Some(aspect)))
         .own_type("FieldOfView", [wide_fov])
         .own_type("FieldOfViewX", [wide_fov])
         .own_type("FieldOfViewY", [fov.to_degrees()])
@@ -51,6 +51,15 @@ pub(super) fn camera(camera: &Camera, factor: f64) -> Vec<Element<'_>> {
         .double("FarPlane", camera.far.unwrap_or(FAR) * factor)
         .custom(&camera.properties, record);
     vec![props.finish(), element!("TypeFlags", "Camera"), element!("GeometryVersion", 124)]
+}
+
+/// In millimetres, on film that fits across the view.
+pub(super) fn focal_length(vertical_fov: f64, aspect: Option<f64>) -> f64 {
+    25.4 * FILM_WIDTH / 2.0 / (libm::tan(vertical_fov / 2.0) * aspect_or_usual(aspect))
+}
+
+fn aspect_or_usual(aspect: Option<f64>) -> f64 {
+    aspect.filter(|aspect| aspect.is_normal()).unwrap_or(USUAL_ASPECT)
 }
 
 pub(super) fn light(light: &Light, factor: f64) -> Vec<Element<'_>> {

@@ -8,6 +8,7 @@ use super::document::{Document, Id};
 use super::element::{element, floats, ints, longs};
 use super::geometry::Channels;
 use super::keys::{Keys, ticks};
+use super::lens;
 use super::models::Models;
 use super::properties::Props;
 use super::takes::{Take, Takes};
@@ -48,6 +49,29 @@ pub(super) fn write(
                 let (node, take) = (&scene[track.node].name, &take.name);
                 return Err(Diagnostic::error(format!("in '{take}', a key of '{node}' is too large for FBX")).into());
             }
+        }
+        add_zooms(scene, clip, take, layer, models, document)?;
+    }
+    Ok(())
+}
+
+fn add_zooms(
+    scene: &Scene,
+    clip: &Clip,
+    take: &Take,
+    layer: Id,
+    models: &Models,
+    document: &mut Document,
+) -> Result<()> {
+    for (track, (camera, aspect)) in clip.settings.iter().filter_map(|it| Some((it, lens::camera(it, scene)?))) {
+        let keys = lens::keys(track, aspect, take.frames);
+        if !keys.are_finite() {
+            let message = format!("in '{}', camera '{}' has a field of view of 0", take.name, scene[camera].name);
+            return Err(Diagnostic::error(message).into());
+        }
+        for lens in scene.node_ids().filter(|&id| scene[id].camera == Some(camera)).filter_map(|id| models.get(id).lens)
+        {
+            Curves { keys: &keys, layer, document }.add("FocalLength", lens, "FocalLength", &[("d|FocalLength", 0)]);
         }
     }
     Ok(())

@@ -39,7 +39,7 @@ pub(super) struct Frames {
 
 impl Keys {
     pub(super) fn new(track: &Track, model: &Model, frames: Frames) -> Self {
-        let times = frames.times(track);
+        let times = frames.times(track, track.property == Property::Rotation);
         let stepped = track.interpolation == Interpolation::Step;
         let mut keys = Self { ticks: Vec::with_capacity(times.len()), values: Vec::new(), stepped };
         keys.values.reserve(times.len() * track.width());
@@ -110,7 +110,8 @@ impl Frames {
 
     /// The clip's ends, the track's keys, and every frame on which a line between the keys would not do.
     /// Importers take a clip's length from its keys, and resample Euler angles in ways of their own.
-    fn times(&self, track: &Track) -> Vec<f64> {
+    /// A track `is_curved` if a line between two of its values is not one between FBX's.
+    pub(super) fn times(&self, track: &Track, is_curved: bool) -> Vec<f64> {
         let mut times = Vec::with_capacity(track.times.len() + 2);
         times.push(0.0);
         let mut push = |time: f64| {
@@ -127,7 +128,7 @@ impl Frames {
                 continue;
             }
             let frames = (previous * self.rate + 1.01) as u64..(time * self.rate + 0.99) as u64;
-            let turns = || track.property == Property::Rotation && track.key(key) != track.key(key - 1);
+            let turns = || is_curved && track.key(key) != track.key(key - 1);
             if key > 0 && !frames.is_empty() && (track.interpolation == Interpolation::Cubic || turns()) {
                 frames.for_each(|frame| push(frame as f64 / self.rate));
             }

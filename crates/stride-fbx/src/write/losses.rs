@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use stride_host::WriteContext;
 use stride_scene::{Material, MaterialExtension, Primitive, Scene, Topology, Wrap};
 
+use super::lens;
 use crate::warn_of;
 
 pub(super) fn report(scene: &Scene, context: &WriteContext) {
@@ -24,9 +25,10 @@ pub(super) fn report(scene: &Scene, context: &WriteContext) {
     let unshown = unshown.map(|id| label(&scene[id].name, "node", id.index())).collect();
     warn("other-scenes", "nodes that are not in the scene shown became hidden and empty", unshown);
 
-    let clips = scene.clips.iter().enumerate().filter(|(_, clip)| !clip.settings.is_empty());
+    let is_lost = |track| lens::camera(track, scene).is_none();
+    let clips = scene.clips.iter().enumerate().filter(|(_, clip)| clip.settings.iter().any(is_lost));
     let clips = clips.map(|(index, clip)| label(&clip.name, "clip", index)).collect();
-    warn("dropped-channel", "animation of materials, cameras and lights was dropped", clips);
+    warn("dropped-channel", "animation of materials, lights and all of a camera but its lens was dropped", clips);
 
     let stages = scene.stages.iter().enumerate().filter(|(_, stage)| !stage.properties.is_empty());
     let mut owners = meshes(|part| !part.properties.is_empty());

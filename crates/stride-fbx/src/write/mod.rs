@@ -10,6 +10,7 @@ mod element;
 mod euler;
 mod geometry;
 mod keys;
+mod lens;
 mod losses;
 mod materials;
 mod models;

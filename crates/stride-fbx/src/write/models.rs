@@ -24,6 +24,8 @@ pub(super) struct Model {
     pub(super) id: Id,
     /// The model that shows the node's mesh, which is at the same place.
     pub(super) mesh_holder: Option<Id>,
+    /// The attribute that is its camera.
+    pub(super) lens: Option<Id>,
     pub(super) basis: Basis,
     pub(super) rebase: Rebase,
     /// At rest, in the file's space.
@@ -76,6 +78,7 @@ impl Models {
         let root = Model {
             id: ROOT,
             mesh_holder: None,
+            lens: None,
             basis: space,
             rebase: Rebase::new(space, space),
             world: DAffine3::IDENTITY,
@@ -160,6 +163,7 @@ impl<'a> Writer<'a, '_> {
             let record = Record { stand_in: true, ..Record::default() };
             let holder = self.add(source, &name, role, Transform::IDENTITY, &model, |props| props.record(record));
             model.mesh_holder = model.mesh_holder.or(holder.mesh_holder);
+            model.lens = model.lens.or(holder.lens);
         }
         model
     }
@@ -198,19 +202,19 @@ impl<'a> Writer<'a, '_> {
         ];
         let id = self.document.add(["Model", "Model", role.subclass()], name, children);
         self.document.connect(id, parent.id);
-        self.add_attribute(node, id, name, role, basis.factor);
+        let lens = self.add_attribute(node, id, name, role, basis.factor).filter(|_| role == Role::Camera);
         let mesh_holder = (role == Role::Mesh).then_some(id);
         let world = parent.world * local.matrix();
         let armature = if role == Role::Limb { parent.armature } else { world };
         let depth = parent.depth + 1;
         self.deepest = self.deepest.max(depth);
-        Model { id, mesh_holder, basis, rebase, world, armature, angles, hidden, depth }
+        Model { id, mesh_holder, lens, basis, rebase, world, armature, angles, hidden, depth }
     }
 
-    fn add_attribute(&mut self, node: &Node, model: Id, name: &str, role: Role, factor: f64) {
+    fn add_attribute(&mut self, node: &Node, model: Id, name: &str, role: Role, factor: f64) -> Option<Id> {
         let scene = self.scene;
         let (name, children) = match (role, node.camera, node.light) {
-            (Role::Mesh, ..) => return,
+            (Role::Mesh, ..) => return None,
             (Role::Camera, Some(camera), _) => (&*scene[camera].name, attachments::camera(&scene[camera], factor)),
             (Role::Light, _, Some(light)) => (&*scene[light].name, attachments::light(&scene[light], factor)),
             (Role::Limb, ..) => (name, vec![element!("TypeFlags", "Skeleton")]),
@@ -218,5 +222,6 @@ impl<'a> Writer<'a, '_> {
         };
         let attribute = self.document.add(["NodeAttribute", "NodeAttribute", role.subclass()], name, children);
         self.document.connect(attribute, model);
+        Some(attribute)
     }
 }

@@ -2,9 +2,12 @@
 
 use glam::{DVec3, Vec3};
 use image::ImageFormat;
-use stride_scene::{AlphaMode, Clip, Material, NTSC_RATES, Node, Primitive, Property, Scene, Transform};
+use stride_scene::{
+    AlphaMode, CameraId, Clip, Interpolation, Material, NTSC_RATES, Node, Primitive, Property, Scene, SettingTrack,
+    Subject, Transform,
+};
 
-use crate::scenes::{add_mesh, add_texture, clip, track, triangle};
+use crate::scenes::{add_mesh, add_texture, clip, puppet, track, triangle};
 use crate::{as_others_read, assert_near, at, host, place, read, read_with, without_record, write, write_with};
 
 fn parsed(scene: &Scene) -> ufbx::SceneRoot {
@@ -121,4 +124,21 @@ fn metalness_and_roughness_are_where_the_sdks_readers_look_unless_that_would_cos
     assert!(parsed(&scene).materials[0].textures.iter().any(|slot| *slot.material_prop == *"Maya|TEX_color_map"));
     scene.materials[0] = Material { base_color: [0.5; 4], alpha: AlphaMode::Blend, ..Material::default() };
     assert_eq!(["Maya|metallic", "Opacity"].map(|name| value(&scene, name)), [None, Some(0.5)]);
+}
+
+#[test]
+fn a_zoom_is_keyed_as_a_focal_length_and_comes_back() {
+    let mut scene = puppet();
+    let (subject, path) = (Subject::Camera(CameraId::new(0)), "perspective/yfov".into());
+    let (interpolation, times, values) = (Interpolation::Linear, [0.0, 0.1].into(), vec![0.3, 0.9]);
+    scene.clips[0].settings.push(SettingTrack { subject, path, interpolation, times, values });
+    let (bytes, warnings) = write_with(&scene, &[]);
+    let file = parsed(&scene);
+    let length = ufbx::evaluate_prop(&file.anim, &file.cameras[0].element, "FocalLength", 0.0).value_vec4.x;
+    assert!((length - 12.0 / libm::tan(0.15)).abs() < 1e-3 && warnings.is_empty(), "{length}");
+    let zoom = read(bytes).clips.remove(0).settings.remove(0);
+    assert!(
+        zoom.values.len() == 4 && zoom.values.iter().zip([0.3, 0.5, 0.7, 0.9]).all(|(a, b)| (a - b).abs() < 1e-5),
+        "{zoom:?}"
+    );
 }

@@ -1,6 +1,7 @@
 //! The FBX format, tested on files and scenes that are made here.
 
 mod ascii;
+mod curves;
 mod damage;
 mod importers;
 mod looks;
