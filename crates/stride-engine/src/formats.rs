@@ -8,6 +8,8 @@ use stride_host::{Files, Format, Host, Plugins};
 pub fn host(files: Arc<dyn Files>) -> Host {
     let formats: Vec<Arc<dyn Format>> = vec![
         Arc::new(stride_gltf::Gltf::default()),
+        Arc::new(stride_gltf::Vrm::default()),
+        Arc::new(stride_gltf::Vrma::default()),
         Arc::new(stride_fbx::Fbx),
         Arc::new(stride_bvh::Bvh::default()),
         Arc::new(stride_lang::Stride::default()),

@@ -1,4 +1,4 @@
-//! glTF 2.0, as `.glb` and `.gltf`.
+//! glTF 2.0, as `.glb` and `.gltf`, and VRM, which is built on it.
 //!
 //! This crate is internal to stride and may change in any release: depend on `stride-kit`.
 //!
@@ -11,10 +11,13 @@ mod losses;
 mod mend;
 mod pointer;
 mod read;
+mod vrm;
 mod write;
 
 use stride_host::{Diagnostic, Error, Format, FormatInfo, OptionInfo, ReadContext, Result, WriteContext};
 use stride_scene::Scene;
+
+pub use self::vrm::{Vrm, Vrma};
 
 const _: () = assert!(cfg!(target_endian = "little"), "arrays are copied to and from glTF's buffers as they are");
 
@@ -53,6 +56,10 @@ impl Format for Gltf {
 
     fn write(&self, scene: &Scene, context: &WriteContext) -> Result<Vec<u8>> {
         write::file(scene, context)
+    }
+
+    fn holds_avatar(&self) -> bool {
+        true
     }
 }
 

@@ -31,6 +31,11 @@ pub trait Format: Send + Sync {
         Keeps::Everything
     }
 
+    /// Whether its files hold [`Scene::avatar`]. If not, the host warns of the loss.
+    fn holds_avatar(&self) -> bool {
+        false
+    }
+
     /// What its writer assumes and its files do not state, as `(OPTION, VALUE)`: a reader would have to guess.
     fn unstated(&self) -> &[(&str, &str)] {
         &[]
@@ -44,6 +49,8 @@ pub enum Keeps {
     Everything,
     /// Only where each joint is on each frame of the first clip.
     JointPlaces,
+    /// The same, of [`Scene::keyed_humanoid`] alone.
+    Humanoid,
 }
 
 /// How a format describes itself.

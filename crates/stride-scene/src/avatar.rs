@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use glam::DQuat;
 use serde::{Deserialize, Serialize};
 
-use crate::{NodeId, Properties, Scene};
+use crate::{NodeId, Pose, Properties, Scene};
 
 /// What makes a scene an avatar or an avatar's clip, besides its [humanoid map](Scene::humanoid): the licence,
 /// expressions, gaze, springs and constraints. It is carried through, and takes no part in a pose.
@@ -28,6 +29,20 @@ impl Scene {
             map.entry(bone).or_insert(id);
         }
         map
+    }
+
+    /// The bones that an avatar's clip keys, parents first, and the turn that makes them face +Z. They are the hips
+    /// and those below, but for the eyes, which follow the gaze. None if the map has no hips.
+    pub fn keyed_humanoid(&self) -> Option<(Vec<(HumanBone, NodeId)>, DQuat)> {
+        use HumanBone::{Hips, LeftEye, LeftUpperLeg, RightEye, RightUpperLeg};
+        let (map, rest) = (self.humanoid(), Pose::rest(self));
+        let below = self.below(&[*map.get(&Hips)?]);
+        let x = |bone| Some(rest.world_of(self, *map.get(&bone)?).translation.x);
+        let faces_back = x(LeftUpperLeg).zip(x(RightUpperLeg)).is_some_and(|(left, right)| left < right);
+        let is_keyed = |&(bone, id): &(HumanBone, NodeId)| below[id.index()] && !matches!(bone, LeftEye | RightEye);
+        let mut bones: Vec<(HumanBone, NodeId)> = map.into_iter().filter(is_keyed).collect();
+        bones.sort_by_key(|&(_, id)| id);
+        Some((bones, if faces_back { DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0) } else { DQuat::IDENTITY }))
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use stride_host::{Host, Limit, Memory, Options, Plugins};
 use stride_review::snapshot::Snapshot;
-use stride_scene::Scene;
+use stride_scene::{Properties, Scene};
 
 use crate::workspace;
 
@@ -16,11 +16,14 @@ pub(super) enum Target {
     Stride,
     Bvh,
     Gltf,
+    Vrm,
     Snapshot,
 }
 
 const GLTF: &[u8] = include_bytes!("../../../fixtures/formats/everything.gltf");
 const BVH: &[u8] = include_bytes!("../../../fixtures/formats/everything.bvh");
+/// The extensions of each kind of VRM file, for the glTF seed.
+const VRM: &[u8] = include_bytes!("seed.vrm.json");
 
 impl Target {
     /// The endings of its files. A case is stored under the first.
@@ -29,6 +32,7 @@ impl Target {
             Self::Stride => &["stride"],
             Self::Bvh => &["bvh"],
             Self::Gltf => &["glb", "gltf"],
+            Self::Vrm => &["vrm", "vrma"],
             Self::Snapshot => &["snap"],
         }
     }
@@ -41,6 +45,7 @@ impl Target {
             Self::Stride => examples,
             Self::Bvh => vec![BVH.into(), write(host, &read(host, "gltf", GLTF)?, "bvh")?],
             Self::Gltf => vec![GLTF.into(), write(host, &read(host, "gltf", GLTF)?, "glb")?],
+            Self::Vrm => avatars()?,
             Self::Snapshot => {
                 let scenes = [read(host, "bvh", BVH)?, read(host, "gltf", GLTF)?, read(host, "stride", &wheel()?)?];
                 scenes.iter().map(|scene| Snapshot::of(scene).to_string().into_bytes()).collect()
@@ -63,13 +68,28 @@ impl Target {
         let Ok(scene) = read(host, self.endings()[0], input).map_err(|error| error.to_string()) else {
             return Ok(false);
         };
-        for ending in if self == Self::Stride { &["glb"][..] } else { &["glb", "fbx", "bvh"] } {
+        let endings: &[&str] = match self {
+            Self::Stride => &["glb"],
+            Self::Vrm => &["glb", "vrm", "vrma"],
+            _ => &["glb", "fbx", "bvh"],
+        };
+        for ending in endings {
             let Ok(written) = write(host, &scene, ending) else { continue };
             let roomy = Host::new(Arc::clone(&host.files), host.formats.clone());
             read(&roomy, ending, &written).with_context(|| format!("the .{ending} output cannot be read"))?;
         }
         Ok(true)
     }
+}
+
+fn avatars() -> Result<Vec<Vec<u8>>> {
+    let kinds: Properties = serde_json::from_slice(VRM)?;
+    let avatar = |(name, extension)| {
+        let mut file: serde_json::Value = serde_json::from_slice(GLTF)?;
+        file["extensions"][name] = extension;
+        Ok(serde_json::to_vec_pretty(&file)?)
+    };
+    kinds.into_iter().map(avatar).collect()
 }
 
 /// The built-in formats, with limits low enough that any case which keeps to them is quick.

@@ -20,6 +20,7 @@ pub fn error(meant: &Scene, files: &[Output], path: &Path, engine: &Engine) -> R
     Ok(match format.keeps() {
         Keeps::Everything => worst_error(meant, &got),
         Keeps::JointPlaces => places::error(meant, &got),
+        Keeps::Humanoid => worst_error(&places::of_humanoid(meant), &places::of_humanoid(&got)),
     })
 }
 

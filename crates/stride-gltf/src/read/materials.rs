@@ -21,7 +21,9 @@ pub(super) fn read(reader: &Reader, textures: &[Option<TextureId>], scene: &mut 
 /// Whether an extension is one of the families that hold only values and texture slots, and so can be carried
 /// without being understood. Any other might hold indices, which would go stale.
 pub(super) fn is_kept(extension: &str) -> bool {
-    ["KHR_materials_", "EXT_materials_", "ADOBE_materials_"].iter().any(|family| extension.starts_with(family))
+    ["KHR_materials_", "EXT_materials_", "ADOBE_materials_", "VRMC_materials_"]
+        .iter()
+        .any(|family| extension.starts_with(family))
 }
 
 fn material(source: &document::Material, textures: &[Option<TextureId>]) -> Result<Material> {

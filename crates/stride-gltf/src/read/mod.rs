@@ -1,6 +1,7 @@
 //! From a file to a scene.
 
 mod accessors;
+mod avatar;
 mod budget;
 mod buffers;
 mod clips;
@@ -20,7 +21,7 @@ use stride_scene::{Properties, Scene};
 use self::buffers::Buffers;
 use crate::document::{self, Document, json};
 use crate::losses::{Item, Losses};
-use crate::{fault, glb, pointer};
+use crate::{fault, glb, pointer, vrm};
 
 /// What all the steps of reading share.
 struct Reader<'a> {
@@ -45,12 +46,14 @@ pub(crate) fn scene(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
         let extras = properties(&asset.extras)?;
         scene.properties.extend((!extras.is_empty()).then(|| (document::ASSET.into(), extras.into())));
     }
-    let textures = textures::read(&reader, &mut scene)?;
+    let images = textures::images(&reader, &mut scene)?;
+    let textures = textures::read(&reader, &images, &mut scene)?;
     materials::read(&reader, &textures, &mut scene)?;
     meshes::read(&reader, &mut scene)?;
     devices::read(&reader, &mut scene)?;
     let placed = nodes::read(&reader, &mut scene)?;
     scene.clips = clips::read(&reader, &placed, &scene)?;
+    avatar::read(&reader, &placed, &images, &textures, &mut scene);
     reader.losses.report(context);
     Ok(scene)
 }
@@ -73,6 +76,7 @@ fn check_extensions(document: &Document, context: &ReadContext) -> Result<()> {
             || meshopt::EXTENSIONS.contains(&name)
             || IMAGE_EXTENSIONS.iter().any(|&(_, extension)| extension == name)
             || materials::is_kept(name)
+            || vrm::is_extension(name)
     };
     if let Some(name) = document.extensions_required.iter().find(|name| !is_known(name)) {
         let refusal = Diagnostic::error(format!("the file cannot be read without the unknown extension {name}"));

@@ -12,8 +12,7 @@ use crate::document::{IMAGE_EXTENSIONS, json};
 use crate::losses::Item;
 
 /// Returns what each of the file's textures became: none if its image is missing.
-pub(super) fn read(reader: &Reader, scene: &mut Scene) -> Result<Vec<Option<TextureId>>> {
-    let images = images(reader, scene)?;
+pub(super) fn read(reader: &Reader, images: &[Option<ImageId>], scene: &mut Scene) -> Result<Vec<Option<TextureId>>> {
     let textures = reader.document.textures.iter().enumerate().map(|(index, source)| {
         let item = Item::new("texture", index, source.name.as_deref());
         reader.drop_extras(item, &source.extras)?;
@@ -22,7 +21,7 @@ pub(super) fn read(reader: &Reader, scene: &mut Scene) -> Result<Vec<Option<Text
         });
         // The `gltf` crate marks a missing source with the highest index.
         let plain = Some(source.source.value()).filter(|&image| image != u32::MAX as usize);
-        let choices = plain.into_iter().chain(extended).map(|image| find(&images, "image", image).copied());
+        let choices = plain.into_iter().chain(extended).map(|image| find(images, "image", image).copied());
         let choices = choices.collect::<Result<Vec<_>>>()?;
         match choices.len() {
             0 => reader.losses.add("missing-texture", item, "it has no image"),
@@ -39,7 +38,8 @@ pub(super) fn read(reader: &Reader, scene: &mut Scene) -> Result<Vec<Option<Text
     textures.collect()
 }
 
-fn images(reader: &Reader, scene: &mut Scene) -> Result<Vec<Option<ImageId>>> {
+/// Returns what each of the file's images became.
+pub(super) fn images(reader: &Reader, scene: &mut Scene) -> Result<Vec<Option<ImageId>>> {
     let mut by_path: HashMap<&str, Option<Image>> = HashMap::new();
     let images = reader.document.images.iter().enumerate().map(|(index, source)| {
         let item = Item::new("image", index, source.name.as_deref());

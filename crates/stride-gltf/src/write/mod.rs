@@ -1,5 +1,6 @@
 //! From a scene to a file that the Khronos validator accepts.
 
+mod avatar;
 mod binary;
 mod clips;
 mod devices;
@@ -51,13 +52,14 @@ pub(crate) fn file(scene: &Scene, context: &WriteContext) -> Result<Vec<u8>> {
     };
     let (document, binary, extensions, losses) = (header(scene), Binary::default(), BTreeSet::new(), Losses::default());
     let mut writer = Writer { scene, context, storage, document, binary, extensions, losses };
-    let textures = textures::write(&mut writer)?;
+    let (images, textures) = textures::write(&mut writer)?.into();
     materials::write(&mut writer, &textures);
     let meshes = meshes::write(&mut writer);
     devices::write(&mut writer);
     let carriers = nodes::write(&mut writer, &meshes);
     skins::write(&mut writer);
     clips::write(&mut writer, &carriers);
+    avatar::write(&mut writer, &meshes, &images, &textures);
     writer.finish()
 }
 
@@ -85,7 +87,8 @@ impl Writer<'_> {
             let (byte_length, uri) = (length.into(), uri.transpose()?);
             self.document.buffers.push(json::Buffer { byte_length, uri, name: None, extensions: None, extras: None });
         }
-        self.document.extensions_used = self.extensions.into_iter().map(String::from).collect();
+        let used = self.extensions.into_iter().map(String::from).chain(self.document.extensions_used);
+        self.document.extensions_used = used.collect::<BTreeSet<_>>().into_iter().collect();
         self.losses.report(self.context);
         let failed = |error| fault(format!("the JSON cannot be written: {error}"));
         if self.storage != Storage::Glb {

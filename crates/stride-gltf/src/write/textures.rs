@@ -14,8 +14,8 @@ use crate::losses::Item;
 /// An image's index, and the extension that a texture needs in order to use it.
 type Stored = (usize, Option<&'static str>);
 
-/// Returns each texture's index: none if its image cannot be stored.
-pub(super) fn write(writer: &mut Writer) -> Result<Vec<Option<usize>>> {
+/// Returns each image's index, and each texture's: none if the image cannot be stored.
+pub(super) fn write(writer: &mut Writer) -> Result<[Vec<Option<usize>>; 2]> {
     let images = writer.scene.images.iter().enumerate().map(|(number, source)| image(writer, number, source));
     let images = images.collect::<Result<Vec<_>>>()?;
     let mut samplings = Vec::new();
@@ -36,7 +36,8 @@ pub(super) fn write(writer: &mut Writer) -> Result<Vec<Option<usize>>> {
         }
         Some(push(&mut writer.document.textures, texture))
     });
-    Ok(textures.collect())
+    let textures = textures.collect();
+    Ok([images.iter().map(|stored| stored.map(|(index, _)| index)).collect(), textures])
 }
 
 fn image<'a>(writer: &mut Writer<'a>, number: usize, source: &'a Image) -> Result<Option<Stored>> {

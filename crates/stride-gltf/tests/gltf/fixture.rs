@@ -6,7 +6,7 @@ use std::sync::Arc;
 use base64::Engine;
 use bytemuck::Pod;
 use serde_json::{Value, json};
-use stride_gltf::Gltf;
+use stride_gltf::{Gltf, Vrm, Vrma};
 use stride_host::{Files, Host, Job, Memory, Options, Result, picture};
 use stride_scene::{Image, Scene};
 
@@ -132,8 +132,11 @@ impl Shelf {
         (self.files.read(Path::new(path)).unwrap(), warnings)
     }
 
-    fn run<T>(&self, work: impl FnOnce(&Job) -> Result<T>) -> Result<(T, Vec<String>)> {
-        let host = Host::new(self.files.clone(), vec![Arc::new(Gltf::default())]);
+    pub(crate) fn run<T>(&self, work: impl FnOnce(&Job) -> Result<T>) -> Result<(T, Vec<String>)> {
+        let host = Host::new(
+            self.files.clone(),
+            vec![Arc::new(Gltf::default()), Arc::new(Vrm::default()), Arc::new(Vrma::default())],
+        );
         let job = host.job(&self.options);
         Ok((work(&job)?, job.take_warnings().into_iter().filter_map(|warning| warning.code).collect()))
     }

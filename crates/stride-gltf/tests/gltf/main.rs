@@ -4,4 +4,5 @@ mod compression;
 mod faults;
 mod fixture;
 mod reading;
+mod vrm;
 mod writing;
