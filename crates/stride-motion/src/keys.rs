@@ -58,3 +58,13 @@ pub fn push_rotation(values: &mut Vec<f32>, rotation: DQuat) {
     let before = values.last_chunk().map_or(Quat::IDENTITY, |&before| Quat::from_array(before));
     values.extend((if key.dot(before) < 0.0 { -key } else { key }).to_array());
 }
+
+/// Whether a track's keys differ by more than an exporter's rounding.
+pub fn varies(track: &Track) -> bool {
+    let first = track.key(0);
+    let size = first.iter().fold(0.0_f32, |size, value| size.max(value.abs()));
+    let differs = |key: usize, sign: f32| {
+        track.key(key).iter().zip(first).any(|(value, first)| (sign * value - first).abs() > 1e-5 + 1e-4 * size)
+    };
+    (1..track.times.len()).any(|key| differs(key, 1.0) && (track.property != Property::Rotation || differs(key, -1.0)))
+}

@@ -3,20 +3,30 @@
 //! This crate is internal to stride and may change in any release: depend on `stride-kit`.
 //! Lengths are in metres, times in seconds and angles in radians. A body faces +Z, with +X on its left.
 
+mod channels;
+pub mod clean;
+pub mod cut;
 #[cfg(test)]
 mod fixtures;
 pub mod floor;
 pub mod gaze;
 pub mod hand;
+mod hold;
 pub mod ik;
 pub mod keys;
 pub mod legs;
+pub mod looping;
+pub mod mirror;
 pub mod passage;
+pub mod performer;
 pub mod plant;
 pub mod posed;
+pub mod retarget;
 pub mod root;
 pub mod signal;
 pub mod space;
 pub mod splice;
 pub mod spring;
+pub mod take;
 pub mod travel;
+pub mod treat;

@@ -63,6 +63,13 @@ pub fn slope<T: Copy + Sub<Output = T> + Mul<f64, Output = T>>(values: &[T]) -> 
     (0..values.len()).map(across).collect()
 }
 
+/// The middle one of some values, or the upper of the two.
+pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    let middle = values.len() / 2;
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}
+
 /// The runs of frames for which something holds.
 pub fn runs(holds: impl IntoIterator<Item = bool>) -> Vec<Range<usize>> {
     let mut runs: Vec<Range<usize>> = Vec::new();
@@ -83,6 +90,19 @@ pub fn hold<T: Copy>(values: Vec<Option<T>>, otherwise: T) -> Vec<T> {
         last
     };
     values.into_iter().map(fill).collect()
+}
+
+/// Fills each gap with a straight line between the values on either side, and one at an end with the nearest.
+pub fn bridge<T: Copy + Add<Output = T> + Mul<f64, Output = T>>(values: &[Option<T>], otherwise: T) -> Vec<T> {
+    let mut filled = hold(values.to_vec(), otherwise);
+    for gap in runs(values.iter().map(Option::is_none)).into_iter().filter(|it| it.start > 0 && it.end < values.len()) {
+        let (from, to) = (filled[gap.start - 1], filled[gap.end]);
+        for frame in gap.clone() {
+            let share = (frame + 1 - gap.start) as f64 / (gap.len() + 1) as f64;
+            filled[frame] = from * (1.0 - share) + to * share;
+        }
+    }
+    filled
 }
 
 /// Rises from 0 to 1 as its input does, flat at both ends and beyond them.

@@ -82,6 +82,11 @@ impl Handles {
         Self(scene.node_ids().filter(|&node| is_top(node) && !follows_joints(node)).collect())
     }
 
+    /// Just these, of which none is below another.
+    pub fn these(nodes: &[NodeId]) -> Self {
+        Self(nodes.into())
+    }
+
     /// Parents first.
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
         self.0.iter().copied()

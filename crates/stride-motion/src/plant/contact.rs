@@ -11,6 +11,7 @@ use stride_scene::GroundHit;
 use super::leg::LegMotion;
 use super::peel::Peel;
 use crate::floor::{Floor, plane_height};
+use crate::signal::smoothstep;
 use crate::space::{Placement, yaw_of};
 
 /// Ground that is farther than this from a footprint's plane, in leg lengths, belongs to another tread.
@@ -130,14 +131,18 @@ fn highest(points: &[(usize, f64)]) -> f64 {
 
 /// The plan's own roll, held to one heading and turned to the ground's slope. On a stair, it lands flat.
 fn rotations(leg: &LegMotion, plant: &Plant) -> impl Iterator<Item = DQuat> {
+    /// A foot that may pivot begins to when it turns this far from its mean, in radians, and does wholly at twice that.
+    const PIVOT: f64 = 0.2;
     let flat = leg.free[plant.flat].rotation.inverse();
     let yaw = move |frame: usize| yaw_of(leg.free[frame].rotation * flat);
     let mean = plant.planned.clone().map(yaw).sum::<f64>() / plant.planned.len() as f64;
+    let farthest = plant.planned.clone().filter(|_| leg.pivots).map(|it| (yaw(it) - mean).abs()).fold(0.0, f64::max);
+    let hold = 1.0 - smoothstep(farthest / PIVOT - 1.0);
     let pointed = leg.limb.leg.pointed;
     let slope = DQuat::from_rotation_arc(DVec3::Y, plant.ground.normal);
     plant.frames.clone().map(move |frame| {
         let shown = if plant.riser == 0.0 { frame } else { frame.max(plant.flat) };
-        let held = slope * DQuat::from_rotation_y(mean - yaw(shown)) * leg.free[shown].rotation;
+        let held = slope * DQuat::from_rotation_y(hold * (mean - yaw(shown))) * leg.free[shown].rotation;
         if pointed { leg.free[frame].rotation } else { plant.peel.at(frame) * held }
     })
 }

@@ -22,6 +22,7 @@ pub(super) struct LegMotion<'a> {
     pub(super) placed: Vec<Placement>,
     pub(super) plants: Vec<Plant>,
     pub(super) clearance: f64,
+    pub(super) pivots: bool,
     pub(super) soles: Soles,
     pub(super) hips: Vec<DVec3>,
     pub(super) reaches: Vec<Extension>,
@@ -42,7 +43,20 @@ impl<'a> LegMotion<'a> {
             let plants = plan.contacts.iter().map(|frames| Plant::new(frames.clone(), &free)).collect();
             let (posed, soles, hips, reaches) = Default::default();
             let (placed, clearance, misses) = (free.clone(), plan.clearance, vec![0.0; poses.len()]);
-            Self { index, limb, posed, free, placed, plants, clearance, soles, hips, reaches, misses }
+            Self {
+                index,
+                limb,
+                posed,
+                free,
+                placed,
+                plants,
+                clearance,
+                pivots: planting.pivots,
+                soles,
+                hips,
+                reaches,
+                misses,
+            }
         };
         let planned = creature.limbs.iter().zip(feet).enumerate().filter(|(_, (_, plan))| !plan.contacts.is_empty());
         let mut legs: Vec<Self> = planned.map(motion).collect();

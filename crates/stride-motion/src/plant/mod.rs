@@ -52,6 +52,8 @@ pub struct Planting<'a> {
     pub tilt: f64,
     /// Whether the poses bend the knees as an animator wants them, and do not leave that to planting.
     pub keeps_knees: bool,
+    /// Whether a foot that the plan turns far while it is down pivots, as a dancer's does, and is not held.
+    pub pivots: bool,
     /// For the legs that may stretch.
     pub lengthen: Option<Lengthen<'a>>,
     /// Plants that go elsewhere than planned.
@@ -69,6 +71,7 @@ impl<'a> Planting<'a> {
             gravity: 1.0,
             tilt: 0.0,
             keeps_knees: true,
+            pivots: false,
             lengthen: None,
             nudges: &[],
         }

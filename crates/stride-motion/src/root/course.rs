@@ -28,18 +28,28 @@ const SQUARE: f64 = 0.45;
 
 /// A spot for each frame, with no distances. `size` is a leg's length.
 pub(super) fn smoothed(track: &[Bearings], size: f64, fps: f64) -> Vec<Spot> {
-    let Some(first) = track.first() else { return Vec::new() };
     let places: Vec<DVec2> = track.iter().map(|bearings| bearings.place).collect();
-    let headings = headings(track, fps);
-    let radius = |seconds: f64| (seconds * fps).round() as usize;
-    let mut spots = even(&places, &headings, size).unwrap_or_else(|| {
+    let (headings, radius) = (headings(track, fps), |seconds: f64| (seconds * fps).round() as usize);
+    let smooth = || {
         let smooth = blur_onward(&places, radius(STEP)).into_iter().zip(blur_onward(&headings, radius(STRIDE)));
         smooth.map(|(place, heading)| spot(place, heading)).collect()
-    });
+    };
+    let Some((even, strays)) = even(&places, &headings, size) else { return Vec::new() };
+    squared(if strays { smooth() } else { even }, size)
+}
 
-    let turn = squaring(&spots, size).unwrap_or(if headings[0].abs() < FACING_AHEAD { -spots[0].heading } else { 0.0 });
+/// The same at one pace and one rate of turn, however far the pelvis strays from that.
+pub(super) fn even_throughout(track: &[Bearings], size: f64, fps: f64) -> Vec<Spot> {
+    let places: Vec<DVec2> = track.iter().map(|bearings| bearings.place).collect();
+    even(&places, &headings(track, fps), size).map_or_else(Vec::new, |(spots, _)| squared(spots, size))
+}
+
+/// From the pelvis's own course to one that faces its way, and begins on the origin if the take does.
+fn squared(mut spots: Vec<Spot>, size: f64) -> Vec<Spot> {
+    let first = spots[0];
+    let turn = squaring(&spots, size).unwrap_or(if first.heading.abs() < FACING_AHEAD { -first.heading } else { 0.0 });
     spots.iter_mut().for_each(|spot| spot.heading += turn);
-    if first.place.length() < ON_ORIGIN * size {
+    if first.position.length() < ON_ORIGIN * size {
         let offset = spots[0].rotation().inverse() * spots[0].position;
         spots.iter_mut().for_each(|spot| spot.position -= spot.rotation() * offset);
         // Exactly, so that a take in place is left as it is.
@@ -68,9 +78,9 @@ fn headings(track: &[Bearings], fps: f64) -> Vec<f64> {
     track.iter().zip(around).map(heading).collect()
 }
 
-/// The line or the arc from the first frame to the last at one pace, if the pelvis keeps near it, as a cycle's does.
-fn even(places: &[DVec2], headings: &[f64], size: f64) -> Option<Vec<Spot>> {
-    let last = places.len() - 1;
+/// The line or the arc from the first frame to the last at one pace, and whether the pelvis strays from it.
+fn even(places: &[DVec2], headings: &[f64], size: f64) -> Option<(Vec<Spot>, bool)> {
+    let last = places.len().checked_sub(1)?;
     let (chord, turn) = (places[last] - places[0], headings[last] - headings[0]);
     let chord = if chord.length() < NOWHERE * size { DVec2::ZERO } else { chord };
     let turn = if turn.abs() < UNTURNED && chord.length() < SWAY * size || turn.abs() < 1e-3 { 0.0 } else { turn };
@@ -85,7 +95,8 @@ fn even(places: &[DVec2], headings: &[f64], size: f64) -> Option<Vec<Spot>> {
     let keeps_near = |((spot, place), heading): ((&Spot, &DVec2), &f64)| {
         spot.position.xz().distance(*place) < near && (spot.heading - heading).abs() < TWIST
     };
-    spots.iter().zip(places).zip(headings).all(keeps_near).then_some(spots)
+    let strays = !spots.iter().zip(places).zip(headings).all(keeps_near);
+    Some((spots, strays))
 }
 
 /// What to add to the headings for a walk to go straight ahead, back or aside, if it nearly does.

@@ -26,14 +26,22 @@ pub fn extract(scene: &Scene, pelvis: &Pelvis, poses: &mut [Pose], fps: f64) -> 
 
 /// The travel that [`extract`] would take out.
 pub fn measure(scene: &Scene, pelvis: &Pelvis, poses: &[Pose], fps: f64) -> Travel {
-    let mut frames = course::smoothed(&pelvis.track(scene, poses), pelvis.size, fps);
+    with_distances(course::smoothed(&pelvis.track(scene, poses), pelvis.size, fps), fps)
+}
+
+/// The travel at one pace and one rate of turn that takes the first pose to the last, as a loop's must.
+pub fn measure_even(scene: &Scene, pelvis: &Pelvis, poses: &[Pose], fps: f64) -> Travel {
+    with_distances(course::even_throughout(&pelvis.track(scene, poses), pelvis.size, fps), fps)
+}
+
+fn with_distances(mut frames: Vec<Spot>, fps: f64) -> Travel {
     let mut distance = 0.0;
     let mut last = frames.first().map_or(DVec3::ZERO, |spot| spot.position);
     for spot in &mut frames {
         distance += std::mem::replace(&mut last, spot.position).distance(spot.position);
         spot.distance = distance;
     }
-    frames.resize(poses.len().max(2), frames.last().copied().unwrap_or_default());
+    frames.resize(frames.len().max(2), frames.last().copied().unwrap_or_default());
     Travel { frames, ..Travel::none(fps, 0) }
 }
 
@@ -48,7 +56,7 @@ pub fn carry(scene: &Scene, pelvis: &Pelvis, poses: &mut [Pose], moves: &[DAffin
     if moves.iter().all(|motion| *motion == DAffine3::IDENTITY) {
         return;
     }
-    let varies = |node: NodeId| poses.iter().any(|pose| pose[node] != poses[0][node]);
+    let varies = |node: NodeId| self::moves(node, poses);
     let mut above = with_ancestors(scene, pelvis.carriers.iter().filter_map(|&carrier| scene[carrier].parent));
     // Controls and props beside the body go with it, unless they stand still in the world.
     let is_carried = |&node: &NodeId| {
@@ -66,4 +74,17 @@ pub fn carry(scene: &Scene, pelvis: &Pelvis, poses: &mut [Pose], moves: &[DAffin
             pose[node] = ParentSpace::of(node, scene, pose).local(wanted, pose[node].scale);
         }
     }
+}
+
+/// Has a node above the body carry poses in place along a travel.
+pub fn put_on(scene: &Scene, holder: NodeId, poses: &mut [Pose], travel: &Travel) {
+    for (pose, spot) in poses.iter_mut().zip(&travel.frames) {
+        pose[holder] = ParentSpace::of(holder, scene, pose).carry(pose[holder], spot.rotation(), spot.position);
+    }
+}
+
+/// Whether a node moves in its parent, by more than rounding.
+pub fn moves(node: NodeId, poses: &[Pose]) -> bool {
+    let first = poses.first().map(|pose| pose[node].matrix());
+    poses.iter().any(|pose| first.is_some_and(|first| !pose[node].matrix().abs_diff_eq(first, 1e-6)))
 }

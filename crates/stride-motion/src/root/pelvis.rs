@@ -1,9 +1,11 @@
 //! The part of a body whose track is its travel.
 
 use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
+use stride_anatomy::Body;
 use stride_scene::{NodeId, Pose, Scene};
 
 use crate::legs::Creature;
+use crate::travel::Spot;
 
 /// The joint that tells where a body is and which way it faces.
 #[derive(Clone, Debug)]
@@ -38,13 +40,33 @@ impl Pelvis {
         Self { joint, frame, size: creature.length, carriers: creature.carriers.clone() }
     }
 
+    /// That of any body, given the world matrices of its standing pose once that faces +Z.
+    pub fn of_body(body: &Body, standing: &[DAffine3]) -> Self {
+        let hips = body.legs.iter().map(|leg| standing[leg.hip().index()].translation / body.legs.len() as f64);
+        let root = standing[body.root.index()];
+        let frame = root.inverse() * DAffine3::from_translation(hips.reduce(|a, b| a + b).unwrap_or(root.translation));
+        Self { joint: body.root, frame, size: body.scale(), carriers: body.carriers.clone() }
+    }
+
+    /// The middle of the hips, given world matrices.
+    pub fn place(&self, world: &[DAffine3]) -> DVec3 {
+        (world[self.joint.index()] * self.frame).translation
+    }
+
+    /// The place on y = 0 under it, and the way that it faces, given world matrices.
+    pub fn spot(&self, world: &[DAffine3]) -> Spot {
+        let Bearings { place, facing } = self.bearings(world[self.joint.index()]);
+        Spot { distance: 0.0, position: DVec3::new(place.x, 0.0, place.y), heading: libm::atan2(facing.y, facing.x) }
+    }
+
     pub(super) fn track(&self, scene: &Scene, poses: &[Pose]) -> Vec<Bearings> {
-        let bearings = |pose: &Pose| {
-            let frame = pose.world_of(scene, self.joint) * self.frame;
-            let DMat3 { x_axis: left, z_axis: forward, .. } = frame.matrix3;
-            let (left, forward) = (left.normalize_or_zero(), forward.normalize_or_zero());
-            Bearings { place: frame.translation.xz(), facing: DVec2::new(forward.z + left.x, forward.x - left.z) / 2.0 }
-        };
-        poses.iter().map(bearings).collect()
+        poses.iter().map(|pose| self.bearings(pose.world_of(scene, self.joint))).collect()
+    }
+
+    fn bearings(&self, joint: DAffine3) -> Bearings {
+        let frame = joint * self.frame;
+        let DMat3 { x_axis: left, z_axis: forward, .. } = frame.matrix3;
+        let (left, forward) = (left.normalize_or_zero(), forward.normalize_or_zero());
+        Bearings { place: frame.translation.xz(), facing: DVec2::new(forward.z + left.x, forward.x - left.z) / 2.0 }
     }
 }

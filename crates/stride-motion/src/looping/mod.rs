@@ -1,0 +1,48 @@
+//! Making a take loop: finding one cycle in it, and closing its seam.
+
+mod find;
+pub(crate) mod seam;
+
+use glam::DVec3;
+
+pub use self::find::best_cycle;
+use crate::performer::Performer;
+use crate::take::Take;
+use crate::travel::{Spot, Travel};
+use crate::{hold, root};
+
+/// A cycle that turns by less than this, in radians, is meant to go straight, and one that turns by more is a turn.
+const VEERING: f64 = 0.8;
+
+/// Makes the last pose the first again, carried on by the travel, and the speeds at both the same. Feet that were
+/// planted stay still. A take that ends one frame short of its first pose gets that frame.
+pub fn close(performer: &Performer, take: &mut Take) {
+    if take.poses.len() < 2 || seam::is_closed(performer, take) {
+        return seam::in_place(performer, take, |take, _| seam::close(performer, take));
+    }
+    seam::complete(performer, take);
+    let contacts = performer.contacts(take);
+    seam::in_place(performer, take, |take, travel| {
+        seam::close(performer, take);
+        straighten(travel);
+    });
+    // A take on stairs, or on a floor of its own, stays there.
+    let worlds = take.poses.iter().map(|pose| pose.world(performer.scene));
+    let treads = hold::treads::Treads::new(&performer.body, worlds, &contacts, take.fps);
+    if let (Some(floor), None) = (treads.floor(), treads.steps(1.0)) {
+        performer.shift(&mut take.poses, std::iter::repeat(DVec3::NEG_Y * floor));
+        hold::plant(performer, take, &contacts, None);
+        performer.shift(&mut take.poses, std::iter::repeat(DVec3::Y * floor));
+    }
+}
+
+/// Has an even travel that only veers go on as it began.
+fn straighten(travel: &mut Travel) {
+    let (first, second, last) = (travel.frames[0], travel.frames[1], travel.frames[travel.frames.len() - 1]);
+    if root::travels(travel) && (last.heading - first.heading).abs() < VEERING {
+        let way = (second.position - first.position).normalize_or_zero();
+        for spot in &mut travel.frames {
+            *spot = Spot { position: first.position + way * spot.distance, heading: first.heading, ..*spot };
+        }
+    }
+}

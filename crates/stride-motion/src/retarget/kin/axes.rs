@@ -1,0 +1,75 @@
+//! How the axes of each bone lie in its twin's.
+
+use std::f64::consts::FRAC_PI_2;
+
+use glam::{DQuat, DVec3};
+
+use super::twins::{Link, Twins};
+use super::{Bond, Placed};
+use crate::retarget::Fit;
+
+/// For each of the target's nodes, the rotation from its axes to its twin's; and the turn from the source's world to
+/// the target's, which is the fit's unless the rest poses tell another. None if the axes are the same.
+pub(super) fn find(twins: &Twins, [ours, theirs]: [&Placed; 2], fit: Fit, bond: Bond) -> Option<(Vec<DQuat>, DQuat)> {
+    let Fit { factor, turn } = fit;
+    // Links of very different lengths join different places on the body, and their directions say nothing.
+    let is_alike = |link: &Link| {
+        link.ours.length() > 1e-6 && (0.6..1.7).contains(&(factor * link.theirs.length() / link.ours.length()))
+    };
+    let links: Vec<Link> = twins.pairs().filter_map(|(_, twin)| twin.link).filter(is_alike).collect();
+    let in_world = |link: &Link| (ours.rotation(link.anchor) * link.ours, theirs.rotation(link.above) * link.theirs);
+    let mut axes = vec![DQuat::IDENTITY; ours.rotations.len()];
+
+    // Bones that have their children where their twins do have the same axes, whatever the two rest poses are.
+    // They may still be rolled about their lengths, which only the same rest pose in both can show.
+    let agreeing = links.iter().filter(|link| cosine(link.ours, link.theirs) > 0.9).count();
+    let same_rest = links.iter().map(in_world).all(|(ours, theirs)| cosine(ours, turn * theirs) > 0.9999);
+    if bond != Bond::Map && (links.is_empty() || (10 * agreeing >= 9 * links.len() && !same_rest)) {
+        return None;
+    }
+
+    // Otherwise the rest poses tell, once the target's has been bent into the source's, as from an A to a T.
+    let turn = quarter_turns(links.iter().map(in_world)).unwrap_or(turn);
+    let mut children = vec![Vec::new(); axes.len()];
+    links.iter().for_each(|link| children[link.anchor.index()].push(in_world(link)));
+    let mut bends = axes.clone();
+    for (node, twin) in twins.pairs() {
+        let inherited = twin.anchor.map_or(turn.inverse(), |anchor| bends[anchor.index()]);
+        // Motion capture has bones that begin on their parents' joints, as a collarbone on the spine, only to reach out.
+        let is_strut = twin.link.is_some_and(|link| factor * link.theirs.length() < 0.05 * link.ours.length());
+        bends[node.index()] = if is_strut { inherited } else { bend(inherited, &children[node.index()]) };
+        axes[node.index()] = theirs.rotation(twin.node).inverse() * bends[node.index()] * ours.rotation(node);
+    }
+    Some((axes, turn))
+}
+
+fn cosine(a: DVec3, b: DVec3) -> f64 {
+    a.normalize().dot(b.normalize())
+}
+
+/// The turn about +Y that best makes the source face as the target does. Files differ in that by quarter turns.
+fn quarter_turns(links: impl Iterator<Item = (DVec3, DVec3)>) -> Option<DQuat> {
+    let (sine, cosine, size) = links.fold((0.0, 0.0, 0.0), |(sine, cosine, size), (ours, theirs)| {
+        (sine + theirs.cross(ours).y, cosine + theirs.with_y(0.0).dot(ours), size + ours.length() * theirs.length())
+    });
+    let angle = (libm::atan2(sine, cosine) / FRAC_PI_2).round() * FRAC_PI_2;
+    // An upright pole faces no way.
+    (libm::hypot(sine, cosine) > 1e-3 * size).then(|| DQuat::from_rotation_y(angle))
+}
+
+/// The rotation, as near an inherited one as it can be, that turns a bone's links to their twins' directions.
+fn bend(inherited: DQuat, links: &[(DVec3, DVec3)]) -> DQuat {
+    let links: Vec<_> = links.iter().map(|(ours, theirs)| (inherited * ours.normalize(), theirs.normalize())).collect();
+    if let [(ours, theirs)] = links[..] {
+        return DQuat::from_rotation_arc(ours, theirs) * inherited;
+    }
+    // The iteration of Müller and others (2016) for the rotation that fits best.
+    let improve = |fit: DQuat, _| {
+        let torque: DVec3 = links.iter().map(|&(ours, theirs)| (fit * ours).cross(theirs)).sum();
+        let agreement: f64 = links.iter().map(|&(ours, theirs)| (fit * ours).dot(theirs).abs()).sum();
+        (DQuat::from_scaled_axis((torque / (agreement + 1e-9)).clamp_length_max(0.5)) * fit).normalize()
+    };
+    let fit = (0..64).fold(DQuat::IDENTITY, improve);
+    // The links of a hub, such as the hips, differ with its proportions. So a misfit under 16 degrees is not a pose.
+    if fit.w.abs() > 0.99 { inherited } else { fit * inherited }
+}
