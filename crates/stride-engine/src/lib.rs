@@ -1,4 +1,4 @@
-//! Whole operations on files: convert, verify, check, diff, snapshot and review.
+//! Whole operations on files: convert, retarget, clean, verify, check, diff, snapshot and review.
 //!
 //! This crate is internal to stride and may change in any release: depend on `stride-kit`.
 //!
@@ -6,6 +6,7 @@
 //! the command puts that in words, and the kit offers it to programs.
 
 pub mod check;
+pub mod clean;
 pub mod convert;
 pub mod edit;
 mod engine;
@@ -13,6 +14,7 @@ mod formats;
 mod guard;
 mod limits;
 mod outcome;
+pub mod retarget;
 pub mod review;
 pub mod shell;
 pub mod snapshot;

@@ -114,6 +114,11 @@ impl<'a> Job<'a> {
         self.record().inputs.iter().cloned().collect()
     }
 
+    /// What its inputs may ask for.
+    pub fn limits(&self) -> &crate::Limits {
+        &self.host.limits
+    }
+
     pub(crate) fn record(&self) -> MutexGuard<'_, Record> {
         self.record.lock().unwrap_or_else(PoisonError::into_inner)
     }

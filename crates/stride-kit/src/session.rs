@@ -154,8 +154,11 @@ impl Session {
         let mut edited = scene.clone();
         let mut edit = || {
             let edits = edits.checked()?;
-            let warnings =
-                edits.reshape(&mut edited.inner, &scene.path.file_stem().unwrap_or_default().to_string_lossy())?;
+            let warnings = edits.reshape(
+                &mut edited.inner,
+                &scene.path.file_stem().unwrap_or_default().to_string_lossy(),
+                &self.engine.host.limits,
+            )?;
             edits.approximate(&mut edited.inner, &self.engine.host.limits).map(|()| warnings)
         };
         let warnings = edit().map_err(|error| scene.blame(error))?;

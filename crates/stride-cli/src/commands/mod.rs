@@ -2,6 +2,7 @@
 
 mod bake;
 mod check;
+mod clean;
 mod completions;
 mod convert;
 mod diff;
@@ -11,6 +12,7 @@ mod inspect;
 mod lsp;
 mod new;
 mod preview;
+mod retarget;
 mod review;
 mod snapshot;
 
@@ -25,6 +27,8 @@ use crate::settings::{LimitFlags, Settings};
 pub(crate) enum Command {
     Bake(WithSettings<bake::Args>),
     Convert(WithSettings<convert::Args>),
+    Retarget(WithSettings<retarget::Args>),
+    Clean(WithSettings<clean::Args>),
     Inspect(WithSettings<inspect::Args>),
     Check(WithSettings<check::Args>),
     Preview(WithSettings<preview::Args>),
@@ -43,6 +47,8 @@ impl Command {
         match self {
             Self::Bake(command) => command.run(bake::run, console),
             Self::Convert(command) => command.run(convert::run, console),
+            Self::Retarget(command) => command.run(retarget::run, console),
+            Self::Clean(command) => command.run(clean::run, console),
             Self::Inspect(command) => command.run(inspect::run, console),
             Self::Check(command) => command.run(check::run, console),
             Self::Preview(command) => command.run(preview::run, console),

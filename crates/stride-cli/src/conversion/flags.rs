@@ -1,13 +1,14 @@
 //! The flags that say where outputs go, and what is done on the way.
 
 use std::num::NonZeroUsize;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use stride_engine::convert::{Conversion, Destination};
-use stride_engine::edit::Edits;
+use stride_engine::edit::{Edits, Moment, RootMotion};
 use stride_engine::verify::Allowance;
 
-use crate::quantity::{length, positive};
+use crate::quantity::{length, positive, range};
 use crate::settings::assignment;
 
 #[derive(clap::Args)]
@@ -73,6 +74,38 @@ struct EditFlags {
     #[arg(long, value_name = "OLD=NEW", value_parser = assignment, help_heading = "Edits")]
     rename_clip: Vec<(String, String)>,
 
+    /// Keep only this part, from time 0: 2s..9s, 60f..270f, or with one end left out
+    #[arg(long, value_name = "RANGE", value_parser = range, help_heading = "Edits")]
+    range: Option<Range<Moment>>,
+
+    /// Make a clip of this part; may be repeated
+    #[arg(long, value_name = "NAME=RANGE", value_parser = part, conflicts_with = "range", help_heading = "Edits")]
+    split: Vec<(String, Range<Moment>)>,
+
+    /// Drop the time at either end in which nothing moves
+    #[arg(long, help_heading = "Edits")]
+    trim: bool,
+
+    /// Swap left and right
+    #[arg(long, help_heading = "Edits")]
+    mirror: bool,
+
+    /// Close the seam, in pose and in speed, with planted feet kept still
+    #[arg(long = "loop", help_heading = "Edits")]
+    close_loop: bool,
+
+    /// Cut out the best single cycle, and close it
+    #[arg(long, help_heading = "Edits")]
+    find_loop: bool,
+
+    /// Take the travel and the turning out, and keep the sway
+    #[arg(long, help_heading = "Edits")]
+    in_place: bool,
+
+    /// Put the travel on the root, smoothed and on the ground; a skeleton with no root is given one
+    #[arg(long, value_name = "BONE", require_equals = true, conflicts_with = "in_place", help_heading = "Edits")]
+    root_motion: Option<Option<String>>,
+
     /// Leave out meshes, materials and textures
     #[arg(long, help_heading = "Edits")]
     animation_only: bool,
@@ -99,6 +132,17 @@ impl EditFlags {
         Edits {
             clips: self.clip.clone(),
             renames: self.rename_clip.clone(),
+            range: self.range.clone(),
+            splits: self.split.clone(),
+            trim: self.trim,
+            mirror: self.mirror,
+            find_loop: self.find_loop,
+            close_loop: self.close_loop,
+            root_motion: match &self.root_motion {
+                Some(bone) => RootMotion::OnRoot(bone.clone()),
+                None if self.in_place => RootMotion::InPlace,
+                None => RootMotion::Unchanged,
+            },
             scale: self.scale,
             animation_only: self.animation_only,
             fps: self.fps,
@@ -110,4 +154,8 @@ impl EditFlags {
 
 fn rate(text: &str) -> Result<f64, String> {
     positive(text).and_then(|rate| if rate >= 1.0 { Ok(rate) } else { Err("it must be at least 1".into()) })
+}
+
+fn part(text: &str) -> Result<(String, Range<Moment>), String> {
+    assignment(text).and_then(|(name, part)| Ok((name, range(&part)?)))
 }

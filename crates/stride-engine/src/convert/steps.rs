@@ -68,7 +68,7 @@ impl<O: Operation> Conversion<O> {
         let (mut scene, report) = self.operation.make(task, job)?;
         warnings.extend(job.take_warnings());
         let name = task.input().file_stem().unwrap_or_default().to_string_lossy();
-        warnings.extend(self.edits.reshape(&mut scene, &name)?);
+        warnings.extend(self.edits.reshape(&mut scene, &name, &engine.host.limits)?);
         // What the approximations cost is part of the error that the user is shown.
         let cost = self.edits.most_error();
         let exact = (self.verify.is_some() && self.edits.approximates()).then(|| scene.clone());

@@ -1,0 +1,73 @@
+//! Cleaning captured motion.
+
+use serde::Serialize;
+use stride_host::{Diagnostic, Job, Result};
+pub use stride_motion::clean::Cleaning;
+use stride_motion::treat::Treatment;
+use stride_scene::Scene;
+
+use crate::convert::{Operation, Task};
+use crate::edit::{pick_clips, treat};
+
+/// The operation of `clean`: the scene is the one in the file, with its clips cleaned.
+#[derive(Clone, Debug, Default)]
+pub struct Clean {
+    /// Patterns for the clips to keep; with none, all are kept.
+    pub clips: Vec<String>,
+    /// What to do to them.
+    pub cleaning: Cleaning,
+}
+
+/// What was changed.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Report {
+    /// One for each body in each clip.
+    pub clips: Vec<ClipReport>,
+}
+
+/// What was changed of one body in one clip. Lengths are in metres.
+#[derive(Clone, Debug, Serialize)]
+pub struct ClipReport {
+    /// The clip's.
+    pub name: String,
+    /// How many were taken out.
+    pub spikes: usize,
+    /// The farthest that this moved a joint.
+    pub worst_spike: f64,
+    /// How far smoothing moved a joint, on average.
+    pub jitter: f64,
+    /// The farthest that the floor was from level.
+    pub floor: f64,
+    /// The farthest that the root had drifted from where the feet show it.
+    pub drift: f64,
+    /// The farthest that a foot slid in one plant, before and after.
+    pub slide: [f64; 2],
+}
+
+impl Operation for Clean {
+    type Report = Report;
+
+    fn make(&self, task: &Task, job: &Job) -> Result<(Scene, Report)> {
+        let mut scene = job.load(task.input())?;
+        if !self.clips.is_empty() {
+            pick_clips(&mut scene, &self.clips)?;
+        }
+        if scene.clips.is_empty() {
+            return Err(Diagnostic::error("this file has no clip to clean").into());
+        }
+        let done = treat(&mut scene, &Treatment { clean: Some(self.cleaning), ..Treatment::default() }, job.limits())?;
+        let each = scene.clips.iter().zip(done).flat_map(|(clip, done)| {
+            done.cleaned.into_iter().map(|it| ClipReport {
+                name: clip.name.clone(),
+                spikes: it.spikes,
+                worst_spike: it.worst_spike,
+                jitter: it.jitter,
+                floor: it.floor,
+                drift: it.drift,
+                slide: it.slide,
+            })
+        });
+        let report = Report { clips: each.collect() };
+        Ok((scene, report))
+    }
+}
