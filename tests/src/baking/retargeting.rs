@@ -149,10 +149,23 @@ fn bones_with_the_worlds_axes_and_arms_that_hang() {
 }
 
 #[test]
-fn a_clip_of_another_skeleton_is_warned_of() {
+fn a_clip_of_the_same_skeleton_under_other_names_is_played() {
     let (studio, mut file) = (Studio::new(), original());
-    file.nodes.iter_mut().skip(2).for_each(|node| node.name += "_jnt");
+    file.nodes.iter_mut().enumerate().for_each(|(index, node)| node.name = format!("j{index}"));
     studio.save(&file, "clip.glb");
+    studio.save(&character(), "character.glb");
+    let (found, wanted) = (world(&studio.bake(PLAY), "arm_r_2", 0.4), world(&original(), "mocap:arm_r_2", 0.4));
+    assert!(found.translation.abs_diff_eq(2.0 * wanted.translation, 1e-3), "{found}");
+}
+
+#[test]
+fn a_clip_of_another_kind_of_body_is_warned_of() {
+    let studio = Studio::new();
+    let worm = "rig r { bone hips { at: (0, 0.1, 0)m }
+        chain body { parent: hips, through: [(0, 0.1, -0.2), (0, 0.1, -0.4), (0, 0.1, -0.6), (0, 0.1, -0.8)]m } }
+        let sway = linear(0s -> (0, 0, 0)deg, 1s -> (0, 30, 0)deg)
+        actor a { rig: r, animate hips { turn: sway }, animate body_1 { turn: sway }, animate body_2 { turn: sway } }";
+    studio.save(&bake(worm), "clip.glb");
     let text = format!("rig r {{ {BONES} clip move {{ from: \"clip.glb\" }} }}\nactor a {{ rig: r }}");
     // Of the three bones that move, only the hips are found.
     assert_eq!(super::complaints(&studio, &text), ["unmatched-bones"]);

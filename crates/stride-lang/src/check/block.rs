@@ -162,6 +162,7 @@ checked! {
     Shape(Shape),
     Range(Range<Moment>),
     Phases(Vec<(Name, f64)>),
+    BoneMap(Vec<(Name, Name)>),
 }
 
 impl<T: FromChecked> FromChecked for Curve<T> {

@@ -69,6 +69,7 @@ impl<'a> Checker<'a> {
             (Type::Scale, _) => Checked::Triple(self.triple(value, Measure::FACTOR)?),
             (Type::Shape, Data::Shape(shape)) => Checked::Shape(*shape),
             (Type::Range, _) => Checked::Range(self.range(value, fps)?),
+            (Type::BoneMap, _) => Checked::BoneMap(self.bone_map(value)?),
             (Type::Phases, _) => Checked::Phases(self.phases(value)?),
             (Type::Timed(inner), _) => return self.curve(value, (Measure::TIME, Bounds::Any), *inner, fps),
             (Type::Profile, Data::Group(_)) => {
@@ -164,6 +165,14 @@ impl<'a> Checker<'a> {
             return self.fail(Fault::new(value.span, "this range does not end after it starts"));
         }
         Some(start..end)
+    }
+
+    fn bone_map(&self, value: &Value) -> Option<Vec<(Name, Name)>> {
+        let pair = |key: &Value| {
+            let [from, to] = key.halves(GroupKind::Key).or_else(|| self.wrong_type(key, Type::BoneMap))?;
+            self.name(from).zip(self.text(to))
+        };
+        crate::all(value.items(GroupKind::List).unwrap_or(std::slice::from_ref(value)).iter().map(pair))
     }
 
     fn phases(&self, value: &Value) -> Option<Vec<(Name, f64)>> {

@@ -1,7 +1,9 @@
 //! Rigs.
 
 use glam::DVec3;
-use stride_solver::spec::{Ball, Bone, Chain, ClipSource, Import, LegOver, Part, Rig, RigClip, Shape, Size, SquashBy};
+use stride_solver::spec::{
+    Ball, Bone, Chain, ClipEdits, ClipSource, Import, LegOver, Part, Rig, RigClip, Shape, Size, SquashBy,
+};
 
 use super::Lowering;
 use super::actor::animate;
@@ -91,7 +93,17 @@ impl Lowering<'_> {
         } else {
             ClipSource::Take { from: self.import(block)?, take: block.get("take"), range: block.get("range") }
         };
-        Some(RigClip { name: block.name.clone()?, source })
+        let is = |key| block.get(key).unwrap_or(false);
+        let edits = ClipEdits {
+            trim: is("trim"),
+            clean: is("clean"),
+            mirror: is("mirror"),
+            find_loop: is("find_loop"),
+            close_loop: is("loop"),
+            map: block.get("map").unwrap_or_default(),
+            in_place: is("in_place"),
+        };
+        Some(RigClip { name: block.name.clone()?, source, edits })
     }
 }
 

@@ -101,14 +101,25 @@ static CLIP: BlockKind = BlockKind {
         optional(
             "from",
             Type::File,
-            "By default, the rig's own file. Bones are matched by name, less any namespace, and travel is scaled to this rig's legs.",
+            "By default, the rig's own file. A clip of another skeleton is retargeted, and its feet are planted on this rig's soles.",
         ),
         optional("take", Type::Name(Referent::Take), "The clip in that file. It may be left out when only one moves."),
         optional("range", Type::Range, "The part to keep. Here `f` counts that file's frames."),
         optional("length", Type::DURATION, "Of a clip keyed here. By default, until its last key."),
+        optional("trim", Type::Flag, "Drops the time at either end in which nothing moves."),
+        optional("clean", Type::Flag, "Takes out spikes, jitter, drift and foot slide."),
+        optional("mirror", Type::Flag, "Swaps left and right."),
+        optional("find_loop", Type::Flag, "Cuts out the best single cycle, and closes it."),
+        optional("loop", Type::Flag, "Closes the seam, in pose and in speed."),
+        optional(
+            "map",
+            Type::BoneMap,
+            "Bones of that file, each with the bone here that follows it, or \"\" for none.",
+        ),
+        optional("in_place", Type::Flag, "Takes the travel and the turning out, and keeps the sway."),
     ],
     blocks: &[&ANIMATE],
-    rules: &[Rule::Apart(&["from", "take", "range"], &["length", "animate"])],
+    rules: &[Rule::Apart(&["from", "take", "range", "map"], &["length", "animate"])],
     ..block("clip", "A clip taken from a file, or keyed here.")
 };
 

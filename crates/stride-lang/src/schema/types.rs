@@ -46,6 +46,8 @@ pub(crate) enum Type {
     Range,
     /// A list of keys from a name to a share.
     Phases,
+    /// A list of keys from a name to a name.
+    BoneMap,
     /// A constant, or a curve over time.
     Timed(&'static Self),
     /// A curve from shares to shares.
@@ -164,6 +166,7 @@ impl Type {
             Self::Scale => "a factor or a triple of factors",
             Self::Shape => "a shape",
             Self::Range => "a range of times",
+            Self::BoneMap => "a list of keys from a bone to a bone",
             Self::Phases => "a list of keys from a leg to a percentage",
             Self::Profile => "a curve from percentages to percentages",
         };
@@ -184,6 +187,7 @@ impl Type {
             Self::Joints => "[(0, 1, 0), (0, 0.5, 0.1), (0, 0, 0)]m",
             Self::Shape => "sphere(20cm)",
             Self::Range => "0s..1s",
+            Self::BoneMap => "[\"Spine1\" -> \"chest\"]",
             Self::Phases => "[hind_l -> 0%, front_l -> 25%]",
             Self::Profile => "smooth(0% -> 0%, 30% -> 80%, 100% -> 100%)",
             _ => return None,

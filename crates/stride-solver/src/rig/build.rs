@@ -1,13 +1,13 @@
 //! The order in which a rig is put together.
 
 use glam::DQuat;
+use stride_motion::retarget::Fit;
 use stride_motion::space::Handles;
 use stride_scene::{Pose, Scene};
 
 use super::ball::Ball;
-use super::clips::{self, Fit};
 use super::figure::Figure;
-use super::{Rig, declare, import, stretch};
+use super::{Rig, clips, declare, import, stretch};
 use crate::problem::OrReport;
 use crate::spec::{self, Size};
 use crate::{Problem, Settings};

@@ -9,7 +9,6 @@ mod import;
 mod keyed;
 mod names;
 pub(crate) mod offset;
-mod retarget;
 pub(crate) mod stretch;
 
 use glam::{DQuat, DVec3};

@@ -1,5 +1,6 @@
 //! What a name means, given the prefixes that other programs put on bones and takes.
 
+use stride_motion::retarget::without_namespace;
 use stride_scene::{Clip, NodeId, Scene, clips_named};
 
 use crate::Problem;
@@ -19,11 +20,6 @@ pub(super) fn clip(clips: &[Clip], what: &str, name: &Name) -> Result<usize, Pro
     let names: Vec<&str> = clips.iter().map(|clip| clip.name.as_str()).collect();
     let found = clips_named(clips, &name.text);
     find(&names, what, name, |index| found.binary_search(&index).is_ok())
-}
-
-/// `Hips`, from `mixamorig:Hips` or `Armature|Hips`.
-pub(super) fn without_namespace(name: &str) -> &str {
-    name.rsplit([':', '|']).next().unwrap_or(name)
 }
 
 fn find(names: &[&str], what: &str, name: &Name, fits: impl Fn(usize) -> bool) -> Result<usize, Problem> {

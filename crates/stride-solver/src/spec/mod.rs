@@ -13,7 +13,9 @@ mod world;
 pub use crate::math::curve::{Curve, CurveKind};
 pub use actor::{Actor, Animate, Bounce, Cycle, Extent, Gait, Pace, Place, Play, Step, Stretch, StrideSource, Wheel};
 pub use body::Spring;
-pub use rig::{Ball, Bone, Chain, ClipSource, Import, LegOver, Moment, Part, Rig, RigClip, Shape, Size, SquashBy};
+pub use rig::{
+    Ball, Bone, Chain, ClipEdits, ClipSource, Import, LegOver, Moment, Part, Rig, RigClip, Shape, Size, SquashBy,
+};
 pub use script::{Action, Deed, Footstep, Go, Goal, Hand, Jump, Look, Point, Purpose, Reach, Script, Target};
 pub use set::{Camera, Model, Mount, Prop};
 pub use world::{Feature, Ground, HeightMap, Path, PathShape};

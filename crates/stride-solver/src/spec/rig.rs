@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::DVec3;
+pub use stride_motion::cut::Moment;
 use stride_scene::Scene;
 
 use super::Origin;
@@ -153,6 +154,8 @@ pub struct RigClip {
     pub name: Name,
     /// Its motion.
     pub source: ClipSource,
+    /// What is then done to it.
+    pub edits: ClipEdits,
 }
 
 /// Where a clip's motion comes from.
@@ -176,11 +179,21 @@ pub enum ClipSource {
     },
 }
 
-/// A time in a take: the sum of some seconds and some frames at the take's own rate.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Moment {
-    /// Seconds.
-    pub seconds: f64,
-    /// Frames.
-    pub frames: f64,
+/// What is done to a clip, in this order.
+#[derive(Clone, Debug, Default)]
+pub struct ClipEdits {
+    /// Whether to drop the time at either end in which nothing moves.
+    pub trim: bool,
+    /// Whether to take out noise and foot slide.
+    pub clean: bool,
+    /// Whether to swap left and right.
+    pub mirror: bool,
+    /// Whether to cut out the best cycle, and close that.
+    pub find_loop: bool,
+    /// Whether to close the seam.
+    pub close_loop: bool,
+    /// Bones of its file, each with the rig's that follows it. An empty name drops one.
+    pub map: Vec<(Name, Name)>,
+    /// Whether to take the travel out.
+    pub in_place: bool,
 }
