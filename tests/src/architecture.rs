@@ -7,7 +7,7 @@ use std::process::Command;
 use crate::harness::{Run, repository};
 
 /// Each crate, less its `stride-`, with all that it may depend on, directly or not.
-const MAY_KNOW: [(&str, &str); 15] = [
+const MAY_KNOW: [(&str, &str); 16] = [
     // The example plugin shows that the protocol is enough.
     ("format-obj", ""),
     ("scene", ""),
@@ -19,11 +19,12 @@ const MAY_KNOW: [(&str, &str); 15] = [
     ("gltf", "scene host"),
     ("fbx", "scene host"),
     ("bvh", "scene host"),
+    ("usd", "scene host"),
     ("lang", "scene host anatomy motion solver"),
-    ("engine", "scene host anatomy motion solver gltf fbx bvh lang review"),
-    ("kit", "scene host anatomy motion solver gltf fbx bvh lang review engine"),
-    ("lsp", "scene host anatomy motion solver gltf fbx bvh lang engine review"),
-    ("cli", "scene host anatomy motion solver gltf fbx bvh lang engine review lsp"),
+    ("engine", "scene host anatomy motion solver gltf fbx bvh usd lang review"),
+    ("kit", "scene host anatomy motion solver gltf fbx bvh usd lang review engine"),
+    ("lsp", "scene host anatomy motion solver gltf fbx bvh usd lang engine review"),
+    ("cli", "scene host anatomy motion solver gltf fbx bvh usd lang engine review lsp"),
 ];
 
 /// The direct dependencies of each published crate on the others, less those of its tests.
@@ -64,7 +65,7 @@ fn rust_files(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn only_the_host_the_engine_and_the_command_reach_the_machine() {
-    for name in ["scene", "anatomy", "motion", "solver", "review", "gltf", "fbx", "bvh", "lang"] {
+    for name in ["scene", "anatomy", "motion", "solver", "review", "gltf", "fbx", "bvh", "usd", "lang"] {
         let files = rust_files(&repository(&format!("crates/stride-{name}/src")));
         for path in files.iter().filter(|path| !path.iter().any(|part| part == "tests" || part == "tests.rs")) {
             let text = std::fs::read_to_string(path).unwrap();
