@@ -4,7 +4,7 @@ import globals from 'globals';
 export default [
   js.configs.recommended,
   { languageOptions: { globals: globals.browser } },
-  { files: ['*.test.js'], languageOptions: { globals: globals.node } },
+  { files: ['tests/*.js', 'pin.js'], languageOptions: { globals: globals.node } },
   {
     rules: {
       // Names come from users' files, and must stay text.

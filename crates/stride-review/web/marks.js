@@ -2,16 +2,14 @@
 
 import * as THREE from 'three';
 
-/**
- * @typedef {object} Footprint
- * @property {number[]} place
- * @property {number[]} normal of the ground there
- * @property {number} start when the foot lands
- * @property {number} end when it leaves
- * @property {string} color in CSS
- */
+/** @import { Footprint, Take } from './model.js' */
 
 const GROUND = 0xd8dde4;
+const EDGE = 0x6b7585;
+/** The least angle between two faces, in degrees, whose edge is drawn. */
+const SHARP = 50;
+/** Finding the edges of more triangles would hold the page up for seconds. */
+const MOST_EDGED = 100_000;
 const UP = new THREE.Vector3(0, 1, 0);
 
 /** A model's skeleton, drawn over it. */
@@ -19,7 +17,7 @@ export class Bones {
   group = new THREE.Group();
   /** Each joint with its parent. @type {[THREE.Object3D, THREE.Object3D][]} */
   #links = [];
-  #hasMesh = false;
+  hasMesh = false;
   #mesh;
 
   /** @param {THREE.Object3D} model */
@@ -27,32 +25,32 @@ export class Bones {
     const hasBones = model.getObjectByProperty('isBone', true) !== undefined;
     /** @param {THREE.Object3D} object */
     const isJoint = (object) => object !== model && (object instanceof THREE.Bone || !hasBones);
+    model.traverseVisible((object) => (this.hasMesh ||= object instanceof THREE.Mesh && !object.userData.isGround));
     model.traverse((object) => {
-      this.#hasMesh ||= object instanceof THREE.Mesh && !object.userData.stride?.ground;
       if (object.parent && isJoint(object) && isJoint(object.parent)) this.#links.push([object.parent, object]);
     });
     // Being transparent puts it after every mesh, whose depths it then clears in order to show through them.
     const material = new THREE.MeshLambertMaterial({ color: 0xf06e28, flatShading: true, transparent: true });
     const outline = [new THREE.Vector2(0, 0), new THREE.Vector2(1, 0.2), new THREE.Vector2(0, 1)];
     this.#mesh = new THREE.InstancedMesh(new THREE.LatheGeometry(outline, 4), material, this.#links.length);
-    Object.assign(this.#mesh, { renderOrder: 1, frustumCulled: false, castShadow: !this.#hasMesh });
+    Object.assign(this.#mesh, { renderOrder: 1, frustumCulled: false, castShadow: !this.hasMesh });
     this.#mesh.onBeforeRender = (renderer) => renderer.clearDepth();
     this.group.add(this.#mesh);
   }
 
   /**
-   * @param {boolean} shown A model with no mesh shows its bones regardless.
+   * @param {boolean} shown
    * @param {number} size
    */
   update(shown, size) {
-    this.group.visible = shown || !this.#hasMesh;
+    this.group.visible = shown;
     if (!this.group.visible) return;
     const bone = new THREE.Object3D();
     const along = new THREE.Vector3();
     this.#links.forEach(([parent, child], index) => {
       bone.position.setFromMatrixPosition(parent.matrixWorld);
       const length = along.setFromMatrixPosition(child.matrixWorld).sub(bone.position).length();
-      const radius = Math.min(0.15 * length, (this.#hasMesh ? 0.009 : 0.02) * size);
+      const radius = Math.min(0.15 * length, (this.hasMesh ? 0.009 : 0.02) * size);
       bone.quaternion.setFromUnitVectors(UP, along.normalize());
       bone.scale.set(radius, length, radius);
       bone.updateMatrix();
@@ -103,10 +101,10 @@ export class Footprints {
 
 /**
  * The ground of a take, unless the model holds it.
- * @param {import('./viewer.js').Take} take
+ * @param {Take} take
  * @returns {THREE.Mesh[]}
  */
-export function ground({ floor, terrain, tile, size, places }) {
+export function ground({ floor, terrain, tile, size, subjects: [{ places }] }) {
   if (floor === null && terrain.length === 0) return [];
   const [x, , z] = places[0];
   const width = 300 * size + 4 * Math.max(...places.map((place) => Math.hypot(place[0] - x, place[2] - z)));
@@ -115,9 +113,26 @@ export function ground({ floor, terrain, tile, size, places }) {
     : new THREE.PlaneGeometry(width, width, 32, 32).rotateX(-Math.PI / 2).translate(x, floor - size / 2000, z);
   geometry.computeVertexNormals();
   const side = floor === null ? THREE.DoubleSide : THREE.FrontSide;
-  const mesh = new THREE.Mesh(geometry, ruleGround(new THREE.MeshLambertMaterial({ color: GROUND, side }), tile));
+  const mesh = new THREE.Mesh(geometry, new THREE.MeshLambertMaterial({ color: GROUND, side }));
   mesh.receiveShadow = true;
+  dressGround(mesh, tile, floor !== null);
   return [mesh];
+}
+
+/**
+ * Rules a ground, and draws its sharp edges: treads are all of one shade, so from above stairs would look flat.
+ * @param {THREE.Mesh} mesh
+ * @param {number | null} tile
+ * @param {boolean} isLevel
+ */
+export function dressGround(mesh, tile, isLevel = false) {
+  const material = ruled(/** @type {THREE.Material} */ (mesh.material).clone(), tile);
+  mesh.material = material;
+  const corners = (mesh.geometry.index ?? mesh.geometry.attributes.position).count;
+  if (isLevel || corners > 3 * MOST_EDGED) return;
+  // Behind its own edges, so that they do not flicker.
+  Object.assign(material, { polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 1 });
+  mesh.add(new THREE.LineSegments(new THREE.EdgesGeometry(mesh.geometry, SHARP), new THREE.LineBasicMaterial({ color: EDGE })));
 }
 
 /**
@@ -125,7 +140,7 @@ export function ground({ floor, terrain, tile, size, places }) {
  * @param {THREE.Material} material
  * @param {number | null} tile
  */
-export function ruleGround(material, tile) {
+function ruled(material, tile) {
   if (tile === null) return material;
   material.onBeforeCompile = (shader) => {
     shader.uniforms.tile = { value: tile };

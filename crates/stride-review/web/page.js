@@ -1,72 +1,80 @@
-// The page's controls, and its link to `stride preview --watch`.
+// The page's controls.
 
+import { element, offer } from './dom.js';
 import { Viewer } from './viewer.js';
+import { watch } from './watch.js';
 
-/** @import { Model, Take } from './viewer.js' */
-
-/**
- * @template {HTMLElement} T
- * @param {string} id
- * @param {new () => T} type
- * @returns {T}
- */
-function element(id, type) {
-  const found = document.getElementById(id);
-  if (!(found instanceof type)) throw new Error(`the page has no #${id}`);
-  return found;
-}
+/** @import { Model, Take } from './model.js' */
 
 const ui = {
-  name: element('name', HTMLHeadingElement),
   error: element('error', HTMLPreElement),
+  progress: element('progress', HTMLParagraphElement),
+  notice: element('notice', HTMLDivElement),
   warnings: element('warnings', HTMLPreElement),
   time: element('time', HTMLInputElement),
   play: element('play', HTMLButtonElement),
-  clock: element('clock', HTMLOutputElement),
+  seconds: element('seconds', HTMLSpanElement),
+  frame: element('frame', HTMLSpanElement),
   clip: element('clip', HTMLSelectElement),
   speed: element('speed', HTMLSelectElement),
+  camera: element('camera', HTMLSelectElement),
+  subject: element('subject', HTMLSelectElement),
   follow: element('follow', HTMLInputElement),
   skeleton: element('skeleton', HTMLInputElement),
   footprints: element('footprints', HTMLInputElement),
 };
-const viewer = new Viewer(element('view', HTMLCanvasElement));
+const panes = [...document.querySelectorAll('section')];
+const viewer = new Viewer(panes[0]);
+/** Of the file that is shown beside the first, once there has been one. @type {Viewer | undefined} */
+let companion;
 
-/** @type {Take[]} */
-let takes = [];
+/** @type {Model | undefined} */
+let model;
 let time = 0;
 let playing = false;
+/** What the server last warned of. */
+let warned = '';
 
 /** @returns {Take | undefined} */
-const current = () => takes[ui.clip.selectedIndex];
+const current = () => model?.takes[ui.clip.selectedIndex];
+const viewers = () => (companion && model?.companion ? [viewer, companion] : [viewer]);
 
 /**
- * Shows a model. One that replaces another keeps the camera, the clip, the time and the switches.
- * @param {Model} model
+ * Shows a model. A new version of the same file keeps the view, the clip, the time and the switches.
+ * @param {Model} next
+ * @param {boolean} isSameFile
  */
-async function show(model) {
-  await viewer.load(model);
-  const before = current();
-  const kept = model.takes[ui.clip.selectedIndex]?.name === before?.name
-    ? ui.clip.selectedIndex
-    : model.takes.findIndex((take) => take.name === before?.name);
-  takes = model.takes;
-  document.title = ui.name.textContent = model.name;
-  ui.clip.replaceChildren(...takes.map((take, index) => new Option(take.name || `clip ${index + 1}`)));
-  ui.clip.selectedIndex = kept < 0 ? model.first : kept;
-  if (!before) {
-    ui.skeleton.checked = model.skeleton;
+async function show(next, isSameFile) {
+  panes[1].hidden = !next.companion;
+  if (next.companion) await (companion ??= viewer.pair(new Viewer(panes[1]))).load(next.companion);
+  await viewer.load(next);
+  model = next;
+  document.title = next.name;
+  if (!isSameFile) {
+    for (const list of [ui.clip, ui.camera, ui.subject]) list.replaceChildren();
+    [time, ui.follow.checked, ui.skeleton.checked] = [0, true, next.skeleton || !viewer.hasMesh];
     setPlaying(!matchMedia('(prefers-reduced-motion: reduce)').matches);
   }
+  offer(ui.clip, next.takes.map((take, index) => take.name || `clip ${index + 1}`), next.first);
+  offer(ui.camera, ['Free view', ...next.cameras.map((camera) => camera.name)], (next.camera ?? -1) + 1);
+  ui.camera.hidden = next.cameras.length === 0;
   chooseTake();
-  if (!before) viewer.resetView();
+  if (!isSameFile) resetView();
 }
 
 function chooseTake() {
   const take = current();
   if (!take) return;
   viewer.play(take);
+  if (model?.companion) {
+    const { takes, first } = model.companion;
+    companion?.play(takes.find((twin) => twin.name === take.name) ?? takes[first]);
+  }
+  offer(ui.subject, take.subjects.map((subject, index) => (index > 0 ? subject.name : 'All actors')), 0);
+  ui.subject.hidden = take.subjects.length < 2;
   ui.time.min = String(take.start);
   ui.time.max = String(take.end);
+  warn(warned);
   seek(time);
 }
 
@@ -76,8 +84,18 @@ function seek(seconds) {
   if (!take) return;
   time = Math.min(Math.max(seconds, take.start), take.end);
   ui.time.value = String(time);
-  ui.clock.value = `${time.toFixed(2)} / ${take.end.toFixed(2)} s, frame ${Math.round(time * take.rate)}`;
-  viewer.pose(time, { follow: ui.follow.checked, skeleton: ui.skeleton.checked, footprints: ui.footprints.checked });
+  ui.seconds.textContent = `${time.toFixed(2)} / ${take.end.toFixed(2)} s,`;
+  ui.frame.textContent = `frame ${Math.round(time * take.rate)}`;
+  const switches = { follow: ui.follow.checked, skeleton: ui.skeleton.checked, footprints: ui.footprints.checked };
+  const camera = model?.cameras[ui.camera.selectedIndex - 1];
+  ui.follow.disabled = ui.subject.disabled = camera !== undefined;
+  viewer.pose(time, { ...switches, subject: ui.subject.selectedIndex, camera });
+  // One switch serves both, so a file that has nothing but bones shows them regardless.
+  if (model?.companion) companion?.pose(time, { ...switches, skeleton: switches.skeleton || !companion.hasMesh, subject: 0 });
+}
+
+function resetView() {
+  viewers().reverse().forEach((each) => each.resetView());
 }
 
 /** @param {boolean} on */
@@ -98,6 +116,16 @@ function step(frames) {
   stopAt((Math.round(time * rate) + frames) / rate);
 }
 
+/**
+ * Shows the server's warnings and the page's own. Once dismissed, they stay away until they change.
+ * @param {string} warnings
+ */
+function warn(warnings) {
+  warned = warnings;
+  const text = [warnings, ...viewers().flatMap((each) => each.shortfalls)].filter(Boolean).join('\n\n');
+  if (text !== ui.warnings.textContent) [ui.warnings.textContent, ui.notice.hidden] = [text, !text];
+}
+
 function listen() {
   ui.play.onclick = () => setPlaying(!playing);
   ui.time.oninput = () => stopAt(ui.time.valueAsNumber);
@@ -105,11 +133,22 @@ function listen() {
     time = 0;
     chooseTake();
   };
-  for (const box of [ui.follow, ui.skeleton, ui.footprints]) box.onchange = () => seek(time);
+  ui.subject.onchange = () => {
+    ui.follow.checked = true;
+    seek(time);
+  };
+  for (const input of [ui.camera, ui.follow, ui.skeleton, ui.footprints]) input.onchange = () => seek(time);
   element('back', HTMLButtonElement).onclick = () => step(-1);
   element('forward', HTMLButtonElement).onclick = () => step(1);
-  element('reset', HTMLButtonElement).onclick = () => viewer.resetView();
+  element('dismiss', HTMLButtonElement).onclick = () => (ui.notice.hidden = true);
+  element('reset', HTMLButtonElement).onclick = () => {
+    ui.camera.selectedIndex = 0;
+    seek(time);
+    resetView();
+  };
+}
 
+function listenToKeys() {
   /** @type {Record<string, (() => void) | undefined>} */
   const keys = {
     ' ': () => setPlaying(!playing),
@@ -118,11 +157,18 @@ function listen() {
     Home: () => stopAt(0),
     End: () => stopAt(Infinity),
   };
+  // Space presses a control only for someone who came to it by Tab. A click leaves the focus there too.
+  let isTabbing = false;
+  addEventListener('pointerdown', () => (isTabbing = false));
   addEventListener('keydown', (event) => {
+    isTabbing ||= event.key === 'Tab';
     const action = keys[event.key];
-    const isPressable = event.target instanceof Element && event.target.matches('button, select, label *');
-    if (!action || (isPressable && event.key === ' ') || event.altKey || event.ctrlKey || event.metaKey) return;
+    const control = event.target instanceof HTMLElement && event.target.matches('button, select, label *') && event.target;
+    const isPress = control && event.key === ' ';
+    if (!action || (isPress && isTabbing) || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
+    // Or the key's release would press it after all.
+    if (isPress) control.blur();
     action();
   });
 }
@@ -137,42 +183,18 @@ function animate(last, now) {
     const later = time + (Math.max(now - last, 0) / 1000) * Number(ui.speed.value);
     seek(take.start + ((later - take.start) % (take.end - take.start)));
   }
-  viewer.draw();
+  viewers().forEach((each) => each.draw());
   requestAnimationFrame((next) => animate(now, next));
 }
 
-/** @param {unknown} error */
-function report(error) {
-  ui.error.textContent = `The scene cannot be shown: ${error instanceof Error ? error.message : String(error)}`;
-}
-
-/** Follows the server's events. `revision` counts the good results, the last of which stays up under any error. */
-function watch() {
-  const events = new EventSource('events');
-  let shown = 0;
-  // One at a time, so that a slow model cannot replace a later one.
-  let queue = Promise.resolve();
-  events.onmessage = (event) => {
-    /** @type {{ revision: number, error: string, warnings: string }} */
-    const status = JSON.parse(event.data);
-    const update = async () => {
-      if (status.revision > 0 && status.revision !== shown) await show(await (await fetch('model.json')).json());
-      shown = status.revision;
-      ui.error.textContent = status.error;
-      ui.warnings.textContent = status.warnings;
-    };
-    queue = queue.then(update).catch(report);
-  };
-  events.onerror = () => {
-    // A server that is started again counts from 1 again.
-    shown = 0;
-    ui.warnings.textContent = 'stride preview --watch has stopped, so this may be out of date.';
-  };
-}
-
 listen();
+listenToKeys();
 animate(performance.now(), performance.now());
-/** @type {Model | null} */
-const embedded = JSON.parse(element('model', HTMLScriptElement).text);
-if (embedded) show(embedded).catch(report);
-else watch();
+/** @type {import('./watch.js').Page} */
+const page = {
+  show,
+  warn,
+  fail: (text) => ui.error.textContent === text || (ui.error.textContent = text),
+  wait: (text) => ui.progress.textContent === text || (ui.progress.textContent = text),
+};
+watch(page, JSON.parse(element('model', HTMLScriptElement).text));

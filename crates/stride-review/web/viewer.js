@@ -1,73 +1,63 @@
 // The 3D view: a model on its ground, posed at any time.
 
 import * as THREE from 'three';
-import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
-import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { Bones, Footprints, ground, ruleGround } from './marks.js';
+import { discard, load } from './load.js';
+import { Bones, Footprints, ground } from './marks.js';
+import { sample } from './model.js';
+import { Orbit } from './orbit.js';
+import { Settings } from './settings.js';
+
+/** @import { Lens, Model, Take } from './model.js' */
 
 /**
- * What `picture/page.rs` sends.
- * @typedef {object} Model
- * @property {string} name
- * @property {string} glb in Base64
- * @property {Take[]} takes
- * @property {number} first the take to begin with
- * @property {boolean} skeleton whether to begin with the bones shown
- */
-
-/**
- * One clip, or the rest pose of a file that has none. Lengths are in metres and times in seconds.
- * @typedef {object} Take
- * @property {string} name
- * @property {number | null} animation its index in the GLB
- * @property {number} start
- * @property {number} end
- * @property {number} rate frames a second
- * @property {number} size the diagonal of one actor
- * @property {number} reach the diagonal of all that the camera should take in
- * @property {number[]} aim from any of `places` to the middle of all that
- * @property {number | null} tile the side of the ground's squares, unless it has a pattern of its own
- * @property {number | null} floor the height of a level floor, where there is no terrain
- * @property {number[]} terrain the corners of a ground that the GLB lacks
- * @property {number[][]} places for the camera to follow, evenly spaced from start to end
- * @property {{ actor: string, frames: number[][] }[]} travels x, y, z and the heading's sine and cosine, likewise
- * @property {import('./marks.js').Footprint[]} footprints
+ * @typedef {object} Switches
+ * @property {boolean} follow
+ * @property {boolean} skeleton
+ * @property {boolean} footprints
+ * @property {number} subject which of the take's to follow
+ * @property {Lens} [camera] the one to look through, in place of the free view
  */
 
 const BACKGROUND = 0xf6f7f9;
+/** Round the picture of a camera that has a shape of its own. */
+const MATTE = 0x2b3240;
 const UP = new THREE.Vector3(0, 1, 0);
 
 export class Viewer {
   #scene = new THREE.Scene();
-  #camera = new THREE.PerspectiveCamera(30);
   #sun = new THREE.DirectionalLight(0xffffff, 1.9);
   #fog = new THREE.Fog(BACKGROUND);
-  #model = new THREE.Group();
+  /** @type {Awaited<ReturnType<typeof load>>} */
+  #model = { scene: new THREE.Group(), animations: [], mounts: new Map(), shortfalls: new Set() };
   /** What belongs to one take. */
   #setting = new THREE.Group();
-  #mixer = new THREE.AnimationMixer(this.#model);
-  #bones = new Bones(this.#model);
+  #mixer = new THREE.AnimationMixer(this.#model.scene);
+  #bones = new Bones(this.#model.scene);
+  #settings = new Settings([], this.#model.scene);
   #footprints = new Footprints([], 1);
-  /** @type {THREE.AnimationClip[]} */
-  #animations = [];
   /** @type {THREE.AnimationAction | undefined} */
   #action;
   /** @type {Take | undefined} */
   #take;
   /** Groups put above actors that are held in place, by the actor's name. @type {Map<string, THREE.Group>} */
   #carriers = new Map();
-  /** Where the subject was when last posed. */
-  #place = new THREE.Vector3();
+  /** What it was last posed for. @type {(Switches & { time: number, share: number }) | undefined} */
+  #posed;
   #stale = true;
+  #pane;
   #renderer;
-  #controls;
+  #orbit;
 
-  /** @param {HTMLCanvasElement} canvas */
-  constructor(canvas) {
+  /** @param {HTMLElement} pane which holds a heading for the file's name */
+  constructor(pane) {
+    const canvas = document.createElement('canvas');
+    canvas.ariaLabel = 'The scene. Drag to orbit, and scroll to zoom.';
+    pane.prepend(canvas);
+    this.#pane = pane;
     this.#renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
     this.#renderer.shadowMap.enabled = true;
-    this.#controls = new OrbitControls(this.#camera, canvas);
-    this.#controls.addEventListener('change', () => (this.#stale = true));
+    this.#orbit = new Orbit(canvas);
+    this.#orbit.controls.addEventListener('change', () => (this.#stale = true));
     this.#sun.castShadow = true;
     this.#sun.shadow.mapSize.setScalar(2048);
     this.#sun.shadow.radius = 3;
@@ -75,11 +65,33 @@ export class Viewer {
     this.#scene.fog = this.#fog;
     this.#scene.add(new THREE.HemisphereLight(0xffffff, 0x9aa3b0, 1.6), this.#sun, this.#sun.target);
     new ResizeObserver(() => {
-      this.#renderer.setDrawingBufferSize(canvas.clientWidth, canvas.clientHeight, devicePixelRatio);
-      this.#camera.aspect = canvas.clientWidth / Math.max(canvas.clientHeight, 1);
-      this.#stale = true;
+      this.#fit();
       this.draw();
     }).observe(canvas);
+  }
+
+  get hasMesh() {
+    return this.#bones.hasMesh;
+  }
+
+  /** What the page cannot show of the model and the take, in sentences. */
+  get shortfalls() {
+    const unplayed = [...this.#settings.unplayed].join(', ');
+    return [...this.#model.shortfalls, ...(unplayed ? [`This page does not play these keys of the clip: ${unplayed}.`] : [])];
+  }
+
+  /**
+   * Has another viewer turn with this one, and this one with it.
+   * @param {Viewer} other
+   */
+  pair(other) {
+    for (const [leader, follower] of [[this, other], [other, this]]) {
+      leader.#orbit.controls.addEventListener('change', () => {
+        follower.#orbit.match(leader.#orbit);
+        follower.#stale = true;
+      });
+    }
+    return other;
   }
 
   /**
@@ -87,29 +99,30 @@ export class Viewer {
    * @param {Model} model
    */
   async load(model) {
-    const bytes = await (await fetch(`data:model/gltf-binary;base64,${model.glb}`)).arrayBuffer();
-    const gltf = await new GLTFLoader().parseAsync(bytes, '');
-    discard(this.#model);
+    const loaded = await load(model, this.#renderer);
+    this.#settings.stop();
+    discard(this.#model.scene);
     discard(this.#bones.group);
-    this.#model = gltf.scene;
-    this.#animations = gltf.animations;
-    this.#mixer = new THREE.AnimationMixer(gltf.scene);
-    this.#bones = new Bones(gltf.scene);
+    this.#model = loaded;
+    this.#mixer = new THREE.AnimationMixer(loaded.scene);
+    this.#bones = new Bones(loaded.scene);
     this.#carriers.clear();
-    prepare(gltf.scene, model.takes[model.first].tile);
-    this.#scene.add(gltf.scene, this.#bones.group);
+    this.#scene.add(loaded.scene, this.#bones.group);
+    this.#pane.querySelector('h1')?.replaceChildren(model.name);
   }
 
   /** @param {Take} take */
   play(take) {
     this.#take = take;
     this.#mixer.stopAllAction();
-    const animation = this.#animations[take.animation ?? -1];
+    const animation = this.#model.animations[take.animation ?? -1];
     this.#action = animation && this.#mixer.clipAction(animation).play();
     for (const carrier of this.#carriers.values()) {
       carrier.position.setScalar(0);
       carrier.quaternion.identity();
     }
+    this.#settings.stop();
+    this.#settings = new Settings(take.settings, this.#model.scene);
     discard(this.#setting);
     this.#footprints = new Footprints(take.footprints, take.size);
     this.#setting = new THREE.Group().add(this.#footprints.mesh, ...ground(take));
@@ -118,7 +131,7 @@ export class Viewer {
 
   /**
    * @param {number} time
-   * @param {{ follow: boolean, skeleton: boolean, footprints: boolean }} switches
+   * @param {Switches} switches
    */
   pose(time, switches) {
     const take = this.#take;
@@ -133,46 +146,76 @@ export class Viewer {
       carrier.position.set(x, y, z);
       carrier.quaternion.setFromAxisAngle(UP, Math.atan2(sine, cosine));
     }
-    this.#model.updateMatrixWorld();
+    this.#model.scene.updateMatrixWorld();
+    this.#settings.update(time);
     this.#bones.update(switches.skeleton, take.size);
     this.#footprints.update(switches.footprints, time);
-
-    const place = new THREE.Vector3().fromArray(sample(take.places, share));
-    if (switches.follow) {
-      const shift = place.clone().sub(this.#place);
-      this.#camera.position.add(shift);
-      this.#controls.target.add(shift);
-    }
-    this.#place = place;
+    this.#orbit.track(take.subjects[switches.subject], share, switches.follow);
+    this.#orbit.controls.enabled = !switches.camera;
+    this.#posed = { ...switches, time, share };
     this.#stale = true;
   }
 
-  /** Looks at the subject from ahead, to its right and above. */
   resetView() {
-    if (!this.#take) return;
-    const { aim, reach } = this.#take;
-    this.#controls.target.fromArray(aim).add(this.#place);
-    const distance = (2.6 * reach) / Math.min(this.#camera.aspect, 1);
-    this.#camera.position.set(-0.74, 0.33, 0.58).multiplyScalar(distance).add(this.#controls.target);
-    this.#controls.update();
+    this.#fit();
+    if (this.#take && this.#posed) this.#orbit.reset(this.#take.subjects[this.#posed.subject], this.#posed.share);
   }
 
   /** Draws the view if it has changed. */
   draw() {
     if (!this.#stale) return;
     this.#stale = false;
-    const { target } = this.#controls;
-    const distance = this.#camera.position.distanceTo(target);
-    Object.assign(this.#camera, { near: distance / 50, far: distance * 8 }).updateProjectionMatrix();
-    Object.assign(this.#fog, { near: distance * 1.5, far: distance * 5 });
+    const size = this.#renderer.getSize(new THREE.Vector2());
+    const through = this.#through(size.x / size.y);
+    const camera = through?.camera ?? this.#orbit.camera;
+    const target = through?.target ?? this.#orbit.controls.target;
+    const distance = Math.max(camera.position.distanceTo(target), through ? 2 * (this.#take?.size ?? 0) : 0);
+    if (!through) Object.assign(camera, { near: distance / 50, far: distance * 8 }).updateProjectionMatrix();
+    Object.assign(this.#fog, through ? { near: distance * 4, far: distance * 20 } : { near: distance * 1.5, far: distance * 5 });
 
-    const half = distance * 0.7;
+    const half = distance * (through ? 1.2 : 0.7);
     this.#sun.target.position.copy(target);
     this.#sun.position.set(-0.3, 1, 0.35).multiplyScalar(distance).add(target);
     this.#sun.shadow.normalBias = distance / 500;
     const lit = { left: -half, right: half, bottom: -half, top: half, near: 0, far: 3 * distance };
     Object.assign(this.#sun.shadow.camera, lit).updateProjectionMatrix();
-    this.#renderer.render(this.#scene, this.#camera);
+
+    const width = through ? Math.min(size.x, size.y * through.aspect) : size.x;
+    const height = through ? width / through.aspect : size.y;
+    const frame = new THREE.Vector4((size.x - width) / 2, (size.y - height) / 2, width, height);
+    this.#renderer.setScissorTest(false);
+    this.#renderer.setClearColor(MATTE);
+    this.#renderer.clear();
+    this.#renderer.setViewport(frame);
+    this.#renderer.setScissor(frame);
+    this.#renderer.setScissorTest(through !== undefined);
+    this.#renderer.render(this.#scene, camera);
+  }
+
+  #fit() {
+    const { clientWidth, clientHeight } = this.#renderer.domElement;
+    this.#renderer.setDrawingBufferSize(clientWidth, clientHeight, devicePixelRatio);
+    this.#orbit.camera.aspect = Math.max(clientWidth, 1) / Math.max(clientHeight, 1);
+    this.#stale = true;
+  }
+
+  /**
+   * The camera of the scene that is looked through, if one is, and the place round which it needs shadows.
+   * @param {number} usualAspect
+   */
+  #through(usualAspect) {
+    const [take, posed] = [this.#take, this.#posed];
+    const mount = posed?.camera && this.#model.mounts.get(posed.camera);
+    if (!take || !posed?.camera || !mount) return undefined;
+    const { yfov, aspectRatio, xmag, ymag, znear, zfar } = this.#settings.of(posed.camera, posed.time);
+    const [near, far] = [znear ?? 0, zfar ?? 1e4 * take.size];
+    const aspect = xmag && ymag ? Math.abs(xmag / ymag) : (aspectRatio ?? usualAspect);
+    const camera = xmag && ymag
+      ? new THREE.OrthographicCamera(-xmag, xmag, ymag, -ymag, near, far)
+      : new THREE.PerspectiveCamera(THREE.MathUtils.radToDeg(yfov ?? 1), aspect, near, far);
+    // A camera takes no scale from its node.
+    mount.matrixWorld.decompose(camera.position, camera.quaternion, new THREE.Vector3());
+    return { camera, aspect, target: new THREE.Vector3().fromArray(sample(take.subjects[0].places, posed.share)) };
   }
 
   /** @param {string} actor */
@@ -180,56 +223,12 @@ export class Viewer {
     let carrier = this.#carriers.get(actor);
     if (!carrier) {
       // The loader rewrites names, and keeps the file's own in `userData`.
-      const tops = this.#model.children.filter((child) => child.userData.name === actor);
-      carrier = new THREE.Group().add(...(tops.length > 0 ? tops : this.#model.children));
-      this.#model.add(carrier);
+      const { children } = this.#model.scene;
+      const tops = children.filter((child) => child.userData.name === actor);
+      carrier = new THREE.Group().add(...(tops.length > 0 ? tops : children));
+      this.#model.scene.add(carrier);
       this.#carriers.set(actor, carrier);
     }
     return carrier;
   }
-}
-
-/**
- * Readies a loaded scene for a plain studio.
- * @param {THREE.Object3D} object
- * @param {number | null} tile
- * @param {boolean} isGround
- */
-function prepare(object, tile, isGround = false) {
-  isGround ||= Boolean(object.userData.stride?.ground);
-  if (object instanceof THREE.Light) object.intensity = 0;
-  if (object instanceof THREE.Mesh) {
-    // A skinned mesh's bounds stay where it was bound.
-    Object.assign(object, { castShadow: !isGround, receiveShadow: true, frustumCulled: false });
-    if (isGround) object.material = ruleGround(object.material.clone(), tile);
-    // With no surroundings to mirror, metal would be black.
-    const { material } = object;
-    if (material instanceof THREE.MeshStandardMaterial) material.metalness = Math.min(material.metalness, 0.3);
-  }
-  for (const child of object.children) prepare(child, tile, isGround);
-}
-
-/**
- * The value at `share` of the way through evenly spaced rows.
- * @param {number[][]} rows
- * @param {number} share
- */
-function sample(rows, share) {
-  const place = THREE.MathUtils.clamp(share || 0, 0, 1) * (rows.length - 1);
-  const after = rows[Math.ceil(place)];
-  return rows[Math.floor(place)].map((value, column) => THREE.MathUtils.lerp(value, after[column], place % 1));
-}
-
-/**
- * Takes an object off the scene and frees what it holds on the GPU, which a long watch would otherwise fill.
- * @param {THREE.Object3D} top
- */
-function discard(top) {
-  top.removeFromParent().traverse((object) => {
-    if (object instanceof THREE.SkinnedMesh) object.skeleton.dispose();
-    if (object instanceof THREE.InstancedMesh) object.dispose();
-    if (!(object instanceof THREE.Mesh)) return;
-    const textures = Object.values(object.material).filter((value) => value instanceof THREE.Texture);
-    for (const held of [object.geometry, object.material, ...textures]) held.dispose();
-  });
 }

@@ -3,30 +3,34 @@
 mod look;
 mod server;
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use look::Look;
 use server::Server;
 use stride_host::{Diagnostic, Error, Job, Output, Result};
-use stride_review::picture::{self, Kind, Model, Player, THREE_VERSION};
+use stride_review::picture::{self, CDN, Kind, Model, Options, Player, three_version};
+use stride_scene::Scene;
 
 use crate::context::{Context, Outcome};
 use crate::watch::watch;
 
-/// Draw a file as a contact sheet, a GIF, a chart or a web page
+/// Play a file in a browser, or draw it as a contact sheet, a GIF, a chart or a web page
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  stride preview walk.stride --watch
+  stride preview walk.stride
   stride preview walk.stride -o walk.png --view side,front --from 2 --to 3
   stride preview hero.fbx -o run.gif --clip Run
+  stride preview shot.stride -o shot.gif --camera main
+  stride preview result.glb --with source.bvh
   stride preview new.glb -o new.svg --beside old.glb")]
 pub(crate) struct Args {
     /// Any file that stride reads
     file: PathBuf,
-    /// A .png, .gif, .svg or .html file
-    #[arg(short, long, value_name = "FILE", required_unless_present = "watch")]
+    /// A .png, .gif, .svg or .html file [default: open the page in a browser, and follow every save]
+    #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Draw again on every save; with no --output, serve the page on this machine
+    /// Draw again on every save; with no --output, serve the page and open no browser
     #[arg(short, long)]
     watch: bool,
     /// The port to serve on [default: 7411, or any that is free]
@@ -46,6 +50,9 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
         context.console.diagnostics(&[Diagnostic::warning("unused-flag", message)]);
     }
     let Some(output) = &args.output else { return serve(args, context) };
+    if kind.is_none() {
+        tell_of_network(args, context);
+    }
     let round = || {
         let bar = context.console.progress(args.file.display().to_string());
         let advance = |done, total| bar.set(done, total);
@@ -76,17 +83,31 @@ fn kind_of(output: &Path, onion: bool) -> Result<Option<Kind>> {
 
 fn draw(args: &Args, kind: Kind, job: &Job) -> Result<Vec<u8>> {
     let scene = job.load(&args.file)?;
-    let other = args.look.beside.as_deref().map(|path| job.load(path)).transpose()?;
     let options = args.look.options(&scene).map_err(|error| error.in_file(&args.file))?;
-    picture::draw(&scene, other.as_ref(), kind, &options).map_err(|error| refusal(error, &args.file))
+    let drawn = if let Some(path) = &args.look.with {
+        picture::draw_pair([(&name_of(&args.file), &scene), (&name_of(path), &job.load(path)?)], kind, &options)
+    } else {
+        let other = args.look.beside.as_deref().map(|path| job.load(path)).transpose()?;
+        picture::draw(&scene, other.as_ref(), kind, &options)
+    };
+    drawn.map_err(|error| refusal(error, &args.file))
 }
 
 fn model(args: &Args, job: &Job) -> Result<Model> {
-    let scene = job.load(&args.file)?;
-    let glb = job.encode(&scene, &args.file.with_extension("glb"))?.pop().map(|main| main.bytes).unwrap_or_default();
-    let name = args.file.file_name().unwrap_or_default().to_string_lossy();
-    let options = args.look.options(&scene).map_err(|error| error.in_file(&args.file))?;
-    Model::new(&name, &scene, &glb, &options).map_err(|error| refusal(error, &args.file))
+    let of = |path: &Path, options: &dyn Fn(&Scene) -> Result<Options>| {
+        let mut scene = job.load(path)?;
+        Model::prepare(&mut scene);
+        let glb = job.encode(&scene, &path.with_extension("glb"))?.pop().map(|main| main.bytes).unwrap_or_default();
+        let options = options(&scene).map_err(|error| error.in_file(path))?;
+        Model::new(&name_of(path), &scene, &glb, &options).map_err(|error| refusal(error, path))
+    };
+    let model = of(&args.file, &|scene| args.look.options(scene))?;
+    let companion = args.look.with.as_deref().map(|path| of(path, &|_| Ok(Options::default()))).transpose()?;
+    Ok(companion.into_iter().fold(model, Model::with))
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().display().to_string()
 }
 
 fn refusal(error: picture::Error, file: &Path) -> Error {
@@ -95,15 +116,16 @@ fn refusal(error: picture::Error, file: &Path) -> Error {
 
 fn player(args: &Args, context: &Context) -> Result<Player> {
     let Some(folder) = &args.three else { return Ok(Player::online()) };
-    let hint = format!("run `npm install three@{THREE_VERSION}`, and give `--three node_modules/three`");
+    let version = three_version();
+    let hint = format!("run `npm install three@{version}`, and give `--three node_modules/three`");
     let read = |path: &str| {
         let hinted = |error: Error| Error(error.0.into_iter().map(|diagnostic| diagnostic.hint(&hint)).collect());
         context.job().read(&folder.join(path)).map_err(hinted)
     };
     let package: serde_json::Value = serde_json::from_slice(&read("package.json")?).unwrap_or_default();
     let player = Player::offline(read)?;
-    if package["version"] != THREE_VERSION {
-        let message = format!("the page was made for three.js {THREE_VERSION}, and may not work with this one");
+    if package["version"] != version {
+        let message = format!("the page was made for three.js {version}, and may not work with this one");
         context.console.diagnostics(&[Diagnostic::warning("three-version", message).in_file(folder).hint(&hint)]);
     }
     Ok(player)
@@ -118,17 +140,36 @@ fn save(output: &Path, bytes: Vec<u8>, job: &Job, context: &Context) -> Result<O
 }
 
 fn serve(args: &Args, context: &Context) -> Result<Outcome> {
-    let server = Server::start(args.port, player(args, context)?.html(None))
+    if !args.watch {
+        // With no flag to say that the file is yet to come, a missing one is a slip.
+        context.job().read(&args.file)?;
+    }
+    let file = std::path::absolute(&args.file).unwrap_or_default().display().to_string();
+    let server = Server::start(args.port, player(args, context)?.html(None), file)
         .map_err(|error| Diagnostic::error(format!("cannot serve the page: {error}")).hint("choose another --port"))?;
     let address = format!("http://{}/", server.address);
     context.console.print(&format!("{address}\n"));
+    tell_of_network(args, context);
+    if !args.watch && std::io::stdout().is_terminal() {
+        // With no browser to open, there is still the address.
+        drop(open::that_detached(&address));
+    }
     watch(context, || {
+        server.begin();
         let job = context.job();
         let (model, warnings) = (model(args, &job), job.take_warnings());
         context.console.diagnostics(&warnings);
         context.console.field("address", &address);
         let result = model.as_ref().map(|_| Outcome::Done).map_err(Error::clone);
-        server.publish(model.map(|model| model.0).map_err(|error| error.to_string()), Error(warnings).to_string());
+        server.publish(model.map(|model| model.json()).map_err(|error| error.to_string()), Error(warnings).to_string());
         (result, job.inputs())
     })
+}
+
+fn tell_of_network(args: &Args, context: &Context) {
+    if args.three.is_none() {
+        context
+            .console
+            .status(&format!("the page needs a network, to load three.js from {CDN}; with --three it needs none"));
+    }
 }

@@ -16,12 +16,12 @@ const UNCHANGED: u8 = 255;
 /// Browsers slow down frames that are shorter than this, in hundredths of a second.
 const SHORTEST_DELAY: f64 = 2.0;
 
-/// A GIF with the views side by side, which plays in real time.
-pub(super) fn gif(film: &Film) -> Result<Vec<u8>, Error> {
-    let times = &film.times;
+/// A GIF with the views and the films side by side, which plays in real time.
+pub(super) fn gif(films: &[Film]) -> Result<Vec<u8>, Error> {
+    let (film, times) = (&films[0], &films[0].times);
     let draw = |&time: &f64| {
-        let mut sheet = Sheet::new(film, film.framings.len(), 1, false)?;
-        frames_at(film, time).iter().enumerate().for_each(|(column, frame)| sheet.put(frame, column, 0, 1.0));
+        let mut sheet = Sheet::new(film, film.framings.len() * films.len(), 1, false)?;
+        frames_at(films, time).iter().enumerate().for_each(|(column, frame)| sheet.put(frame, column, 0, 1.0));
         Ok(sheet.picture)
     };
     let samples: Vec<Pixmap> = times.par_iter().step_by(times.len().div_ceil(4)).map(draw).collect::<Result<_, _>>()?;

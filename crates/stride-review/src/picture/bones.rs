@@ -85,9 +85,11 @@ pub(super) fn solid(bones: &[Bone], size: f64) -> Part<'static> {
 pub(super) fn overlay(frame: &mut Pixmap, bones: &[Bone], camera: &Camera) {
     let mut seen: Vec<_> =
         bones.iter().map(|bone| (camera.project(bone.head), camera.project(bone.tail), bone)).collect();
+    seen.retain(|(head, tail, _)| head.z.min(tail.z) >= camera.near);
     seen.sort_by(|a, b| b.1.z.total_cmp(&a.1.z));
     for (head, tail, bone) in seen {
-        let (head, tail, mut line) = (head.as_vec3(), tail.as_vec3(), PathBuilder::new());
+        let (head, tail, mut line) =
+            (camera.foreshorten(head).as_vec3(), camera.foreshorten(tail).as_vec3(), PathBuilder::new());
         line.move_to(head.x, head.y);
         line.line_to(tail.x, tail.y);
         let Some(line) = line.finish() else { continue };

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use stride_scene::Bounds;
 
 use super::camera::Camera;
+use super::lens::Lens;
 use super::options::within;
 use super::render::Shot;
 use super::stage::Stage;
@@ -19,6 +20,10 @@ pub(super) struct Film<'a> {
     pub(super) size: [u32; 2],
     pub(super) framings: Vec<Framing>,
     pub(super) tile: Option<f64>,
+    /// The camera of the scene that it looks through, if any. It then has one framing, of which nothing else counts.
+    pub(super) lens: Option<Lens>,
+    /// Written on each frame, to tell it from those of another file.
+    pub(super) title: &'a str,
     mount: Mount,
 }
 
@@ -54,6 +59,7 @@ impl<'a> Film<'a> {
         // Nothing below depends on which of the stages is the one drawn.
         let stages: Vec<&Stage> = others.iter().chain([stage]).collect();
         let (from, to) = range(&stages, options)?;
+        let lens = options.through.as_deref().map(|name| Lens::named(stage.scene, name)).transpose()?;
         let times = times(from, to, kind, options.frames);
         let crowded = stages.iter().any(|stage| stage.subject.actors.len() > 1);
         let usual = if crowded || kind == Kind::Onion { Follow::Never } else { Follow::Closely };
@@ -66,29 +72,52 @@ impl<'a> Film<'a> {
             (_, Follow::Never) => (View::ThreeQuarter, [480, 270]),
             _ => (View::Side, [320, 320]),
         };
-        let size = options.size.unwrap_or(size);
-        let views = if options.views.is_empty() { &[view] } else { &options.views[..] };
-        let frame = |(&view, extent)| Framing::new(view, extent, size, options.scale);
-        let framings: Vec<Framing> = views.iter().zip(extents(&stages, &times, views, mount)).map(frame).collect();
+        let own_shape = lens.as_ref().map(|lens| lens.frame(stage.scene, if kind == Kind::Sheet { 480 } else { 640 }));
+        let size = options.size.or(own_shape).unwrap_or(size);
+        let views = if options.views.is_empty() || lens.is_some() { &[view] } else { &options.views[..] };
+        Ok(Self { stage, options, times, size, framings: Vec::new(), tile: None, lens, title: "", mount }
+            .framed(&stages, views))
+    }
+
+    /// The same moments and views of another file's stage, framed to its own size.
+    pub(super) fn companion(&self, stage: &'a Stage, title: &'a str) -> Self {
+        let views: Vec<View> = self.framings.iter().map(|framing| framing.view).collect();
+        let mount = Mount { course: course(&[stage], stage.span.0, stage.span.1), ..self.mount };
+        let times = self.times.clone();
+        Self { stage, times, framings: Vec::new(), lens: None, title, mount, ..*self }.framed(&[stage], &views)
+    }
+
+    fn framed(self, stages: &[&Stage], views: &[View]) -> Self {
+        let frame = |(&view, extent)| Framing::new(view, extent, self.size, self.options.scale);
+        let framings: Vec<Framing> =
+            views.iter().zip(extents(stages, &self.times, views, self.mount)).map(frame).collect();
         // Squares of a few pixels would be noise.
         let widest = framings.iter().map(|framing| framing.scale).fold(f64::INFINITY, f64::min);
-        let tile = tile(&stages).map(|tile| tile.max(round_length(30.0 / widest)));
-        Ok(Self { stage, options, times, size, framings, tile, mount })
+        let least = if self.lens.is_some() { 0.0 } else { round_length(30.0 / widest) };
+        Self { framings, tile: tile(stages).map(|tile| tile.max(least)), ..self }
     }
 
     pub(super) fn is_fixed(&self) -> bool {
-        self.mount.follow == Follow::Never
+        self.mount.follow == Follow::Never && self.lens.is_none()
     }
 
     pub(super) fn shot(&self, framing: &Framing, time: f64) -> Shot<'a> {
-        let (place, heading) = self.mount.at(self.stage, time);
+        let (stage, tile, skeleton) = (self.stage, self.tile, self.options.skeleton);
+        if let Some(lens) = &self.lens {
+            /// How far the floor runs, as a multiple of the way from the camera to the subject.
+            const HORIZON: f64 = 6.0;
+            let centre = stage.place(time);
+            let camera = lens.at(stage, time, centre, self.size);
+            let reach = HORIZON * camera.corner.distance(centre).max(stage.size);
+            return Shot { stage, camera, centre, reach, cut: None, tile, skeleton };
+        }
+        let (place, heading) = self.mount.at(stage, time);
         let axes = framing.view.axes(heading);
         let camera = framing.camera(axes, place, self.size);
         let reach = framing.extent.size().length().max(self.stage.size);
         let cut = framing.view.is_level().then(|| place + axes.z_axis * (framing.extent.min.z - 0.1 * self.stage.size));
         let centre = place + axes * framing.extent.center();
-        let skeleton = self.options.skeleton;
-        Shot { stage: self.stage, camera, centre, reach, cut, tile: self.tile, skeleton }
+        Shot { stage, camera, centre, reach, cut, tile, skeleton }
     }
 }
 

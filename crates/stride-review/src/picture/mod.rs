@@ -10,6 +10,7 @@ mod camera;
 mod chart;
 mod film;
 mod label;
+mod lens;
 mod options;
 mod page;
 mod paint;
@@ -24,7 +25,7 @@ mod tests;
 
 use film::Film;
 pub use options::{Choice, Error, Follow, Kind, Options, View};
-pub use page::{Model, Player, THREE_VERSION};
+pub use page::{CDN, Model, Player, three_version};
 use stage::Stage;
 use stride_scene::{Clip, Scene};
 
@@ -38,12 +39,33 @@ pub fn draw(scene: &Scene, beside: Option<&Scene>, kind: Kind, options: &Options
         let clip = if let Some(clip) = stage.clip { Some(twin(clip, other)?) } else { None };
         Stage::new(other, clip, options.actor.as_deref()).ok()
     }));
-    let film = || Film::new(&stage, &others, kind, options);
     match kind {
-        Kind::Sheet => sheet::contact(&film()?),
-        Kind::Onion => sheet::onion(&film()?),
         Kind::Chart => chart::svg(&stage, &others, options),
-        Kind::Animation => animation::gif(&film()?),
+        _ => lay_out(&[Film::new(&stage, &others, kind, options)?], kind),
+    }
+}
+
+/// The file that shows two scenes at the same times, each under its name and framed to its own size. The options
+/// are for the first, and a chart shows only that.
+pub fn draw_pair([first, second]: [(&str, &Scene); 2], kind: Kind, options: &Options) -> Result<Vec<u8>, Error> {
+    if kind == Kind::Chart {
+        return draw(first.1, None, kind, options);
+    }
+    options.check()?;
+    let stage = Stage::new(first.1, options.clip_of(first.1), options.actor.as_deref())?;
+    let clip = stage.clip.and_then(|clip| twin(clip, second.1)).or(second.1.clips.first());
+    let other = Stage::new(second.1, clip, None).map_err(|error| Error::new(format!("{}: {error}", second.0)))?;
+    let mut film = Film::new(&stage, &[], kind, options)?;
+    film.title = first.0;
+    let companion = film.companion(&other, second.0);
+    lay_out(&[film, companion], kind)
+}
+
+fn lay_out(films: &[Film], kind: Kind) -> Result<Vec<u8>, Error> {
+    match kind {
+        Kind::Onion => sheet::onion(films),
+        Kind::Animation => animation::gif(films),
+        Kind::Sheet | Kind::Chart => sheet::contact(films),
     }
 }
 

@@ -28,6 +28,8 @@ pub struct Options {
     pub views: Vec<View>,
     /// How the camera moves.
     pub camera: Option<Follow>,
+    /// The name or the number of a camera of the scene, to look through in place of `views` and `camera`.
+    pub through: Option<String>,
     /// The first time shown, in seconds.
     pub from: Option<f64>,
     /// The last time shown.

@@ -6,7 +6,7 @@ use tiny_skia::{ColorU8, Pixmap, PremultipliedColorU8};
 use super::bones;
 use super::camera::Camera;
 use super::paint::{Paint, linear, srgb};
-use super::raster::{Raster, shares};
+use super::raster::Raster;
 use super::shadow::Shadow;
 use super::stage::{Moment, Part, Stage};
 
@@ -154,20 +154,25 @@ impl Frame<'_> {
     }
 
     fn rasterise(&self, seen: &Seen, top: usize, raster: &mut Raster) {
-        let into_band = |corner: u32| (seen.pixels[corner as usize] - DVec3::Y * top as f64) * SAMPLES as f64;
+        let camera = &self.shot.camera;
+        let into_band = |corner: DVec3| (corner - DVec3::Y * top as f64) * SAMPLES as f64;
         for (id, &corners) in (seen.first..).zip(seen.part.primitive.triangles()) {
-            let triangle = corners.map(into_band);
-            if seen.role == Role::Ground {
-                let is_kept = |cut: DVec2, depth: f64| depth >= cut.y * SAMPLES as f64;
-                raster.fill(triangle, id, |x, _, depth| self.section[x].is_none_or(|cut| is_kept(cut, depth)));
-            } else if seen.paint.is_opaque() {
-                raster.fill(triangle, id, |_, _, _| true);
-            } else {
-                raster.fill(triangle, id, |x, y, _| {
-                    let color = seen.paint.color(corners, shares(triangle, x as f64 + 0.5, y as f64 + 0.5).as_vec3());
-                    seen.paint.covers(color.w, THRESHOLDS[y % SAMPLES][x % SAMPLES])
-                });
-            }
+            let whole = corners.map(|corner| seen.pixels[corner as usize]);
+            camera.clip(whole, |piece| {
+                let piece = piece.map(into_band);
+                if seen.role == Role::Ground {
+                    let is_kept = |cut: DVec2, depth: f64| depth >= cut.y * SAMPLES as f64;
+                    raster.fill(piece, id, |x, _, depth| self.section[x].is_none_or(|cut| is_kept(cut, depth)));
+                } else if seen.paint.is_opaque() {
+                    raster.fill(piece, id, |_, _, _| true);
+                } else {
+                    raster.fill(piece, id, |x, y, _| {
+                        let at = DVec2::new(x as f64 + 0.5, y as f64 + 0.5) / SAMPLES as f64 + DVec2::Y * top as f64;
+                        let color = seen.paint.color(corners, camera.shares(whole, at).as_vec3());
+                        seen.paint.covers(color.w, THRESHOLDS[y % SAMPLES][x % SAMPLES])
+                    });
+                }
+            });
         }
     }
 
@@ -207,23 +212,25 @@ impl Frame<'_> {
             return Vec4::ZERO;
         }
         let corners = seen.part.primitive.triangles()[(id - seen.first) as usize];
-        let shares = shares(corners.map(|corner| seen.pixels[corner as usize]), at.x, at.y);
+        let shares = self.shot.camera.shares(corners.map(|corner| seen.pixels[corner as usize]), at);
         let [a, b, c] = corners.map(|corner| seen.part.points[corner as usize]);
-        let normal = self.normal(seen.part, corners, shares.as_vec3(), (b - a).cross(c - a));
+        let point = a * shares.x + b * shares.y + c * shares.z;
+        let flat = (b - a).cross(c - a);
+        let facing = flat * -flat.dot(self.shot.camera.sight(point).0).signum();
+        let normal = Self::normal(seen.part, corners, shares.as_vec3(), facing);
         let color = seen.paint.color(corners, shares.as_vec3()).truncate();
         if seen.role != Role::Ground {
             return self.light(color, normal).extend(1.0);
         }
-        let point = a * shares.x + b * shares.y + c * shares.z;
         let darkness = self.shadow.as_ref().map_or(0.0, |shadow| shadow.darkness(point));
         let slope = 0.45 + 0.62 * normal.dot(self.key_light()).max(0.0);
         let squares = self.shot.tile.map_or(0.0, |tile| self.checker(point, tile));
         self.faded(color * slope * (1.0 + 0.06 * squares) * (1.0 - darkness), point)
     }
 
-    /// The normal on the side that the camera sees, whatever the winding.
-    fn normal(&self, part: &Part, corners: [u32; 3], shares: Vec3, flat: DVec3) -> Vec3 {
-        let flat = (flat * -flat.dot(self.shot.camera.axes.z_axis).signum()).normalize_or(DVec3::Y).as_vec3();
+    /// The normal on the same side as `flat`, which faces the camera whatever the winding.
+    fn normal(part: &Part, corners: [u32; 3], shares: Vec3, flat: DVec3) -> Vec3 {
+        let flat = flat.normalize_or(DVec3::Y).as_vec3();
         if part.normals.is_empty() {
             return flat;
         }
@@ -248,8 +255,8 @@ impl Frame<'_> {
 
     /// From -1 to 1: the ground's squares, averaged over what a pixel covers of level ground.
     fn checker(&self, point: DVec3, tile: f64) -> f32 {
-        let Camera { axes, scale, .. } = self.shot.camera;
-        let pixel = (axes.x_axis.xz().abs() + axes.y_axis.xz().abs() / axes.z_axis.y.powi(2)) / (scale * tile);
+        let (right, (sight, scale)) = (self.shot.camera.axes.x_axis, self.shot.camera.sight(point));
+        let pixel = (right.xz().abs() + sight.cross(right).xz().abs() / sight.y.powi(2).max(1e-9)) / (scale * tile);
         let integral = |at: DVec2| ((at * 0.5).fract_gl() - 0.5).abs() * 2.0;
         let at = point.xz() / tile;
         ((integral(at + 0.5 * pixel) - integral(at - 0.5 * pixel)) / pixel).element_product() as f32

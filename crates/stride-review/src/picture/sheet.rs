@@ -5,7 +5,7 @@ use image::{ExtendedColorType, ImageEncoder};
 use rayon::prelude::*;
 use tiny_skia::{Color, Pixmap, PixmapPaint, Transform};
 
-use super::film::{Film, Framing};
+use super::film::Film;
 use super::render::{Layer, blank};
 use super::stage::Moment;
 use super::{Choice, Error, label};
@@ -14,16 +14,18 @@ use super::{Choice, Error, label};
 const GAP: u32 = 2;
 const CAPTION_HEIGHT: u32 = 24;
 
-/// A PNG with the frames in rows, one view after another.
-pub(super) fn contact(film: &Film) -> Result<Vec<u8>, Error> {
+/// A PNG with the frames in rows, one view after another. Under each row of the first film is that of any other.
+pub(super) fn contact(films: &[Film]) -> Result<Vec<u8>, Error> {
+    let film = &films[0];
     let count = film.times.len();
     let columns = film.options.columns.unwrap_or_else(|| columns(count, film.size[0])).min(count);
     let rows = count.div_ceil(columns);
-    let mut sheet = Sheet::new(film, columns, rows * film.framings.len(), true)?;
-    let frames: Vec<Vec<Pixmap>> = film.times.par_iter().map(|&time| frames_at(film, time)).collect();
+    let mut sheet = Sheet::new(film, columns, rows * film.framings.len() * films.len(), true)?;
+    let frames: Vec<Vec<Pixmap>> = film.times.par_iter().map(|&time| frames_at(films, time)).collect();
     for (index, views) in frames.iter().enumerate() {
-        for (view, frame) in views.iter().enumerate() {
-            sheet.put(frame, index % columns, view * rows + index / columns, 1.0);
+        for (place, frame) in views.iter().enumerate() {
+            let (view, file) = (place / films.len(), place % films.len());
+            sheet.put(frame, index % columns, (view * rows + index / columns) * films.len() + file, 1.0);
         }
     }
     png(&sheet.picture)
@@ -35,29 +37,40 @@ fn columns(frames: usize, width: u32) -> usize {
     frames.div_ceil(frames.div_ceil(most))
 }
 
-/// One labelled frame for each view.
-pub(super) fn frames_at(film: &Film, time: f64) -> Vec<Pixmap> {
-    let moment = film.stage.at(time);
-    let draw = |framing: &Framing| {
-        let mut frame = film.shot(framing, time).draw(&moment, Layer::All);
+/// One labelled frame for each view, of each film in turn.
+pub(super) fn frames_at(films: &[Film], time: f64) -> Vec<Pixmap> {
+    let moments: Vec<Moment> = films.iter().map(|film| film.stage.at(time)).collect();
+    let draw = |view: usize, film: &Film, moment| {
+        let mut frame = film.shot(&film.framings[view], time).draw(moment, Layer::All);
         if let Some(clip) = film.stage.clip.filter(|_| !film.options.plain) {
             label::write(&mut frame, [6, 4], &format!("{time:.2} s  f{:.0}", time * clip.frame_rate()));
         }
+        entitle(&mut frame, film);
         frame
     };
-    film.framings.iter().map(draw).collect()
+    let views = 0..films[0].framings.len();
+    views.flat_map(|view| films.iter().zip(&moments).map(move |(film, moment)| draw(view, film, moment))).collect()
 }
 
-/// A PNG with one row for each view, in which earlier moments are fainter.
-pub(super) fn onion(film: &Film) -> Result<Vec<u8>, Error> {
-    let mut sheet = Sheet::new(film, 1, film.framings.len(), true)?;
-    let last = film.times.len() - 1;
-    for (row, framing) in film.framings.iter().enumerate() {
+fn entitle(frame: &mut Pixmap, film: &Film) {
+    if !film.options.plain {
+        label::write(frame, [6, frame.height().saturating_sub(CAPTION_HEIGHT - 4) as usize], film.title);
+    }
+}
+
+/// A PNG with one row for each view of each film, in which earlier moments are fainter.
+pub(super) fn onion(films: &[Film]) -> Result<Vec<u8>, Error> {
+    let (views, last) = (films[0].framings.len(), films[0].times.len() - 1);
+    let mut sheet = Sheet::new(&films[0], 1, views * films.len(), true)?;
+    let rows = (0..views).flat_map(|view| films.iter().map(move |film| (film, &film.framings[view])));
+    for (row, (film, framing)) in rows.enumerate() {
         // Only a camera that stands still sees the shadows of earlier moments where they fell.
         let mut setting: Moment = film.stage.at(film.times[last]);
         let earlier = film.times[..last].iter().step_by(last.div_ceil(32).max(1)).filter(|_| film.is_fixed());
         setting.subject.extend(earlier.flat_map(|&time| film.stage.at(time).subject));
-        sheet.put(&film.shot(framing, film.times[last]).draw(&setting, Layer::Setting), 0, row, 1.0);
+        let mut backdrop = film.shot(framing, film.times[last]).draw(&setting, Layer::Setting);
+        entitle(&mut backdrop, film);
+        sheet.put(&backdrop, 0, row, 1.0);
 
         for batch in film.times.iter().enumerate().collect::<Vec<_>>().chunks(8) {
             let draw =
@@ -107,7 +120,8 @@ fn caption(film: &Film) -> String {
     let clip = film.stage.clip.map_or("at rest".into(), |clip| format!("{} {first:.2} to {last:.2} s", clip.name));
     let views = film.framings.iter().map(|framing| {
         let decimals = (2.0 - libm::log10(framing.scale).floor()) as usize;
-        format!("{}, {:.decimals$} px/m", framing.view.name(), framing.scale)
+        let own = || format!("{}, {:.decimals$} px/m", framing.view.name(), framing.scale);
+        film.lens.as_ref().map_or_else(own, |lens| format!("through {}", lens.name))
     });
     let squares = film.tile.map(|tile| format!("squares of {}", label::length(tile)));
     let parts = film.options.actor.iter().cloned().chain([clip.trim().into()]).chain(views).chain(squares);

@@ -160,7 +160,7 @@ impl<'a> Stage<'a> {
         Moment { subject, scenery: self.parts(&self.subject.scenery, &pose, &world), bones }
     }
 
-    fn parts(&self, nodes: &[NodeId], pose: &Pose, world: &[DAffine3]) -> Vec<Part<'a>> {
+    pub(super) fn parts(&self, nodes: &[NodeId], pose: &Pose, world: &[DAffine3]) -> Vec<Part<'a>> {
         let scene = self.scene;
         let of_node = |&id: &NodeId| {
             let joints: Vec<DMat3> = scene[id].skin.map_or_else(Vec::new, |skin| {

@@ -60,9 +60,12 @@ impl Subject {
     /// The meshes of the first actor or, with no actors, all of them.
     pub(super) fn meshes_of_first(&self, scene: &Scene) -> Vec<NodeId> {
         let Some(&first) = self.actors.first() else { return self.meshes.clone() };
-        let members = scene.below(&[first]);
-        let meshes: Vec<NodeId> = self.meshes.iter().copied().filter(|&id| follows(scene, id, &members)).collect();
-        if meshes.is_empty() { self.meshes.clone() } else { meshes }
+        Some(self.meshes_of(scene, first)).filter(|meshes| !meshes.is_empty()).unwrap_or_else(|| self.meshes.clone())
+    }
+
+    pub(super) fn meshes_of(&self, scene: &Scene, actor: NodeId) -> Vec<NodeId> {
+        let members = scene.below(&[actor]);
+        self.meshes.iter().copied().filter(|&id| follows(scene, id, &members)).collect()
     }
 
     fn middle(&self, world: &[DAffine3]) -> DVec3 {
@@ -81,19 +84,26 @@ fn moved(scene: &Scene, clip: Option<&Clip>, cast: &[NodeId]) -> Vec<NodeId> {
     if moved.is_empty() { cast.to_vec() } else { moved }
 }
 
-/// An actor with a `root` leaves its top node behind. A lunge is no travel, so a bone must go farther than its actor
-/// is long.
+/// An actor with a `root` leaves its top node behind. A lunge is no travel, so a bone must end a step away from where
+/// it began or, if it comes back, go farther than its actor is long.
 fn carriers(scene: &Scene, clip: Option<&Clip>, tops: &[NodeId]) -> Vec<(NodeId, DAffine3)> {
+    /// As a share of the actor's size.
+    const STEP: f64 = 0.1;
     let (player, rest) = (Player::new(scene, clip), Player::new(scene, None));
     let times: Vec<f64> =
         (0..=16).map(|step| clip.map_or(0.0, |clip| clip.duration) * f64::from(step) / 16.0).collect();
-    let cast = OnceCell::new();
+    let (ends, cast) = ([times[0], times[times.len() - 1]], OnceCell::new());
     let carrier = |&top: &NodeId| {
         let stays = times.iter().all(|&time| player.local(top, time) == player.local(top, 0.0));
         let actor = stays.then(|| cast.get_or_init(|| Cast::of(scene)).actors.iter().find(|actor| actor.top == top));
-        match actor.flatten().map(|actor| actor.carrier(&player, &times, 1.0)) {
-            Some(bone) if bone != top => (bone, rest.world_of(bone, 0.0).inverse() * rest.world_of(top, 0.0)),
-            _ => (top, DAffine3::IDENTITY),
+        let tests = [(&ends[..], STEP), (&times, 1.0)];
+        let mut bones = actor
+            .flatten()
+            .into_iter()
+            .flat_map(|actor| tests.map(|(times, share)| actor.carrier(&player, times, share)));
+        match bones.find(|&bone| bone != top) {
+            Some(bone) => (bone, rest.world_of(bone, 0.0).inverse() * rest.world_of(top, 0.0)),
+            None => (top, DAffine3::IDENTITY),
         }
     };
     tops.iter().map(carrier).collect()
@@ -138,17 +148,20 @@ fn bulk(scene: &Scene, meshes: &[NodeId], members: &[bool]) -> Vec<(NodeId, f64)
 impl Stage<'_> {
     /// A point on the ground that moves steadily with the subject.
     pub(super) fn place(&self, time: f64) -> DVec3 {
-        let carriers = &self.subject.carriers;
-        if !carriers.is_empty() {
-            let world = self.pose(time).1;
-            let places = carriers.iter().map(|(node, top)| world[node.index()].transform_point3(top.translation));
-            return places.sum::<DVec3>() / carriers.len() as f64;
+        if !self.subject.actors.is_empty() {
+            return self.places(time).into_iter().sum::<DVec3>() / self.subject.actors.len() as f64;
         }
         // The window shrinks at the ends of the clip, where a lopsided one would lag behind.
         let (start, end) = self.span;
         let reach = (time - start).min(end - time).clamp(0.0, 0.4);
         let samples = [-1.0, -0.5, 0.0, 0.5, 1.0].map(|side| self.subject.middle(&self.pose(time + side * reach).1));
         (samples.iter().sum::<DVec3>() / samples.len() as f64).with_y(self.floor)
+    }
+
+    /// The same for each of its actors.
+    pub(super) fn places(&self, time: f64) -> Vec<DVec3> {
+        let world = self.pose(time).1;
+        self.subject.carriers.iter().map(|(node, top)| world[node.index()].transform_point3(top.translation)).collect()
     }
 
     /// The level direction in which the subject faces: an actor's +Z, or else the way that it is going.

@@ -1,11 +1,11 @@
 //! Whole pictures of a cube, whose pixels are known beforehand.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use image::{AnimationDecoder, RgbImage, RgbaImage};
 use stride_scene::notes::{ActorNote, ClipNotes, NodeNotes, TravelNote};
 use stride_scene::{
-    AlphaMode, Clip, Image, Interpolation, Material, Mesh, Node, NodeId, Primitive, Property, Texture, TextureUse,
-    Track, Transform,
+    AlphaMode, Camera, CameraId, Clip, Image, Interpolation, Material, Mesh, Node, NodeId, Primitive, Projection,
+    Property, SettingTrack, Texture, TextureUse, Track, Transform,
 };
 
 use super::*;
@@ -247,5 +247,57 @@ fn names_stay_text_in_the_chart_and_the_page() {
 #[test]
 fn the_page_is_tested_with_the_three_js_that_it_loads() {
     let package: serde_json::Value = serde_json::from_str(include_str!("../../web/package.json")).unwrap();
-    assert_eq!(package["devDependencies"]["three"], THREE_VERSION);
+    assert_eq!(package["devDependencies"]["three"], three_version());
+}
+
+/// The cube, and a camera that looks along +Z from `back` metres behind its nearest face, half a metre up.
+fn filmed(projection: Projection, back: f64) -> Scene {
+    let mut scene = cube(0.0);
+    let camera = Camera { name: String::new(), projection, near: 0.01, far: None, properties: Default::default() };
+    let (translation, rotation) = (DVec3::new(0.0, 0.5, -0.5 - back), DQuat::from_rotation_y(std::f64::consts::PI));
+    let camera = Some(scene.add_camera(camera));
+    scene.add_node(Node {
+        camera,
+        ..Node::new("main", None, Transform { translation, rotation, scale: DVec3::splat(3.0) })
+    });
+    scene
+}
+
+#[test]
+fn a_camera_of_the_scene_sees_what_its_lens_says() {
+    // At 90 degrees, a frame is twice as high as the way to what it shows.
+    let square = Projection::Perspective { vertical_fov: std::f64::consts::FRAC_PI_2, aspect: None };
+    let through = |name: &str| Options { through: Some(name.into()), ..one_frame(View::Side) };
+    let seen = |scene: &Scene| red_columns(&pixels(scene, None, Kind::Sheet, &through("main")));
+    assert_eq!([1.0, 2.0].map(|back| seen(&filmed(square, back))), [(30, 60), (45, 30)]);
+    assert_eq!(seen(&filmed(Projection::Orthographic { half_width: 3.0, half_height: 3.0 }, 9.0)), (50, 20));
+
+    let mut zoomed = filmed(square, 2.0);
+    let (subject, path) = (stride_scene::Subject::Camera(CameraId::new(0)), "perspective/yfov".into());
+    let (times, values) = ([0.0].into(), vec![2.0 * libm::atanf(0.5)]);
+    zoomed.clips[0].settings.push(SettingTrack { subject, path, interpolation: Interpolation::Linear, times, values });
+    assert_eq!(seen(&zoomed), (30, 60));
+
+    let hint = draw(&zoomed, None, Kind::Sheet, &through("mian")).unwrap_err().hint.unwrap();
+    assert_eq!(hint, "this file has 'main'; any file has follow, track, fixed");
+}
+
+#[test]
+fn what_is_behind_a_camera_is_not_seen_and_what_passes_it_is() {
+    let lens = Projection::Perspective { vertical_fov: 2.0, aspect: Some(2.0) };
+    let options = Options { through: Some("1".into()), frames: Some(1), plain: true, ..Options::default() };
+    let [inside, past] = [-0.1, -3.0].map(|back| pixels(&filmed(lens, back), None, Kind::Sheet, &options));
+    assert_eq!(inside.dimensions(), (480, 240));
+    assert!(inside.pixels().all(is_red) && !past.pixels().any(is_red));
+}
+
+#[test]
+fn two_files_are_shown_at_one_size_whatever_their_own() {
+    let mut giant = cube(0.0);
+    giant.nodes[0].rest.scale = DVec3::splat(64.0);
+    let bytes = draw_pair([("small", &cube(0.0)), ("giant", &giant)], Kind::Sheet, &one_frame(View::Front)).unwrap();
+    let both = image::load_from_memory(&bytes).unwrap();
+    assert_eq!((both.width(), both.height()), (120, 242));
+    let [upper, lower] = [0, 122].map(|top| red_columns(&both.crop_imm(0, top, 120, 120).into_rgb8()));
+    assert_eq!(upper, lower);
 }

@@ -21,9 +21,10 @@ pub(super) struct Look {
     /// Where to look from, relative to the heading; a list gives several views
     #[arg(long, value_delimiter = ',', value_parser = choice::<View>())]
     view: Vec<View>,
-    /// Move and turn with the actor, only move with it, or take in the whole path
-    #[arg(long, value_parser = choice::<Follow>())]
-    camera: Option<Follow>,
+    /// A camera of the scene, by name or by number from 1; or `follow` to move and turn with the actor, `track` to
+    /// only move with it, or `fixed` to take in the whole path
+    #[arg(long, value_name = "NAME")]
+    camera: Option<String>,
     /// The first time shown
     #[arg(long, value_name = "SECONDS", value_parser = time)]
     from: Option<f64>,
@@ -48,6 +49,9 @@ pub(super) struct Look {
     /// Frame the picture to suit another version of the file too, so that pictures of the two line up
     #[arg(long, value_name = "FILE")]
     pub(super) beside: Option<PathBuf>,
+    /// Show another file next to this one, at the same times and the same apparent size
+    #[arg(long, value_name = "FILE", conflicts_with = "beside")]
+    pub(super) with: Option<PathBuf>,
     /// Draw the bones over the meshes
     #[arg(long)]
     skeleton: bool,
@@ -59,27 +63,39 @@ pub(super) struct Look {
 impl Look {
     /// What to show of a scene. Of several clips that the pattern finds, it is the first.
     pub(super) fn options(&self, scene: &Scene) -> stride_host::Result<Options> {
-        let &Self { camera, from, to, frames, columns, size, scale, skeleton, no_labels: plain, .. } = self;
+        let &Self { from, to, frames, columns, size, scale, skeleton, no_labels: plain, .. } = self;
         let clip = self.clip.as_ref().map(|pattern| find_clips(&scene.clips, pattern)).transpose()?;
         let (clip, actor, views) = (clip.map(|found| found[0]), self.actor.clone(), self.view.clone());
-        Ok(Options { clip, actor, views, camera, from, to, frames, columns, size, scale, skeleton, plain })
+        let (camera, through) = (self.follow(), self.through().map(str::to_owned));
+        Ok(Options { clip, actor, views, camera, through, from, to, frames, columns, size, scale, skeleton, plain })
+    }
+
+    fn follow(&self) -> Option<Follow> {
+        Follow::ALL.iter().find(|(name, _)| self.camera.as_deref() == Some(name)).map(|(_, follow)| *follow)
+    }
+
+    /// The camera of the scene that is named.
+    fn through(&self) -> Option<&str> {
+        self.camera.as_deref().filter(|_| self.follow().is_none())
     }
 
     /// The flags that were given, but mean nothing for this kind of picture or, with none, for the page.
     pub(super) fn unused(&self, kind: Option<Kind>) -> impl Iterator<Item = &'static str> {
         let (is_picture, is_chart) = (kind.is_some(), kind == Some(Kind::Chart));
         let has_frames = is_picture && !is_chart;
+        let is_free = self.through().is_none();
         let flags = [
-            ("--view", !self.view.is_empty(), has_frames),
-            ("--camera", self.camera.is_some(), has_frames),
+            ("--view", !self.view.is_empty(), has_frames && is_free),
+            ("--camera", self.camera.is_some(), has_frames || !is_picture && !is_free),
             ("--from", self.from.is_some(), is_picture),
             ("--to", self.to.is_some(), is_picture),
             ("--frames", self.frames.is_some(), has_frames),
             ("--columns", self.columns.is_some(), kind == Some(Kind::Sheet)),
             ("--size", self.size.is_some(), has_frames),
-            ("--scale", self.scale.is_some(), is_picture),
+            ("--scale", self.scale.is_some(), is_chart || is_picture && is_free),
             ("--onion", self.onion, kind == Some(Kind::Onion)),
             ("--beside", self.beside.is_some(), is_picture),
+            ("--with", self.with.is_some(), !is_chart),
             ("--skeleton", self.skeleton, !is_chart),
             ("--no-labels", self.no_labels, has_frames),
         ];

@@ -1,8 +1,9 @@
-//! The web server of `preview --watch`. It listens on loopback, and serves three things from memory.
+//! The web server of `preview`. It listens on loopback, and serves three things from memory.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use serde::Serialize;
@@ -10,7 +11,7 @@ use serde::Serialize;
 /// The port that is tried first, so that a page left open finds a server that was started again.
 const USUAL_PORT: u16 = 7411;
 const LONGEST_REQUEST: u64 = 64 << 10;
-/// How long a browser may take over its request, and how often a quiet event stream is tested for life.
+/// How long a browser may take over its request.
 const PATIENCE: Duration = Duration::from_secs(15);
 
 /// A server that runs until the process ends.
@@ -18,31 +19,32 @@ pub(super) struct Server {
     pub(super) address: SocketAddr,
     page: String,
     latest: Mutex<Latest>,
-    changed: Condvar,
 }
 
-#[derive(Default)]
 struct Latest {
     status: Status,
     /// The last good result.
     model: Option<Arc<str>>,
 }
 
-/// One event of the stream.
-#[derive(Clone, Default, PartialEq, Serialize)]
+/// What each page keeps asking for.
+#[derive(Default, Serialize)]
 struct Status {
-    /// How many good results there have been.
-    revision: u64,
+    /// Its whole path, by which a page tells that a server which was started again shows another file.
+    file: String,
+    /// A digest of the last good result.
+    revision: Option<String>,
+    working: bool,
     error: String,
     warnings: String,
 }
 
 impl Server {
-    pub(super) fn start(port: Option<u16>, page: String) -> io::Result<Arc<Self>> {
+    pub(super) fn start(port: Option<u16>, page: String, file: String) -> io::Result<Arc<Self>> {
         let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
         let listener = port.map_or_else(|| bind(USUAL_PORT).or_else(|_| bind(0)), bind)?;
-        let server =
-            Arc::new(Self { address: listener.local_addr()?, page, latest: Mutex::default(), changed: Condvar::new() });
+        let latest = Mutex::new(Latest { status: Status { file, working: true, ..Status::default() }, model: None });
+        let server = Arc::new(Self { address: listener.local_addr()?, page, latest });
         let shared = Arc::clone(&server);
         std::thread::Builder::new().spawn(move || {
             for stream in listener.incoming().flatten() {
@@ -54,18 +56,21 @@ impl Server {
         Ok(server)
     }
 
-    /// Tells every open page of a new model, or of the error that stands in its way.
+    /// Has every open page say that a new model is on its way.
+    pub(super) fn begin(&self) {
+        self.latest().status.working = true;
+    }
+
+    /// Has every open page show a new model, or the error that stands in its way.
     pub(super) fn publish(&self, model: Result<String, String>, warnings: String) {
-        let mut latest = self.latest();
-        let Status { revision, .. } = latest.status;
-        latest.status = match model {
-            Ok(model) => {
-                latest.model = Some(model.into());
-                Status { revision: revision + 1, error: String::new(), warnings }
-            }
-            Err(error) => Status { revision, error, warnings },
-        };
-        self.changed.notify_all();
+        let digest = |model: &String| format!("{:x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(model));
+        let revision = model.as_ref().ok().map(digest);
+        let Latest { status, model: shown } = &mut *self.latest();
+        (status.working, status.warnings) = (false, warnings);
+        match model {
+            Ok(model) => (status.revision, status.error, *shown) = (revision, String::new(), Some(model.into())),
+            Err(error) => status.error = error,
+        }
     }
 
     fn answer(&self, mut stream: TcpStream) -> io::Result<()> {
@@ -74,6 +79,7 @@ impl Server {
         let lines = BufReader::new(Read::take(&stream, LONGEST_REQUEST)).lines().map_while(Result::ok);
         let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
         let mut words = head.first().into_iter().flat_map(|line| line.split([' ', '?']));
+        let news = serde_json::to_string(&self.latest().status)?;
         let model = self.latest().model.clone();
         let (status, media_type, body) = match (words.next(), words.next(), &model) {
             _ if !is_addressed_to_loopback(&head) => {
@@ -81,29 +87,13 @@ impl Server {
             }
             (Some("GET"), Some("/"), _) => ("200 OK", "text/html", self.page.as_str()),
             (Some("GET"), Some("/model.json"), Some(model)) => ("200 OK", "application/json", &**model),
-            (Some("GET"), Some("/events"), _) => {
-                drop(model);
-                return self.stream_events(stream);
-            }
+            (Some("GET"), Some("/status.json"), _) => ("200 OK", "application/json", news.as_str()),
             (Some("GET"), ..) => ("404 Not Found", "text/plain", "not found\n"),
             _ => ("405 Method Not Allowed", "text/plain", "only GET is served\n"),
         };
         let head = format!("{}Content-Length: {}\r\n\r\n", headers(status, media_type), body.len());
         stream.write_all(head.as_bytes())?;
         stream.write_all(body.as_bytes())
-    }
-
-    fn stream_events(&self, mut stream: TcpStream) -> io::Result<()> {
-        stream.set_nodelay(true)?;
-        stream.write_all(format!("{}\r\nretry: 500\n\n", headers("200 OK", "text/event-stream")).as_bytes())?;
-        let mut sent = None;
-        loop {
-            let is_stale = |latest: &mut Latest| sent.as_ref() == Some(&latest.status);
-            let waited = self.changed.wait_timeout_while(self.latest(), PATIENCE, is_stale);
-            let status = waited.unwrap_or_else(PoisonError::into_inner).0.status.clone();
-            stream.write_all(format!("data: {}\n\n", serde_json::to_string(&status)?).as_bytes())?;
-            sent = Some(status);
-        }
     }
 
     fn latest(&self) -> MutexGuard<'_, Latest> {
@@ -132,6 +122,8 @@ fn is_addressed_to_loopback(head: &[String]) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     fn request(server: &Server, line: &str, host: &str) -> BufReader<TcpStream> {
@@ -148,7 +140,7 @@ mod tests {
 
     #[test]
     fn only_the_page_is_served_and_only_to_loopback() {
-        let server = Server::start(Some(0), "the page".into()).unwrap();
+        let server = Server::start(Some(0), "the page".into(), String::new()).unwrap();
         assert_eq!(server.address.ip(), Ipv4Addr::LOCALHOST);
         for host in ["127.0.0.1:80", "LOCALHOST", "[::1]:7411"] {
             assert_eq!(ask(&server, "GET /?again", host), (200, "the page".into()));
@@ -162,18 +154,23 @@ mod tests {
 
     #[test]
     fn an_error_is_announced_and_the_last_good_model_stays() {
-        let server = Server::start(Some(0), String::new()).unwrap();
+        let server = Server::start(Some(0), String::new(), "a.stride".into()).unwrap();
+        let status =
+            || serde_json::from_str::<serde_json::Value>(&ask(&server, "GET /status.json", "localhost").1).unwrap();
+        assert_eq!(
+            status(),
+            json!({ "file": "a.stride", "revision": null, "working": true, "error": "", "warnings": "" })
+        );
         server.publish(Ok("first".into()), "odd".into());
-        let lines = request(&server, "GET /events", "localhost").lines().map(Result::unwrap);
-        let mut events = lines.filter_map(|line| Some(line.strip_prefix("data: ")?.to_owned()));
-        assert_eq!(events.next().unwrap(), r#"{"revision":1,"error":"","warnings":"odd"}"#);
+        let first = status();
+        assert_eq!((&first["working"], &first["warnings"]), (&json!(false), &json!("odd")));
 
         server.publish(Err("two\nlines".into()), String::new());
-        assert_eq!(events.next().unwrap(), r#"{"revision":1,"error":"two\nlines","warnings":""}"#);
+        assert_eq!((&status()["revision"], &status()["error"]), (&first["revision"], &json!("two\nlines")));
         assert_eq!(ask(&server, "GET /model.json", "localhost").1, "first");
 
         server.publish(Ok("second".into()), String::new());
-        assert_eq!(events.next().unwrap(), r#"{"revision":2,"error":"","warnings":""}"#);
+        assert!(status()["revision"] != first["revision"] && status()["error"] == "");
         assert_eq!(ask(&server, "GET /model.json", "localhost").1, "second");
     }
 }
