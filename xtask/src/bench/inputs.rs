@@ -12,6 +12,7 @@ use stride_scene::{
     Clip, Influences, Interpolation, Mesh, Node, NodeId, Primitive, Property, Scene, Skin, Track, Transform,
 };
 
+use super::editing;
 use crate::workspace;
 
 /// Vertices round the tube.
@@ -38,6 +39,7 @@ pub(super) fn generate(folder: &Path) -> Result<()> {
         let text = format!("let count = {actors}\nlet length = {seconds}s\n{}", include_str!("crowd.stride"));
         std::fs::write(folder.join(format!("actors_{actors}_for_{seconds}s.stride")), text)?;
     }
+    std::fs::write(folder.join(editing::LONG_FILE), editing::long_file())?;
     let save = |scene: &Scene, name: String| job.commit(&job.encode(scene, &folder.join(name))?);
     for count in [100, 1000] {
         let crowd = job.load(&folder.join(format!("actors_{count}_for_10s.stride")))?;

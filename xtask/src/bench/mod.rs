@@ -1,5 +1,6 @@
 //! `cargo xtask bench`.
 
+mod editing;
 mod growth;
 mod inputs;
 mod measure;
@@ -54,6 +55,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     workspace::run(Command::new(std::env::current_exe()?).args(["bench", "--generate"]).arg(bench.folder))?;
     if args.growth.is_none() {
         bench.compare(&CONVERSIONS.iter().chain(&BAKES).map(|name| bench.folder.join(name)).collect::<Vec<_>>())?;
+        editing::run(&stride, bench.own(&bench.folder.join(editing::LONG_FILE))?.seconds, args.runs.get())?;
     }
     growth::print(&stride, bench.folder, args.runs.get(), args.growth.as_deref().unwrap_or_default())
 }
