@@ -125,7 +125,9 @@ fn travel(scene: &Scene) -> Option<String> {
     let actor = &inspection["clips"][0]["actors"][0];
     match actor["stride"]["length"].as_f64().zip(actor["stride"]["speed"].as_f64()) {
         Some((stride, speed)) => Some(format!("a stride of {stride:.3} m at {speed:.2} m/s")),
-        None => Some(format!("travels {:.2} m", actor["travel"].as_f64()?)),
+        None => actor["travel"]
+            .as_f64()
+            .map(|way| format!("travels {way:.3} m at {:.2} m/s", way / scene.clips[0].duration)),
     }
 }
 
