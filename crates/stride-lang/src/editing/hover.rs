@@ -16,7 +16,7 @@ use crate::report::{Span, sentence};
 use crate::schema::{BlockKind, Need, Property, Referent};
 
 /// The most names that a hover spells out.
-const MOST_SHOWN: usize = 12;
+pub(super) const MOST_SHOWN: usize = 12;
 
 /// What only the caller can measure.
 pub struct Measurements<'a> {
@@ -31,7 +31,10 @@ impl Draft<'_> {
     pub fn hover(&self, at: usize, measurements: &Measurements) -> Option<(Range<usize>, String)> {
         let mention = self.mention_at(at)?;
         let text = match mention.sense {
-            Sense::Keyword(kind) => block(kind),
+            Sense::Keyword(kind) => {
+                let times = self.step_times(mention.span, measurements.baked).map(|times| times + "\n\n");
+                times.unwrap_or_default() + &block(kind)
+            }
             Sense::Key(key) => format!("{}\n\n{}", property(key), key.help),
             Sense::Function(function) => format!("`{}`\n\n{}", function.signature(), function.help),
             Sense::Variable(declared) => self.quote_line(declared),
@@ -145,6 +148,6 @@ fn length(clip: &Clip) -> String {
 }
 
 /// A name from a user's file, which must not be taken for Markdown.
-fn code(name: &str) -> String {
+pub(super) fn code(name: &str) -> String {
     format!("`{}`", name.replace(|c: char| c == '`' || c.is_control(), "\u{fffd}"))
 }

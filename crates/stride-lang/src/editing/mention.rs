@@ -148,6 +148,9 @@ impl MentionFinder<'_> {
         self.word(key, Sense::Key(property));
         match property.value {
             Type::File => self.file(value),
+            Type::Target if matches!(&value.kind, ExprKind::Word(word) if self.variable(word).is_some()) => {
+                self.value(value)
+            }
             wanted if wanted.takes_words() => self.name(value, wanted.referent().map(Sense::Name)),
             _ => self.value(value),
         }
@@ -182,8 +185,8 @@ impl MentionFinder<'_> {
     fn value(&mut self, expr: &Expr) {
         match &expr.kind {
             ExprKind::Word(name) => {
-                let declared = self.scopes.iter().rev().find_map(|scope| scope.get(name));
-                let mention = |&at| Mention { span: expr.span, sense: Sense::Variable(at), literal: literal(expr) };
+                let declared = self.variable(name);
+                let mention = |at| Mention { span: expr.span, sense: Sense::Variable(at), literal: literal(expr) };
                 self.mentions.extend(declared.map(mention));
             }
             ExprKind::String(pieces) => {
@@ -202,6 +205,11 @@ impl MentionFinder<'_> {
             ExprKind::Each { value, variable, over } => self.each(variable, over, |walk| walk.value(value)),
             ExprKind::Number(_) | ExprKind::Broken => {}
         }
+    }
+
+    /// Where the variable of this name is declared.
+    fn variable(&self, name: &str) -> Option<Span> {
+        self.scopes.iter().rev().find_map(|scope| scope.get(name)).copied()
     }
 
     fn values<'e>(&mut self, exprs: impl Iterator<Item = &'e Expr>) {

@@ -11,6 +11,7 @@ mod mention;
 mod names;
 mod outline;
 mod rename;
+mod steps;
 #[cfg(test)]
 mod tests;
 

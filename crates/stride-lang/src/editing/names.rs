@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use stride_scene::Scene;
 use stride_solver::BuiltRig;
-use stride_solver::spec::{self, Name};
+use stride_solver::spec::{self, Name, Target};
 
 use super::Draft;
 use super::mention::{Mention, Sense};
@@ -115,7 +115,7 @@ impl Draft<'_> {
 
     fn gather_names(&self, block: &Block, found: &mut BTreeMap<Span, Vec<String>>) {
         let names = block.entries.iter().flat_map(|entry| match &entry.value {
-            Some(Checked::Name(name)) => vec![name],
+            Some(Checked::Name(name) | Checked::Target(Target::Named(name))) => vec![name],
             Some(Checked::Names(names)) => names.iter().collect(),
             Some(Checked::Phases(phases)) => phases.iter().map(|(leg, _)| leg).collect(),
             _ => Vec::new(),

@@ -178,6 +178,27 @@ fn a_hover_measures() {
 }
 
 #[test]
+fn a_step_says_when_it_begins_each_time_that_it_is_run() {
+    let text = "actor a { rig: hero, do { wait { time: 2s }, for i in 0..2 { |wait { time: 0.5s } } } }";
+    assert!(hover(text).starts_with("*Save the file"));
+    let timed = ask(text, |draft, at| {
+        let baked = draft.workspace.bake(MAIN.as_ref(), &draft.source().text).unwrap();
+        draft.hover(at, &Measurements { travel: &|_| None, baked: Some(&baked) }).unwrap().1
+    });
+    assert!(
+        timed.starts_with("`a` begins it at **2.00 s**, frame 60  \n`a` begins it at **2.50 s**, frame 75\n\n`wait")
+    );
+    assert!(hover("actor a { rig: hero, |play { clip: Walk } }").starts_with("`play"));
+}
+
+#[test]
+fn a_target_is_a_variable_if_there_is_one_and_else_a_name() {
+    assert!(offers("prop cup {}\nactor a { do { go { to: | } } }").starts_with("cup a pace sin "));
+    assert_eq!(hover("prop cup {}\nactor a { do { go { to: |cup } } }"), "prop `cup`");
+    assert_eq!(hover("let cup = (1, 2)m\nprop cup {}\nactor a { do { go { to: |cup } } }"), "    let cup = (1, 2)m");
+}
+
+#[test]
 fn a_definition_is_found_in_whichever_file_has_it() {
     for (text, expected) in [
         ("actor a { speed: 2 * |pace }", "lib.stride:1 pace"),

@@ -92,6 +92,10 @@ impl Draft<'_> {
     fn values(&self, wanted: Option<Type>, cursor: &Cursor, typed: &Typed) -> Vec<Completion> {
         let choice = |word: &str| typed.offer(word, CompletionKind::Choice, "");
         let mut offers = match wanted {
+            // It may be a point too, and so be worked out.
+            Some(target @ Type::Target) => {
+                target.referent().map(|it| self.names(it, cursor, typed)).unwrap_or_default()
+            }
             Some(wanted) if wanted.takes_words() => {
                 let names = wanted.referent().map(|referent| self.names(referent, cursor, typed));
                 return wanted.keywords().into_iter().map(choice).chain(names.unwrap_or_default()).collect();

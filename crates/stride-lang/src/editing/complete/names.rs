@@ -35,6 +35,10 @@ impl Draft<'_> {
                 let imported = self.described(rig).and_then(|rig| rig.import).map(|import| clips(&import.scene));
                 rig.all("clip").map(declared).chain(imported.unwrap_or_default()).collect()
             }
+            // Legs that are found, and not declared, go by their bones.
+            Referent::Leg if self.rig_at(at)?.one("leg").is_none() => {
+                return self.known(Referent::Bone, at, is_mirrored);
+            }
             Referent::Leg => {
                 let side = |leg: &Block| leg.side.map_or("", |side| if side == Side::Left { "_l" } else { "_r" });
                 self.rig_at(at)?
