@@ -81,7 +81,7 @@ impl Inspection {
             nodes: outline(scene).into_iter().map(node).collect(),
             meshes: scene.meshes.iter().map(MeshRow::of).collect(),
             materials: scene.materials.iter().map(|material| material.name.clone()).collect(),
-            legs: cast.actors.iter().flat_map(|actor| LegRow::all(scene, actor)).collect(),
+            legs: cast.actors.iter().flat_map(LegRow::all).collect(),
             clips: scene.clips.iter().map(|clip| ClipRow::of(scene, &cast, clip)).collect(),
         }
     }
@@ -99,7 +99,8 @@ impl MeshRow {
 }
 
 impl LegRow {
-    fn all(scene: &Scene, actor: &Actor) -> Vec<Self> {
+    fn all(actor: &Actor) -> Vec<Self> {
+        let scene = &*actor.excerpt.scene;
         let rows = actor.legs.iter().map(|limb| Self {
             actor: actor.name.clone(),
             hip: scene[limb.leg.hip()].name.clone(),

@@ -25,15 +25,7 @@ impl<'a> Player<'a> {
     }
 
     pub(crate) fn track(&self, node: NodeId, property: Property) -> Option<&'a Track> {
-        self.tracks_of(node)?[property as usize]
-    }
-
-    pub(crate) fn moves(&self, node: NodeId) -> bool {
-        self.tracks_of(node).is_some_and(|tracks| tracks.iter().any(Option::is_some))
-    }
-
-    fn tracks_of(&self, node: NodeId) -> Option<&[Option<&'a Track>; 4]> {
-        self.tracks.get(node.index().wrapping_sub(self.first))
+        self.tracks.get(node.index().wrapping_sub(self.first))?[property as usize]
     }
 
     pub(crate) fn local(&self, node: NodeId, time: f64) -> Transform {

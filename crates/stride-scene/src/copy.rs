@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{CameraId, ImageId, LightId, MaterialId, MeshId, Node, NodeId, Scene, Skin, TextureId};
+use crate::{CameraId, ImageId, LightId, MaterialId, MeshId, Node, NodeId, Scene, Skin, SkinId, TextureId};
 
 /// A scene, with what has been copied from it into one other. Meshes and looks are copied once, however many copies of
 /// their nodes there are, so what was shared still is. What nothing asks for stays behind.
@@ -74,31 +74,48 @@ impl<'a> Copier<'a> {
 
     /// Adds a new copy of the nodes that are `kept`, and of each skin whose joints all are. It gives each node's copy.
     pub fn place_some(&mut self, target: &mut Scene, parent: Option<NodeId>, kept: &[bool]) -> Vec<Option<NodeId>> {
-        let source = self.source;
-        let mut next = (target.nodes.len()..).map(NodeId::new);
-        let copies: Vec<Option<NodeId>> = kept.iter().map(|&kept| if kept { next.next() } else { None }).collect();
-        let skin = |skin: &Skin| {
-            let joints = skin.joints.iter().map(|joint| copies[joint.index()]).collect::<Option<_>>()?;
-            Some(target.add_skin(Skin { joints, ..skin.clone() }))
+        let nodes: Vec<NodeId> = self.source.node_ids().filter(|node| kept[node.index()]).collect();
+        let copy = self.place_with_skins(target, parent, &nodes, (0..self.source.skins.len()).map(SkinId::new));
+        self.source.node_ids().map(copy).collect()
+    }
+
+    /// Adds a new copy of some nodes, which are in order, and of their own skins. It costs no more than they do.
+    pub fn place_listed(&mut self, target: &mut Scene, parent: Option<NodeId>, nodes: &[NodeId]) {
+        let skins: BTreeSet<SkinId> = nodes.iter().filter_map(|&node| self.source[node].skin).collect();
+        let _ = self.place_with_skins(target, parent, nodes, skins.into_iter());
+    }
+
+    /// It gives a way to find each node's copy.
+    fn place_with_skins<'n, S: Iterator<Item = SkinId>>(
+        &mut self,
+        target: &mut Scene,
+        parent: Option<NodeId>,
+        nodes: &'n [NodeId],
+        skins: S,
+    ) -> impl Fn(NodeId) -> Option<NodeId> + use<'n, S> {
+        let (source, first) = (self.source, target.nodes.len());
+        let copy_of = move |node: NodeId| Some(NodeId::new(first + nodes.binary_search(&node).ok()?));
+        let skin = |id: SkinId| {
+            let joints = source[id].joints.iter().copied().map(copy_of).collect::<Option<_>>()?;
+            Some((id, target.add_skin(Skin { joints, ..source[id].clone() })))
         };
-        let skins: Vec<_> = source.skins.iter().map(skin).collect();
-        let nodes = || source.nodes.iter().zip(kept).filter(|(_, kept)| **kept).map(|(node, _)| node);
+        let skins: BTreeMap<SkinId, SkinId> = skins.filter_map(skin).collect();
         // In their own order, which the nodes' may not be.
-        for mesh in nodes().filter_map(|node| node.mesh).collect::<BTreeSet<_>>() {
+        for mesh in nodes.iter().filter_map(|&node| source[node].mesh).collect::<BTreeSet<_>>() {
             self.mesh(target, mesh);
         }
-        for node in nodes() {
+        for node in nodes.iter().map(|&node| &source[node]) {
             let copy = Node {
-                parent: node.parent.and_then(|parent| copies[parent.index()]).or(parent),
+                parent: node.parent.and_then(copy_of).or(parent),
                 mesh: node.mesh.map(|mesh| self.meshes[&mesh]),
-                skin: node.skin.and_then(|skin| skins[skin.index()]),
+                skin: node.skin.and_then(|skin| skins.get(&skin).copied()),
                 camera: node.camera.map(|camera| self.camera(target, camera)),
                 light: node.light.map(|light| self.light(target, light)),
                 ..node.clone()
             };
             target.add_node(copy);
         }
-        copies
+        copy_of
     }
 
     /// The copy of a material, with its textures and their images.

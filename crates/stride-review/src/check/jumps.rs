@@ -90,7 +90,7 @@ impl Examination<'_> {
         };
         let widest = |a: usize, b: usize| {
             let gaps =
-                pose(a).into_iter().zip(pose(b)).map(|((node, a), (_, b))| (self.cast.shells.gap(node, &a, &b), node));
+                pose(a).into_iter().zip(pose(b)).map(|((node, a), (_, b))| (self.actor.shells.gap(node, &a, &b), node));
             gaps.max_by(|a, b| a.0.total_cmp(&b.0))
         };
         let (gap, node) = widest(0, last)?;
@@ -106,7 +106,7 @@ impl Examination<'_> {
         if self.is_ball() {
             return vec![self.moved.carrier];
         }
-        let has_flesh = |node: NodeId| self.cast.shells.local_box(node).is_some();
+        let has_flesh = |node: NodeId| self.actor.shells.local_box(node).is_some();
         let is_visible = |&node: &NodeId| self.actor.bare || node == self.moved.carrier || has_flesh(node);
         self.actor.nodes.iter().copied().filter(is_visible).collect()
     }
@@ -117,7 +117,7 @@ impl Examination<'_> {
 
     /// Points that between them show any move or turn of a node.
     fn markers(&self, node: NodeId, matrix: DAffine3) -> [DVec3; 3] {
-        [DVec3::ZERO, DVec3::X, DVec3::Y].map(|axis| matrix.transform_point3(axis * self.cast.shells.radius(node)))
+        [DVec3::ZERO, DVec3::X, DVec3::Y].map(|axis| matrix.transform_point3(axis * self.actor.shells.radius(node)))
     }
 }
 

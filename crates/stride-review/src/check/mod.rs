@@ -104,13 +104,14 @@ impl Check {
     pub fn of<'a>(scene: &Scene, clips: impl IntoIterator<Item = &'a Clip>) -> Self {
         let (cast, mut check) = (Cast::of(scene), Self::default());
         for clip in clips {
-            let (motion, player) = (Motion::measure(scene, &cast, clip), Player::new(scene, Some(clip)));
-            let looping = clip.notes().looping;
-            let examine = |(actor, moved): (&Actor, &ActorMotion)| {
-                Examination { player: &player, cast: &cast, motion: &motion, actor, moved, looping }.findings()
+            let (motion, looping) = (Motion::measure(scene, &cast, clip), clip.notes().looping);
+            let examine = |moved: &ActorMotion| {
+                let actor = &cast.actors[moved.actor];
+                let player = &Player::new(&actor.excerpt.scene, Some(&moved.clip));
+                Examination { player, motion: &motion, actor, moved, looping }.findings()
             };
-            let findings: Vec<Vec<Finding>> = cast.actors.par_iter().zip(&motion.actors).map(examine).collect();
-            for (moved, findings) in motion.actors.into_iter().zip(findings).filter(|(moved, _)| moved.animated) {
+            let findings: Vec<Vec<Finding>> = motion.actors.par_iter().map(examine).collect();
+            for (moved, findings) in motion.actors.into_iter().zip(findings) {
                 let fault = |finding| Fault { clip: clip.name.clone(), actor: moved.name.clone(), finding };
                 check.faults.extend(findings.into_iter().map(fault));
                 let travel = moved.distance();
@@ -131,7 +132,6 @@ impl Finding {
 /// One actor in one clip, with its measurements.
 struct Examination<'a> {
     player: &'a Player<'a>,
-    cast: &'a Cast<'a>,
     motion: &'a Motion,
     actor: &'a Actor<'a>,
     moved: &'a ActorMotion,
@@ -140,9 +140,6 @@ struct Examination<'a> {
 
 impl Examination<'_> {
     fn findings(&self) -> Vec<Finding> {
-        if !self.moved.animated {
-            return Vec::new();
-        }
         let feet = self.actor.legs.iter().zip(&self.moved.feet).flat_map(|(limb, foot)| self.foot(limb, foot));
         let wheels = self.moved.wheels.iter().flat_map(|wheel| self.wheel(wheel));
         let all = feet.chain(wheels).chain(self.pop()).chain(self.seam()).chain(self.body());

@@ -1,32 +1,38 @@
 //! Who is in a scene, and what they stand on.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 use stride_anatomy::{Leg, Skeleton};
 use stride_scene::notes::ActorNote;
-use stride_scene::{Bounds, Ground, NodeId, Pose, Scene};
+use stride_scene::{Bounds, Clip, Ground, NodeId, Pose, Scene};
 
+use super::excerpt::{Excerpt, Excerpter, family};
+use super::inference::{common_ancestor, infer_tops, scenery};
 use crate::player::largest_scale;
 use crate::shells::Shells;
-use crate::tree::roots;
 
 /// The actors and the ground of a scene, whichever clip plays.
 pub(crate) struct Cast<'a> {
     /// In the order of their top nodes.
     pub(crate) actors: Vec<Actor<'a>>,
     /// What they stand on.
-    pub(super) surface: Ground,
-    pub(crate) shells: Shells,
+    pub(super) surface: Arc<Ground>,
+    /// For each node, the places in `actors` of those that its keys move.
+    movers: Vec<Vec<usize>>,
 }
 
-/// A character, vehicle or prop.
+/// A character, vehicle or prop. But for `top`, the nodes that it names are those of its excerpt.
 pub(crate) struct Actor<'a> {
     /// The name of its top node.
     pub(crate) name: String,
-    /// All of its joints are below this.
+    /// The node of the whole scene that all its joints are below.
     pub(crate) top: NodeId,
+    /// The scene that it is measured in.
+    pub(crate) excerpt: Excerpt<'a>,
+    pub(crate) shells: Shells,
     /// The top node and its descendants, parents first.
     pub(crate) nodes: Vec<NodeId>,
     /// Where its legs meet or, with none, the node that holds most of it.
@@ -41,8 +47,8 @@ pub(crate) struct Actor<'a> {
     pub(crate) posed: Vec<NodeId>,
     /// What stride noted when it baked it.
     pub(crate) note: Option<ActorNote>,
-    /// Kept for an actor with no note, whose cycles must be measured.
-    pub(super) anatomy: Option<Skeleton<'a>>,
+    /// The top of its skeleton; none if that is the whole excerpt.
+    pub(super) scope: Option<NodeId>,
 }
 
 /// A leg, with what it is allowed.
@@ -66,64 +72,62 @@ impl<'a> Cast<'a> {
                 ground = scenery(scene, &tops);
             }
         }
-        let survey = Survey {
-            scene,
-            shells: Shells::of(scene),
-            children: scene.children(),
-            rest: Pose::rest(scene).world(scene),
+        let actors: Vec<Actor> = match tops[..] {
+            [] => Vec::new(),
+            [top] => vec![Actor::new(Excerpt::whole(scene), top, true)],
+            _ => {
+                let excerpter = Excerpter::of(scene);
+                tops.par_iter().map(|&top| Actor::new(excerpter.excerpt(top), top, false)).collect()
+            }
         };
-        let actors = tops.par_iter().map(|&top| survey.actor(top, tops.len() == 1)).collect();
-        Self { actors, surface: Ground::of_nodes(scene, &ground), shells: survey.shells }
+        let mut movers = vec![Vec::new(); scene.nodes.len()];
+        for (place, actor) in actors.iter().enumerate() {
+            actor.posed.iter().for_each(|&node| movers[actor.excerpt.source(node).index()].push(place));
+        }
+        Self { actors, surface: Arc::new(Ground::of_nodes(scene, &ground)), movers }
+    }
+
+    /// The places in `actors` of those that a clip has keys for, in order.
+    pub(super) fn moved_by(&self, clip: &Clip) -> Vec<usize> {
+        let places = clip.tracks.iter().flat_map(|track| &self.movers[track.node.index()]);
+        places.copied().collect::<BTreeSet<_>>().into_iter().collect()
+    }
+}
+
+impl<'a> Actor<'a> {
+    fn new(mut excerpt: Excerpt<'a>, top: NodeId, alone: bool) -> Self {
+        let (scene, own_top) = (&*excerpt.scene, excerpt.own(top));
+        let survey = Survey { scene, shells: Shells::of(scene), rest: Pose::rest(scene).world(scene) };
+        let (nodes, note) = (family(&scene.children(), own_top), scene[own_top].notes().actor);
+        // A skinned mesh may hang anywhere, so a lone skeleton is taken to own them all.
+        let scope = (note.is_some() || !alone || scene.skins.is_empty()).then_some(own_top);
+        let legs = survey.legs(&Skeleton::new(scene, scope), &nodes, note.as_ref());
+        let bare = nodes.iter().all(|&node| survey.shells.local_box(node).is_none());
+        let hips = legs.iter().filter_map(|limb| scene[limb.leg.hip()].parent);
+        let body = common_ancestor(scene, hips).unwrap_or_else(|| survey.trunk(&nodes, bare));
+        let mut posed: Vec<NodeId> = scene.ancestors(own_top).chain(nodes.iter().copied()).collect();
+        posed.sort_unstable();
+        let (name, size, shells) = (scene[own_top].name.clone(), survey.size(&nodes), survey.shells);
+        // Only cycles, volumes and a body's sinking are measured from more than the soles.
+        excerpt.lighten(note.as_ref().is_none_or(|note| note.keeps_volume || note.sink.is_some()));
+        Self { name, top, excerpt, shells, nodes, body, size, legs, bare, posed, note, scope }
     }
 }
 
 struct Survey<'a> {
     scene: &'a Scene,
     shells: Shells,
-    children: Vec<Vec<NodeId>>,
     rest: Vec<DAffine3>,
 }
 
-impl<'a> Survey<'a> {
-    fn actor(&self, top: NodeId, alone: bool) -> Actor<'a> {
-        let (scene, nodes) = (self.scene, self.family(top));
-        let note = scene[top].notes().actor;
-        // A skinned mesh may hang anywhere, so a lone skeleton is taken to own them all.
-        let scope = (note.is_some() || !alone || scene.skins.is_empty()).then_some(top);
-        let anatomy = Skeleton::new(scene, scope);
-        let legs = match &note {
-            Some(note) if !note.legs.is_empty() => self.noted_legs(&anatomy, &nodes, note),
-            Some(note) if note.keeps_volume || nodes.iter().any(|&node| scene[node].notes().wheel.is_some()) => {
-                Vec::new()
-            }
-            _ => self.found_legs(&anatomy, &nodes),
-        };
-        let bare = nodes.iter().all(|&node| self.shells.local_box(node).is_none());
-        let hips = legs.iter().filter_map(|limb| scene[limb.leg.hip()].parent);
-        let mut posed: Vec<NodeId> = scene.ancestors(top).chain(nodes.iter().copied()).collect();
-        posed.sort_unstable();
-        Actor {
-            name: scene[top].name.clone(),
-            top,
-            body: common_ancestor(scene, hips).unwrap_or_else(|| self.trunk(&nodes, bare)),
-            size: self.size(&nodes),
-            nodes,
-            legs,
-            bare,
-            posed,
-            anatomy: note.is_none().then_some(anatomy),
-            note,
+impl Survey<'_> {
+    fn legs(&self, skeleton: &Skeleton, nodes: &[NodeId], note: Option<&ActorNote>) -> Vec<Limb> {
+        let has_wheels = || nodes.iter().any(|&node| self.scene[node].notes().wheel.is_some());
+        match note {
+            Some(note) if !note.legs.is_empty() => self.noted_legs(skeleton, nodes, note),
+            Some(note) if note.keeps_volume || has_wheels() => Vec::new(),
+            _ => self.found_legs(skeleton, nodes),
         }
-    }
-
-    fn family(&self, top: NodeId) -> Vec<NodeId> {
-        let (mut nodes, mut done) = (vec![top], 0);
-        while let Some(node) = nodes.get(done) {
-            nodes.extend(&self.children[node.index()]);
-            done += 1;
-        }
-        nodes.sort_unstable();
-        nodes
     }
 
     fn found_legs(&self, skeleton: &Skeleton, nodes: &[NodeId]) -> Vec<Limb> {
@@ -178,63 +182,4 @@ impl<'a> Survey<'a> {
         let bounds = Bounds::of(corners).or_else(|| Bounds::of(nodes.iter().map(|n| self.rest[n.index()].translation)));
         bounds.map(|bounds| bounds.size().max_element()).filter(|&size| size > 1e-6).unwrap_or(1.0)
     }
-}
-
-fn common_ancestor(scene: &Scene, nodes: impl IntoIterator<Item = NodeId>) -> Option<NodeId> {
-    let mut nodes = nodes.into_iter();
-    let first = nodes.next()?;
-    nodes.try_fold(first, |mut a, mut b| {
-        // Parents come first, so the later of two nodes is never the ancestor.
-        while a != b {
-            (a, b) = (a.min(b), scene[a.max(b)].parent?);
-        }
-        Some(a)
-    })
-}
-
-/// The highest node over each skeleton that is over no other, and the root of anything else that moves.
-fn infer_tops(scene: &Scene) -> Vec<NodeId> {
-    let (roots, shown) = (roots(scene), scene.shown());
-    let skinned = scene.skins.iter().flat_map(|skin| match common_ancestor(scene, skin.joints.iter().copied()) {
-        Some(top) => vec![top],
-        None => skin.joints.iter().map(|joint| roots[joint.index()]).collect(),
-    });
-    let parts: Vec<NodeId> = skinned.chain(scene.node_ids().filter(|&id| scene[id].bone)).collect();
-    let within = scene.below(&parts);
-    let is_skeleton = |id: NodeId| within[id.index()] && scene[id].parent.is_none_or(|parent| !within[parent.index()]);
-
-    let mut skeletons = vec![0_usize; scene.nodes.len()];
-    for id in scene.node_ids().rev() {
-        skeletons[id.index()] += usize::from(is_skeleton(id));
-        if let Some(parent) = scene[id].parent {
-            skeletons[parent.index()] += skeletons[id.index()];
-        }
-    }
-    let is_top = |id: &NodeId| skeletons[id.index()] == 1 && scene[*id].parent.is_none_or(|p| skeletons[p.index()] > 1);
-    let moved = scene.clips.iter().flat_map(|clip| &clip.tracks).filter(|track| scene[track.node].skin.is_none());
-    let props = moved.map(|track| roots[track.node.index()]).filter(|root| skeletons[root.index()] == 0);
-    let tops: BTreeSet<NodeId> = scene.node_ids().filter(is_top).chain(props).collect();
-    tops.into_iter().filter(|top| shown[top.index()]).collect()
-}
-
-/// The meshes that are no part of an actor, never move, and are wide enough to be a floor.
-fn scenery(scene: &Scene, tops: &[NodeId]) -> Vec<NodeId> {
-    let moved = scene.clips.iter().flat_map(|clip| &clip.tracks).map(|track| track.node);
-    let joints = scene.skins.iter().flat_map(|skin| skin.joints.iter().copied());
-    let (loose, shown) = (scene.below(&moved.chain(joints).collect::<Vec<_>>()), scene.shown());
-    let (world, in_actor) = (Pose::rest(scene).world(scene), scene.below(tops));
-    let bones = scene.node_ids().filter(|id| in_actor[id.index()] && loose[id.index()]);
-    let height = Bounds::of(bones.map(|id| world[id.index()].translation)).map_or(0.0, |bounds| bounds.size().y);
-    let is_wide = |id: NodeId| {
-        let parts = scene.surface(id, &Pose::default(), &world);
-        Bounds::of(parts.into_iter().flat_map(|(_, points)| points))
-            .is_some_and(|b| b.size().x.max(b.size().z) > height)
-    };
-    let is_still =
-        |id: NodeId| !loose[id.index()] && shown[id.index()] && !scene[id].hidden && scene[id].skin.is_none();
-    let mut holds_loose = loose.clone();
-    for (id, parent) in scene.node_ids().rev().filter_map(|id| Some((id, scene[id].parent?))) {
-        holds_loose[parent.index()] |= holds_loose[id.index()];
-    }
-    scene.node_ids().filter(|&id| is_still(id) && !holds_loose[id.index()] && is_wide(id)).collect()
 }

@@ -4,9 +4,13 @@
 //! legs, wheels, ground and travel are inferred.
 
 mod cast;
+mod excerpt;
 mod feet;
+mod inference;
 mod travel;
 mod wheels;
+
+use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
@@ -18,6 +22,7 @@ pub use self::feet::{FootMotion, Plant};
 pub(crate) use self::travel::{Stride, noted};
 pub use self::wheels::WheelMotion;
 use crate::player::Player;
+use crate::shells::Shells;
 
 /// A longer clip is sampled more thinly.
 const MOST_FRAMES: f64 = 100_000.0;
@@ -30,8 +35,8 @@ pub(crate) struct Motion {
     /// The times that were sampled: the clip's frames, from its first key to its end. There is at least one.
     pub(crate) times: Vec<f64>,
     /// What the actors stand on.
-    pub(crate) ground: Ground,
-    /// One for each of [`Cast::actors`].
+    pub(crate) ground: Arc<Ground>,
+    /// One for each of [`Cast::actors`] that the clip has keys for.
     pub(crate) actors: Vec<ActorMotion>,
 }
 
@@ -40,12 +45,14 @@ pub(crate) struct Motion {
 pub(crate) struct ActorMotion {
     /// The name of its top node.
     pub(crate) name: String,
-    /// Its top node.
+    /// Its place in [`Cast::actors`].
+    pub(crate) actor: usize,
+    /// Its top node in the whole scene.
     pub(crate) top: NodeId,
-    /// The node that carries its travel.
+    /// Its part in the clip, on the nodes of its excerpt.
+    pub(crate) clip: Clip,
+    /// The node of its excerpt that carries its travel.
     pub(crate) carrier: NodeId,
-    /// Whether the clip has keys for it. If not, its feet and wheels are not measured.
-    pub(crate) animated: bool,
     /// Whether it is held in place, so that its travel had to be put back.
     pub(crate) in_place: bool,
     /// What puts that travel back, when multiplied onto a world matrix.
@@ -76,11 +83,26 @@ impl Motion {
     pub(crate) fn measure(scene: &Scene, cast: &Cast, clip: &Clip) -> Self {
         let (notes, times) = (clip.notes(), frames(clip));
         let ground = match notes.ground.is_empty() {
-            true => cast.surface.clone(),
-            false => Ground::new(notes.ground.iter().map(|corners| corners.map(DVec3::from))),
+            true => Arc::clone(&cast.surface),
+            false => Arc::new(Ground::new(notes.ground.iter().map(|corners| corners.map(DVec3::from)))),
         };
-        let take = Take { player: Player::new(scene, Some(clip)), cast, clip, notes, times: &times, ground: &ground };
-        let actors = cast.actors.par_iter().map(|actor| take.measure(actor)).collect();
+        let (whole, bare) = (Player::new(scene, Some(clip)), excerpt::bare(clip));
+        let measure = |place: usize| {
+            let actor = &cast.actors[place];
+            let clip = actor.excerpt.part_in(&whole, &bare);
+            let (player, alone) = (Player::new(&actor.excerpt.scene, Some(&clip)), cast.actors.len() == 1);
+            let take = Take {
+                player,
+                shells: &actor.shells,
+                alone,
+                clip: &clip,
+                notes: &notes,
+                times: &times,
+                ground: &ground,
+            };
+            take.measure(place, actor, actor.excerpt.own(actor.carrier(&whole, &times, TRAVELLING)))
+        };
+        let actors = cast.moved_by(clip).into_par_iter().map(measure).collect();
         Self { times, ground, actors }
     }
 }
@@ -112,21 +134,21 @@ impl Peak {
     }
 }
 
-/// A clip, ready to be measured.
+/// One actor's part in a clip, ready to be measured.
 struct Take<'a> {
     player: Player<'a>,
-    cast: &'a Cast<'a>,
+    shells: &'a Shells,
+    /// Whether the scene has no other actor.
+    alone: bool,
     clip: &'a Clip,
-    notes: ClipNotes,
+    notes: &'a ClipNotes,
     times: &'a [f64],
     ground: &'a Ground,
 }
 
 impl Take<'_> {
-    fn measure(&self, actor: &Actor) -> ActorMotion {
-        let animated = actor.posed.iter().any(|&node| self.player.moves(node));
-        let carrier = actor.carrier(&self.player, self.times, TRAVELLING);
-        let travel::Travel { carry, stride, feet } = self.travel(actor, carrier, animated);
+    fn measure(&self, place: usize, actor: &Actor, carrier: NodeId) -> ActorMotion {
+        let travel::Travel { carry, stride, feet } = self.travel(actor, carrier);
         let track = |node: NodeId| -> Vec<DVec3> {
             let places = self.times.iter().map(|&time| self.player.world_of(node, time).translation);
             places.zip(&carry).map(|(place, carry)| carry.transform_point3(place)).collect()
@@ -136,11 +158,12 @@ impl Take<'_> {
             name: actor.name.clone(),
             top: actor.top,
             carrier,
-            animated,
+            actor: place,
+            clip: self.clip.clone(),
             in_place: carry.iter().any(|carry| *carry != DAffine3::IDENTITY),
             path: track(carrier),
             body_heights: track(actor.body).into_iter().map(|place| floor.gap(place).unwrap_or(place.y)).collect(),
-            wheels: if animated { self.wheels(actor, &carry) } else { Vec::new() },
+            wheels: self.wheels(actor, &carry),
             carry,
             feet,
             stride,

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};
 use serde::Serialize;
-use stride_anatomy::{Cycle, CycleHints, Footing, Leg};
+use stride_anatomy::{Cycle, CycleHints, Footing, Leg, Skeleton};
 use stride_scene::notes::TravelNote;
 use stride_scene::{Bounds, NodeId, Property};
 
@@ -36,6 +36,7 @@ pub(super) struct Travel {
 
 impl Actor<'_> {
     /// The highest node on the way to the body that ranges over a share of its size; failing that, the top node.
+    /// The player and the answer are of the whole scene.
     pub(crate) fn carrier(&self, player: &Player, times: &[f64], share: f64) -> NodeId {
         let range = |node: NodeId| {
             let places = times.iter().map(|&time| player.world_of(node, time).translation);
@@ -44,19 +45,16 @@ impl Actor<'_> {
         let travels = |&node: &NodeId| {
             (node == self.top || player.track(node, Property::Translation).is_some()) && range(node) > share * self.size
         };
-        let mut spine: Vec<NodeId> = player.scene.ancestors(self.body).filter(|&node| node >= self.top).collect();
+        let body = self.excerpt.source(self.body);
+        let mut spine: Vec<NodeId> = player.scene.ancestors(body).filter(|&node| node >= self.top).collect();
         spine.reverse();
-        spine.into_iter().chain([self.body]).find(travels).unwrap_or(self.top)
+        spine.into_iter().chain([body]).find(travels).unwrap_or(self.top)
     }
 }
 
 impl Take<'_> {
-    pub(super) fn travel(&self, actor: &Actor, carrier: NodeId, animated: bool) -> Travel {
-        let with = |carry: Vec<DAffine3>, stride| Travel {
-            feet: if animated { self.feet(actor, &carry) } else { Vec::new() },
-            carry,
-            stride,
-        };
+    pub(super) fn travel(&self, actor: &Actor, carrier: NodeId) -> Travel {
+        let with = |carry: Vec<DAffine3>, stride| Travel { feet: self.feet(actor, &carry), carry, stride };
         if let Some(note) = self.notes.travel.iter().find(|note| note.actor == actor.name && !note.frames.is_empty()) {
             return with(
                 self.times.iter().map(|time| noted(note, time / self.clip.duration.max(1e-9))).collect(),
@@ -64,7 +62,7 @@ impl Take<'_> {
             );
         }
         let as_it_is = with(vec![DAffine3::IDENTITY; self.times.len()], None);
-        let Some((stride, is_gait)) = animated.then(|| self.stride(actor)).flatten() else { return as_it_is };
+        let Some((stride, is_gait)) = self.stride(actor) else { return as_it_is };
         if stride.root_motion {
             return Travel { stride: Some(stride), ..as_it_is };
         }
@@ -74,15 +72,16 @@ impl Take<'_> {
         // Feet also shuffle in a dance or a fight. Short of a clear gait, walking must explain much of their sliding.
         let slide = |travel: &Travel| travel.feet.iter().flat_map(|foot| &foot.plants).map(|p| p.slide).sum::<f64>();
         let walks = is_gait || slide(&walking) < 0.7 * slide(&as_it_is);
-        if carrier == actor.top && walks { walking } else { as_it_is }
+        if carrier == actor.nodes[0] && walks { walking } else { as_it_is }
     }
 
     /// With whether it is clearly that of a gait.
     fn stride(&self, actor: &Actor) -> Option<(Stride, bool)> {
-        let body = actor.anatomy.as_ref().filter(|_| self.times.len() > 2 && self.clip.duration <= LONGEST_CYCLE)?;
+        let may_be_cycle = actor.note.is_none() && self.times.len() > 2 && self.clip.duration <= LONGEST_CYCLE;
         let legs: Vec<Leg> = actor.legs.iter().map(|limb| limb.leg.clone()).collect();
-        let cycle = (!legs.is_empty() || self.cast.actors.len() == 1)
-            .then(|| Cycle::new(body, self.clip, CycleHints::default()))?;
+        let body = &(may_be_cycle && (!legs.is_empty() || self.alone))
+            .then(|| Skeleton::new(self.player.scene, actor.scope))?;
+        let cycle = Cycle::new(body, self.clip, CycleHints::default());
         let Footing { stride, direction, root_motion, is_gait, .. } = Footing::measure(body, &legs, &cycle)?;
         // A fall or a lunge moves the body too. A stride goes far, and ends at the height at which it began.
         let height = |time: f64| self.player.world_of(actor.body, time).translation.y;

@@ -39,7 +39,7 @@ impl Take<'_> {
             Some(note) => Some(self.roll(node, note.radius, &floor, carry).0),
             None => {
                 self.player.track(node, Property::Rotation).filter(|track| may_infer && goes_round(track))?;
-                let radius = self.cast.shells.round_radius(node)? * largest_scale(&self.player.world_of(node, 0.0));
+                let radius = self.shells.round_radius(node)? * largest_scale(&self.player.world_of(node, 0.0));
                 let (wheel, turned) = self.roll(node, radius, &floor, carry);
                 (wheel.distance > radius && turned > std::f64::consts::PI).then_some(wheel)
             }
@@ -80,8 +80,8 @@ impl Take<'_> {
 
     /// In its own space, from the hub to one end of a wheel that is wider than its diameter; otherwise zero.
     fn half_axle(&self, node: NodeId) -> DVec3 {
-        let half = self.cast.shells.local_box(node).map_or(DVec3::ZERO, |bounds| bounds.size() / 2.0);
-        let is_wide = self.cast.shells.round_radius(node).is_some_and(|radius| half.max_element() > 1.1 * radius);
+        let half = self.shells.local_box(node).map_or(DVec3::ZERO, |bounds| bounds.size() / 2.0);
+        let is_wide = self.shells.round_radius(node).is_some_and(|radius| half.max_element() > 1.1 * radius);
         if is_wide { half * DVec3::AXES[half.max_position()] } else { DVec3::ZERO }
     }
 }

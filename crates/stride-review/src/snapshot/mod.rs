@@ -21,6 +21,7 @@ use self::joints::JointLines;
 pub use self::parse::ParseError;
 use crate::facts::Fact;
 use crate::motion::Cast;
+use crate::shells::Shells;
 
 const HEADER: &str = "stride snapshot";
 const VERSION: u32 = 1;
@@ -55,7 +56,7 @@ impl Snapshot {
     /// Summarises a scene.
     pub fn of(scene: &Scene) -> Self {
         let cast = Cast::of(scene);
-        let (joints, mut lines) = (JointLines::of(scene, &cast.shells), Vec::new());
+        let (joints, mut lines) = (JointLines::of(scene, &Shells::of(scene)), Vec::new());
         for section in structure::sections(scene).into_iter().filter(|section| !section.is_empty()) {
             lines.push(Line::Blank);
             lines.extend(section.into_iter().map(Line::Entry));

@@ -15,9 +15,10 @@ const POSES: usize = 5;
 const MOST_FOOTFALLS: usize = 16;
 
 pub(super) fn of_clip(scene: &Scene, cast: &Cast, clip: &Clip) -> Vec<String> {
-    let (motion, player) = (Motion::measure(scene, cast, clip), Player::new(scene, Some(clip)));
-    let mut remarks = Vec::new();
-    for (actor, moved) in cast.actors.iter().zip(&motion.actors).filter(|(_, moved)| moved.animated) {
+    let (motion, mut remarks) = (Motion::measure(scene, cast, clip), Vec::new());
+    for moved in &motion.actors {
+        let actor = &cast.actors[moved.actor];
+        let player = Player::new(&actor.excerpt.scene, Some(&moved.clip));
         let place = if moved.in_place { ", in place" } else { "" };
         remarks.push(format!("actor {} travels {}{place}", Json::from(&*actor.name), length(moved.distance())));
         remarks.extend(moved.feet.iter().map(footfalls));
