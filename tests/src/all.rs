@@ -2,6 +2,7 @@
 
 mod architecture;
 mod baking;
+mod bodies;
 mod command;
 mod docs;
 mod fixtures;

@@ -3,6 +3,7 @@
 //! This crate is internal to stride and may change in any release: depend on `stride-kit`.
 //! Lengths are in metres, times in seconds and angles in radians. A body faces +Z, with +X on its left.
 
+pub mod bend;
 mod channels;
 pub mod clean;
 pub mod cut;

@@ -50,6 +50,10 @@ pub(super) fn generate(folder: &Path) -> Result<()> {
         save(&shards(3 * count, 1), format!("clips_{}.glb", 3 * count))?;
         repository(&folder.join(format!("repository_{count}")), count)?;
     }
+    for (name, bend) in [("pack_rigid", 0), ("pack_bending", 100)] {
+        let text = format!("let bend = {bend}%\n{}", include_str!("pack.stride"));
+        std::fs::write(folder.join(format!("{name}.stride")), text)?;
+    }
     Ok(())
 }
 

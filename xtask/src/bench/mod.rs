@@ -15,7 +15,8 @@ use self::measure::{Converter, Cost};
 use crate::workspace;
 
 const CONVERSIONS: [&str; 4] = ["triangles_500000.fbx", "triangles_500000.glb", "frames_6000.fbx", "frames_6000.glb"];
-const BAKES: [&str; 2] = ["actors_1_for_10s.stride", "actors_100_for_10s.stride"];
+const BAKES: [&str; 4] =
+    ["actors_1_for_10s.stride", "actors_100_for_10s.stride", "pack_rigid.stride", "pack_bending.stride"];
 
 /// Time commands as whole processes, with their peak memory, and print Markdown tables
 #[derive(clap::Args)]

@@ -38,6 +38,10 @@ impl Lowering<'_> {
             idle: block.one("idle").and_then(|idle| idle.get("clip")),
             step: block.one("step").and_then(|step| self.step(step)),
             bounce: block.one("bounce").and_then(|bounce| self.bounce(bounce)),
+            undulation: self.undulation(block),
+            hitch: block.one("hitch").and_then(super::body::hitch),
+            lean: self.lean(block),
+            bend: block.get("bend")?,
             wheels: self
                 .distinct(block.all("wheel"))
                 .into_iter()

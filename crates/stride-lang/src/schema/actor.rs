@@ -1,6 +1,6 @@
 //! Actors and their motion.
 
-use super::body::SPRING;
+use super::body::{BEND, HITCH, LEAN, SLITHER, SPRING, SWIM};
 use super::rig::SQUASH_BY;
 use super::shot::{DO, FOOTSTEP, LOOK};
 use super::{BlockKind, Bounds, Measure, Naming, Rule, Type, block, optional, preset, required};
@@ -46,10 +46,13 @@ pub(super) static ACTOR: BlockKind = BlockKind {
             Type::SIZE,
             "Its radius. It slows and swerves to keep clear of other actors, and rejoins its way.",
         ),
+        BEND,
+        LEAN,
         preset("in_place", Type::Flag, "false", "Keeps the motion, but holds the top node at the origin, facing +Z."),
     ],
     blocks: &[
-        &DO, &LOOK, &FOOTSTEP, &CYCLE, &IDLE, &STEP, &BOUNCE, &WHEEL, &PLAY, &ANIMATE, &STRETCH, &SPRING, &EXPECT,
+        &DO, &LOOK, &FOOTSTEP, &CYCLE, &IDLE, &STEP, &BOUNCE, &SLITHER, &SWIM, &HITCH, &WHEEL, &PLAY, &ANIMATE,
+        &STRETCH, &SPRING, &EXPECT,
     ],
     rules: &[
         Rule::Apart(&["follow"], &["at", "turning", "heading"]),
@@ -57,6 +60,11 @@ pub(super) static ACTOR: BlockKind = BlockKind {
         Rule::Apart(&["distance"], &["speed", "ease"]),
         Rule::Apart(&["cycle"], &["step", "bounce"]),
         Rule::Apart(&["step"], &["bounce"]),
+        Rule::Apart(&["slither", "swim"], &["cycle", "step", "bounce", "wheel", "hitch"]),
+        Rule::Apart(&["slither"], &["swim", "facing", "heading", "lean"]),
+        Rule::Apart(&["lean"], &["step", "bounce", "hitch"]),
+        Rule::Apart(&["hitch"], &["do", "follow", "at", "start", "side", "speed", "distance", "ease", "facing"]),
+        Rule::Apart(&["hitch"], &["turning", "heading", "avoid", "bounce"]),
     ],
     ..block("actor", "A moving copy of a rig. The output has a top node of its name, which carries its travel.")
 };

@@ -1,8 +1,52 @@
 //! How a body gives and follows through as it travels.
 
-use super::{BlockKind, Bounds, Measure, Naming, Type, block, optional, preset};
+use super::{BlockKind, Bounds, Measure, Naming, Property, Referent, Type, block, optional, preset, required};
 
 const PORTION: Type = Type::Number(Measure::FACTOR, Bounds::From(0.0, 1.0));
+
+pub(super) const BEND: Property = preset(
+    "bend",
+    Type::Number(Measure::FACTOR, Bounds::From(0.0, 2.0)),
+    "100%",
+    "How far a lying body bends to its path and the ground, and an upright one leads into turns with its head.",
+);
+
+pub(super) const LEAN: Property = optional(
+    "lean",
+    Type::Number(Measure::FACTOR, Bounds::From(-2.0, 2.0)),
+    "How far it leans into its turns. At 100% it is balanced, and below 0 it rolls outward, as a car does.",
+);
+
+pub(super) static SLITHER: BlockKind = BlockKind {
+    once: true,
+    properties: &[
+        optional("wavelength", Type::SIZE, "From crest to crest, along the path. By default it suits the body."),
+        optional("width", Type::CLEARANCE, "Of the track, from side to side. By default, a third of the wavelength."),
+    ],
+    ..block("slither", "The body winds, and every part of it passes over the same track on the ground.")
+};
+
+pub(super) static SWIM: BlockKind = BlockKind {
+    once: true,
+    properties: &[
+        optional("wavelength", Type::SIZE, "From crest to crest. By default, the body's length, or less for an eel."),
+        optional("width", Type::CLEARANCE, "Of the tail's sweep. By default, a fifth of the wavelength."),
+    ],
+    ..block(
+        "swim",
+        "A wave that grows toward the tail beats with the speed. The body pitches and banks along a path of triples.",
+    )
+};
+
+pub(super) static HITCH: BlockKind = BlockKind {
+    naming: Naming::Bone,
+    once: true,
+    properties: &[
+        required("to", Type::Name(Referent::Block(&["actor"])), "The actor that tows it, which may be a trailer too."),
+        required("bone", Type::BONE, "The bone of that actor that it hangs from."),
+    ],
+    ..block("hitch", "The actor is towed by this bone, in place of a path. Its wheels roll their own tracks.")
+};
 
 pub(super) static SPRING: BlockKind = BlockKind {
     naming: Naming::Bone,

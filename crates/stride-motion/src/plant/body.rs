@@ -5,7 +5,6 @@ use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 use super::contact::Plant;
 use super::leg::LegMotion;
 use super::{Planting, contact, peel, trim};
-use crate::floor::Floor;
 use crate::legs::Creature;
 use crate::passage::Passage;
 use crate::signal::{blur, envelope, slope, smoothstep};
@@ -40,7 +39,7 @@ pub(super) fn fit(planting: &Planting, legs: &mut [LegMotion], gives: &[DVec2]) 
     for (frame, (moved, give)) in fitted.iter_mut().zip(gives).enumerate() {
         moved.position += passage.rotation(frame).inverse() * DVec3::new(give.x, 0.0, give.y);
     }
-    let belly = creature.bearing.has_belly.then(|| belly_lifts(creature, floor, &fitted));
+    let belly = creature.bearing.has_belly.then(|| belly_lifts(planting, &fitted));
     carry(legs, fitted);
     let ends = Ends::new(creature, planting.tilt);
     if let Some(belly) = belly {
@@ -134,7 +133,13 @@ fn over_footprints(planting: &Planting, legs: &[LegMotion]) -> Vec<Placement> {
     const LEAST_GRAVITY: f64 = 1.0;
     let Planting { creature, passage, gravity, tilt, .. } = *planting;
     let (bearing, smoothing) = (creature.bearing, passage.radius(LEVELLING));
-    let levels: Vec<Vec<f64>> = legs.iter().map(|leg| blur(&levels(leg, passage), smoothing)).collect();
+    // A trunk that is bent has met some of the ground's rise already.
+    let unmet = |leg: &LegMotion| {
+        let (mut levels, met) = (levels(leg, passage), planting.bent.map_or(&[][..], |bent| bent.rises(leg.index)));
+        levels.iter_mut().zip(met).for_each(|(level, met)| *level -= met);
+        blur(&levels, smoothing)
+    };
+    let levels: Vec<Vec<f64>> = legs.iter().map(unmet).collect();
     let home = |leg: &LegMotion| {
         let places = passage.frames().map(|frame| passage.to_local(frame, leg.free[frame].position).xz());
         places.sum::<DVec2>() / passage.spots.len() as f64
@@ -185,15 +190,16 @@ fn levels(leg: &LegMotion, passage: &Passage) -> Vec<f64> {
 }
 
 /// How far a low body must rise to keep some of the room under it that it has on level ground.
-fn belly_lifts(creature: &Creature, floor: Floor, carriage: &[Placement]) -> Vec<f64> {
+fn belly_lifts(planting: &Planting, carriage: &[Placement]) -> Vec<f64> {
     /// The share of that room.
     const ROOM: f64 = 0.5;
     /// In leg lengths. Any higher, and its legs would not reach the ground.
     const MOST: f64 = 0.5;
-    let passage = floor.passage;
+    let (Planting { creature, passage, bent, .. }, floor) = (*planting, planting.floor());
     let lift = |frame: usize| {
         let needs = creature.belly.iter().map(|&point| {
-            let carried = passage.to_world(frame, carriage[frame].rotation * point + carriage[frame].position);
+            let posed = bent.map_or(point, |bent| bent.point(frame, point));
+            let carried = passage.to_world(frame, carriage[frame].rotation * posed + carriage[frame].position);
             floor.at(frame, carried.xz()).height + point.y.min(ROOM * point.y) - carried.y
         });
         needs.fold(0.0, f64::max).min(MOST * creature.length)

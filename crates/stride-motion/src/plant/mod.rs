@@ -21,6 +21,7 @@ use stride_scene::{Ground, Pose, Scene};
 use self::leg::LegMotion;
 pub use self::plan::{FootPlan, Nudge};
 pub use self::report::{Fault, Outcome, Planted, Shortfall};
+use crate::bend::Bent;
 use crate::floor::Floor;
 use crate::legs::Creature;
 use crate::passage::Passage;
@@ -54,6 +55,8 @@ pub struct Planting<'a> {
     pub keeps_knees: bool,
     /// Whether a foot that the plan turns far while it is down pivots, as a dancer's does, and is not held.
     pub pivots: bool,
+    /// How the poses' trunk has been bent, if it has.
+    pub bent: Option<&'a Bent>,
     /// For the legs that may stretch.
     pub lengthen: Option<Lengthen<'a>>,
     /// Plants that go elsewhere than planned.
@@ -72,6 +75,7 @@ impl<'a> Planting<'a> {
             tilt: 0.0,
             keeps_knees: true,
             pivots: false,
+            bent: None,
             lengthen: None,
             nudges: &[],
         }

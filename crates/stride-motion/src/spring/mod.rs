@@ -9,16 +9,17 @@ mod oscillator;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use glam::{DAffine3, DQuat, DVec3};
-use stride_anatomy::Skeleton;
+use stride_anatomy::Flesh;
 use stride_scene::{Ground, NodeId, Pose, Scene};
 
 use self::oscillator::Oscillator;
 use crate::posed::{Posed, matrices, with_descendants};
 use crate::signal::smoothstep;
-use crate::travel::Travel;
+use crate::travel::{Spot, Travel};
 
 /// The usual lag, in seconds for each root of a metre: long things swing slowly, as pendulums do.
 const USUAL_LAG: f64 = 0.22;
@@ -62,12 +63,17 @@ struct Link {
 }
 
 impl Spring {
-    /// One that rings a few times, at a rate that suits its length. `is_bone` tells bones from nodes that only ride
+    /// One that rings a few times, at a rate that suits its length. `flesh` is by joint, and `is_bone` tells bones from nodes that only ride
     /// on them. None if nothing below `top` has any length.
-    pub fn new(scene: &Scene, skeleton: &Skeleton, top: NodeId, is_bone: impl Fn(NodeId) -> bool) -> Option<Self> {
+    pub fn new(
+        scene: &Scene,
+        flesh: &BTreeMap<NodeId, Flesh>,
+        top: NodeId,
+        is_bone: impl Fn(NodeId) -> bool,
+    ) -> Option<Self> {
         let (nodes, rest, children) =
             (with_descendants(scene, &[top]), Pose::rest(scene).world(scene), scene.children());
-        let is_bone = |node: NodeId| is_bone(node) && (node == top || skeleton.nodes().binary_search(&node).is_ok());
+        let is_bone = |node: NodeId| is_bone(node) && (scene[node].mesh.is_none() || flesh.contains_key(&node));
         let at = |node: NodeId| rest[node.index()].translation;
         // How far each joint is from the base, and the farthest tip beyond it.
         let (mut from_base, mut farthest) = (vec![0.0; scene.nodes.len()], vec![0.0_f64; scene.nodes.len()]);
@@ -79,7 +85,7 @@ impl Spring {
             let next: Vec<NodeId> = below.iter().copied().filter(leads_on).collect();
             let owners = below.iter().copied().filter(|&child| !is_bone(child)).chain([joint]);
             let flesh: Vec<DVec3> =
-                owners.filter_map(|owner| skeleton.flesh_of(owner)).flat_map(|flesh| flesh.points(&rest)).collect();
+                owners.filter_map(|owner| flesh.get(&owner)).flat_map(|flesh| flesh.points(&rest)).collect();
             let end = mean(next.iter().map(|&child| at(child)))
                 .or_else(|| Some(2.0 * mean(flesh.iter().copied())? - at(joint)))
                 .unwrap_or(at(joint));
@@ -111,7 +117,7 @@ impl Spring {
 
     /// Turns its bones in each of the poses that a travel carries.
     pub fn apply(&self, scene: &Scene, travel: &Travel, ground: &Ground, poses: &mut [Pose]) {
-        let mount = |(pose, spot): (&Pose, &crate::travel::Spot)| {
+        let mount = |(pose, spot): (&Pose, &Spot)| {
             self.mount.map_or(spot.matrix(), |mount| spot.matrix() * pose.world_of(scene, mount))
         };
         let mounts: Vec<DAffine3> = poses.iter().zip(&travel.frames).map(mount).collect();

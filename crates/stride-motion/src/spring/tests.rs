@@ -6,7 +6,7 @@ use crate::fixtures::{chain, travel};
 /// A metre of bones from a point, along a direction.
 fn rod(from: DVec3, along: DVec3, bones: u32) -> (Scene, Spring) {
     let scene = chain((0..=bones).map(|joint| from + along * f64::from(joint) / f64::from(bones)));
-    let spring = Spring::new(&scene, &Skeleton::new(&scene, None), NodeId::new(0), |_| true).unwrap();
+    let spring = Spring::new(&scene, &BTreeMap::new(), NodeId::new(0), |_| true).unwrap();
     (scene, spring)
 }
 
@@ -74,5 +74,5 @@ fn gravity_lets_it_hang_but_not_through_the_ground() {
 #[test]
 fn a_lone_joint_has_nothing_to_swing() {
     let scene = chain([DVec3::Y]);
-    assert!(Spring::new(&scene, &Skeleton::new(&scene, None), NodeId::new(0), |_| true).is_none());
+    assert!(Spring::new(&scene, &BTreeMap::new(), NodeId::new(0), |_| true).is_none());
 }

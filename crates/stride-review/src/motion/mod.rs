@@ -8,6 +8,7 @@ mod excerpt;
 mod feet;
 mod inference;
 mod travel;
+mod tyre;
 mod wheels;
 
 use std::sync::Arc;

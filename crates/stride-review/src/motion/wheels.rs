@@ -5,6 +5,7 @@ use serde::Serialize;
 use stride_scene::{GroundHit, NodeId, Property, Track, Transform};
 
 use super::travel::between;
+use super::tyre::{Scrub, Tyre};
 use super::{Actor, Floor, Peak, Take};
 use crate::player::largest_scale;
 
@@ -35,28 +36,42 @@ impl Take<'_> {
     pub(super) fn wheels(&self, actor: &Actor, carry: &[DAffine3]) -> Vec<WheelMotion> {
         let floor = Floor::of(self.ground, actor);
         let may_infer = actor.legs.is_empty() && !actor.note.as_ref().is_some_and(|note| note.keeps_volume);
-        let wheel = |&node: &NodeId| match self.player.scene[node].notes().wheel {
-            Some(note) => Some(self.roll(node, note.radius, &floor, carry).0),
-            None => {
-                self.player.track(node, Property::Rotation).filter(|track| may_infer && goes_round(track))?;
-                let radius = self.shells.round_radius(node)? * largest_scale(&self.player.world_of(node, 0.0));
-                let (wheel, turned) = self.roll(node, radius, &floor, carry);
-                (wheel.distance > radius && turned > std::f64::consts::PI).then_some(wheel)
-            }
+        let tyre = |&node: &NodeId| {
+            let radius = match self.player.scene[node].notes().wheel {
+                Some(note) => note.radius,
+                None => {
+                    self.player.track(node, Property::Rotation).filter(|track| may_infer && goes_round(track))?;
+                    self.shells.round_radius(node)? * largest_scale(&self.player.world_of(node, 0.0))
+                }
+            };
+            let turns = self.times.iter().map(|&time| Transform::from_matrix(self.player.world_of(node, time)));
+            Some((node, Tyre::new(radius, turns)))
         };
-        actor.nodes.iter().filter_map(wheel).collect()
+        let (nodes, tyres): (Vec<NodeId>, Vec<Tyre>) = actor.nodes.iter().filter_map(tyre).unzip();
+        let wheel = |(node, tyre): (NodeId, &Tyre)| {
+            let (wheel, turned) = self.roll(node, (tyre, tyre.scrub(&tyres)), &floor, carry);
+            let rolls = wheel.distance > tyre.radius && turned > std::f64::consts::PI;
+            (rolls || self.player.scene[node].notes().wheel.is_some()).then_some(wheel)
+        };
+        nodes.into_iter().zip(&tyres).filter_map(wheel).collect()
     }
 
     /// Its motion, and how far it turns about level axes while on the ground, in radians.
-    fn roll(&self, node: NodeId, radius: f64, floor: &Floor, carry: &[DAffine3]) -> (WheelMotion, f64) {
+    fn roll(
+        &self,
+        node: NodeId,
+        (tyre, scrub): (&Tyre, Scrub),
+        floor: &Floor,
+        carry: &[DAffine3],
+    ) -> (WheelMotion, f64) {
         let at =
             |place: f64, time: f64| Transform::from_matrix(between(carry, place) * self.player.world_of(node, time));
-        let mut wheel = WheelMotion { name: self.player.scene[node].name.clone(), radius, ..WheelMotion::default() };
-        let half_axle = self.half_axle(node);
+        let (name, radius) = (self.player.scene[node].name.clone(), tyre.radius);
+        let (mut wheel, half_axle) = (WheelMotion { name, radius, ..WheelMotion::default() }, self.half_axle(node));
         let (mut before, mut worst, mut turned) = (at(0.0, self.times[0]), Peak::default(), 0.0);
         for (frame, pair) in self.times.windows(2).enumerate() {
             // Summed over a frame, since within one the hub follows a chord while the wheel turns along an arc.
-            let mut rub = DVec3::ZERO;
+            let (mut rubs, mut moved, mut yaw) = ([DVec3::ZERO; 2], 0.0, 0.0);
             for share in (1..=SAMPLES_PER_FRAME).map(|sample| sample as f64 / SAMPLES_PER_FRAME as f64) {
                 let time = pair[0] + (pair[1] - pair[0]) * share;
                 let now = at(frame as f64 + share, time);
@@ -64,16 +79,21 @@ impl Take<'_> {
                     (now.translation - before.translation, angle(now.rotation * before.rotation.inverse()));
                 before = now;
                 let Some(hit) = under(floor, &now, half_axle) else { continue };
-                let clearance = (now.translation.y - hit.height) * hit.normal.y - radius;
+                let height = (now.translation.y - hit.height) * hit.normal.y;
+                let spokes = tyre.spokes(now.rotation, hit.normal, height);
+                let clearance = height - spokes[0].dot(hit.normal);
                 wheel.sink.raise(-clearance, time);
-                if clearance.abs() < TOUCH * radius {
-                    rub += (shift - radius * turn.cross(hit.normal)).reject_from_normalized(hit.normal);
-                    (wheel.distance, turned) =
-                        (wheel.distance + shift.length(), turned + turn.cross(hit.normal).length());
+                if -TOUCH * radius < clearance && height < radius + TOUCH * radius {
+                    for (rub, spoke) in rubs.iter_mut().zip(spokes) {
+                        *rub += (shift - turn.cross(spoke)).reject_from_normalized(hit.normal);
+                    }
+                    (moved, yaw) = (moved + shift.length(), yaw + turn.dot(hit.normal));
+                    turned += turn.cross(hit.normal).length();
                 }
             }
-            wheel.slip += rub.length();
-            worst.raise(rub.length(), pair[0]);
+            let rub = scrub.less(least_between(rubs), tyre.axle_under(before.rotation), moved, yaw).length();
+            (wheel.distance, wheel.slip) = (wheel.distance + moved, wheel.slip + rub);
+            worst.raise(rub, pair[0]);
         }
         (WheelMotion { worst_time: worst.time, ..wheel }, turned)
     }
@@ -84,6 +104,11 @@ impl Take<'_> {
         let is_wide = self.shells.round_radius(node).is_some_and(|radius| half.max_element() > 1.1 * radius);
         if is_wide { half * DVec3::AXES[half.max_position()] } else { DVec3::ZERO }
     }
+}
+
+/// The shortest vector on the line between two.
+fn least_between([from, to]: [DVec3; 2]) -> DVec3 {
+    from.lerp(to, (from.dot(from - to) / from.distance_squared(to).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0))
 }
 
 /// The ground midway between the ends of an axle, which may straddle a ridge or a dip.

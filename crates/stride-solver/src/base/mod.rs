@@ -2,10 +2,13 @@
 //! change.
 
 mod bounce;
+mod hitch;
 mod jump;
+mod lean;
 pub(crate) mod legs;
 mod road;
 mod staging;
+mod undulation;
 mod wheels;
 
 use std::collections::BTreeMap;
@@ -16,8 +19,11 @@ use stride_motion::space::Placement;
 use stride_scene::notes::WheelNote;
 use stride_scene::{NodeId, Pose};
 
+use self::hitch::Hitch;
 use self::legs::{Repertoire, Repertoires, Take, Walk, Walker};
 pub(crate) use self::staging::Staging;
+pub(crate) use self::undulation::Undulation;
+use crate::problem::OrReport;
 use crate::rig::Rig;
 use crate::rig::ball::Squash;
 use crate::{Problem, spec};
@@ -27,6 +33,8 @@ pub(crate) struct Base<'a> {
     rig: &'a Rig,
     actor: &'a spec::Actor,
     pub(crate) walker: Option<Walker>,
+    pub(crate) undulation: Option<Undulation<'a>>,
+    pub(crate) hitch: Option<Hitch>,
     /// Its walker's or, if it has none and needs to know its body, that of its rest pose.
     repertoire: Option<Arc<Repertoire>>,
     /// The plays that have the whole body, as [`spec::Actor::cued_plays`] numbers them.
@@ -71,7 +79,8 @@ impl<'a> Base<'a> {
         let repertoire =
             walker.as_ref().map(Walker::repertoire).or_else(|| needs_body.then(|| repertoires.at_rest(rig)));
         let take = |(number, play): (usize, &spec::Play)| {
-            let is_whole = play.only.is_none() && actor.wheels.is_empty() && actor.bounce.is_none();
+            let is_whole =
+                play.only.is_none() && actor.wheels.is_empty() && actor.bounce.is_none() && actor.undulation.is_none();
             let clip = &rig.scene.clips[rig.clip(&play.clip).ok().filter(|_| is_whole)?];
             let (is_cued, at) = (actor.script.is_some(), if actor.script.is_some() { 0.0 } else { play.at });
             let fades = [is_cued || at > 0.0, is_cued || walker.is_some()];
@@ -81,7 +90,10 @@ impl<'a> Base<'a> {
         };
         let takes: BTreeMap<usize, Take> = actor.cued_plays().filter_map(take).collect();
         let walker = walker.or_else(|| repertoire.clone().filter(|_| !takes.is_empty()).map(Walker::standing));
-        Self { rig, actor, walker, repertoire, takes }
+        let undulation = actor.undulation.as_ref().and_then(|spec| Undulation::new(rig, spec).or_report(problems));
+        let hitch =
+            actor.hitch.as_ref().and_then(|it| Hitch::new(rig, actor, it, walker.is_some()).or_report(problems));
+        Self { rig, actor, walker, undulation, hitch, repertoire, takes }
     }
 
     pub(crate) fn repertoire(&self) -> Option<&Repertoire> {
@@ -106,6 +118,7 @@ impl<'a> Base<'a> {
     /// How long one stride lasts at a steady speed, if it walks, or one turn of its wheels.
     pub(crate) fn stride_seconds(&self, speed: f64, shot: &spec::Shot) -> Option<f64> {
         let seconds = match &self.walker {
+            _ if let Some(undulation) = &self.undulation => undulation.seconds(speed),
             Some(walker) => walker.loop_seconds(speed, shot.gravity),
             None => std::f64::consts::TAU * self.wheel_sizes()?.0 / speed,
         };
@@ -118,11 +131,18 @@ impl<'a> Base<'a> {
         let at_rest = || vec![Pose::rest(&self.rig.scene); staging.travel.frames.len()];
         let poses = walk.as_ref().map_or_else(at_rest, |walk| walk.shown(self.rig));
         let mut timeline = Timeline { poses, walk, ..Timeline::default() };
+        self.undulation.iter().for_each(|undulation| undulation.straighten(&mut timeline));
         jump::apply(staging, &heaves, &mut timeline);
         if let Some(bounce) = &self.actor.bounce {
             bounce::apply(staging, bounce, &mut timeline, problems);
         }
-        wheels::roll(staging, &mut timeline, problems);
+        wheels::roll(staging, self.hitch.as_ref(), &mut timeline, problems);
+        if self.actor.wheels.is_empty() && self.undulation.is_none() {
+            if let Some(hitch) = self.hitch.as_ref().filter(|_| self.walker.is_none()) {
+                timeline.carriage = hitch.drag(staging.travel);
+            }
+            self.actor.lean.iter().for_each(|lean| lean::bank(staging, lean, &mut timeline, problems));
+        }
         timeline
     }
 }

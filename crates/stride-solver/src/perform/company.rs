@@ -6,6 +6,7 @@ use glam::{DAffine3, DVec3};
 use stride_motion::travel::Travel;
 use stride_scene::{Bounds, Ground};
 
+use super::convoy::Convoy;
 use super::{Performance, Performer, props};
 use crate::problem::OrReport;
 use crate::problem::gather::each;
@@ -35,6 +36,7 @@ pub(crate) struct Company<'a> {
 pub(crate) struct Blocking {
     frames: usize,
     moves: Vec<(Travel, Vec<Cue>)>,
+    convoy: Convoy,
 }
 
 /// What came of a shot.
@@ -98,9 +100,11 @@ impl<'a> Company<'a> {
             });
             moves.into_iter().collect()
         };
-        let moves = travel(frames, problems)?;
+        let convoy = Convoy::new(self.shot, &self.performers, problems);
+        let mut moves = travel(frames, problems)?;
+        convoy.line_up(&self.performers, &mut moves);
         let Some((_, avoider)) = self.performers.iter().find(|(_, it)| it.actor.avoid.is_some()) else {
-            return Some(Blocking { frames, moves });
+            return Some(Blocking { frames, moves, convoy });
         };
         if self.shot.looping {
             let problem =
@@ -121,13 +125,14 @@ impl<'a> Company<'a> {
         for (((_, performer), (travel, cues)), detour) in self.performers.iter().zip(&mut moves).zip(detours) {
             detour.inspect(|detour| detour.apply(travel, cues, &performer.actor.name.text, problems));
         }
-        Some(Blocking { frames: delayed, moves })
+        convoy.line_up(&self.performers, &mut moves);
+        Some(Blocking { frames: delayed, moves, convoy })
     }
 
     /// Performs each actor on all cores, and has it recorded at once, since poses take many times the room of keys.
     pub(crate) fn perform<T: Send>(
         &self,
-        Blocking { frames, moves }: Blocking,
+        Blocking { frames, moves, convoy }: Blocking,
         ground: &Ground,
         record: impl Fn(&Performer, Performance, &mut Vec<Problem>) -> T + Sync,
         problems: &mut Vec<Problem>,
@@ -140,7 +145,9 @@ impl<'a> Company<'a> {
                 (travel, cues)
             },
         );
-        let whereabouts = self.whereabouts(ground, &moves);
+        let (whereabouts, mut moves) = (self.whereabouts(ground, &moves), moves);
+        let rehearse = |it: &Performer, moves| it.perform(moves, (&self.roll, &whereabouts), &mut Vec::new());
+        convoy.tow(&self.performers, &mut moves, ground, rehearse);
         let done =
             each(self.performers.iter().zip(moves).collect::<Vec<_>>(), problems, |((_, it), moves), problems| {
                 let mut performance = it.perform(moves, (&self.roll, &whereabouts), problems);

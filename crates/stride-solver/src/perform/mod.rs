@@ -1,6 +1,8 @@
 //! Making one actor's motion in one shot, phase by phase.
 
+mod bend;
 mod company;
+mod convoy;
 mod figure;
 mod hands;
 mod look;
@@ -66,7 +68,9 @@ impl<'a> Performer<'a> {
             Staging { rig, shot, actor, travel: &travel, cues: &cues, ground: whereabouts.ground, begins: 0.0 };
         let mut timeline = self.base.timeline(&staging, problems);
         self.layers.apply(&staging, &mut timeline);
-        let plants = plant::feet(&staging, &self.layers, &mut timeline, problems);
+        plant::prepare(&staging, &self.layers, &mut timeline);
+        let bent = bend::apply(&staging, self.base.undulation.as_ref(), &mut timeline);
+        let plants = plant::feet(&staging, bent.as_ref(), &mut timeline, problems);
         look::apply(&staging, repertoire, (roll, whereabouts), &mut timeline.poses, problems);
         let grips = hands::work(&staging, repertoire, whereabouts.props, &mut timeline.poses, problems);
         figure::apply(
@@ -120,10 +124,12 @@ impl<'a> Performer<'a> {
     /// What a check cannot see of it.
     pub(crate) fn note(&self) -> ActorNote {
         let scales_by_hand = self.actor.animate.iter().any(|animate| animate.scale.is_some());
+        // One that bounces stands on its whole underside, which spreads as it squashes.
+        let walker = self.base.walker.as_ref().filter(|_| self.actor.bounce.is_none());
         ActorNote {
             slide: self.actor.expect_slide,
             sink: self.actor.expect_sink,
-            legs: self.base.walker.as_ref().map(|walker| walker.leg_notes(self.rig)).unwrap_or_default(),
+            legs: walker.map(|walker| walker.leg_notes(self.rig)).unwrap_or_default(),
             clearance: (self.actor.avoid.is_some() || self.actor.script.is_some()).then(|| self.bulk().radius),
             keeps_volume: (self.rig.ball.is_some() || self.actor.squashes()) && !scales_by_hand,
         }
@@ -139,7 +145,8 @@ impl<'a> Performer<'a> {
 /// A cycle is played by distance, so one that is never moved shows a single pose.
 fn standing_cycle(actor: &spec::Actor) -> Option<Problem> {
     let moves = matches!(actor.place, Place::Path(_)) || actor.pace.is_some() || actor.side.is_some();
-    let moves = moves || actor.turning.is_some() || actor.script.is_some() || !actor.plays.is_empty();
+    let moves =
+        moves || actor.hitch.is_some() || actor.turning.is_some() || actor.script.is_some() || !actor.plays.is_empty();
     let cycle = actor.cycles.first().filter(|_| !moves && actor.facing.is_none() && actor.idle.is_none())?;
     let message = format!("'{}' goes nowhere, so its cycle does not play", actor.name.text);
     Some(

@@ -39,7 +39,7 @@ impl Performer<'_> {
                 step: LEG_STEP * size,
                 height: extent.y.max(size),
             },
-            agility: &Agility::UPRIGHT,
+            agility: if actor.undulation.is_some() { &Agility::LEGLESS } else { &Agility::UPRIGHT },
             turning_radius: TURN_BY_SIZE * size,
             nose: max.z.max(0.0),
             arm: None,

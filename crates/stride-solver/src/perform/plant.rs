@@ -1,6 +1,7 @@
 //! The phase of planting: taking in what the layers did, planting the feet, and saying what could not be done.
 
 use glam::DVec3;
+use stride_motion::bend::Bent;
 use stride_motion::legs::Creature;
 use stride_motion::plant::{Fault, Nudge, Planted, Planting, Shortfall};
 use stride_motion::posed::{matrices, update};
@@ -14,10 +15,20 @@ use crate::problem::OrReport;
 use crate::spec::Footstep;
 use crate::{Origin, Problem};
 
+/// Turns the poses of an actor that walks to face as its walk does, and puts what the layers did into the walk.
+pub(super) fn prepare(staging: &Staging, layers: &Layers, timeline: &mut Timeline) {
+    let Timeline { walk: Some(walk), poses, .. } = timeline else { return };
+    let repertoire = walk.repertoire.clone();
+    poses.iter_mut().for_each(|pose| staging.rig.reorient(pose, repertoire.yaw, DVec3::ZERO));
+    if let Some(creature) = repertoire.creature.as_ref().filter(|_| !walk.feet.is_empty() && !layers.is_empty()) {
+        take_in(&staging.rig.scene, creature, walk, poses);
+    }
+}
+
 /// Plants the feet of an actor that walks.
 pub(super) fn feet(
     staging: &Staging,
-    layers: &Layers,
+    bent: Option<&Bent>,
     timeline: &mut Timeline,
     problems: &mut Vec<Problem>,
 ) -> Vec<Planted> {
@@ -28,11 +39,7 @@ pub(super) fn feet(
     }
     let Some(mut walk) = timeline.walk.take() else { return Vec::new() };
     let (rig, repertoire, shown) = (staging.rig, walk.repertoire.clone(), &mut timeline.poses[..]);
-    shown.iter_mut().for_each(|pose| rig.reorient(pose, repertoire.yaw, DVec3::ZERO));
     let Some(creature) = repertoire.creature.as_ref().filter(|_| !walk.feet.is_empty()) else { return Vec::new() };
-    if !layers.is_empty() {
-        take_in(&rig.scene, creature, &mut walk, shown);
-    }
 
     let lengthen = |pose: &mut Pose, leg: usize, factor: f64| {
         let Some((_, squash_by)) = repertoire.declared.get(leg).and_then(|declared| declared.stretch) else { return };
@@ -53,6 +60,7 @@ pub(super) fn feet(
         tilt: walk.tilt,
         keeps_knees: walk.keeps_knees,
         nudges: &nudges,
+        bent,
         lengthen: Some(&lengthen),
         ..Planting::new(&rig.scene, creature, &walk.passage, staging.ground)
     };

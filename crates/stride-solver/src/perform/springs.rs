@@ -1,6 +1,5 @@
 //! The last phase: springs, which follow all other motion.
 
-use stride_anatomy::Skeleton;
 use stride_motion::plant::Planted;
 use stride_motion::spring::Spring;
 use stride_scene::Pose;
@@ -16,13 +15,10 @@ pub(super) struct Springs<'a>(Vec<(&'a spec::Name, Spring)>);
 impl<'a> Springs<'a> {
     /// Any that has an error is left out.
     pub(super) fn new(rig: &Rig, actor: &'a spec::Actor, problems: &mut Vec<Problem>) -> Self {
-        if actor.springs.is_empty() {
-            return Self(Vec::new());
-        }
-        let skeleton = Skeleton::new(&rig.scene, None);
         let found = |spec: &'a spec::Spring| {
             let top = stretch::bones(rig, &spec.bone)?.into_iter().min();
-            let spring = top.and_then(|top| Spring::new(&rig.scene, &skeleton, top, |it| !rig.carriers.is_carrier(it)));
+            let spring =
+                top.and_then(|top| Spring::new(&rig.scene, rig.flesh(), top, |it| !rig.carriers.is_carrier(it)));
             let mut spring = spring.ok_or_else(|| {
                 Problem::error(spec.bone.origin, format!("'{}' has no length, so it cannot swing", spec.bone.text))
                     .hint("name a bone that has children or a shape beyond its joint, such as the first of a tail")

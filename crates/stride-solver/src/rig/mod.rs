@@ -1,6 +1,7 @@
 //! Rigs: from an import and declarations to a scene that is ready to pose.
 
 pub(crate) mod ball;
+mod body;
 mod build;
 mod clips;
 mod declare;
@@ -9,14 +10,20 @@ mod import;
 mod keyed;
 mod names;
 pub(crate) mod offset;
+pub(crate) mod outstretched;
 pub(crate) mod stretch;
 
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
 use glam::{DQuat, DVec3};
+use stride_anatomy::{Flesh, Skeleton};
 use stride_motion::space::Handles;
 use stride_scene::{Bounds, NodeId, Pose, Scene};
 
 use self::ball::Ball;
 use self::figure::Figure;
+use self::outstretched::Outstretched;
 use self::stretch::Carriers;
 use crate::Problem;
 use crate::spec::{Name, SquashBy};
@@ -39,6 +46,9 @@ pub(crate) struct Rig {
     pub(crate) figure: Option<Figure>,
     pub(crate) carriers: Carriers,
     pub(crate) handles: Handles,
+    body: OnceLock<Option<stride_anatomy::Body>>,
+    flesh: OnceLock<BTreeMap<NodeId, Flesh>>,
+    outstretched: OnceLock<Option<Outstretched>>,
 }
 
 /// A leg that the rig names. That of a chain runs from its first bone to its tip.
@@ -63,6 +73,16 @@ impl Rig {
     /// The farthest that it reaches from its origin at rest, in plan.
     pub(crate) fn radius(&self) -> f64 {
         self.bounds.map_or(0.0, |bounds| bounds.min.abs().max(bounds.max.abs()).with_y(0.0).length())
+    }
+
+    /// The outermost vertices of each joint that carries any.
+    pub(crate) fn flesh(&self) -> &BTreeMap<NodeId, Flesh> {
+        self.flesh.get_or_init(|| Skeleton::new(&self.scene, None).flesh().map(|(id, it)| (id, it.clone())).collect())
+    }
+
+    /// None if it has no chain of bones that lies along its way.
+    pub(crate) fn outstretched(&self) -> Option<&Outstretched> {
+        self.outstretched.get_or_init(|| Outstretched::of(self)).as_ref()
     }
 
     /// The point below or above its origin that is level with its lowest vertex at rest.

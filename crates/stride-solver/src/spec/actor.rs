@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use super::Origin;
 use super::{Curve, Deed, Footstep, Jump, Look, Name, Script, Spring, SquashBy};
+use super::{Hitch, Lean, Origin, Undulation};
 
 /// One animated copy of a rig. It has cycles, a step or a bounce, or none of them.
 #[derive(Clone, Debug)]
@@ -50,6 +50,14 @@ pub struct Actor {
     pub step: Option<Step>,
     /// Bouncing.
     pub bounce: Option<Bounce>,
+    /// Slithering or swimming.
+    pub undulation: Option<Undulation>,
+    /// What tows it, in place of a path.
+    pub hitch: Option<Hitch>,
+    /// Leaning into turns.
+    pub lean: Option<Lean>,
+    /// A factor on how far its body bends to its way.
+    pub bend: f64,
     /// Bones that roll.
     pub wheels: Vec<Wheel>,
     /// Clips played once.

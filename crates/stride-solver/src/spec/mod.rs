@@ -12,7 +12,7 @@ mod world;
 
 pub use crate::math::curve::{Curve, CurveKind};
 pub use actor::{Actor, Animate, Bounce, Cycle, Extent, Gait, Pace, Place, Play, Step, Stretch, StrideSource, Wheel};
-pub use body::Spring;
+pub use body::{Hitch, Lean, Medium, Spring, Undulation};
 pub use rig::{
     Ball, Bone, Chain, ClipEdits, ClipSource, Import, LegOver, Moment, Part, Rig, RigClip, Shape, Size, SquashBy,
 };

@@ -1,7 +1,6 @@
 //! A character that bounces: it stays on its feet, and is carried by the ball that it would stand in.
 
 use glam::{DQuat, DVec3, Vec3Swizzles};
-use stride_anatomy::Skeleton;
 use stride_motion::space::Placement;
 use stride_scene::Pose;
 
@@ -48,8 +47,8 @@ pub(super) fn carry(rig: &Rig, flightpath: &Flightpath, phases: &[Phase], shapes
 
 fn low_flesh(rig: &Rig) -> Vec<DVec3> {
     let Some(bounds) = rig.bounds else { return Vec::new() };
-    let (skeleton, world) = (Skeleton::new(&rig.scene, None), Pose::rest(&rig.scene).world(&rig.scene));
-    let points = skeleton.flesh().flat_map(|(_, flesh)| flesh.points(&world));
+    let world = Pose::rest(&rig.scene).world(&rig.scene);
+    let points = rig.flesh().values().flat_map(|flesh| flesh.points(&world));
     points.filter(|point| point.y < bounds.min.y + LOW * bounds.size().y).collect()
 }
 

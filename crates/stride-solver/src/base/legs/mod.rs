@@ -77,6 +77,7 @@ impl Walker {
         // Legs that are directed, and are given no other means, step.
         let has_legs = || repertoires.at_rest(rig).limbs().len() > 1;
         let has_means = !actor.cycles.is_empty() || !actor.wheels.is_empty() || actor.bounce.is_some();
+        let has_means = has_means || actor.undulation.is_some();
         let script = actor.script.as_ref().filter(|_| actor.step.is_none() && !has_means && has_legs());
         let step =
             script.map(|script| spec::Step { origin: script.origin, ..spec::Step::default() }).or(actor.step.clone());

@@ -4,7 +4,9 @@ use glam::{DAffine3, DMat2, DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
 use stride_motion::travel::Spot;
 use stride_scene::Scene;
 
-use super::{Wheel, width};
+use super::Wheel;
+use super::width::Tread;
+use crate::base::hitch::Coupling;
 use crate::base::road::{Road, Seat};
 use crate::rig::stretch::scaling;
 
@@ -23,10 +25,9 @@ const LONGEST_STEP: f64 = 0.5;
 
 /// The wheels of one rig, at rest.
 pub(super) struct Chassis<'a> {
-    /// Each wheel, with the centres of the circles on which it touches the ground.
-    wheels: Vec<(&'a Wheel, Vec<DVec3>)>,
+    wheels: Vec<(&'a Wheel, Tread)>,
     /// The ground point midway between the unsteered wheels, which follows the path.
-    anchor: DVec3,
+    pub(super) anchor: DVec3,
     /// Of those wheels, on average.
     radius: f64,
 }
@@ -40,8 +41,10 @@ pub(super) struct Seating {
     pub(super) body: DAffine3,
     /// Of each wheel. Four seldom lie in a plane, so each leaves its place in the body as a sprung wheel does.
     pub(super) hubs: Vec<DVec3>,
-    /// Of the ground where each wheel touches it.
-    pub(super) normals: Vec<DVec3>,
+    /// From where each wheel touches the ground to its hub.
+    pub(super) spokes: Vec<DVec3>,
+    /// In the rig's space, a move of all but the wheels.
+    pub(super) sway: DAffine3,
 }
 
 impl<'a> Chassis<'a> {
@@ -51,12 +54,12 @@ impl<'a> Chassis<'a> {
         let count = leading().count() as f64;
         let anchor = leading().map(|wheel| wheel.hub - DVec3::Y * wheel.radius).sum::<DVec3>() / count;
         let radius = leading().map(|wheel| wheel.radius).sum::<f64>() / count;
-        Self { wheels: wheels.iter().zip(width::tyres(scene, wheels)).collect(), anchor, radius }
+        Self { wheels: wheels.iter().zip(Tread::of_all(scene, wheels)).collect(), anchor, radius }
     }
 
     /// Fits the body's height, pitch and roll by least squares. What the wheels leave open stays upright, as a
-    /// bicycle does on a hillside.
-    pub(super) fn seating(&self, road: &Road, time: f64, spot: &Spot) -> Seating {
+    /// bicycle does on a hillside. A trailer has only its pitch and roll to fit, about its hitch.
+    pub(super) fn seating(&self, road: &Road, time: f64, spot: &Spot, hitch: Option<Coupling>) -> Seating {
         const MOST_STEPS: usize = 12;
         let grade = self.grade(road, time, spot);
         let mut fit = DVec3::ZERO;
@@ -66,25 +69,48 @@ impl<'a> Chassis<'a> {
             // A rolled axle must turn a little to stay square to a track that climbs otherwise than the body does.
             let square = libm::atan(libm::tan(roll) * libm::tan((grade + pitch).clamp(-MOST_SKEW, MOST_SKEW)));
             let tilt = DQuat::from_rotation_x(pitch) * DQuat::from_rotation_y(square) * DQuat::from_rotation_z(roll);
-            let body = spot.matrix()
-                * DAffine3::from_rotation_translation(tilt, DVec3::Y * lift)
-                * DAffine3::from_translation(-self.anchor);
-            let seated = |(wheel, tyres): &(&Wheel, Vec<DVec3>)| {
-                let placed = tyres.iter().map(|&tyre| body.transform_point3(tyre));
+            let (pivot, place) = hitch.map_or((self.anchor, spot.position + DVec3::Y * lift), |it| (it.eye, it.ball));
+            let body =
+                DAffine3::from_rotation_translation(spot.rotation() * tilt, place) * DAffine3::from_translation(-pivot);
+            let seated = |(wheel, tread): &(&Wheel, Tread)| {
+                let placed = tread.centers.iter().map(|&tyre| body.transform_point3(tyre));
                 placed
                     .map(|center| (center, seat(road, time, center, body.transform_vector3(wheel.axle), wheel.radius)))
                     .collect()
             };
             let tyres: Vec<Vec<Tyre>> = self.wheels.iter().map(seated).collect();
-            let step = self.correction(&body, &tyres.concat(), spot);
+            let step = self.correction(&body, &tyres.concat(), spot, hitch);
             steps += 1;
             if step.abs().max_element() < 1e-7 || steps == MOST_STEPS {
-                let (hubs, normals) = tyres.iter().map(|tyres| midway(tyres)).unzip();
-                return Seating { body, hubs, normals };
+                let (hubs, spokes) =
+                    tyres.iter().zip(&self.wheels).map(|(tyres, (wheel, _))| midway(tyres, wheel.radius)).unzip();
+                return Seating { body, hubs, spokes, sway: DAffine3::IDENTITY };
             }
             fit += step;
             (fit.y, fit.z) = (fit.y.clamp(-MOST_TILT, MOST_TILT), fit.z.clamp(-MOST_TILT, MOST_TILT));
         }
+    }
+
+    /// Leans a seated body to the left. Wheels that are in line lean with it, about where they touch the ground; any
+    /// others stay as they are, and the body rolls between them.
+    pub(super) fn lean(&self, seating: &mut Seating, angle: f64) {
+        let (turn, mut centers) = (DQuat::from_rotation_z(-angle), self.wheels.iter().flat_map(|(_, it)| &it.centers));
+        let about = |pivot: DVec3| DAffine3::from_rotation_translation(turn, pivot - turn * pivot);
+        if centers.any(|center| (center.x - self.anchor.x).abs() > IN_LINE * self.radius) {
+            seating.sway = about(self.anchor + DVec3::Y * self.radius);
+            return;
+        }
+        let (ahead, mut rises) = (seating.body.transform_vector3(DVec3::Z), 0.0);
+        for ((hub, spoke), (wheel, tread)) in seating.hubs.iter_mut().zip(&mut seating.spokes).zip(&self.wheels) {
+            let (normal, touching) = (spoke.normalize(), tread.touching(angle));
+            let tipped = DQuat::from_axis_angle(ahead, -angle);
+            let leaning = tipped * (normal * touching.x - normal.cross(ahead) * touching.y);
+            // A tyre has width, so it stands higher than its rim would.
+            let rise = leaning.dot(normal) - wheel.radius * libm::cos(angle);
+            (*hub, *spoke, rises) = (*hub - *spoke + tipped * *spoke + normal * rise, leaning, rises + rise);
+        }
+        let rise = DAffine3::from_translation(DVec3::Y * rises / self.wheels.len() as f64);
+        seating.body = seating.body * rise * about(self.anchor);
     }
 
     /// The angle at which the track climbs at the anchor.
@@ -95,11 +121,14 @@ impl<'a> Chassis<'a> {
     }
 
     /// One step of Gauss-Newton: the change of lift, pitch and roll that brings the hubs nearest their seats.
-    fn correction(&self, body: &DAffine3, tyres: &[Tyre], spot: &Spot) -> DVec3 {
+    fn correction(&self, body: &DAffine3, tyres: &[Tyre], spot: &Spot, hitch: Option<Coupling>) -> DVec3 {
         let hubs = || tyres.iter().map(|&(center, _)| center);
         let misses = || tyres.iter().map(|(center, seat)| seat.height - center.y);
         let count = tyres.len() as f64;
-        let (middle, mean_miss) = (hubs().sum::<DVec3>() / count, misses().sum::<f64>() / count);
+        let (middle, mean_miss) = match hitch {
+            Some(hitch) => (hitch.ball, 0.0),
+            None => (hubs().sum::<DVec3>() / count, misses().sum::<f64>() / count),
+        };
         let axes = [spot.rotation() * DVec3::X, body.transform_vector3(DVec3::Z)];
         // How fast a point gains on the ground as the body pitches and rolls.
         let up = body.transform_vector3(DVec3::Y);
@@ -124,8 +153,8 @@ fn seat(road: &Road, time: f64, center: DVec3, axle: DVec3, radius: f64) -> Seat
     road.seat(time, center.xz(), scaling(level_axle, TYRE, 1.0) * radius)
 }
 
-/// The hub of a wheel whose tyres are seated, and the ground's normal there.
-fn midway(tyres: &[Tyre]) -> (DVec3, DVec3) {
+/// The hub of a wheel whose tyres are seated, and its spoke.
+fn midway(tyres: &[Tyre], radius: f64) -> (DVec3, DVec3) {
     let hub = tyres.iter().map(|(center, seat)| center.with_y(seat.height)).sum::<DVec3>() / tyres.len() as f64;
-    (hub, tyres.iter().map(|(_, seat)| seat.normal).sum::<DVec3>().normalize_or(DVec3::Y))
+    (hub, tyres.iter().map(|(_, seat)| seat.normal).sum::<DVec3>().normalize_or(DVec3::Y) * radius)
 }

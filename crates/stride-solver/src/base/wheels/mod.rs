@@ -4,13 +4,15 @@ mod chassis;
 mod rolling;
 mod width;
 
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
+use stride_motion::bend::leans;
 use stride_motion::space::ParentSpace;
 use stride_scene::notes::WheelNote;
 use stride_scene::{Bounds, NodeId, Pose, Scene};
 
 use self::chassis::{Chassis, Seating};
 use self::rolling::Rolling;
+use crate::base::hitch::{Coupling, Hitch};
 use crate::base::road::Road;
 use crate::base::{Spin, Staging, Timeline};
 use crate::problem::OrReport;
@@ -33,7 +35,7 @@ struct Wheel {
 }
 
 /// Sets the body on its wheels, and rolls them.
-pub(super) fn roll(staging: &Staging, timeline: &mut Timeline, problems: &mut Vec<Problem>) {
+pub(super) fn roll(staging: &Staging, hitch: Option<&Hitch>, timeline: &mut Timeline, problems: &mut Vec<Problem>) {
     let (scene, travel) = (&staging.rig.scene, staging.travel);
     let wheels = wheels(staging.rig, staging.actor, problems);
     if wheels.is_empty() {
@@ -41,10 +43,15 @@ pub(super) fn roll(staging: &Staging, timeline: &mut Timeline, problems: &mut Ve
     }
     let Timeline { poses, spins, .. } = timeline;
     let (road, chassis) = (Road::new(staging.ground, travel), Chassis::new(scene, &wheels));
-    let seating = |(frame, spot)| chassis.seating(&road, travel.time(frame), spot);
-    let seatings: Vec<Seating> = travel.frames.iter().enumerate().map(seating).collect();
+    let seating =
+        |(frame, spot)| chassis.seating(&road, travel.time(frame), spot, hitch.and_then(|it| it.coupling(frame)));
+    let mut seatings: Vec<Seating> = travel.frames.iter().enumerate().map(seating).collect();
+    if let Some(lean) = &staging.actor.lean {
+        let angles = leans(travel, staging.shot.gravity, lean.amount);
+        seatings.iter_mut().zip(angles).for_each(|(seating, angle)| chassis.lean(seating, angle));
+    }
     for ((pose, seating), spot) in poses.iter_mut().zip(&seatings).zip(&travel.frames) {
-        let body = spot.matrix().inverse() * seating.body;
+        let body = spot.matrix().inverse() * seating.body * seating.sway;
         staging.rig.handles.carry(scene, pose, DQuat::from_mat3(&body.matrix3), body.translation);
     }
     let mut worst = (0.0, wheels[0].origin);
@@ -53,8 +60,13 @@ pub(super) fn roll(staging: &Staging, timeline: &mut Timeline, problems: &mut Ve
         let slip = if travel.looping { rolling.close() } else { 0.0 };
         worst = if slip > worst.0 { (slip, wheel.origin) } else { worst };
         for ((pose, seating), spot) in poses.iter_mut().zip(&seatings).zip(&travel.frames) {
-            let hub = spot.matrix().inverse().transform_point3(seating.hubs[index]);
-            pose[wheel.node].translation = ParentSpace::of(wheel.node, scene, pose).point(hub);
+            let (from_world, parent) = (spot.matrix().inverse(), ParentSpace::of(wheel.node, scene, pose));
+            pose[wheel.node].translation = parent.point(from_world.transform_point3(seating.hubs[index]));
+            if seating.sway != DAffine3::IDENTITY {
+                let body = from_world * seating.body;
+                let upright = DQuat::from_mat3(&(body * (body * seating.sway).inverse()).matrix3);
+                pose[wheel.node].rotation = parent.turn(upright) * pose[wheel.node].rotation;
+            }
         }
         spins.push(wheel.turn(scene, &rolling, poses));
     }
@@ -64,6 +76,22 @@ pub(super) fn roll(staging: &Staging, timeline: &mut Timeline, problems: &mut Ve
         problems.push(problem.hint("make the loop longer, or its distance a multiple of 2 * pi * radius"));
     }
     timeline.wheels.extend(wheels.iter().map(|wheel| (wheel.node, WheelNote { radius: wheel.radius })));
+}
+
+/// The ground point midway between its unsteered wheels at rest, if it has wheels.
+pub(super) fn anchor(rig: &Rig, actor: &spec::Actor) -> Option<DVec3> {
+    let wheels = wheels(rig, actor, &mut Vec::new());
+    (!wheels.is_empty()).then(|| Chassis::new(&rig.scene, &wheels).anchor)
+}
+
+/// Where that point is at each frame, if the body has wheels and hangs from these couplings.
+pub(super) fn anchors(staging: &Staging, couplings: impl Iterator<Item = Coupling>) -> Option<Vec<DVec3>> {
+    let (wheels, travel) = (wheels(staging.rig, staging.actor, &mut Vec::new()), staging.travel);
+    let (road, chassis) = (Road::new(staging.ground, travel), Chassis::new(&staging.rig.scene, &wheels));
+    let anchor = |((frame, spot), coupling)| {
+        chassis.seating(&road, travel.time(frame), spot, Some(coupling)).body.transform_point3(chassis.anchor)
+    };
+    (!wheels.is_empty()).then(|| travel.frames.iter().enumerate().zip(couplings).map(anchor).collect())
 }
 
 /// The radius of the largest wheel, and the distance from the last axle to the first.

@@ -20,12 +20,14 @@ impl Rolling {
     /// `index` is the wheel's place in each seating.
     pub(super) fn new(wheel: &Wheel, index: usize, seatings: &[Seating], looping: bool) -> Self {
         let bodies: Vec<DQuat> = seatings.iter().map(|seating| DQuat::from_mat3(&seating.body.matrix3)).collect();
-        let normal =
-            |gap: usize| (seatings[gap].normals[index] + seatings[gap + 1].normals[index]).normalize_or(DVec3::Y);
+        let spoke = |gap: usize| {
+            let [from, to] = [gap, gap + 1].map(|frame| seatings[frame].spokes[index]);
+            (from + to).normalize_or(DVec3::Y) * from.length().midpoint(to.length())
+        };
         // How far a wheel that did not spin would drag the point where it touches, if `frames` turned it.
         let drag = |frames: &[DQuat], gap: usize| {
             let turn = frames[gap + 1] * frames[gap].inverse();
-            let swung = (turn * turn.w.signum()).to_scaled_axis().cross(normal(gap)) * wheel.radius;
+            let swung = (turn * turn.w.signum()).to_scaled_axis().cross(spoke(gap));
             seatings[gap + 1].hubs[index] - seatings[gap].hubs[index] - swung
         };
         let gaps = 0..seatings.len() - 1;
@@ -38,7 +40,7 @@ impl Rolling {
         let forks: Vec<DQuat> =
             bodies.iter().zip(&steering).map(|(&body, &angle)| body * DQuat::from_rotation_y(angle)).collect();
         let turn = |gap: usize| {
-            let rolling = (forks[gap].lerp(forks[gap + 1], 0.5) * wheel.axle).cross(normal(gap));
+            let rolling = (forks[gap].lerp(forks[gap + 1], 0.5) * wheel.axle).cross(spoke(gap)) / wheel.radius;
             drag(&forks, gap).dot(rolling) / (wheel.radius * rolling.length_squared().max(0.01))
         };
         Self { turns: gaps.map(turn).collect(), steering }
