@@ -1,7 +1,7 @@
 //! Cleaning captured motion.
 
 use serde::Serialize;
-use stride_host::{Diagnostic, Job, Result};
+use stride_host::{Diagnostic, Job, Limits, Result};
 pub use stride_motion::clean::Cleaning;
 use stride_motion::treat::Treatment;
 use stride_scene::Scene;
@@ -49,13 +49,20 @@ impl Operation for Clean {
 
     fn make(&self, task: &Task, job: &Job) -> Result<(Scene, Report)> {
         let mut scene = job.load(task.input())?;
+        self.apply(&mut scene, job.limits()).map(|report| (scene, report))
+    }
+}
+
+impl Clean {
+    /// The same, for a scene that is loaded.
+    pub fn apply(&self, scene: &mut Scene, limits: &Limits) -> Result<Report> {
         if !self.clips.is_empty() {
-            pick_clips(&mut scene, &self.clips)?;
+            pick_clips(scene, &self.clips)?;
         }
         if scene.clips.is_empty() {
             return Err(Diagnostic::error("this file has no clip to clean").into());
         }
-        let done = treat(&mut scene, &Treatment { clean: Some(self.cleaning), ..Treatment::default() }, job.limits())?;
+        let done = treat(scene, &Treatment { clean: Some(self.cleaning), ..Treatment::default() }, limits)?;
         let each = scene.clips.iter().zip(done).flat_map(|(clip, done)| {
             done.cleaned.into_iter().map(|it| ClipReport {
                 name: clip.name.clone(),
@@ -67,7 +74,6 @@ impl Operation for Clean {
                 slide: it.slide,
             })
         });
-        let report = Report { clips: each.collect() };
-        Ok((scene, report))
+        Ok(Report { clips: each.collect() })
     }
 }

@@ -1,7 +1,9 @@
 //! Changes to a scene.
 
 use std::num::NonZeroUsize;
+use std::ops::Range;
 
+use stride_engine::edit::{Moment, RootMotion};
 use stride_host::Diagnostic;
 
 /// The edits of `stride convert`, for [`Session::edit`](crate::Session::edit). Each method is the flag of its name, and
@@ -27,6 +29,54 @@ impl Edits {
     /// Renames a clip. `{file}` in the new name stands for that of the scene's file, without its ending.
     pub fn rename_clip(mut self, old: &str, new: &str) -> Self {
         self.0.renames.push((old.into(), new.into()));
+        self
+    }
+
+    /// Keeps that part of every clip, in seconds, from time 0. Its end may be infinite.
+    pub fn range(mut self, seconds: Range<f64>) -> Self {
+        self.0.range = Some(moments(seconds));
+        self
+    }
+
+    /// Makes a clip of this name from that part of the only one, in seconds. Each call makes another.
+    pub fn split(mut self, name: &str, seconds: Range<f64>) -> Self {
+        self.0.splits.push((name.into(), moments(seconds)));
+        self
+    }
+
+    /// Drops the time at either end in which nothing moves.
+    pub fn trim(mut self) -> Self {
+        self.0.trim = true;
+        self
+    }
+
+    /// Swaps left and right.
+    pub fn mirror(mut self) -> Self {
+        self.0.mirror = true;
+        self
+    }
+
+    /// Closes the seam, as `--loop` does.
+    pub fn close_loop(mut self) -> Self {
+        self.0.close_loop = true;
+        self
+    }
+
+    /// Cuts out the best single cycle, and closes it.
+    pub fn find_loop(mut self) -> Self {
+        self.0.find_loop = true;
+        self
+    }
+
+    /// Takes the travel and the turning out. It overrules an earlier [`Self::root_motion`].
+    pub fn in_place(mut self) -> Self {
+        self.0.root_motion = RootMotion::InPlace;
+        self
+    }
+
+    /// Puts the travel on a bone or, with none, on the skeleton's root. It overrules an earlier [`Self::in_place`].
+    pub fn root_motion(mut self, bone: Option<&str>) -> Self {
+        self.0.root_motion = RootMotion::OnRoot(bone.map(String::from));
         self
     }
 
@@ -74,4 +124,8 @@ impl Edits {
         check("reduce", edits.reduce, "of at least 0", |error| error >= 0.0)?;
         Ok(edits)
     }
+}
+
+fn moments(seconds: Range<f64>) -> Range<Moment> {
+    Moment { seconds: seconds.start, frames: 0.0 }..Moment { seconds: seconds.end, frames: 0.0 }
 }

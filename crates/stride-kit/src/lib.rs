@@ -31,7 +31,8 @@
 //! |---|---|
 //! | read a file, bytes or text | [`Session::load`], [`Session::load_bytes`], [`Session::bake`] |
 //! | write a file or bytes | [`Session::write`], [`Session::write_bytes`] |
-//! | change clips, sizes and keys | [`Session::edit`] |
+//! | cut, loop, mirror, resize or key again | [`Session::edit`] |
+//! | put clips on another character, or clean a capture | [`Session::retarget`], [`Session::clean`] |
 //! | describe, measure or compare | [`Scene::inspect`], [`Scene::check`], [`Scene::diff`] |
 //! | find where nodes are | [`Scene::pose`], [`Scene::rest_pose`] |
 //!
@@ -48,6 +49,7 @@ mod pose;
 mod reports;
 mod scene;
 mod session;
+mod takes;
 
 pub use edits::Edits;
 pub use message::{Error, Message};
@@ -55,3 +57,4 @@ pub use pose::{NodePose, Pose};
 pub use reports::{Check, Diff, Fault, Inspection};
 pub use scene::{ClipInfo, Scene};
 pub use session::{Encoded, Session};
+pub use takes::{Cleaning, Retargeting, Reworked};

@@ -52,8 +52,11 @@ impl Scene {
     ///
     /// ```
     /// let text = "
-    ///     rig hoop { bone rim { at: (0, 0.5, 0)m, shape: torus(0.45m, 0.05m) } }
-    ///     actor hoop { rig: hoop, speed: 2m/s, wheel rim { radius: 0.6m } }
+    ///     rig hoop {
+    ///       bone rim { at: (0, 0.5, 0)m, shape: torus(0.45m, 0.05m) }
+    ///       clip roll { length: 1s, animate rim { turn: linear(0s -> (0, 0, 0)deg, 1s -> (360, 0, 0)deg) } }
+    ///     }
+    ///     actor hoop { rig: hoop, speed: 2m/s, cycle { clip: roll, stride: 2m } }
     /// ";
     /// let check = stride_kit::Session::new().bake(text, "hoop.stride")?.check(&[])?;
     /// let faults = check.faults();

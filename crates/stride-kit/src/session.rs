@@ -12,7 +12,7 @@ use crate::{Edits, Error, Message, Scene};
 
 /// Settings for loading and writing files on the disk. One session may serve many threads at once.
 pub struct Session {
-    engine: Engine,
+    pub(crate) engine: Engine,
 }
 
 impl Session {
@@ -143,6 +143,9 @@ impl Session {
     /// let dash = session.edit(&scene, &edits)?;
     /// assert_eq!(dash.clips().len(), 1);
     /// assert_eq!(dash.pose("cart_dash", 1.0)?.node("body").unwrap().position, [0.0, 1.0, 6.0]);
+    ///
+    /// let middle = session.edit(&scene, &Edits::new().clip("slow").range(0.5..1.5))?;
+    /// assert_eq!(middle.clips()[0].duration, 1.0);
     /// assert!(session.edit(&scene, &Edits::new().fps(0.0)).is_err());
     /// # Ok::<(), stride_kit::Error>(())
     /// ```

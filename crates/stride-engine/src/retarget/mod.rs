@@ -67,14 +67,26 @@ impl Operation for Retarget {
     type Report = Report;
 
     fn make(&self, task: &Task, job: &Job) -> Result<(Scene, Report)> {
-        let mut rig = job.load(&self.onto)?;
+        self.apply(job.load(&self.onto)?, task.inputs.iter().map(|path| Ok((&**path, job.load(path)?))), job)
+    }
+}
+
+impl Retarget {
+    /// The same, for a character and files that the caller loads.
+    pub fn apply<'a>(
+        &self,
+        mut rig: Scene,
+        mut files: impl ExactSizeIterator<Item = Result<(&'a Path, Scene)>>,
+        job: &Job,
+    ) -> Result<(Scene, Report)> {
         let written = Written::read(&self.map, job)?;
         let mut asked = Asked { patterns: vec![None; self.clips.len()], pairs: vec![None; written.pairs.len()] };
         let onto = Character::of(&rig);
         let (mut made, mut warnings) = (Vec::new(), Vec::new());
         // Files are read in order, so that their warnings are, and few at a time, which bounds the memory.
-        for paths in task.inputs.chunks(rayon::current_num_threads()) {
-            let sources = paths.iter().map(|path| self.source(path, &rig, &written, &mut asked, job));
+        while files.len() > 0 {
+            let few = files.by_ref().take(rayon::current_num_threads());
+            let sources = few.map(|file| self.source(file?, &rig, &written, &mut asked, job));
             let sources = sources.collect::<Result<Vec<Source>>>()?;
             for clips in sources.par_iter().map(|source| self.clips_of(source, &onto)).collect::<Vec<_>>() {
                 for (clip, report, more) in clips? {
@@ -121,13 +133,13 @@ fn note(so_far: &mut Option<Result<()>>, now: Result<()>) {
 impl Retarget {
     fn source<'a>(
         &self,
-        path: &'a Path,
+        (path, scene): (&'a Path, Scene),
         rig: &Scene,
         written: &Written,
         asked: &mut Asked,
         job: &Job,
     ) -> Result<Source<'a>> {
-        let (scene, is_rig) = (job.load(path)?, true_name(path) == true_name(&self.onto));
+        let is_rig = true_name(path) == true_name(&self.onto);
         // Mixamo writes an empty take beside the real one, and a character's own file has its T-pose for a take.
         let is_filler = |clip: &Clip| naming::is_meaningless(&clip.name) && !clip.tracks.iter().any(varies);
         let has_better = is_rig || !scene.clips.iter().all(is_filler);
