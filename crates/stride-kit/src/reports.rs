@@ -35,7 +35,7 @@ impl Check {
         self.0.faults.iter().map(fault).collect()
     }
 
-    /// An object with the `actors` and `faults` that the command gives for a file.
+    /// An object with the `actors`, `collisions` and `faults` that the command gives for a file.
     pub fn to_json(&self) -> String {
         json!(self.0).to_string()
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
+use stride_scene::notes::StepNote;
 use stride_scene::{Clip, Mesh, Pose, Scene};
 
 use crate::motion::{Actor, Cast, Motion, Stride};
@@ -56,6 +57,9 @@ struct ClipRow {
     fps: f64,
     /// The actors that go anywhere in it.
     actors: Vec<TravelRow>,
+    /// When each step of each `do` begins.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    steps: Vec<StepNote>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -120,7 +124,8 @@ impl ClipRow {
             stride: moved.stride,
         });
         let actors = actors.filter(|actor| actor.travel > 0.001 || actor.stride.is_some()).collect();
-        Self { name: clip.name.clone(), duration: clip.duration, fps: clip.frame_rate(), actors }
+        let steps = clip.notes().steps;
+        Self { name: clip.name.clone(), duration: clip.duration, fps: clip.frame_rate(), actors, steps }
     }
 }
 
@@ -151,8 +156,14 @@ impl fmt::Display for Inspection {
                     actors.iter().zip(&travels).map(|(a, text)| format!("\n    {}: {text}", name(&a.name))).collect()
                 }
             };
+            let scripts = clip.steps.chunk_by(|a, b| a.actor == b.actor).map(|steps| {
+                let starts: Vec<String> =
+                    steps.iter().map(|it| format!("{} at {}", printable(&it.step), seconds(it.start))).collect();
+                format!("\n    {} does: {}", name(&steps[0].actor), starts.join(", "))
+            });
+            let scripts: String = scripts.collect();
             format!(
-                "{}: {} at {} fps{travels}",
+                "{}: {} at {} fps{travels}{scripts}",
                 name(&clip.name),
                 seconds(clip.duration),
                 (clip.fps * 100.0).round() / 100.0

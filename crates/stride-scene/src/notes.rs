@@ -44,9 +44,9 @@ pub struct ActorNote {
     /// The most that it may sink into the ground, in metres.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sink: Option<f64>,
-    /// Its radius, in metres, if it is to keep clear of other actors and of walls.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub clearance: Option<f64>,
+    /// It is to keep clear of other actors and of walls.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_clear: bool,
     /// The legs that it walks on.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub legs: Vec<LegNote>,

@@ -36,7 +36,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
                 faults => (format!("{faults} faults"), Outcome::Failed),
             };
             context.console.print(&format!("{check}{}: {verdict}\n", file.display()));
-            reports.push(json!({ "file": file.to_string_lossy(), "actors": check.actors, "faults": check.faults }));
+            reports.push(json!({ "file": file.to_string_lossy(), "actors": check.actors, "collisions": check.collisions, "faults": check.faults }));
             outcome
         });
         outcome = outcome.max(context.console.settle(checked));

@@ -141,7 +141,7 @@ fn jump(window: &VecDeque<Vec<[DVec3; 3]>>, node: usize, at: usize, limit: f64) 
     (0..3).filter_map(of_marker).fold(0.0, f64::max)
 }
 
-fn distance_to_segment(point: DVec3, from: DVec3, to: DVec3) -> f64 {
+pub(super) fn distance_to_segment(point: DVec3, from: DVec3, to: DVec3) -> f64 {
     let share = (point - from).dot(to - from) / from.distance_squared(to).max(1e-18);
     point.distance(from.lerp(to, share.clamp(0.0, 1.0)))
 }

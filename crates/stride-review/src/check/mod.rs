@@ -1,5 +1,6 @@
 //! Faults of motion, measured against defaults or an actor's own limits.
 
+mod collisions;
 mod jumps;
 mod sentences;
 #[cfg(test)]
@@ -10,6 +11,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use stride_scene::{Clip, Scene};
 
+pub use self::collisions::Collision;
 use crate::motion::{Actor, ActorMotion, Cast, Floor, FootMotion, Limb, Motion, Peak, Plant, WheelMotion};
 use crate::player::Player;
 
@@ -27,6 +29,8 @@ const WHEEL_SINK: f64 = 0.05;
 pub struct Check {
     /// Each actor in each clip that moves it.
     pub actors: Vec<Measured>,
+    /// Who passes through whom, or through a wall.
+    pub collisions: Vec<Collision>,
     /// The worst of each kind for each foot, wheel or actor.
     pub faults: Vec<Fault>,
 }
@@ -97,6 +101,10 @@ pub enum Kind {
     Seam,
     /// A body that squashes changes its volume, by this share.
     Volume,
+    /// An actor that was to keep clear of others is inside one, which is the finding's node.
+    Collision,
+    /// Such an actor is inside a wall.
+    ThroughWall,
 }
 
 impl Check {
@@ -111,6 +119,7 @@ impl Check {
                 Examination { player, motion: &motion, actor, moved, looping }.findings()
             };
             let findings: Vec<Vec<Finding>> = motion.actors.par_iter().map(examine).collect();
+            let collisions = collisions::find(&clip.name, &cast, &motion);
             for (moved, findings) in motion.actors.into_iter().zip(findings) {
                 let fault = |finding| Fault { clip: clip.name.clone(), actor: moved.name.clone(), finding };
                 check.faults.extend(findings.into_iter().map(fault));
@@ -118,6 +127,8 @@ impl Check {
                 let ActorMotion { name, in_place, feet, wheels, .. } = moved;
                 check.actors.push(Measured { clip: clip.name.clone(), actor: name, travel, in_place, feet, wheels });
             }
+            check.faults.extend(collisions.iter().filter_map(Collision::fault));
+            check.collisions.extend(collisions);
         }
         check
     }

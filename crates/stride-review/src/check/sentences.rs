@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use super::{Check, Fault, Finding, Kind, Measured};
+use super::{Check, Collision, Fault, Finding, Kind, Measured};
 use crate::motion::{FootMotion, WheelMotion};
 use crate::wording::{Style, count, fixed, length, percent, seconds};
 
-/// Text lists this many plants of a foot. JSON has them all.
+/// Text lists this many plants of a foot, and this many collisions that are no fault. JSON has them all.
 const MOST_PLANTS: usize = 24;
+const MOST_COLLISIONS: usize = 12;
 
 impl fmt::Display for Check {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -17,8 +18,19 @@ impl fmt::Display for Check {
             writeln!(f, "clip {clip}: {actor} travels {}{place}", length(*travel))?;
             feet.iter().map(foot).chain(wheels.iter().map(wheel)).try_for_each(|line| writeln!(f, "  {line}"))?;
         }
+        let allowed: Vec<&Collision> = self.collisions.iter().filter(|collision| !collision.forbidden).collect();
+        allowed.iter().take(MOST_COLLISIONS).try_for_each(|it| writeln!(f, "note: {}", collision(it)))?;
+        if allowed.len() > MOST_COLLISIONS {
+            writeln!(f, "note: {} in all; `avoid` keeps actors apart", count(allowed.len(), "collision"))?;
+        }
         self.faults.iter().try_for_each(|fault| writeln!(f, "fault: {}", fault.sentence(Style::Text)))
     }
+}
+
+fn collision(Collision { clip, actor, other, time, depth, .. }: &Collision) -> String {
+    let [clip, actor] = [clip, actor].map(|name| Style::Text.name(name));
+    let other = other.as_ref().map_or_else(|| "a wall".into(), |other| Style::Text.name(other));
+    format!("clip {clip}: {actor} passes through {other}, {} deep at {}", length(*depth), seconds(*time))
 }
 
 fn foot(foot: &FootMotion) -> String {
@@ -52,6 +64,8 @@ impl Fault {
             Kind::OverExtension => format!("the leg of {name} is over-extended by {value} at {time}"),
             Kind::Seam => format!("{name} ends {value} from where the loop begins, at {time}"),
             Kind::Volume => format!("the volume of {name} drifts by {value} at {time}"),
+            Kind::Collision => format!("it passes through {name}, {value} deep at {time}"),
+            Kind::ThroughWall => format!("{name} passes through a wall, {value} deep at {time}"),
         };
         let actor = if *node == self.actor { String::new() } else { format!(", actor {}", style.name(&self.actor)) };
         let repeats = if *times > 1 { format!("; the worst of {times}") } else { String::new() };

@@ -74,7 +74,7 @@ impl Entry<'_> {
         let actor = ActorNote {
             slide: lenient(|note| note.slide),
             sink: lenient(|note| note.sink),
-            clearance: old.iter().chain([new]).filter_map(|note| note.clearance).reduce(f64::min),
+            keeps_clear: old.iter().chain([new]).all(|note| note.keeps_clear),
             keeps_volume: old.iter().chain([new]).all(|note| note.keeps_volume),
             legs: old
                 .as_ref()

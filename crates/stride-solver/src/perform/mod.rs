@@ -26,7 +26,7 @@ use crate::base::{Base, Staging, Timeline};
 use crate::layers::Layers;
 use crate::problem::OrReport;
 use crate::rig::Rig;
-use crate::spec::{self, Curve, Place};
+use crate::spec::{self, Curve, Deed, Place};
 use crate::travel::{Course, Cue, Itinerary, Roll, Whereabouts};
 use crate::world::path::Path;
 
@@ -127,12 +127,23 @@ impl<'a> Performer<'a> {
         // One that bounces stands on its whole underside, which spreads as it squashes.
         let walker = self.base.walker.as_ref().filter(|_| self.actor.bounce.is_none());
         ActorNote {
-            slide: self.actor.expect_slide,
+            slide: self.actor.expect_slide.or_else(|| self.spreading()),
             sink: self.actor.expect_sink,
             legs: walker.map(|walker| walker.leg_notes(self.rig)).unwrap_or_default(),
-            clearance: (self.actor.avoid.is_some() || self.actor.script.is_some()).then(|| self.bulk().radius),
+            keeps_clear: self.actor.avoid.is_some() || self.actor.script.is_some(),
             keeps_volume: (self.rig.ball.is_some() || self.actor.squashes()) && !scales_by_hand,
         }
+    }
+
+    /// How far the edge of a planted foot may move, if a jump squashes it wider.
+    fn spreading(&self) -> Option<f64> {
+        /// Half a foot's length, and the slide that a check always allows, in leg lengths.
+        const HALF_A_FOOT: f64 = 0.2;
+        const USUAL: f64 = 0.01;
+        let squash = |deed: &Deed| if let Deed::Jump(jump) = deed { jump.squash } else { None };
+        let flattest = self.actor.deeds().filter_map(squash).reduce(f64::min)?;
+        let spread = flattest.sqrt().recip() - flattest.sqrt();
+        Some((USUAL + HALF_A_FOOT * spread) * self.base.repertoire()?.creature.as_ref()?.length)
     }
 
     pub(crate) fn overflow(&self) -> Problem {
