@@ -28,6 +28,11 @@ pub(crate) fn scene(file: &NamedFile, context: &ReadContext, report: &Report) ->
     blame(context.load(&file.path), file, report)
 }
 
+/// The same, with the curves that a scene usually leaves out, since a rig's controls are curves too.
+pub(crate) fn curves(file: &NamedFile, context: &ReadContext, report: &Report) -> Option<Arc<Scene>> {
+    blame(context.load_with_curves(&file.path), file, report)
+}
+
 pub(crate) fn is_image(file: &NamedFile) -> bool {
     ImageFormat::from_path(&file.path).is_ok()
 }

@@ -1,6 +1,6 @@
 //! The ground and paths.
 
-use stride_solver::spec::{Feature, Ground, Path, PathShape};
+use stride_solver::spec::{Feature, Ground, Import, Path, PathShape};
 
 use super::Lowering;
 use crate::check::{Block, NamedFile, Placed};
@@ -34,7 +34,11 @@ impl Lowering<'_> {
             }
             let Placed { at: center, grounded } = circle.get("center")?;
             PathShape::Circle { center, grounded, radius: circle.get("radius")? }
-        } else if let Some(from) = self.import(block)? {
+        } else if let Some(file) = block.get::<NamedFile>("from") {
+            let from = Import {
+                origin: self.report.origin(file.span),
+                scene: files::curves(&file, self.context, self.report)?,
+            };
             let grounded = !block.get::<bool>("free")?;
             PathShape::Drawn { from, node: block.get("node"), grounded, corners: block.get("corners"), closed }
         } else {
