@@ -5,7 +5,7 @@ use stride_scene::Bounds;
 
 use super::svg::{INK, PANEL, RULE, Svg, Text};
 use super::{Charted, LEFT, RIGHT, foot_color};
-use crate::motion::{ActorMotion, Plant};
+use crate::motion::{ActorMotion, FootMotion, Plant};
 use crate::picture::camera::Camera;
 use crate::picture::film::{Framing, course, round_length, size};
 use crate::picture::stage::Stage;
@@ -72,7 +72,7 @@ fn track(svg: &mut Svg, camera: &Camera, own: &Charted, actor: &ActorMotion, rad
     let is_crowd = own.motion.actors.len() > super::MOST_TIMELINES;
     for (index, foot) in actor.feet.iter().enumerate() {
         for plant in own.plants(foot) {
-            let tip = if is_crowd { String::new() } else { describe(&foot.name, plant) };
+            let tip = if is_crowd { String::new() } else { describe(foot, plant) };
             svg.dot(camera.project(plant.place).xy(), radius, foot_color(index), &tip);
         }
     }
@@ -96,6 +96,12 @@ fn track(svg: &mut Svg, camera: &Camera, own: &Charted, actor: &ActorMotion, rad
     }
 }
 
-pub(super) fn describe(foot: &str, plant: &Plant) -> String {
-    format!("{foot}: {} to {}, slides {}", seconds(plant.start), seconds(plant.end), length(plant.slide))
+pub(super) fn describe(foot: &FootMotion, plant: &Plant) -> String {
+    let (start, end, slide) = (seconds(plant.start), seconds(plant.end), length(plant.slide));
+    format!("{}, plant {}: {start} to {end}, slides {slide}", foot.name, number(foot, plant))
+}
+
+/// Among all of its foot's, from 1.
+pub(super) fn number(foot: &FootMotion, plant: &Plant) -> usize {
+    foot.plants.partition_point(|earlier| earlier.start <= plant.start)
 }

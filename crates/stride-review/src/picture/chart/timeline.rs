@@ -1,6 +1,6 @@
 //! One actor against time: which feet are down, its speed, and the heights of its body and feet.
 
-use super::plan::describe;
+use super::plan::{describe, number};
 use super::svg::{INK, PANEL, RULE, Svg, Text};
 use super::{Charted, LEFT, RIGHT, foot_color};
 use crate::motion::ActorMotion;
@@ -8,6 +8,7 @@ use crate::picture::film::round_length;
 use crate::wording::{fixed, length};
 
 const FOOT_HEIGHT: f64 = 16.0;
+const LETTER_WIDTH: f64 = 5.6;
 const GRAPH_HEIGHT: f64 = 80.0;
 const SPACING: f64 = 14.0;
 
@@ -76,7 +77,13 @@ fn gait(svg: &mut Svg, top: f64, actor: &ActorMotion, own: &Charted) -> f64 {
         for plant in own.plants(foot) {
             let (start, end) = (own.column(plant.start), own.column(plant.end));
             let size = [(end - start).max(1.0), FOOT_HEIGHT - 4.0];
-            svg.rectangle([start, row + 2.0], size, foot_color(index), &describe(&foot.name, plant));
+            svg.rectangle([start, row + 2.0], size, foot_color(index), &describe(foot, plant));
+            // The time is one to give a `footstep`. A narrow plant has room only for its number, or for neither.
+            let (number, time) = (number(foot, plant), fixed(plant.start.midpoint(plant.end), 1));
+            let fits = |label: &String| label.chars().count() as f64 * LETTER_WIDTH < end - start;
+            if let Some(label) = [format!("{number}: {time} s"), number.to_string()].iter().find(|label| fits(label)) {
+                svg.text([start.midpoint(end), row + 12.0], Text::Tag, label);
+            }
         }
     }
     top + height
