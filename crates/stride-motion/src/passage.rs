@@ -34,6 +34,7 @@ pub struct Passage {
     begins: f64,
     /// For each frame or, with no jump, for none: the height that jumps have gained so far.
     flown: Vec<f64>,
+    flights: Vec<Range<usize>>,
 }
 
 impl Passage {
@@ -58,6 +59,7 @@ impl Passage {
             rotations,
             begins: 0.0,
             flown: Vec::new(),
+            flights: Vec::new(),
         }
     }
 
@@ -70,7 +72,8 @@ impl Passage {
     /// arc, over the straight line that the top node takes.
     pub fn fly(&mut self, flights: impl Iterator<Item = Range<usize>>) {
         let mut gains = vec![0.0; self.spots.len()];
-        for frame in flights.flatten().filter(|frame| frame + 1 < self.spots.len()) {
+        self.flights = flights.collect();
+        for frame in self.flights.iter().flat_map(Clone::clone).filter(|frame| frame + 1 < self.spots.len()) {
             gains[frame + 1] = self.spots[frame + 1].position.y - self.spots[frame].position.y;
         }
         for frame in 1..gains.len() {
@@ -138,9 +141,16 @@ impl Passage {
         (self.to_world(before, local).lerp(self.to_world(before + 1, local), share).xz(), from + (to - from) * share)
     }
 
-    /// How far the top node moves in each frame.
+    /// How far the top node moves in each frame, as if it did not jump: no body leans against the air.
     pub fn steps(&self) -> Vec<DVec3> {
-        slope(&self.spots.iter().map(|spot| spot.position).collect::<Vec<_>>())
+        let mut steps = slope(&self.spots.iter().map(|spot| spot.position).collect::<Vec<_>>());
+        let last = steps.len() - 1;
+        for flight in &self.flights {
+            let (before, after) = (steps[flight.start.saturating_sub(1)], steps[(flight.end + 1).min(last)]);
+            let aloft = steps[flight.start..=flight.end.min(last)].iter_mut().enumerate();
+            aloft.for_each(|(frame, step)| *step = before.lerp(after, frame as f64 / flight.len() as f64));
+        }
+        steps
     }
 
     /// The velocity in plan of a point that is carried along, in the legs' own axes.

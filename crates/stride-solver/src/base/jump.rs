@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use glam::{DVec2, DVec3};
-use stride_motion::signal::{arch, smoothstep};
+use stride_motion::signal::{arch, blur, smoothstep};
 use stride_motion::space::Placement;
 use stride_motion::travel::Travel;
 
@@ -12,9 +12,13 @@ use crate::rig::ball::Squash;
 use crate::travel::{CueKind, Dip, Leap};
 
 /// The body leaves ahead of its feet, and lands behind them, by at most this share of the way.
-const MOST_LEAD: f64 = 0.12;
+const MOST_LEAD: f64 = 0.17;
+/// The body is this share of each dip down as it leaves and as it lands. Knees that were straight would snap.
+const FLEX: [f64; 2] = [0.15, 0.3];
 /// How far forward the arms are thrown as it leaves the ground, and as it lands.
 const THROWS: [f64; 2] = [0.6, 0.5];
+/// Their swing is smoothed over this, in seconds each way.
+const THROWING: f64 = 0.17;
 
 /// What a jump asks of the body at one frame.
 #[derive(Clone, Copy, Default)]
@@ -50,6 +54,11 @@ pub(super) fn heaves(staging: &Staging) -> Vec<Heave> {
             };
         }
     }
+    // Arms are too long to be thrown as quickly as legs push.
+    let throws =
+        blur(&heaves.iter().map(|heave| heave.throw).collect::<Vec<_>>(), (THROWING * staging.travel.fps) as usize);
+    let is_still = |throw: f64| throw.abs() < 1e-9;
+    heaves.iter_mut().zip(throws).for_each(|(heave, throw)| heave.throw = if is_still(throw) { 0.0 } else { throw });
     heaves
 }
 
@@ -95,10 +104,11 @@ impl<'a> Trajectory<'a> {
         };
         let (aloft, grounded) = (step(flight.start), [step(flight.start.saturating_sub(1)), step(flight.end)]);
         let leads = [0, 1].map(|end| {
-            let lead = (aloft - grounded[end]) * leap.dips[end].quick_frames as f64 / 3.0;
+            let lead = (aloft - grounded[end]) * leap.dips[end].quick_frames as f64 / 2.0;
             lead.clamp(-MOST_LEAD * aloft * frames, MOST_LEAD * aloft * frames)
         });
-        let (upward, climb) = (gravity * frames / fps / fps / 2.0, (leap.heights[1] - leap.heights[0]) / frames);
+        let [leaving, landing] = [0, 1].map(|end| leap.heights[end] - FLEX[end] * leap.dips[end].depth);
+        let (upward, climb) = (gravity * frames / fps / fps / 2.0, (landing - leaving) / frames);
         let onward = aloft - (leads[0] + leads[1]) / frames;
         let end = |end: usize, climb: f64| (leads[end], DVec2::new(upward + climb, onward - grounded[end]));
         Self { ends: [end(0, climb), end(1, -climb)], flight, leap, fps, gravity }
@@ -123,7 +133,7 @@ impl<'a> Trajectory<'a> {
         let share = (frame - start) as f64 / self.flight.len() as f64;
         Heave {
             rise: rise(self.flight.len(), share, self.fps, self.gravity),
-            dip: 0.0,
+            dip: FLEX[0] * self.leap.dips[0].depth * (1.0 - share) + FLEX[1] * self.leap.dips[1].depth * share,
             lead: self.ends[0].0 * (1.0 - share) - self.ends[1].0 * share,
             // From where the push left them, through the top of their swing.
             throw: THROWS[0] + (THROWS[1] - THROWS[0]) * share + (1.0 - THROWS[0]) * arch(share.sqrt()),
@@ -143,8 +153,9 @@ impl<'a> Trajectory<'a> {
         let share = 1.0 - away as f64 / quick_frames as f64;
         let cubic =
             |to: f64, speed: f64| to * smoothstep(share) + speed * quick_frames as f64 * share * share * (share - 1.0);
-        let upward = speed.x.min(3.0 * depth / quick_frames as f64);
+        let way = (1.0 - FLEX[end]) * depth;
+        let upward = speed.x.min(3.0 * way / quick_frames as f64);
         let stature = squash * (1.0 - 2.0 * smoothstep(share));
-        (Heave { dip: depth - cubic(depth, upward), lead: cubic(lead, speed.y), stature, ..Heave::default() }, share)
+        (Heave { dip: depth - cubic(way, upward), lead: cubic(lead, speed.y), stature, ..Heave::default() }, share)
     }
 }

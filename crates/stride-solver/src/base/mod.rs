@@ -83,7 +83,12 @@ impl<'a> Base<'a> {
                 play.only.is_none() && actor.wheels.is_empty() && actor.bounce.is_none() && actor.undulation.is_none();
             let clip = &rig.scene.clips[rig.clip(&play.clip).ok().filter(|_| is_whole)?];
             let (is_cued, at) = (actor.script.is_some(), if actor.script.is_some() { 0.0 } else { play.at });
-            let fades = [is_cued || at > 0.0, is_cued || walker.is_some()];
+            let is_play = |number: usize| matches!(actor.deeds().nth(number), Some(spec::Deed::Play(_)));
+            // One take runs on into the next.
+            let fades = match is_cued {
+                true => [!is_play(number.wrapping_sub(1)), !is_play(number + 1)],
+                false => [at > 0.0, walker.is_some()],
+            };
             let take = Take::new((rig, repertoire.as_ref()?), (clip, play), (-at).max(0.0), fades, shot.fps)?;
             // One that stays where it is is only a layer, on a walk or on level ground.
             (is_cued || take.travels() || walker.is_none() && play.plant && !is_level).then_some((number, take))

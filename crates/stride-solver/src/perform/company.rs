@@ -63,20 +63,27 @@ impl<'a> Company<'a> {
             return;
         }
         let (clutter, watched) = (self.clutter(ground), self.watched());
-        let depend = !watched.is_empty() || self.performers.iter().filter(|(_, it)| it.grabs()).nth(1).is_some();
+        let names_an_actor = |deed: &Deed| {
+            let thing = deed.target().filter(|_| !matches!(deed, Deed::Look(_))).map(|target| self.roll.find(target));
+            matches!(thing, Some(Ok(Thing::Actor(_))))
+        };
+        let directed = self.shot.actors.iter().filter(|actor| actor.script.is_some()).count();
+        let depend =
+            self.deeds().any(names_an_actor) || directed > 1 && self.performers.iter().any(|(_, it)| it.grabs());
         let foresight =
             (self.shot.duration.unwrap_or(FORESIGHT) * self.shot.fps).clamp(1.0, settings.frames as f64) as usize;
         for rehearsal in (0..if depend { REHEARSALS } else { 1 }).rev() {
             let moves = |(index, performer): &(usize, Performer)| {
-                let (mut travel, cues) = performer.travel(if watched.contains(index) { foresight } else { 1 });
+                let (mut travel, cues) = performer
+                    .travel(if depend && (watched.contains(index) || performer.grabs()) { foresight } else { 1 });
                 performer.settle(&mut travel, &cues, ground, &mut Vec::new());
                 (travel, cues)
             };
             let whereabouts = self.whereabouts(ground, &self.performers.iter().map(moves).collect::<Vec<_>>());
             let mut found = Vec::new();
-            let itineraries = each(&self.performers, &mut found, |(_, performer), problems| {
+            let itineraries = each(&self.performers, &mut found, |(number, performer), problems| {
                 let router = Router { ground, clutter: &clutter, bulk: performer.mover().bulk };
-                performer.plan(router, self.paths, (&self.roll, &whereabouts), settings, problems)
+                performer.plan(*number, router, self.paths, (&self.roll, &whereabouts), settings, problems)
             });
             self.performers.iter_mut().zip(itineraries).for_each(|((_, it), itinerary)| it.itinerary = itinerary);
             problems.extend(found.into_iter().filter(|_| rehearsal == 0));
@@ -239,10 +246,10 @@ impl<'a> Company<'a> {
                 let time = travel.time(cue.frames.start.midpoint(cue.frames.end));
                 match cue.kind {
                     CueKind::Gesture(it) if let Errand::Grab(prop) = it.errand => {
-                        whereabouts.moves[prop].push((time, Keeping::Held(*index)))
+                        whereabouts.moves[prop].push((time, *index, Keeping::Held(*index)))
                     }
                     CueKind::Gesture(it) if let Errand::Drop(prop, at) = it.errand => {
-                        whereabouts.moves[prop].push((time, Keeping::Lying(at)))
+                        whereabouts.moves[prop].push((time, *index, Keeping::Lying(at)))
                     }
                     _ => {}
                 }

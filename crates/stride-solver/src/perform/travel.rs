@@ -22,6 +22,7 @@ impl Performer<'_> {
     /// Works out its `do`, if it has one.
     pub(super) fn plan(
         &self,
+        number: usize,
         router: Router,
         paths: &[Option<Path>],
         (roll, whereabouts): (&Roll, &Whereabouts),
@@ -37,6 +38,7 @@ impl Performer<'_> {
         takes.extend(self.base.takes.iter().map(|(&action, take)| (action, take.spots.clone())));
         let brief = Brief {
             actor: self.actor,
+            number,
             mover: self.mover(),
             router,
             paths,

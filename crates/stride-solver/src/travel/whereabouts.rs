@@ -11,9 +11,9 @@ use crate::spec::{self, Name, Point, Target};
 use crate::world::locate;
 use crate::world::prop::Prop;
 
-/// The shares of an actor's height at which the middle of its body is, its hands are, and its eyes are.
+/// In an actor's heights: how high the middle of its body is, where it carries things, and how high its eyes are.
 const MIDDLE: f64 = 0.6;
-const HANDS: f64 = 0.55;
+const HANDS: DVec3 = DVec3::new(0.0, 0.6, 0.22);
 const EYES: f64 = 0.92;
 
 /// A target whose name has been looked up.
@@ -68,8 +68,8 @@ pub(crate) struct Whereabouts<'a> {
     pub(crate) props: &'a [Prop<'a>],
     /// Those that anyone needs to find.
     pub(crate) actors: BTreeMap<usize, Silhouette>,
-    /// For each prop, each time that it is taken or put down, in order.
-    pub(crate) moves: Vec<Vec<(f64, Keeping)>>,
+    /// For each prop, each time that it is taken or put down, in order, with the actor that does so.
+    pub(crate) moves: Vec<Vec<(f64, usize, Keeping)>>,
 }
 
 /// An actor as others see it.
@@ -107,12 +107,15 @@ impl Whereabouts<'_> {
     pub(crate) fn of(&self, thing: Thing, time: f64, level: f64) -> Sighting {
         match thing {
             Thing::Point(point) => Sighting::at(locate(point, level, self.ground)),
-            Thing::Actor(actor) => self.actor(actor, time, MIDDLE),
-            Thing::Prop(prop) => {
-                let moves = &self.moves[prop];
-                self.prop(prop, moves[..moves.partition_point(|&(at, _)| at <= time)].last().map(|it| it.1), time)
-            }
+            Thing::Actor(actor) => self.actor(actor, time, DVec3::Y * MIDDLE),
+            Thing::Prop(prop) => self.prop(prop, self.keeping(prop, time, None), time),
         }
+    }
+
+    /// What was last done with a prop by some time, by any actor `but` one.
+    pub(crate) fn keeping(&self, prop: usize, time: f64, but: Option<usize>) -> Option<Keeping> {
+        let done = &self.moves[prop][..self.moves[prop].partition_point(|&(at, ..)| at <= time)];
+        done.iter().rfind(|&&(_, actor, _)| Some(actor) != but).map(|&(.., keeping)| keeping)
     }
 
     /// With no keeping, it is where it started.
@@ -128,14 +131,14 @@ impl Whereabouts<'_> {
         Sighting { origin, radius: prop.radius(), ..Sighting::at(origin + to_middle) }
     }
 
-    fn actor(&self, actor: usize, time: f64, middle: f64) -> Sighting {
+    fn actor(&self, actor: usize, time: f64, middle: DVec3) -> Sighting {
         // One that has an error is nowhere, and the bake will fail.
         let Some(Silhouette { travel, radius, height }) = self.actors.get(&actor) else {
             return Sighting::at(DVec3::ZERO);
         };
-        let origin = travel.at(time).position;
-        let up = |share: f64| origin + DVec3::Y * share * height;
-        Sighting { origin, middle: up(middle), face: up(EYES), radius: *radius }
+        let spot = travel.at(time);
+        let own = |point: DVec3| spot.matrix().transform_point3(point * height);
+        Sighting { origin: spot.position, middle: own(middle), face: own(DVec3::Y * EYES), radius: *radius }
     }
 }
 

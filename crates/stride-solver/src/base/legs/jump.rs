@@ -94,7 +94,7 @@ pub(super) fn heave(staging: &Staging, walk: &mut Walk, heaves: &[Heave]) {
         if heave.rise != 0.0 || heave.dip != 0.0 || heave.throw != 0.0 {
             let fold = FOLD * heave.dip / length + FOLD_ALOFT * heave.throw.max(0.0);
             let shift = DVec3::new(0.0, heave.rise - heave.dip, heave.lead);
-            let arms = heave.throw * ARM_SWING[usize::from(heave.throw > 0.0)];
+            let arms = heave.throw * (ARM_SWING[0] + (ARM_SWING[1] - ARM_SWING[0]) * (heave.throw + 1.0) / 2.0);
             stooper.apply(pose, Stoop { shift, fold, arms, ..Stoop::default() });
         }
     }

@@ -29,7 +29,7 @@ pub(crate) struct Take {
 }
 
 impl Take {
-    /// From `skip` seconds into the clip. `fades` says at which ends it meets other motion. None if there are no legs,
+    /// From `skip` seconds into the clip. `fades` says at which ends it meets a body at rest. None if there are no legs,
     /// or if it leaves them alone.
     pub(crate) fn new(
         (rig, repertoire): (&Rig, &Repertoire),

@@ -29,6 +29,8 @@ const BRAKE: f64 = 2.4;
 /// The shallowest and the deepest that the body dips, in sizes. On the move, it dips by this share of that.
 const DIPS: (f64, f64) = (0.12, 0.36);
 const ON_THE_MOVE: f64 = 0.55;
+/// It takes this many times as long to cover the depth as it would at the speed of flight.
+const EASED: f64 = 1.7;
 /// The beats that it takes to crouch, and to stand up again.
 const CROUCHING: f64 = 1.3;
 const RECOVERING: f64 = 1.7;
@@ -166,7 +168,7 @@ impl Planner<'_> {
         let depth = (speed * speed / (2.0 * effort * self.mover.gravity)).clamp(DIPS.0 * size, DIPS.1 * size) * share;
         let frames = |seconds: f64| ((seconds * self.fps).round() as usize).max(2);
         let slow_frames = frames(slow_beats * self.mover.beat() * share);
-        Dip { depth, quick_frames: frames((2.0 * depth / speed).min(self.mover.beat())), slow_frames, is_moving }
+        Dip { depth, quick_frames: frames((EASED * depth / speed).min(self.mover.beat())), slow_frames, is_moving }
     }
 }
 

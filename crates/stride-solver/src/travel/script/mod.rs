@@ -5,6 +5,7 @@ mod hands;
 mod leap;
 mod mover;
 mod pacing;
+mod run;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -13,10 +14,11 @@ use glam::{DVec3, Vec3Swizzles};
 use stride_motion::signal::smoothstep;
 use stride_motion::travel::Spot;
 
-use self::going::{Run, heading_of, wrapped};
+use self::going::{heading_of, wrapped};
 pub(crate) use self::hands::{Errand, Gesture};
 pub(crate) use self::leap::{Dip, Leap};
 pub(crate) use self::mover::{Agility, Mover};
+use self::run::Run;
 use super::route::Router;
 use super::whereabouts::{Keeping, Roll, Sighting, Thing, Whereabouts};
 use crate::problem::{Limit, Settings};
@@ -54,8 +56,6 @@ pub(crate) struct Cue {
 pub(crate) enum CueKind {
     /// Nothing.
     Begin,
-    /// Nothing either, but it falls on a run.
-    Go,
     /// Time that is only waited out, and so can make up for a delay.
     Slack,
     /// The take of its action carries the actor.
@@ -69,6 +69,8 @@ pub(crate) enum CueKind {
 #[derive(Clone, Copy)]
 pub(crate) struct Brief<'a> {
     pub(crate) actor: &'a spec::Actor,
+    /// Its place among the shot's actors.
+    pub(crate) number: usize,
     pub(crate) mover: Mover,
     pub(crate) router: Router<'a>,
     pub(crate) paths: &'a [Option<Path>],
@@ -143,7 +145,7 @@ impl Planner<'_> {
     fn act(&mut self, deed: &Deed, next: Option<&Deed>) -> Result<(), Problem> {
         match deed {
             Deed::Go(go) => {
-                self.cue_on_the_run(CueKind::Go);
+                self.cue_on_the_run(CueKind::Begin);
                 let speed = go.speed.unwrap_or(self.mover.speed);
                 let landing = if let Some(Deed::Jump(jump)) = next { jump.to.map(|to| to.at.xz()) } else { None };
                 match &go.goal {
@@ -190,6 +192,7 @@ impl Planner<'_> {
             let cause = self.mover.agility.earthbound.unwrap_or_default();
             self.error(&format!("cannot turn on the spot: {cause}")).hint("it turns by itself as it goes: use `go`")
         })?;
+        self.gather()?;
         let (start, frames) = (self.here(), self.frames_for((ends + each * angle.abs()) * self.mover.beat())?.max(1));
         let turned = |frame: usize| start.heading + angle * smoothstep(frame as f64 / frames as f64);
         self.spots.extend((1..=frames).map(|frame| Spot { heading: turned(frame), ..start }));
@@ -217,6 +220,11 @@ impl Planner<'_> {
         Ok(())
     }
 
+    /// At the very start, takes a moment to shift its weight before a first step.
+    fn gather(&mut self) -> Result<(), Problem> {
+        self.rest(if self.frame() == 0 { self.mover.beat() } else { 0.0 })
+    }
+
     fn rest(&mut self, seconds: f64) -> Result<(), Problem> {
         self.rest_for(self.frames_for(seconds)?)
     }
@@ -233,6 +241,10 @@ impl Planner<'_> {
         match thing {
             Thing::Prop(prop) if self.left.contains_key(&prop) => {
                 self.whereabouts.prop(prop, Some(Keeping::Lying(self.left[&prop])), time)
+            }
+            // What it does to a prop itself is yet to come, whatever it did in an earlier rehearsal.
+            Thing::Prop(prop) => {
+                self.whereabouts.prop(prop, self.whereabouts.keeping(prop, time, Some(self.number)), time)
             }
             _ => self.whereabouts.of(thing, time, self.level),
         }

@@ -33,6 +33,14 @@ pub(crate) struct Path {
     lap_turn: f64,
 }
 
+/// A point for a curve to go through.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Knot {
+    pub(crate) at: DVec3,
+    /// The way that it must be going there, if that matters.
+    pub(crate) heading: Option<f64>,
+}
+
 /// A span, in its place along the path.
 #[derive(Debug)]
 struct Section {
@@ -81,16 +89,12 @@ impl Path {
         Self::of(spans, closed, grounded, level).map_err(fault).or_report(problems)
     }
 
-    /// The open curve through some points, of which no neighbours are the same, and how far along it each of them is.
-    pub(crate) fn through(points: &[DVec3], grounded: bool) -> Option<(Self, Vec<f64>)> {
-        let spans = spline::through(points.get(..points.len().max(2))?, false);
-        let lengths =
-            spans.chunks(spline::SPANS).map(|spans| spans.iter().map(|span| span.length_to(1.0)).sum::<f64>());
-        let stations = [0.0].into_iter().chain(lengths).scan(0.0, |sum, length| {
-            *sum += length;
-            Some(*sum)
-        });
-        let stations = stations.collect();
+    /// The open curve through some knots, of which no neighbours are in one place, and how far along it each of them is.
+    pub(crate) fn through(knots: &[Knot], grounded: bool) -> Option<(Self, Vec<f64>)> {
+        let (spans, mut stations) = (spline::guided(knots), vec![0.0]);
+        for spans in spans.chunks(spline::SPANS) {
+            stations.push(stations[stations.len() - 1] + spans.iter().map(|span| span.length_to(1.0)).sum::<f64>());
+        }
         Some((Self::of(spans, false, grounded, None).ok()?, stations))
     }
 
