@@ -13,5 +13,6 @@ mod plugins;
 mod preview;
 mod review;
 mod round_trips;
+mod shots;
 mod squash;
 mod wheels;
