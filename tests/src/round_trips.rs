@@ -1,5 +1,5 @@
-//! Each example from its text to a file and back, and on through FBX and glTF in both orders. What comes
-//! back must agree with the snapshot beside the example.
+//! Each example from its text to a file and back, and on through USD, FBX and glTF in several orders. What
+//! comes back must agree with the snapshot beside the example.
 
 use stride_review::diff::worst_error;
 use stride_review::snapshot::Snapshot;
@@ -37,4 +37,14 @@ fn through_fbx_then_gltf() {
 #[test]
 fn through_gltf_then_fbx() {
     check_route(&["gltf", "fbx"]);
+}
+
+#[test]
+fn through_usdz_then_fbx_then_glb() {
+    check_route(&["usdz", "fbx", "glb"]);
+}
+
+#[test]
+fn through_fbx_then_usda() {
+    check_route(&["fbx", "usda"]);
 }

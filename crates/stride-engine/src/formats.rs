@@ -12,6 +12,7 @@ pub fn host(files: Arc<dyn Files>) -> Host {
         Arc::new(stride_gltf::Vrma::default()),
         Arc::new(stride_fbx::Fbx),
         Arc::new(stride_bvh::Bvh::default()),
+        Arc::new(stride_usd::Usd::default()),
         Arc::new(stride_lang::Stride::default()),
     ];
     Host { plugins: Plugins::on_path(), ..Host::new(files, formats) }

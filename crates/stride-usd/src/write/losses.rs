@@ -34,9 +34,6 @@ pub(super) fn add(scene: &Scene, plan: &Plan, losses: &Losses) {
             label(&stage.name, "scene", index),
         );
     }
-    if scene.avatar.is_some() {
-        losses.add("dropped-avatar", "only VRM holds an avatar's", "expressions, springs and licence");
-    }
     scene.variants.iter().for_each(|name| losses.add("material-variants", "material variants were dropped", name));
     for (index, node) in scene.nodes.iter().enumerate().filter(|(index, _)| !plan.shown[*index]) {
         losses.add(
