@@ -102,7 +102,8 @@ impl Reader<'_> {
             self.report_varying(&part, |_| false);
             waiting.extend(self.stage.children(Some(&part))?);
         }
-        let look = match self.found.materials.by_origin.get(&origins) {
+        // Materials that are only names, as some exporters write them, still differ.
+        let look = match self.found.materials.by_origin.get(&origins).filter(|_| !origins.is_empty()) {
             Some(&look) => look,
             None => {
                 self.found.variant_sets.extend(self.stage.variant_sets(prim));
