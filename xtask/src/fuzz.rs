@@ -162,6 +162,11 @@ mod tests {
     }
 
     #[test]
+    fn mutated_usd_files_never_panic() {
+        survives(Target::Usd, 1000);
+    }
+
+    #[test]
     fn mutated_snapshots_never_panic() {
         survives(Target::Snapshot, 2000);
     }

@@ -43,8 +43,8 @@ impl Random {
 
 /// One change that suits the input. `donor` is another input, to take parts from.
 pub(super) fn mutate(input: &[u8], donor: &[u8], random: &mut Random) -> Vec<u8> {
-    // Most changes to bytes fail at once, so most changes keep the structure.
-    if random.below(8) == 0 {
+    // Most changes to bytes fail at once, so most changes keep the structure, but for that of binary USD.
+    if random.below(8) == 0 || input.starts_with(b"PXR-USDC") || input.starts_with(b"PK") {
         return bytes(input, random);
     }
     if let Some((json, binary)) = split_glb(input) {

@@ -17,6 +17,7 @@ pub(super) enum Target {
     Bvh,
     Gltf,
     Vrm,
+    Usd,
     Snapshot,
 }
 
@@ -33,6 +34,7 @@ impl Target {
             Self::Bvh => &["bvh"],
             Self::Gltf => &["glb", "gltf"],
             Self::Vrm => &["vrm", "vrma"],
+            Self::Usd => &["usd", "usda", "usdc", "usdz"],
             Self::Snapshot => &["snap"],
         }
     }
@@ -46,6 +48,14 @@ impl Target {
             Self::Bvh => vec![BVH.into(), write(host, &read(host, "gltf", GLTF)?, "bvh")?],
             Self::Gltf => vec![GLTF.into(), write(host, &read(host, "gltf", GLTF)?, "glb")?],
             Self::Vrm => avatars()?,
+            Self::Usd => {
+                let (mut seeds, scene) =
+                    (files(&workspace::root().join("fixtures/usd"), self.endings())?, read(host, "gltf", GLTF)?);
+                for ending in ["usda", "usdc", "usdz"] {
+                    seeds.push(write(host, &scene, ending)?);
+                }
+                seeds
+            }
             Self::Snapshot => {
                 let scenes = [read(host, "bvh", BVH)?, read(host, "gltf", GLTF)?, read(host, "stride", &wheel()?)?];
                 scenes.iter().map(|scene| Snapshot::of(scene).to_string().into_bytes()).collect()
@@ -71,7 +81,8 @@ impl Target {
         let endings: &[&str] = match self {
             Self::Stride => &["glb"],
             Self::Vrm => &["glb", "vrm", "vrma"],
-            _ => &["glb", "fbx", "bvh"],
+            Self::Usd => &["glb", "usda", "usdc"],
+            _ => &["glb", "fbx", "bvh", "usdc"],
         };
         for ending in endings {
             let Ok(written) = write(host, &scene, ending) else { continue };
