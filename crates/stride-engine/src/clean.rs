@@ -20,14 +20,14 @@ pub struct Clean {
 
 /// What was changed.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Report {
+pub struct CleanReport {
     /// One for each body in each clip.
-    pub clips: Vec<ClipReport>,
+    pub clips: Vec<CleanedClip>,
 }
 
 /// What was changed of one body in one clip. Lengths are in metres.
 #[derive(Clone, Debug, Serialize)]
-pub struct ClipReport {
+pub struct CleanedClip {
     /// The clip's.
     pub name: String,
     /// How many were taken out.
@@ -45,9 +45,9 @@ pub struct ClipReport {
 }
 
 impl Operation for Clean {
-    type Report = Report;
+    type Report = CleanReport;
 
-    fn make(&self, task: &Task, job: &Job) -> Result<(Scene, Report)> {
+    fn make(&self, task: &Task, job: &Job) -> Result<(Scene, CleanReport)> {
         let mut scene = job.load(task.input())?;
         self.apply(&mut scene, job.limits()).map(|report| (scene, report))
     }
@@ -55,7 +55,7 @@ impl Operation for Clean {
 
 impl Clean {
     /// The same, for a scene that is loaded.
-    pub fn apply(&self, scene: &mut Scene, limits: &Limits) -> Result<Report> {
+    pub fn apply(&self, scene: &mut Scene, limits: &Limits) -> Result<CleanReport> {
         if !self.clips.is_empty() {
             pick_clips(scene, &self.clips)?;
         }
@@ -64,7 +64,7 @@ impl Clean {
         }
         let done = treat(scene, &Treatment { clean: Some(self.cleaning), ..Treatment::default() }, limits)?;
         let each = scene.clips.iter().zip(done).flat_map(|(clip, done)| {
-            done.cleaned.into_iter().map(|it| ClipReport {
+            done.cleaned.into_iter().map(|it| CleanedClip {
                 name: clip.name.clone(),
                 spikes: it.spikes,
                 worst_spike: it.worst_spike,
@@ -74,6 +74,6 @@ impl Clean {
                 slide: it.slide,
             })
         });
-        Ok(Report { clips: each.collect() })
+        Ok(CleanReport { clips: each.collect() })
     }
 }

@@ -9,7 +9,7 @@ use stride_solver::{Problem, ProblemKind, Settings, solve};
 
 use crate::expand::expand;
 use crate::lower::lower;
-use crate::report::{Fault, Report};
+use crate::report::{Fault, TextReport};
 
 /// A loop may give a thousand actors the same trouble.
 const MOST_ALIKE_WARNINGS: usize = 8;
@@ -27,7 +27,7 @@ pub(crate) enum Goal {
 }
 
 pub(crate) fn perform(bytes: &[u8], context: &ReadContext, goal: Goal) -> Result<Scene> {
-    let report = Report::default();
+    let report = TextReport::default();
     let mut spec = describe(bytes, context, &report);
     let is_sound = !report.has_errors();
     if !is_sound || goal == Goal::Errors {
@@ -62,12 +62,12 @@ pub(crate) fn perform(bytes: &[u8], context: &ReadContext, goal: Goal) -> Result
 }
 
 /// The solver's description of all that is sound in a file.
-pub(crate) fn describe(bytes: &[u8], context: &ReadContext, report: &Report) -> Spec {
+pub(crate) fn describe(bytes: &[u8], context: &ReadContext, report: &TextReport) -> Spec {
     let document = expand(report.add_source(context.path(), bytes), context, report);
     document.map(|document| lower(&document, context, report)).unwrap_or_default()
 }
 
-fn warn(warnings: &[Problem], context: &ReadContext, report: &Report) {
+fn warn(warnings: &[Problem], context: &ReadContext, report: &TextReport) {
     let mut alike: BTreeMap<_, Vec<Diagnostic>> = BTreeMap::new();
     for warning in warnings {
         let diagnostic = message(warning, context, report);
@@ -86,7 +86,7 @@ fn warn(warnings: &[Problem], context: &ReadContext, report: &Report) {
     }
 }
 
-fn message(problem: &Problem, context: &ReadContext, report: &Report) -> Diagnostic {
+fn message(problem: &Problem, context: &ReadContext, report: &TextReport) -> Diagnostic {
     let diagnostic = match &problem.kind {
         ProblemKind::Warning(code) => Diagnostic::warning(*code, &problem.message),
         ProblemKind::Error => Diagnostic::error(&problem.message),

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use stride_host::{Diagnostic, Limit, Limits};
 
-use crate::report::{Fault, Report, Span};
+use crate::report::{Fault, Span, TextReport};
 
 // What is charged against the limit on decoded size. The figures are several times the truth, and nothing is
 // given back, so that the default limit is met within seconds and well under a gigabyte.
@@ -15,14 +15,14 @@ const TEXT_BYTES: u64 = 16;
 /// What has been spent. Each `spend` says whether work may go on; the first refusal is reported.
 pub(crate) struct Budget<'a> {
     pub(crate) limits: &'a Limits,
-    report: &'a Report,
+    report: &'a TextReport,
     bytes: Cell<u64>,
     passes: Cell<u64>,
     refused: Cell<bool>,
 }
 
 impl<'a> Budget<'a> {
-    pub(crate) fn new(limits: &'a Limits, report: &'a Report) -> Self {
+    pub(crate) fn new(limits: &'a Limits, report: &'a TextReport) -> Self {
         Self { limits, report, bytes: Cell::new(0), passes: Cell::new(0), refused: Cell::new(false) }
     }
 

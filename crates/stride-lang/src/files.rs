@@ -9,10 +9,10 @@ use stride_scene::Scene;
 use stride_solver::spec::HeightMap;
 
 use crate::check::NamedFile;
-use crate::report::{Fault, Report};
+use crate::report::{Fault, TextReport};
 
 /// The text of a file that is `use`d.
-pub(crate) fn used(file: &NamedFile, context: &ReadContext, report: &Report) -> Option<Vec<u8>> {
+pub(crate) fn used(file: &NamedFile, context: &ReadContext, report: &TextReport) -> Option<Vec<u8>> {
     let bytes = blame(context.named_file(&file.path), file, report)?;
     let is_model = ["glb", "gltf", "fbx", "bvh"]
         .iter()
@@ -24,12 +24,12 @@ pub(crate) fn used(file: &NamedFile, context: &ReadContext, report: &Report) -> 
     Some(context.text_of(&file.path, &bytes).into_owned().into_bytes())
 }
 
-pub(crate) fn scene(file: &NamedFile, context: &ReadContext, report: &Report) -> Option<Arc<Scene>> {
+pub(crate) fn scene(file: &NamedFile, context: &ReadContext, report: &TextReport) -> Option<Arc<Scene>> {
     blame(context.load(&file.path), file, report)
 }
 
 /// The same, with the curves that a scene usually leaves out, since a rig's controls are curves too.
-pub(crate) fn curves(file: &NamedFile, context: &ReadContext, report: &Report) -> Option<Arc<Scene>> {
+pub(crate) fn curves(file: &NamedFile, context: &ReadContext, report: &TextReport) -> Option<Arc<Scene>> {
     blame(context.load_with_curves(&file.path), file, report)
 }
 
@@ -42,7 +42,7 @@ pub(crate) fn height_map(
     size: DVec2,
     height: f64,
     context: &ReadContext,
-    report: &Report,
+    report: &TextReport,
 ) -> Option<HeightMap> {
     let decode = || {
         let pixels = picture::decode(&context.named_file(&file.path)?, context.limits())?;
@@ -58,7 +58,7 @@ pub(crate) fn height_map(
 }
 
 /// Reports another file's errors at the line that names it, unless they have lines of their own.
-fn blame<T>(result: Result<T>, file: &NamedFile, report: &Report) -> Option<T> {
+fn blame<T>(result: Result<T>, file: &NamedFile, report: &TextReport) -> Option<T> {
     let report_one = |mut diagnostic: Diagnostic| {
         if diagnostic.span.is_none() {
             let path = diagnostic.file.as_deref().unwrap_or(&file.path).display();

@@ -60,7 +60,7 @@ impl Format for Stride {
     }
 
     fn survey(&self) -> Option<fn(&[u8], &ReadContext)> {
-        Some(|bytes, context| drop(bake::describe(bytes, context, &report::Report::default())))
+        Some(|bytes, context| drop(bake::describe(bytes, context, &report::TextReport::default())))
     }
 }
 

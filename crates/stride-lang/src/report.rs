@@ -18,7 +18,7 @@ const MOST_LISTED: usize = 24;
 
 /// The texts that were read, and what is wrong in them.
 #[derive(Default)]
-pub(crate) struct Report {
+pub(crate) struct TextReport {
     sources: RefCell<Vec<Arc<Source>>>,
     errors: RefCell<BTreeMap<Span, Vec<Diagnostic>>>,
     /// What each [`Origin`] stands for, from 1: the default origin is no place.
@@ -72,7 +72,7 @@ impl Fault {
     }
 }
 
-impl Report {
+impl TextReport {
     /// Decodes a file, once, and gives its number.
     pub(crate) fn add_source(&self, path: &Path, bytes: &[u8]) -> usize {
         // DOS tools end a text with Ctrl-Z.

@@ -11,13 +11,13 @@ use crate::wording::fixed;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Fact {
     pub(crate) label: String,
-    pub(crate) values: Vec<Value>,
+    pub(crate) values: Vec<Datum>,
     /// What each number is taken to be when the fact is left out.
     pub(crate) usual: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Value {
+pub(crate) enum Datum {
     Text(String),
     /// With no decimals it is a count, and exact.
     Number {
@@ -29,7 +29,7 @@ pub(crate) enum Value {
 }
 
 impl Fact {
-    pub(crate) fn new(label: &str, values: impl IntoIterator<Item = Value>) -> Self {
+    pub(crate) fn new(label: &str, values: impl IntoIterator<Item = Datum>) -> Self {
         Self { label: label.into(), values: values.into_iter().collect(), usual: None }
     }
 
@@ -38,7 +38,7 @@ impl Fact {
     }
 
     pub(crate) fn text(label: &str, text: impl Into<String>) -> Self {
-        Self::new(label, [Value::Text(text.into())])
+        Self::new(label, [Datum::Text(text.into())])
     }
 
     pub(crate) fn count(label: &str, count: usize) -> Self {
@@ -46,7 +46,7 @@ impl Fact {
     }
 
     pub(crate) fn numbers(label: &str, numbers: impl IntoIterator<Item = impl Into<f64>>, decimals: usize) -> Self {
-        Self::new(label, numbers.into_iter().map(|value| Value::number(value.into(), decimals)))
+        Self::new(label, numbers.into_iter().map(|value| Datum::number(value.into(), decimals)))
     }
 
     /// Lets it be left out when all its numbers are `usual`.
@@ -67,9 +67,9 @@ impl Fact {
     fn is_usual(&self, steps: f64) -> bool {
         self.usual.is_some_and(|usual| {
             self.values.iter().all(|value| match *value {
-                Value::Number { value, decimals } => (value - usual).abs() < steps * step(decimals),
-                Value::Text(_) => false,
-                Value::Bar => true,
+                Datum::Number { value, decimals } => (value - usual).abs() < steps * step(decimals),
+                Datum::Text(_) => false,
+                Datum::Bar => true,
             })
         })
     }
@@ -77,10 +77,10 @@ impl Fact {
     fn agrees_with(&self, old: &Self) -> bool {
         self.values.len() == old.values.len()
             && self.values.iter().zip(&old.values).all(|pair| match pair {
-                (&Value::Number { value, decimals: decimals @ 1.. }, Value::Number { value: old, .. }) => {
+                (&Datum::Number { value, decimals: decimals @ 1.. }, Datum::Number { value: old, .. }) => {
                     (value - old).abs() <= SLACK * step(decimals)
                 }
-                (Value::Number { value, .. }, Value::Number { value: old, .. }) => value == old,
+                (Datum::Number { value, .. }, Datum::Number { value: old, .. }) => value == old,
                 (new, old) => new == old,
             })
     }
@@ -93,7 +93,7 @@ fn step(decimals: usize) -> f64 {
     libm::pow(10.0, -(decimals as f64))
 }
 
-impl Value {
+impl Datum {
     pub(crate) fn number(value: f64, decimals: usize) -> Self {
         // Huge transforms can overflow, and what is printed must parse.
         Self::Number { value: if value.is_finite() { value } else { 0.0 }, decimals }
@@ -104,12 +104,12 @@ impl fmt::Display for Fact {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.label)?;
         self.values.iter().try_for_each(|value| match value {
-            Value::Text(text) => write!(f, " {}", Json::from(text.as_str())),
-            Value::Number { value, decimals } => match fixed(*value, *decimals) {
+            Datum::Text(text) => write!(f, " {}", Json::from(text.as_str())),
+            Datum::Number { value, decimals } => match fixed(*value, *decimals) {
                 text if text.contains('.') => write!(f, " {}", text.trim_end_matches('0').trim_end_matches('.')),
                 text => write!(f, " {text}"),
             },
-            Value::Bar => f.write_str(" |"),
+            Datum::Bar => f.write_str(" |"),
         })
     }
 }
@@ -146,7 +146,7 @@ pub(crate) fn of_material(scene: &Scene, material: &Material) -> Vec<Fact> {
     facts.extend(slots.iter().filter_map(|(label, slot)| Some(Fact::new(label, texture(scene, slot.as_ref()?)))));
     let mut extensions = Vec::new();
     for (name, extension) in &material.extensions {
-        extensions.push(Value::Text(name.clone()));
+        extensions.push(Datum::Text(name.clone()));
         flatten_all(&extension.values, &mut extensions);
         extensions.extend(extension.textures.values().flat_map(|slot| texture(scene, slot)));
     }
@@ -154,12 +154,12 @@ pub(crate) fn of_material(scene: &Scene, material: &Material) -> Vec<Fact> {
     facts
 }
 
-fn texture(scene: &Scene, slot: &TextureUse) -> Vec<Value> {
-    let mut values = vec![Value::Text(fingerprint(&scene[scene[slot.texture].image].bytes))];
+fn texture(scene: &Scene, slot: &TextureUse) -> Vec<Datum> {
+    let mut values = vec![Datum::Text(fingerprint(&scene[scene[slot.texture].image].bytes))];
     let ([u, v], rotation, [width, height]) =
         slot.transform.map_or(([0.0; 2], 0.0, [1.0; 2]), |placed| (placed.offset, placed.rotation, placed.scale));
     let settings = [slot.uv_set as f32, slot.strength, u, v, rotation, width, height];
-    values.extend(settings.map(|setting| Value::number(setting.into(), 3)));
+    values.extend(settings.map(|setting| Datum::number(setting.into(), 3)));
     values
 }
 
@@ -194,19 +194,19 @@ pub(crate) fn of_properties(properties: &Properties) -> Fact {
     Fact::new("properties", values).unless(0.0)
 }
 
-fn flatten_all<'a>(fields: impl IntoIterator<Item = (&'a String, &'a Json)>, values: &mut Vec<Value>) {
+fn flatten_all<'a>(fields: impl IntoIterator<Item = (&'a String, &'a Json)>, values: &mut Vec<Datum>) {
     for (name, json) in fields {
-        values.push(Value::Text(name.clone()));
+        values.push(Datum::Text(name.clone()));
         flatten(json, values);
     }
 }
 
-fn flatten(json: &Json, values: &mut Vec<Value>) {
+fn flatten(json: &Json, values: &mut Vec<Datum>) {
     match json {
-        Json::Number(number) => values.push(Value::number(number.as_f64().unwrap_or(0.0), 3)),
-        Json::String(text) => values.push(Value::Text(text.clone())),
+        Json::Number(number) => values.push(Datum::number(number.as_f64().unwrap_or(0.0), 3)),
+        Json::String(text) => values.push(Datum::Text(text.clone())),
         Json::Array(items) => items.iter().for_each(|item| flatten(item, values)),
         Json::Object(fields) => flatten_all(fields, values),
-        Json::Null | Json::Bool(_) => values.push(Value::Text(json.to_string())),
+        Json::Null | Json::Bool(_) => values.push(Datum::Text(json.to_string())),
     }
 }

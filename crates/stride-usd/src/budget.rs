@@ -5,14 +5,14 @@ use std::cell::Cell;
 use stride_host::{Limit, Limits, Result};
 
 /// Everything that can be larger than the bytes which describe it is paid for here, before it is made.
-pub(crate) struct Budget<'a> {
+pub(crate) struct UsdBudget<'a> {
     pub(crate) limits: &'a Limits,
     spent: Cell<u64>,
     /// The host's check tries for the memory, which is too slow to do for every array.
     next_check: Cell<u64>,
 }
 
-impl<'a> Budget<'a> {
+impl<'a> UsdBudget<'a> {
     pub(crate) fn new(limits: &'a Limits) -> Self {
         Self { limits, spent: Cell::new(0), next_check: Cell::new(0) }
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::ArgGroup;
-use stride_engine::clean::{Clean, Cleaning, ClipReport, Report};
+use stride_engine::clean::{Clean, CleanReport, CleanedClip, Cleaning};
 use stride_host::Result;
 
 use crate::context::{Context, Outcome};
@@ -46,13 +46,13 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
     conversion::run(&plan, &conversion, context).0
 }
 
-impl Remarks for Report {
+impl Remarks for CleanReport {
     fn lines(&self, output: &Path) -> String {
         self.clips.iter().map(|clip| format!("{}: {:?}: {}\n", output.display(), clip.name, in_words(clip))).collect()
     }
 }
 
-fn in_words(clip: &ClipReport) -> String {
+fn in_words(clip: &CleanedClip) -> String {
     /// Less than this, in metres, is not worth telling.
     const LEAST: f64 = 5e-5;
     let mm = |metres: f64| format!("{:.1} mm", 1000.0 * metres);

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use look::Look;
 use server::Server;
 use stride_host::{Diagnostic, Error, Job, Output, Result};
-use stride_review::picture::{self, CDN, Kind, Model, Options, Player, three_version};
+use stride_review::picture::{self, CDN, EmptyPage, Model, PictureKind, PictureOptions, three_version};
 use stride_scene::Scene;
 
 use crate::context::{Context, Outcome};
@@ -68,11 +68,11 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
 }
 
 /// None for the page.
-fn kind_of(output: &Path, onion: bool) -> Result<Option<Kind>> {
+fn kind_of(output: &Path, onion: bool) -> Result<Option<PictureKind>> {
     match output.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-        "png" => Ok(Some(if onion { Kind::Onion } else { Kind::Sheet })),
-        "gif" => Ok(Some(Kind::Animation)),
-        "svg" => Ok(Some(Kind::Chart)),
+        "png" => Ok(Some(if onion { PictureKind::Onion } else { PictureKind::Sheet })),
+        "gif" => Ok(Some(PictureKind::Animation)),
+        "svg" => Ok(Some(PictureKind::Chart)),
         "html" | "htm" => Ok(None),
         _ => {
             let unknown = Diagnostic::error("unknown kind of preview").in_file(output);
@@ -81,7 +81,7 @@ fn kind_of(output: &Path, onion: bool) -> Result<Option<Kind>> {
     }
 }
 
-fn draw(args: &Args, kind: Kind, job: &Job) -> Result<Vec<u8>> {
+fn draw(args: &Args, kind: PictureKind, job: &Job) -> Result<Vec<u8>> {
     let scene = job.load(&args.file)?;
     let options = args.look.options(&scene).map_err(|error| error.in_file(&args.file))?;
     let drawn = if let Some(path) = &args.look.with {
@@ -94,7 +94,7 @@ fn draw(args: &Args, kind: Kind, job: &Job) -> Result<Vec<u8>> {
 }
 
 fn model(args: &Args, job: &Job) -> Result<Model> {
-    let of = |path: &Path, options: &dyn Fn(&Scene) -> Result<Options>| {
+    let of = |path: &Path, options: &dyn Fn(&Scene) -> Result<PictureOptions>| {
         let mut scene = job.load(path)?;
         Model::prepare(&mut scene);
         let glb = job.encode(&scene, &path.with_extension("glb"))?.pop().map(|main| main.bytes).unwrap_or_default();
@@ -102,7 +102,7 @@ fn model(args: &Args, job: &Job) -> Result<Model> {
         Model::new(&name_of(path), &scene, &glb, &options).map_err(|error| refusal(error, path))
     };
     let model = of(&args.file, &|scene| args.look.options(scene))?;
-    let companion = args.look.with.as_deref().map(|path| of(path, &|_| Ok(Options::default()))).transpose()?;
+    let companion = args.look.with.as_deref().map(|path| of(path, &|_| Ok(PictureOptions::default()))).transpose()?;
     Ok(companion.into_iter().fold(model, Model::with))
 }
 
@@ -114,8 +114,8 @@ fn refusal(error: picture::Error, file: &Path) -> Error {
     Diagnostic { hints: error.hint.into_iter().collect(), ..Diagnostic::error(error.message).in_file(file) }.into()
 }
 
-fn player(args: &Args, context: &Context) -> Result<Player> {
-    let Some(folder) = &args.three else { return Ok(Player::online()) };
+fn player(args: &Args, context: &Context) -> Result<EmptyPage> {
+    let Some(folder) = &args.three else { return Ok(EmptyPage::online()) };
     let version = three_version();
     let hint = format!("run `npm install three@{version}`, and give `--three node_modules/three`");
     let read = |path: &str| {
@@ -123,7 +123,7 @@ fn player(args: &Args, context: &Context) -> Result<Player> {
         context.job().read(&folder.join(path)).map_err(hinted)
     };
     let package: serde_json::Value = serde_json::from_slice(&read("package.json")?).unwrap_or_default();
-    let player = Player::offline(read)?;
+    let player = EmptyPage::offline(read)?;
     if package["version"] != version {
         let message = format!("the page was made for three.js {version}, and may not work with this one");
         context.console.diagnostics(&[Diagnostic::warning("three-version", message).in_file(folder).hint(&hint)]);

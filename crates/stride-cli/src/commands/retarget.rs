@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgGroup;
 use stride_engine::convert::{Operation, Task};
-use stride_engine::retarget::{MapSource, Report, Retarget, map_text};
+use stride_engine::retarget::{MapSource, Retarget, RetargetReport, map_text};
 use stride_engine::sources;
 use stride_host::{Job, Result};
 use stride_scene::Scene;
@@ -88,7 +88,7 @@ struct Shown {
 #[derive(serde::Serialize)]
 struct Told {
     #[serde(flatten)]
-    report: Report,
+    report: RetargetReport,
     #[serde(skip)]
     show_map: bool,
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use stride_host::{Diagnostic, Job, Result, Source, text};
 use stride_motion::retarget::Pair;
 
-use super::Report;
+use super::RetargetReport;
 
 /// What may stand between two names, in the order in which they are looked for. A colon may be part of a name.
 const SEPARATORS: [&str; 7] = ["->", "=>", "=", "\t", ",", ";", ": "];
@@ -24,12 +24,12 @@ pub enum MapSource {
 
 /// All the pairs, in order.
 #[derive(Default)]
-pub(super) struct Written {
+pub(super) struct WrittenPairs {
     pub(super) pairs: Vec<Pair>,
     places: Vec<Option<(Arc<Source>, Range<usize>)>>,
 }
 
-impl Written {
+impl WrittenPairs {
     pub(super) fn read(sources: &[MapSource], job: &Job) -> Result<Self> {
         let mut written = Self::default();
         for source in sources {
@@ -107,7 +107,7 @@ fn quoted(text: &str) -> Option<(String, &str)> {
 }
 
 /// The pairs of each different skeleton in a report, as a map file.
-pub fn map_text(report: &Report) -> String {
+pub fn map_text(report: &RetargetReport) -> String {
     let name = |name: &str| {
         let is_plain = |it: char| it.is_alphanumeric() || "_.:|".contains(it);
         if !name.is_empty() && name.chars().all(is_plain) {

@@ -12,7 +12,7 @@ use stride_motion::keys::varies;
 use stride_motion::retarget::{self, BoneMap, Character, Fit, Method, Mismatch, Options, Retargeted, UnknownBone};
 use stride_scene::{Clip, NodeId, Scene};
 
-use self::map_file::Written;
+use self::map_file::WrittenPairs;
 pub use self::map_file::{MapSource, map_text};
 use crate::convert::{Operation, Task};
 use crate::edit::{check_size, find_clips};
@@ -35,14 +35,14 @@ pub struct Retarget {
 
 /// What was put on the character.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Report {
+pub struct RetargetReport {
     /// In the output's order.
-    pub clips: Vec<ClipReport>,
+    pub clips: Vec<RetargetedClip>,
 }
 
 /// How one clip was put on the character.
 #[derive(Clone, Debug, Serialize)]
-pub struct ClipReport {
+pub struct RetargetedClip {
     /// In the output, before any edit.
     pub name: String,
     /// The file that it came from.
@@ -56,7 +56,7 @@ pub struct ClipReport {
 }
 
 /// One file, with only the clips that are wanted.
-struct Source<'a> {
+struct SourceFile<'a> {
     path: &'a Path,
     scene: Scene,
     wanted: Vec<usize>,
@@ -64,9 +64,9 @@ struct Source<'a> {
 }
 
 impl Operation for Retarget {
-    type Report = Report;
+    type Report = RetargetReport;
 
-    fn make(&self, task: &Task, job: &Job) -> Result<(Scene, Report)> {
+    fn make(&self, task: &Task, job: &Job) -> Result<(Scene, RetargetReport)> {
         self.apply(job.load(&self.onto)?, task.inputs.iter().map(|path| Ok((&**path, job.load(path)?))), job)
     }
 }
@@ -78,8 +78,8 @@ impl Retarget {
         mut rig: Scene,
         mut files: impl ExactSizeIterator<Item = Result<(&'a Path, Scene)>>,
         job: &Job,
-    ) -> Result<(Scene, Report)> {
-        let written = Written::read(&self.map, job)?;
+    ) -> Result<(Scene, RetargetReport)> {
+        let written = WrittenPairs::read(&self.map, job)?;
         let mut asked = Asked { patterns: vec![None; self.clips.len()], pairs: vec![None; written.pairs.len()] };
         let onto = Character::of(&rig);
         let (mut made, mut warnings) = (Vec::new(), Vec::new());
@@ -87,7 +87,7 @@ impl Retarget {
         while files.len() > 0 {
             let few = files.by_ref().take(rayon::current_num_threads());
             let sources = few.map(|file| self.source(file?, &rig, &written, &mut asked, job));
-            let sources = sources.collect::<Result<Vec<Source>>>()?;
+            let sources = sources.collect::<Result<Vec<SourceFile>>>()?;
             for clips in sources.par_iter().map(|source| self.clips_of(source, &onto)).collect::<Vec<_>>() {
                 for (clip, report, more) in clips? {
                     made.push((clip, report));
@@ -108,9 +108,9 @@ impl Retarget {
             rig.clips.clear();
         }
         let origins: Vec<_> = made.iter().map(|(clip, report)| (&*clip.name, Path::new(&report.from))).collect();
-        let (names, mut report) = (naming::names(&origins, &rig.clips), Report::default());
+        let (names, mut report) = (naming::names(&origins, &rig.clips), RetargetReport::default());
         for ((clip, told), name) in made.into_iter().zip(names) {
-            report.clips.push(ClipReport { name: name.clone(), ..told });
+            report.clips.push(RetargetedClip { name: name.clone(), ..told });
             rig.clips.push(Clip { name, ..clip });
         }
         rig.validate().map_err(|invalid| Diagnostic::error(format!("after retargeting, {invalid}")))?;
@@ -135,10 +135,10 @@ impl Retarget {
         &self,
         (path, scene): (&'a Path, Scene),
         rig: &Scene,
-        written: &Written,
+        written: &WrittenPairs,
         asked: &mut Asked,
         job: &Job,
-    ) -> Result<Source<'a>> {
+    ) -> Result<SourceFile<'a>> {
         let is_rig = true_name(path) == true_name(&self.onto);
         // Mixamo writes an empty take beside the real one, and a character's own file has its T-pose for a take.
         let is_filler = |clip: &Clip| naming::is_meaningless(&clip.name) && !clip.tracks.iter().any(varies);
@@ -184,11 +184,11 @@ impl Retarget {
             };
             note(asked, unknown.iter().find(|it| it.pair == index).map_or(Ok(()), |it| Err(fault(it).into())));
         }
-        Ok(Source { path, scene, wanted, map })
+        Ok(SourceFile { path, scene, wanted, map })
     }
 
-    fn clips_of(&self, source: &Source, onto: &Character) -> Result<Vec<(Clip, ClipReport, Vec<Diagnostic>)>> {
-        let Source { path, scene, wanted, map } = source;
+    fn clips_of(&self, source: &SourceFile, onto: &Character) -> Result<Vec<(Clip, RetargetedClip, Vec<Diagnostic>)>> {
+        let SourceFile { path, scene, wanted, map } = source;
         let from = Character::of(scene);
         let options = Options { map, plant: !self.no_plant, copy: true, fit: Fit::NONE };
         let one = |&index: &usize| {
@@ -208,7 +208,7 @@ impl Retarget {
                 warnings.push(Diagnostic::warning("keys-without-mesh", message).in_file(path));
             }
             let name = |node: NodeId| scene[node].name.clone();
-            let report = ClipReport {
+            let report = RetargetedClip {
                 name: clip.name.clone(),
                 from: path.to_string_lossy().into(),
                 method: in_words(method),

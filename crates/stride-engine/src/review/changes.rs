@@ -13,7 +13,7 @@ const SUBMODULE: &str = "160000";
 
 /// All that differs. Paths are absolute.
 #[derive(Debug, Default)]
-pub(super) struct Changes {
+pub(super) struct RepositoryChanges {
     pub(super) files: Vec<ChangedFile>,
     /// Submodules that differ too, but whose files cannot be compared.
     pub(super) unseen: Vec<(PathBuf, Unseen)>,
@@ -43,7 +43,7 @@ struct DiffSide<'a> {
     id: &'a str,
 }
 
-impl Changes {
+impl RepositoryChanges {
     /// From a commit to another or, with none, to the work tree, whether committed, staged or neither.
     pub(super) fn between(repository: &Repository, old: &str, new: Option<&str>) -> io::Result<Self> {
         let mut changes = Self::default();

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use stride_host::{Diagnostic, Error, Result};
 
 use super::Request;
-use super::changes::{ChangedFile, Changes, Unseen};
+use super::changes::{ChangedFile, RepositoryChanges, Unseen};
 use super::git::Repository;
 use super::revision::Revision;
 
@@ -50,13 +50,13 @@ impl History {
             Err(unknown) => return Err(unknown.into()),
         };
 
-        let since = |commit: &str| Changes::between(&repository, commit, None).map_err(git_error);
+        let since = |commit: &str| RepositoryChanges::between(&repository, commit, None).map_err(git_error);
         let mut changes = since(&base)?;
         let (before, mut after) = (Arc::new(Revision::undoing(&changes.files)), None);
         if let Some(head) = &head {
             let later = since(head)?;
             after = Some(Arc::new(Revision::undoing(&later.files)));
-            changes = Changes::between(&repository, &base, Some(head)).map_err(git_error)?;
+            changes = RepositoryChanges::between(&repository, &base, Some(head)).map_err(git_error)?;
         }
         let mut history = Self { repository, fork, before, after, changes: changes.files, warnings };
         let unseen: Vec<_> = changes.unseen.iter().map(|(path, why)| unseen(&history.name(path), why)).collect();

@@ -28,7 +28,7 @@ pub(super) struct Importers<'a> {
 }
 
 /// What one file tells of itself.
-enum Lead {
+enum ImportLead {
     /// It has changed, or names a side file that has.
     Changed,
     /// It depends on just these.
@@ -60,7 +60,7 @@ impl<'a> Importers<'a> {
             let leads: Vec<_> =
                 std::mem::take(&mut next).into_par_iter().map(|file| (self.lead(&file), file)).collect();
             for (lead, file) in leads {
-                let Lead::Names(names) = lead else {
+                let ImportLead::Names(names) = lead else {
                     changed.push(file);
                     continue;
                 };
@@ -81,9 +81,9 @@ impl<'a> Importers<'a> {
         self.base.way_to(path).into_iter().filter(|step| self.changed.contains(step.as_path()))
     }
 
-    fn lead(&self, file: &Path) -> Lead {
+    fn lead(&self, file: &Path) -> ImportLead {
         if self.changes_on_way_to(file).next().is_some() {
-            return Lead::Changed;
+            return ImportLead::Changed;
         }
         // With `..` and links resolved, files that name each other come round to a path that was met before.
         let in_true_folder = |name: PathBuf| match (name.parent(), name.file_name()) {
@@ -93,9 +93,9 @@ impl<'a> Importers<'a> {
             _ => name,
         };
         match self.engine.job().survey(file) {
-            Some(names) => Lead::Names(names.into_iter().map(in_true_folder).collect()),
-            None if self.mentions_a_change(file) => Lead::Changed,
-            None => Lead::Names(Vec::new()),
+            Some(names) => ImportLead::Names(names.into_iter().map(in_true_folder).collect()),
+            None if self.mentions_a_change(file) => ImportLead::Changed,
+            None => ImportLead::Names(Vec::new()),
         }
     }
 

@@ -9,8 +9,8 @@ use stride_host::{Limit, ReadContext, Result};
 use stride_scene::{Clip, NodeId, Pose, Property, Scene, Track};
 use ufbx::{AnimCurve, AnimStack};
 
-use super::motion::{Motion, Samples};
-use super::timeline::{self, Span};
+use super::motion::{NodeMotion, Samples};
+use super::timeline::{self, TakeSpan};
 use super::{Hierarchy, lens, properties};
 use crate::rate;
 
@@ -33,7 +33,7 @@ pub(super) fn read(
         let (properties, record) = properties::read(file, &stack.element.props);
         let span = span(stack, frame_rate(file, record.rate));
         let end = record.duration.filter(|&seconds| seconds >= 0.0).map_or(span.end, |seconds| span.begin + seconds);
-        let span = Span { end, ..span };
+        let span = TakeSpan { end, ..span };
         if curves(stack).any(timeline::moves) {
             context.limits().check(Limit::Frames, span.frames() as u64)?;
         }
@@ -48,10 +48,10 @@ pub(super) fn read(
         ));
     }
 
-    let sample = |(take, (span, clip)): (usize, (Span, Clip))| {
+    let sample = |(take, (span, clip)): (usize, (TakeSpan, Clip))| {
         let tracks = nodes.par_iter().flat_map_iter(|&(node, id)| {
             let node = &file.nodes[node];
-            let (motion, rebase) = (Motion::new(&file.anim_stacks[take], node), hierarchy.place(node).rebase);
+            let (motion, rebase) = (NodeMotion::new(&file.anim_stacks[take], node), hierarchy.place(node).rebase);
             let has_targets =
                 node.mesh.is_some() && scene[id].mesh.is_some_and(|mesh| !scene[mesh].target_names.is_empty());
             let wanted = PROPERTIES.into_iter().filter(move |&property| property != Property::Weights || has_targets);
@@ -85,18 +85,18 @@ fn frame_rate(file: &ufbx::Scene, recorded: Option<f64>) -> f64 {
 }
 
 /// A take that states no range lasts as long as its keys.
-fn span(stack: &AnimStack, rate: f64) -> Span {
+fn span(stack: &AnimStack, rate: f64) -> TakeSpan {
     if stack.time_end > stack.time_begin {
-        return Span { begin: stack.time_begin, end: stack.time_end, rate };
+        return TakeSpan { begin: stack.time_begin, end: stack.time_end, rate };
     }
     let ranges = curves(stack).filter(|curve| timeline::moves(curve)).map(|curve| (curve.min_time, curve.max_time));
     let (begin, end) =
         ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((stack.time_begin, stack.time_begin));
-    Span { begin, end: end.max(begin), rate }
+    TakeSpan { begin, end: end.max(begin), rate }
 }
 
 /// Roughly the bytes of a take's tracks.
-fn size(stack: &AnimStack, span: &Span) -> u64 {
+fn size(stack: &AnimStack, span: &TakeSpan) -> u64 {
     (curves(stack).filter(|curve| timeline::moves(curve)).count() as u64).saturating_mul(8 * span.frames() as u64)
 }
 
@@ -110,7 +110,7 @@ fn keyed_rate(stack: &AnimStack) -> f64 {
 }
 
 /// A value that never changes is keyed only at the ends.
-fn track(node: NodeId, property: Property, samples: Samples, span: &Span) -> Track {
+fn track(node: NodeId, property: Property, samples: Samples, span: &TakeSpan) -> Track {
     let Samples { mut moments, interpolation, mut values } = samples;
     let width = values.len() / moments.len();
     let first = &values[..width];

@@ -3,7 +3,7 @@
 use stride_scene::{Projection, Scene, SettingTrack, Subject};
 use ufbx::{AnimCurve, AnimStack, ApertureMode};
 
-use super::timeline::{self, Response, Span};
+use super::timeline::{self, Response, TakeSpan};
 use super::{Hierarchy, motion};
 use crate::FIELD_OF_VIEW;
 
@@ -14,7 +14,7 @@ pub(super) const PROPERTIES: [&str; 4] = ["FocalLength", "FieldOfView", "FieldOf
 pub(super) fn tracks(
     file: &ufbx::Scene,
     stack: &AnimStack,
-    span: &Span,
+    span: &TakeSpan,
     hierarchy: &Hierarchy,
     scene: &Scene,
 ) -> Vec<SettingTrack> {

@@ -8,7 +8,7 @@ use glam::{DQuat, DVec3, EulerRot};
 use stride_scene::{Interpolation, Property, rotation_keys};
 use ufbx::{AnimCurve, AnimProp, AnimStack, Element, RotationOrder};
 
-use super::timeline::{Response, Span};
+use super::timeline::{Response, TakeSpan};
 use super::{lens, local, math, morphs};
 use crate::space::Rebase;
 
@@ -40,7 +40,7 @@ pub(super) struct Samples {
 }
 
 /// A node in a take.
-pub(super) struct Motion<'a> {
+pub(super) struct NodeMotion<'a> {
     stack: &'a AnimStack,
     node: &'a ufbx::Node,
     /// All that is animated and bears on its transform.
@@ -48,7 +48,7 @@ pub(super) struct Motion<'a> {
     is_plain: bool,
 }
 
-impl<'a> Motion<'a> {
+impl<'a> NodeMotion<'a> {
     pub(super) fn new(stack: &'a AnimStack, node: &'a ufbx::Node) -> Self {
         let parent = node.parent.as_deref();
         let scalers = std::iter::successors(parent, |node| node.inherit_scale_node.as_deref());
@@ -90,7 +90,7 @@ impl<'a> Motion<'a> {
         Some((curves.map(|curve| &**curve).collect(), response))
     }
 
-    pub(super) fn sample(&self, property: Property, span: &Span, rebase: &Rebase) -> Option<Samples> {
+    pub(super) fn sample(&self, property: Property, span: &TakeSpan, rebase: &Rebase) -> Option<Samples> {
         let (curves, response) = self.curves(property)?;
         let (moments, interpolation) = span.moments(&curves, response);
         let is_direct = self.is_plain && !(property == Property::Translation && self.has_pivots());
@@ -125,7 +125,7 @@ impl<'a> Motion<'a> {
     fn vectors(&self, name: &str, moments: &[f64]) -> impl ExactSizeIterator<Item = DVec3> {
         let value = self.named(|other| other == name).first().map(|(_, prop)| &*prop.anim_value);
         let fallback = value.map_or_else(|| fixed(self.node, name), |value| math::vector(value.default_value));
-        let mut cursors: [Cursor; 3] = std::array::from_fn(|axis| Cursor {
+        let mut cursors: [CurveReader; 3] = std::array::from_fn(|axis| CurveReader {
             curve: value.and_then(|value| value.curves[axis].as_deref()),
             fallback: fallback[axis],
             next: 0,
@@ -189,13 +189,13 @@ fn euler(degrees: DVec3, order: RotationOrder) -> DQuat {
 }
 
 /// Reads a curve at rising moments, with no search where they fall on keys.
-struct Cursor<'a> {
+struct CurveReader<'a> {
     curve: Option<&'a AnimCurve>,
     fallback: f64,
     next: usize,
 }
 
-impl Cursor<'_> {
+impl CurveReader<'_> {
     fn value_at(&mut self, moment: f64) -> f64 {
         /// Far less than a frame, and more than the rounding of one to FBX's ticks.
         const ON_KEY: f64 = 1e-9;

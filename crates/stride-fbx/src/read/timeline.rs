@@ -17,7 +17,7 @@ const DENSEST: f64 = 64.0;
 
 /// A take's range, in the file's seconds.
 #[derive(Clone, Copy)]
-pub(super) struct Span {
+pub(super) struct TakeSpan {
     pub(super) begin: f64,
     pub(super) end: f64,
     pub(super) rate: f64,
@@ -34,7 +34,7 @@ pub(super) enum Response {
     Angles,
 }
 
-impl Span {
+impl TakeSpan {
     pub(super) fn frames(&self) -> f64 {
         (self.end - self.begin) * self.rate
     }

@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 use stride_scene::{Clip, Interpolation, Property, Track};
 
 use super::euler;
-use super::models::Model;
+use super::models::FbxModel;
 
 /// How far a straight line may stray from a track between keys: in radians, and in metres or shares.
 const ANGLE_TOLERANCE: f64 = 1e-3;
@@ -38,7 +38,7 @@ pub(super) struct Frames {
 }
 
 impl Keys {
-    pub(super) fn new(track: &Track, model: &Model, frames: Frames) -> Self {
+    pub(super) fn new(track: &Track, model: &FbxModel, frames: Frames) -> Self {
         let times = frames.times(track, track.property == Property::Rotation);
         let stepped = track.interpolation == Interpolation::Step;
         let mut keys = Self { ticks: Vec::with_capacity(times.len()), values: Vec::new(), stepped };
@@ -64,7 +64,7 @@ impl Keys {
         self.values.iter().fold(true, |all, value| all & value.is_finite())
     }
 
-    fn follow<C: Curve>(&mut self, times: &[f64], curve: &C) {
+    fn follow<C: FbxCurve>(&mut self, times: &[f64], curve: &C) {
         let mut last = (times[0], curve.at(times[0], None));
         self.push(curve, last.0, &last.1);
         for &time in &times[1..] {
@@ -73,7 +73,7 @@ impl Keys {
     }
 
     /// Adds a key at `end`, after any that are needed on the way.
-    fn reach<C: Curve>(&mut self, curve: &C, from: (f64, &C::Value), end: f64, halvings: u32) -> C::Value {
+    fn reach<C: FbxCurve>(&mut self, curve: &C, from: (f64, &C::Value), end: f64, halvings: u32) -> C::Value {
         // The key of a step may have been moved a hair early, to its frame.
         let to = curve.at(if self.stepped { end + SNAP } else { end }, Some(from.1));
         if halvings > 0 && curve.strays(from, (end, &to)) {
@@ -85,7 +85,7 @@ impl Keys {
         to
     }
 
-    fn push<C: Curve>(&mut self, curve: &C, time: f64, value: &C::Value) {
+    fn push<C: FbxCurve>(&mut self, curve: &C, time: f64, value: &C::Value) {
         let is_late_step = self.stepped && ticks(time) as f64 / TICKS_IN_SECOND > time;
         let tick = ticks(time) - i64::from(is_late_step);
         if self.ticks.last().is_none_or(|&last| last < tick) {
@@ -148,7 +148,7 @@ fn on_frame(time: f64, rate: f64) -> f64 {
 }
 
 /// A track as FBX's numbers.
-trait Curve {
+trait FbxCurve {
     type Value;
 
     fn at(&self, time: f64, before: Option<&Self::Value>) -> Self::Value;
@@ -171,7 +171,7 @@ struct Vectors<'a, F> {
     convert: F,
 }
 
-impl<F: Fn(DVec3) -> DVec3> Curve for Vectors<'_, F> {
+impl<F: Fn(DVec3) -> DVec3> FbxCurve for Vectors<'_, F> {
     type Value = DVec3;
 
     fn at(&self, time: f64, _: Option<&DVec3>) -> DVec3 {
@@ -190,7 +190,7 @@ impl<F: Fn(DVec3) -> DVec3> Curve for Vectors<'_, F> {
 
 struct Weights<'a>(&'a Track);
 
-impl Curve for Weights<'_> {
+impl FbxCurve for Weights<'_> {
     type Value = Vec<f32>;
 
     fn at(&self, time: f64, _: Option<&Vec<f32>>) -> Vec<f32> {
@@ -213,7 +213,7 @@ impl Curve for Weights<'_> {
 
 struct Angles<'a> {
     track: &'a Track,
-    model: &'a Model,
+    model: &'a FbxModel,
 }
 
 impl Angles<'_> {
@@ -222,7 +222,7 @@ impl Angles<'_> {
     }
 }
 
-impl Curve for Angles<'_> {
+impl FbxCurve for Angles<'_> {
     type Value = DVec3;
 
     fn at(&self, time: f64, before: Option<&DVec3>) -> DVec3 {

@@ -7,7 +7,7 @@ use stride_scene::{Material, Scene, TextureUse, UvTransform, Wrap};
 use super::document::{Document, Id};
 use super::element::element;
 use super::geometry::uv_set_name;
-use super::names::Names;
+use super::names::Namer;
 use super::pictures::PictureWriter;
 use super::properties::Props;
 use super::shading;
@@ -17,7 +17,7 @@ use crate::record::Record;
 pub(super) type Materials = Vec<Id>;
 
 pub(super) fn write<'a>(scene: &'a Scene, document: &mut Document, context: &WriteContext) -> Materials {
-    let (mut pictures, mut names) = (PictureWriter::write(scene, document, context), Names::default());
+    let (mut pictures, mut names) = (PictureWriter::write(scene, document, context), Namer::default());
     let write = |material: &'a Material| {
         let (name, record) = names.unique(&material.name, "Material");
         let record = Record { material: Some(material.into()), ..record };

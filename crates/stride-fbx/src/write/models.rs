@@ -6,7 +6,7 @@ use stride_scene::{Node, NodeId, Scene, Transform};
 
 use super::document::{Document, Id, ROOT};
 use super::element::{Attribute, element};
-use super::names::Names;
+use super::names::Namer;
 use super::properties::Props;
 use super::{attachments, euler};
 use crate::DEEPEST_NODE;
@@ -17,10 +17,10 @@ use crate::space::{Basis, Rebase, X_TO_MINUS_Z, Y_TO_Z};
 pub(super) const BYTES_EACH: u64 = 1024;
 
 /// Where each node went. FBX has one scene, so a node that only another stage shows is hidden and holds nothing.
-pub(super) struct Models(Vec<Model>);
+pub(super) struct Models(Vec<FbxModel>);
 
 #[derive(Clone, Copy)]
-pub(super) struct Model {
+pub(super) struct FbxModel {
     pub(super) id: Id,
     /// The model that shows the node's mesh, which is at the same place.
     pub(super) mesh_holder: Option<Id>,
@@ -41,7 +41,7 @@ pub(super) struct Model {
 
 /// A model has one of these. A node that has more gets a child for each of the others.
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum ModelRole {
     Limb,
     Mesh,
     Camera,
@@ -49,7 +49,7 @@ enum Role {
     Null,
 }
 
-impl Role {
+impl ModelRole {
     fn subclass(self) -> &'static str {
         match self {
             Self::Limb => "LimbNode",
@@ -75,7 +75,7 @@ impl Models {
         let shown = scene.shown();
         let mut joints = vec![false; scene.nodes.len()];
         scene.skins.iter().flat_map(|skin| &skin.joints).for_each(|joint| joints[joint.index()] = true);
-        let root = Model {
+        let root = FbxModel {
             id: ROOT,
             mesh_holder: None,
             lens: None,
@@ -88,10 +88,10 @@ impl Models {
             depth: 0,
         };
         // Every name that can stay is taken first, so that none is given to another node.
-        let mut names = (context.option("names") == Some("unique")).then(Names::default);
+        let mut names = (context.option("names") == Some("unique")).then(Namer::default);
         let is_free = |node: &Node| !node.name.is_empty() && names.as_mut().is_none_or(|names| names.take(&node.name));
         let keeps_name: Vec<bool> = scene.nodes.iter().map(is_free).collect();
-        let mut writer = Writer { scene, document, names, deepest: 0 };
+        let mut writer = ModelWriter { scene, document, names, deepest: 0 };
         let mut models = Self(Vec::with_capacity(scene.nodes.len()));
         for (index, node) in scene.nodes.iter().enumerate() {
             let parent = node.parent.map_or(&root, |parent| models.get(parent));
@@ -101,7 +101,7 @@ impl Models {
                 "" => writer.made_up(format!("node_{index}")),
                 own => writer.made_up(own.to_owned()),
             };
-            let model = writer.write(Source { node, hidden: node.hidden || !shown[index] }, &name, &roles, parent);
+            let model = writer.write(ModelSource { node, hidden: node.hidden || !shown[index] }, &name, &roles, parent);
             models.0.push(model);
         }
         if writer.deepest > DEEPEST_NODE {
@@ -112,49 +112,49 @@ impl Models {
         models
     }
 
-    pub(super) fn get(&self, node: NodeId) -> &Model {
+    pub(super) fn get(&self, node: NodeId) -> &FbxModel {
         &self.0[node.index()]
     }
 }
 
-fn roles(scene: &Scene, node: &Node, is_joint: bool, is_shown: bool) -> Vec<Role> {
+fn roles(scene: &Scene, node: &Node, is_joint: bool, is_shown: bool) -> Vec<ModelRole> {
     let has_faces =
         node.mesh.is_some_and(|mesh| scene[mesh].primitives.iter().any(|part| !part.triangles().is_empty()));
     let roles = [
-        (Role::Limb, node.bone || is_joint),
-        (Role::Mesh, is_shown && has_faces),
-        (Role::Camera, is_shown && node.camera.is_some()),
-        (Role::Light, is_shown && node.light.is_some()),
+        (ModelRole::Limb, node.bone || is_joint),
+        (ModelRole::Mesh, is_shown && has_faces),
+        (ModelRole::Camera, is_shown && node.camera.is_some()),
+        (ModelRole::Light, is_shown && node.light.is_some()),
     ];
     roles.into_iter().filter_map(|(role, has)| has.then_some(role)).collect()
 }
 
 /// What some models stand for.
 #[derive(Clone, Copy)]
-struct Source<'a> {
+struct ModelSource<'a> {
     node: &'a Node,
     hidden: bool,
 }
 
-struct Writer<'a, 'b> {
+struct ModelWriter<'a, 'b> {
     scene: &'a Scene,
     document: &'a mut Document<'b>,
     /// None if names may repeat.
-    names: Option<Names>,
+    names: Option<Namer>,
     deepest: u32,
 }
 
-impl<'a> Writer<'a, '_> {
+impl<'a> ModelWriter<'a, '_> {
     fn made_up(&mut self, name: String) -> String {
         self.names.as_mut().map(|names| names.unique(&name, "").0).unwrap_or(name)
     }
 
-    fn write(&mut self, source: Source<'a>, name: &str, roles: &[Role], parent: &Model) -> Model {
+    fn write(&mut self, source: ModelSource<'a>, name: &str, roles: &[ModelRole], parent: &FbxModel) -> FbxModel {
         let node = source.node;
-        let (&role, others) = roles.split_first().unwrap_or((&Role::Null, &[]));
+        let (&role, others) = roles.split_first().unwrap_or((&ModelRole::Null, &[]));
         let record = Record {
             name: (node.name != name).then(|| node.name.clone()),
-            unmarked_bone: role == Role::Limb && !node.bone,
+            unmarked_bone: role == ModelRole::Limb && !node.bone,
             ..Record::default()
         };
         let mut model = self.add(source, name, role, node.rest, parent, |props| props.custom(&node.properties, record));
@@ -170,13 +170,13 @@ impl<'a> Writer<'a, '_> {
 
     fn add(
         &mut self,
-        Source { node, hidden }: Source,
+        ModelSource { node, hidden }: ModelSource,
         name: &str,
-        role: Role,
+        role: ModelRole,
         rest: Transform,
-        parent: &Model,
+        parent: &FbxModel,
         custom: impl FnOnce(Props<'a>) -> Props<'a>,
-    ) -> Model {
+    ) -> FbxModel {
         let basis = role.basis(parent.basis.factor);
         let rebase = Rebase::new(parent.basis, basis);
         let local = rebase.transform(rest);
@@ -202,22 +202,22 @@ impl<'a> Writer<'a, '_> {
         ];
         let id = self.document.add(["Model", "Model", role.subclass()], name, children);
         self.document.connect(id, parent.id);
-        let lens = self.add_attribute(node, id, name, role, basis.factor).filter(|_| role == Role::Camera);
-        let mesh_holder = (role == Role::Mesh).then_some(id);
+        let lens = self.add_attribute(node, id, name, role, basis.factor).filter(|_| role == ModelRole::Camera);
+        let mesh_holder = (role == ModelRole::Mesh).then_some(id);
         let world = parent.world * local.matrix();
-        let armature = if role == Role::Limb { parent.armature } else { world };
+        let armature = if role == ModelRole::Limb { parent.armature } else { world };
         let depth = parent.depth + 1;
         self.deepest = self.deepest.max(depth);
-        Model { id, mesh_holder, lens, basis, rebase, world, armature, angles, hidden, depth }
+        FbxModel { id, mesh_holder, lens, basis, rebase, world, armature, angles, hidden, depth }
     }
 
-    fn add_attribute(&mut self, node: &Node, model: Id, name: &str, role: Role, factor: f64) -> Option<Id> {
+    fn add_attribute(&mut self, node: &Node, model: Id, name: &str, role: ModelRole, factor: f64) -> Option<Id> {
         let scene = self.scene;
         let (name, children) = match (role, node.camera, node.light) {
-            (Role::Mesh, ..) => return None,
-            (Role::Camera, Some(camera), _) => (&*scene[camera].name, attachments::camera(&scene[camera], factor)),
-            (Role::Light, _, Some(light)) => (&*scene[light].name, attachments::light(&scene[light], factor)),
-            (Role::Limb, ..) => (name, vec![element!("TypeFlags", "Skeleton")]),
+            (ModelRole::Mesh, ..) => return None,
+            (ModelRole::Camera, Some(camera), _) => (&*scene[camera].name, attachments::camera(&scene[camera], factor)),
+            (ModelRole::Light, _, Some(light)) => (&*scene[light].name, attachments::light(&scene[light], factor)),
+            (ModelRole::Limb, ..) => (name, vec![element!("TypeFlags", "Skeleton")]),
             _ => (name, vec![element!("TypeFlags", "Null")]),
         };
         let attribute = self.document.add(["NodeAttribute", "NodeAttribute", role.subclass()], name, children);

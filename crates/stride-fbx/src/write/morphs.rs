@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::document::{Document, Id};
 use super::element::{doubles, element, ints};
 use super::geometry::Faces;
-use super::names::Names;
+use super::names::Namer;
 use super::properties::Props;
 
 /// Gives a geometry its mesh's targets, and returns their channels.
@@ -15,7 +15,7 @@ pub(super) fn write(faces: Faces, geometry: Id, weights: &[f32], document: &mut 
     }
     let deformer = document.add(["Deformer", "Deformer", "BlendShape"], &faces.mesh.name, [element!("Version", 100)]);
     document.connect(deformer, geometry);
-    let mut names = Names::default();
+    let mut names = Namer::default();
     let channel = |(target, name): (usize, &String)| {
         let (name, record) = names.unique(name, &format!("shape_{target}"));
         let percent = 100.0 * f64::from(weights.get(target).copied().unwrap_or(0.0));

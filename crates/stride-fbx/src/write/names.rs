@@ -6,12 +6,12 @@ use crate::record::Record;
 
 /// Hands out names, each once.
 #[derive(Default)]
-pub(super) struct Names {
+pub(super) struct Namer {
     /// The last number put after each name that is taken, by its [`likeness`].
     taken: HashMap<String, usize>,
 }
 
-impl Names {
+impl Namer {
     /// A name that is not empty and not taken, with a record of the wanted one if that differs.
     pub(super) fn unique(&mut self, wanted: &str, fallback: &str) -> (String, Record) {
         let base = if wanted.is_empty() { fallback } else { wanted };

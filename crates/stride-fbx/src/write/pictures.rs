@@ -6,7 +6,7 @@ use stride_scene::{AlphaMode, Image, ImageId, Scene, srgb};
 
 use super::document::{Document, Id};
 use super::element::element;
-use super::names::Names;
+use super::names::Namer;
 use super::properties::Props;
 
 /// The media types that importers read, with their endings.
@@ -38,7 +38,7 @@ pub(super) struct Video {
 pub(super) struct PictureWriter<'a> {
     scene: &'a Scene,
     context: &'a WriteContext<'a>,
-    names: Names,
+    names: Namer,
     originals: Vec<Video>,
     made: Vec<((ImageId, Recipe), Option<Video>)>,
 }
@@ -46,7 +46,7 @@ pub(super) struct PictureWriter<'a> {
 impl<'a> PictureWriter<'a> {
     /// Embeds the scene's images, in order, as the record of textures expects.
     pub(super) fn write(scene: &'a Scene, document: &mut Document, context: &'a WriteContext) -> Self {
-        let mut pictures = Self { scene, context, names: Names::default(), originals: Vec::new(), made: Vec::new() };
+        let mut pictures = Self { scene, context, names: Namer::default(), originals: Vec::new(), made: Vec::new() };
         for image in &scene.images {
             let video = pictures.add(image, &file_stem(image, is_particular(&image.name)), document);
             pictures.originals.push(video);

@@ -8,7 +8,7 @@ use stride_scene::{NodeId, Scene};
 use super::document::{Document, Id};
 use super::element::{doubles, element, ints, matrix};
 use super::geometry::Faces;
-use super::models::{Model, Models};
+use super::models::{FbxModel, Models};
 
 /// Binds a node's geometry to the joints of its skin, if it has one.
 pub(super) fn write(scene: &Scene, node: NodeId, faces: Faces, geometry: Id, models: &Models, document: &mut Document) {
@@ -19,7 +19,7 @@ pub(super) fn write(scene: &Scene, node: NodeId, faces: Faces, geometry: Id, mod
         let bone = models.get(joint);
         (bone, bone.basis.matrix() * inverse_bind * from_mesh)
     };
-    let bones: Vec<(&Model, DAffine3)> = skin.joints.iter().zip(&*skin.inverse_binds).map(bind).collect();
+    let bones: Vec<(&FbxModel, DAffine3)> = skin.joints.iter().zip(&*skin.inverse_binds).map(bind).collect();
     let mesh_world = mesh_at_bind(model, &bones);
 
     let head = [element!("Version", 101), element!("Link_DeformAcuracy", 50.0)];
@@ -58,7 +58,7 @@ pub(super) fn write(scene: &Scene, node: NodeId, faces: Faces, geometry: Id, mod
 
 /// Where the mesh was when it was bound. Any matrix gives the same skin, but importers build their skeleton from
 /// the bind pose, so it is the one that makes that the rest pose, if there is one.
-fn mesh_at_bind(mesh: &Model, bones: &[(&Model, DAffine3)]) -> DAffine3 {
+fn mesh_at_bind(mesh: &FbxModel, bones: &[(&FbxModel, DAffine3)]) -> DAffine3 {
     let places: Vec<DAffine3> = bones.iter().map(|(bone, to_bone)| bone.world * *to_bone).collect();
     let agrees = |a: &DAffine3, b: &DAffine3| a.matrix3.abs_diff_eq(b.matrix3, 1e-3 * a.matrix3.x_axis.length());
     let shared = places.first().filter(|first| places.iter().all(|place| agrees(first, place)));

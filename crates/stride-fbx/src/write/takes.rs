@@ -6,7 +6,7 @@ use stride_scene::{Clip, Scene};
 
 use super::element::{Element, element};
 use super::keys::{Frames, ticks};
-use super::names::Names;
+use super::names::Namer;
 use crate::rate;
 use crate::record::Record;
 
@@ -29,7 +29,7 @@ impl Takes {
         frames.iter().for_each(|clip| *seconds.entry(clip.rate.to_bits()).or_insert(0.0) += clip.duration);
         let longest = seconds.into_iter().max_by(|a, b| f64::total_cmp(&a.1, &b.1));
         let rate = longest.map_or(30.0, |(rate, _)| f64::from_bits(rate));
-        let (rate, mut names) = (rate::meant(rate).unwrap_or(rate), Names::default());
+        let (rate, mut names) = (rate::meant(rate).unwrap_or(rate), Namer::default());
         let take = |(clip, frames): (&Clip, Frames)| {
             let (name, record) = names.unique(&clip.name, "Take");
             let padded = frames.ending_on_a_frame(rate);

@@ -4,15 +4,15 @@ use stride_scene::notes::NodeNotes;
 use stride_scene::{Avatar, ImageId, NodeId, Properties, Scene, TextureId};
 
 use super::Reader;
-use super::nodes::Placed;
+use super::nodes::NodeCopies;
 use crate::losses::Item;
 use crate::vrm;
-use crate::vrm::links::{self, Link};
+use crate::vrm::links::{self, VrmLink};
 
 /// `images` and `textures` hold what each of the file's became.
 pub(super) fn read(
     reader: &Reader,
-    placed: &[Placed],
+    placed: &[NodeCopies],
     images: &[Option<ImageId>],
     textures: &[Option<TextureId>],
     scene: &mut Scene,
@@ -21,11 +21,11 @@ pub(super) fn read(
         let own = all.iter().filter(|(name, _)| vrm::is_extension(name));
         let mut own: Properties = own.map(|(name, body)| (name.clone(), body.clone())).collect();
         let lost = links::renumber(&mut own, |link, index| match link {
-            Link::Node => Some(placed.get(index)?.id.index()),
-            Link::Mesh => (index < scene.meshes.len()).then_some(index),
-            Link::Material => (index < scene.materials.len()).then_some(index),
-            Link::Texture => textures.get(index)?.map(TextureId::index),
-            Link::Image => images.get(index)?.map(ImageId::index),
+            VrmLink::Node => Some(placed.get(index)?.id.index()),
+            VrmLink::Mesh => (index < scene.meshes.len()).then_some(index),
+            VrmLink::Material => (index < scene.materials.len()).then_some(index),
+            VrmLink::Texture => textures.get(index)?.map(TextureId::index),
+            VrmLink::Image => images.get(index)?.map(ImageId::index),
         });
         if lost > 0 {
             reader.losses.add(

@@ -8,13 +8,13 @@ use serde_json::Value;
 use stride_host::{Limit, Result};
 use stride_scene::{Clip, Interpolation, NodeId, Property, Scene, SettingTrack, Track};
 
-use super::nodes::Placed;
+use super::nodes::NodeCopies;
 use super::{Reader, find, name, properties};
 use crate::document::{Animation, Channel, RATE, json};
 use crate::losses::Item;
 use crate::{fault, mend, pointer};
 
-pub(super) fn read(reader: &Reader, placed: &[Placed], scene: &Scene) -> Result<Vec<Clip>> {
+pub(super) fn read(reader: &Reader, placed: &[NodeCopies], scene: &Scene) -> Result<Vec<Clip>> {
     let clips = reader.document.animations.iter().enumerate().map(|(index, source)| {
         let item = Item::new("clip", index, source.name.as_deref());
         let times = times(reader, source, item)?;
@@ -65,7 +65,7 @@ fn tracks(
     reader: &Reader,
     animation: &Animation,
     times: &Times,
-    placed: &[Placed],
+    placed: &[NodeCopies],
     scene: &Scene,
     item: Item,
 ) -> Result<Vec<Track>> {

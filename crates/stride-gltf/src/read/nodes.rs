@@ -19,16 +19,16 @@ pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 
 /// What one of the file's nodes became.
 #[derive(Clone)]
-pub(super) struct Placed {
+pub(super) struct NodeCopies {
     pub(super) id: NodeId,
     /// The indices of the nodes that show its mesh: itself, or its instances.
     pub(super) shown_by: Range<usize>,
 }
 
-pub(super) fn read(reader: &Reader, scene: &mut Scene) -> Result<Vec<Placed>> {
+pub(super) fn read(reader: &Reader, scene: &mut Scene) -> Result<Vec<NodeCopies>> {
     let sources = &reader.document.nodes;
     let parents = parents(sources)?;
-    let mut placed = vec![Placed { id: NodeId::new(0), shown_by: 0..0 }; sources.len()];
+    let mut placed = vec![NodeCopies { id: NodeId::new(0), shown_by: 0..0 }; sources.len()];
     scene.nodes.reserve(sources.len());
     for index in parents_first(sources, &parents)? {
         let item = Item::new("node", index, sources[index].name.as_deref());
@@ -38,7 +38,7 @@ pub(super) fn read(reader: &Reader, scene: &mut Scene) -> Result<Vec<Placed>> {
             Some(attributes) => add_instances(reader, &attributes, id, scene)?,
             None => id.index()..id.index() + 1,
         };
-        placed[index] = Placed { id, shown_by };
+        placed[index] = NodeCopies { id, shown_by };
     }
     read_skins(reader, &placed, scene)?;
     read_stages(reader, &placed, scene)?;
@@ -158,7 +158,7 @@ fn add_instances(reader: &Reader, attributes: &Attributes, id: NodeId, scene: &m
     Ok(first..first + count)
 }
 
-fn read_skins(reader: &Reader, placed: &[Placed], scene: &mut Scene) -> Result<()> {
+fn read_skins(reader: &Reader, placed: &[NodeCopies], scene: &mut Scene) -> Result<()> {
     let used: HashSet<SkinId> = scene.nodes.iter().filter_map(|node| node.skin).collect();
     let (mut ids, mut shared) = (Vec::new(), HashMap::<_, Arc<[DAffine3]>>::new());
     for (index, source) in reader.document.skins.iter().enumerate() {
@@ -192,7 +192,7 @@ fn inverse_binds(reader: &Reader, accessor: Option<usize>, joints: usize) -> Res
     Ok(reader.rows(accessor, Some(&first))?.iter().map(affine).collect())
 }
 
-fn read_stages(reader: &Reader, placed: &[Placed], scene: &mut Scene) -> Result<()> {
+fn read_stages(reader: &Reader, placed: &[NodeCopies], scene: &mut Scene) -> Result<()> {
     for source in &reader.document.scenes {
         let listed = source.nodes.iter().map(|&node| Ok(find(placed, "node", node)?.id));
         let (mut roots, mut seen) = (listed.collect::<Result<Vec<_>>>()?, HashSet::new());

@@ -10,7 +10,7 @@ use stride_scene::{Avatar, Clip, Node, NodeId, Pose, Properties, Property, Scene
 
 use super::ANIMATION;
 use super::figure::Figure;
-use super::links::{self, Link};
+use super::links::{self, VrmLink};
 
 /// A key that differs from rest by less is only rounded: a hundredth of a millimetre, or a thousandth of a degree.
 const STILL: f32 = 1e-5;
@@ -66,7 +66,7 @@ fn controls(scene: &Scene, result: &mut Scene) -> (Value, BTreeMap<NodeId, NodeI
     own.remove("humanoid");
     let mut extensions = Properties::from_iter([(ANIMATION.into(), own.into())]);
     links::renumber(&mut extensions, |link, index| {
-        let id = NodeId::new(nodes.get(index)?.filter(|_| link == Link::Node)?);
+        let id = NodeId::new(nodes.get(index)?.filter(|_| link == VrmLink::Node)?);
         let rest = Transform { translation: scene[id].rest.translation / avatar.scale, ..scene[id].rest };
         Some(copies.entry(id).or_insert_with(|| result.add_node(Node::new(&scene[id].name, None, rest))).index())
     });

@@ -15,14 +15,14 @@ const SLIDE: f64 = 1e-3;
 pub(super) struct Figure<'a> {
     scene: &'a Scene,
     /// Parents first, and so the hips.
-    pub(super) joints: Vec<Joint>,
+    pub(super) joints: Vec<FigureJoint>,
     /// For each node, whether it is a joint or above one.
     bears: Vec<bool>,
     /// What makes it face +Z.
     turn: DQuat,
 }
 
-pub(super) struct Joint {
+pub(super) struct FigureJoint {
     pub(super) bone: HumanBone,
     pub(super) node: NodeId,
     /// An index into the joints.
@@ -33,11 +33,11 @@ impl<'a> Figure<'a> {
     /// None if the scene's map has no hips.
     pub(super) fn of(scene: &'a Scene) -> Option<Self> {
         let (bones, turn) = scene.keyed_humanoid()?;
-        let (mut joints, mut bears) = (Vec::<Joint>::new(), vec![false; scene.nodes.len()]);
+        let (mut joints, mut bears) = (Vec::<FigureJoint>::new(), vec![false; scene.nodes.len()]);
         for (bone, node) in bones {
             let parent = scene.ancestors(node).find_map(|above| joints.iter().position(|joint| joint.node == above));
             scene.ancestors(node).chain([node]).for_each(|id| bears[id.index()] = true);
-            joints.push(Joint { bone, node, parent });
+            joints.push(FigureJoint { bone, node, parent });
         }
         Some(Self { scene, joints, bears, turn })
     }
@@ -52,7 +52,7 @@ impl<'a> Figure<'a> {
         let world = pose.world(self.scene);
         let placed = self.joints.iter().map(|joint| Transform::from_matrix(world[joint.node.index()]));
         let placed: Vec<Transform> = placed.collect();
-        let local = |(joint, own): (&Joint, &Transform)| {
+        let local = |(joint, own): (&FigureJoint, &Transform)| {
             let above = joint.parent.map(|parent| (placed[parent].translation, placed[parent].rotation.inverse()));
             let (origin, back) = above.unwrap_or((DVec3::ZERO, self.turn));
             let rotation = (back * own.rotation).normalize();

@@ -7,7 +7,7 @@ use stride_scene::{Avatar, Properties, Scene};
 
 /// What an index is of.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Link {
+pub(crate) enum VrmLink {
     Node,
     Mesh,
     Material,
@@ -15,29 +15,29 @@ pub(crate) enum Link {
     Image,
 }
 
-const LINKS: [(&str, Link); 22] = [
-    ("VRM/meta/texture", Link::Texture),
-    ("VRM/humanoid/humanBones/*/node", Link::Node),
-    ("VRM/firstPerson/firstPersonBone", Link::Node),
-    ("VRM/firstPerson/meshAnnotations/*/mesh", Link::Mesh),
-    ("VRM/blendShapeMaster/blendShapeGroups/*/binds/*/mesh", Link::Mesh),
-    ("VRM/secondaryAnimation/boneGroups/*/center", Link::Node),
-    ("VRM/secondaryAnimation/boneGroups/*/bones/*", Link::Node),
-    ("VRM/secondaryAnimation/colliderGroups/*/node", Link::Node),
-    ("VRM/materialProperties/*/textureProperties/*", Link::Texture),
-    ("VRMC_vrm/meta/thumbnailImage", Link::Image),
-    ("VRMC_vrm/humanoid/humanBones/*/node", Link::Node),
-    ("VRMC_vrm/firstPerson/meshAnnotations/*/node", Link::Node),
-    ("VRMC_vrm/expressions/*/*/morphTargetBinds/*/node", Link::Node),
-    ("VRMC_vrm/expressions/*/*/materialColorBinds/*/material", Link::Material),
-    ("VRMC_vrm/expressions/*/*/textureTransformBinds/*/material", Link::Material),
-    ("VRMC_springBone/colliders/*/node", Link::Node),
-    ("VRMC_springBone/springs/*/center", Link::Node),
-    ("VRMC_springBone/springs/*/joints/*/node", Link::Node),
-    ("VRMC_node_constraint/constraint/*/source", Link::Node),
-    ("VRMC_vrm_animation/humanoid/humanBones/*/node", Link::Node),
-    ("VRMC_vrm_animation/expressions/*/*/node", Link::Node),
-    ("VRMC_vrm_animation/lookAt/node", Link::Node),
+const LINKS: [(&str, VrmLink); 22] = [
+    ("VRM/meta/texture", VrmLink::Texture),
+    ("VRM/humanoid/humanBones/*/node", VrmLink::Node),
+    ("VRM/firstPerson/firstPersonBone", VrmLink::Node),
+    ("VRM/firstPerson/meshAnnotations/*/mesh", VrmLink::Mesh),
+    ("VRM/blendShapeMaster/blendShapeGroups/*/binds/*/mesh", VrmLink::Mesh),
+    ("VRM/secondaryAnimation/boneGroups/*/center", VrmLink::Node),
+    ("VRM/secondaryAnimation/boneGroups/*/bones/*", VrmLink::Node),
+    ("VRM/secondaryAnimation/colliderGroups/*/node", VrmLink::Node),
+    ("VRM/materialProperties/*/textureProperties/*", VrmLink::Texture),
+    ("VRMC_vrm/meta/thumbnailImage", VrmLink::Image),
+    ("VRMC_vrm/humanoid/humanBones/*/node", VrmLink::Node),
+    ("VRMC_vrm/firstPerson/meshAnnotations/*/node", VrmLink::Node),
+    ("VRMC_vrm/expressions/*/*/morphTargetBinds/*/node", VrmLink::Node),
+    ("VRMC_vrm/expressions/*/*/materialColorBinds/*/material", VrmLink::Material),
+    ("VRMC_vrm/expressions/*/*/textureTransformBinds/*/material", VrmLink::Material),
+    ("VRMC_springBone/colliders/*/node", VrmLink::Node),
+    ("VRMC_springBone/springs/*/center", VrmLink::Node),
+    ("VRMC_springBone/springs/*/joints/*/node", VrmLink::Node),
+    ("VRMC_node_constraint/constraint/*/source", VrmLink::Node),
+    ("VRMC_vrm_animation/humanoid/humanBones/*/node", VrmLink::Node),
+    ("VRMC_vrm_animation/expressions/*/*/node", VrmLink::Node),
+    ("VRMC_vrm_animation/lookAt/node", VrmLink::Node),
 ];
 
 /// A spring's stiffness and gravity are speeds, and so count. Version 0.x does spell `stiffiness` so.
@@ -56,7 +56,7 @@ const LENGTHS: [&str; 10] = [
 
 /// Changes every index in the extensions of a file or a node. One that leads to nothing is taken out, and counted.
 /// Version 0.x's -1, for none, stays.
-pub(crate) fn renumber(extensions: &mut Properties, mut new: impl FnMut(Link, usize) -> Option<usize>) -> usize {
+pub(crate) fn renumber(extensions: &mut Properties, mut new: impl FnMut(VrmLink, usize) -> Option<usize>) -> usize {
     let mut lost = 0;
     for (path, link) in LINKS {
         visit(extensions, path, &mut |value| {

@@ -4,15 +4,15 @@ use serde_json::Value;
 use stride_scene::notes::NodeNotes;
 use stride_scene::{Node, Properties};
 
-use super::meshes::Written;
+use super::meshes::WrittenMesh;
 use super::{Writer, extras};
 use crate::document::{TARGET_NAMES, json};
 use crate::losses::Item;
 use crate::vrm;
-use crate::vrm::links::{self, Link};
+use crate::vrm::links::{self, VrmLink};
 
 /// `images` and `textures` hold the index that each of the scene's was given.
-pub(super) fn write(writer: &mut Writer, meshes: &[Written], images: &[Option<usize>], textures: &[Option<usize>]) {
+pub(super) fn write(writer: &mut Writer, meshes: &[WrittenMesh], images: &[Option<usize>], textures: &[Option<usize>]) {
     let Writer { scene, document, losses, .. } = writer;
     // What is left of an avatar with no meshes is a skeleton, whose notes still hold the map.
     let avatar = scene.avatar.as_ref().filter(|avatar| !scene.meshes.is_empty() || !vrm::is_avatar(&avatar.extensions));
@@ -22,11 +22,11 @@ pub(super) fn write(writer: &mut Writer, meshes: &[Written], images: &[Option<us
     let mut renumbered = |extensions: &Properties| {
         let mut extensions = extensions.clone();
         let lost = links::renumber(&mut extensions, |link, index| match link {
-            Link::Node => *nodes.get(index)?,
-            Link::Mesh => meshes.get(index).and_then(|mesh| mesh.skinned.or(mesh.rigid)),
-            Link::Material => (index < scene.materials.len()).then_some(index),
-            Link::Texture => *textures.get(index)?,
-            Link::Image => *images.get(index)?,
+            VrmLink::Node => *nodes.get(index)?,
+            VrmLink::Mesh => meshes.get(index).and_then(|mesh| mesh.skinned.or(mesh.rigid)),
+            VrmLink::Material => (index < scene.materials.len()).then_some(index),
+            VrmLink::Texture => *textures.get(index)?,
+            VrmLink::Image => *images.get(index)?,
         });
         if lost > 0 {
             losses.add("avatar-link", Item::new("extension", 0, "VRM"), "its links to missing items are dropped");
@@ -65,7 +65,7 @@ fn gather_names(extensions: &Properties, names: &mut Vec<String>) {
 }
 
 /// Readers of version 0.x look for them there.
-fn name_targets_in_primitives(writer: &mut Writer, meshes: &[Written]) {
+fn name_targets_in_primitives(writer: &mut Writer, meshes: &[WrittenMesh]) {
     for (mesh, written) in writer.scene.meshes.iter().zip(meshes).filter(|(mesh, _)| !mesh.target_names.is_empty()) {
         for index in written.skinned.into_iter().chain(written.rigid) {
             for primitive in &mut writer.document.meshes[index].primitives {

@@ -15,7 +15,7 @@ use crate::mend;
 
 /// What one mesh became. In glTF a skin moves all of a mesh or none of it, so a mixed mesh becomes two.
 #[derive(Clone, Copy)]
-pub(super) struct Written {
+pub(super) struct WrittenMesh {
     pub(super) skinned: Option<usize>,
     pub(super) rigid: Option<usize>,
 }
@@ -23,7 +23,7 @@ pub(super) struct Written {
 /// Engines offer no more, so a material that asks for a later set is taken to be corrupt.
 pub(super) const MOST_UV_SETS: usize = 32;
 
-pub(super) fn write(writer: &mut Writer) -> Vec<Written> {
+pub(super) fn write(writer: &mut Writer) -> Vec<WrittenMesh> {
     let written = writer.scene.meshes.iter().enumerate().map(|(index, mesh)| {
         let item = Item::new("mesh", index, &*mesh.name);
         if mesh.primitives.iter().any(|part| part.indices.is_empty() && !part.positions.is_empty()) {
@@ -35,7 +35,7 @@ pub(super) fn write(writer: &mut Writer) -> Vec<Written> {
             let primitives: Vec<_> = parts.map(|part| primitive(writer, part, item)).collect();
             (!primitives.is_empty()).then(|| push(&mut writer.document.meshes, describe(mesh, primitives)))
         });
-        Written { skinned, rigid }
+        WrittenMesh { skinned, rigid }
     });
     written.collect()
 }

@@ -4,7 +4,7 @@ use glam::DVec3;
 use serde_json::json;
 use stride_scene::{Node, NodeId, Properties, Scene};
 
-use super::meshes::Written;
+use super::meshes::WrittenMesh;
 use super::{Clamp, Writer, extension, extras, index, name, push, unless};
 use crate::document::{LIGHTS, Stage, VISIBILITY, json};
 use crate::losses::Item;
@@ -12,7 +12,7 @@ use crate::losses::Item;
 /// The nodes that show one node's mesh, and so take its morph weights.
 pub(super) type Carriers = [Option<usize>; 2];
 
-pub(super) fn write(writer: &mut Writer, meshes: &[Written]) -> Vec<Carriers> {
+pub(super) fn write(writer: &mut Writer, meshes: &[WrittenMesh]) -> Vec<Carriers> {
     let scene = writer.scene;
     let nodes = scene.nodes.iter().enumerate();
     let nodes = nodes.map(|(at, source)| node(source, Clamp(&writer.losses, Item::new("node", at, &*source.name))));
@@ -53,10 +53,10 @@ fn above_visible(scene: &Scene) -> Vec<bool> {
 }
 
 /// Gives a node its mesh, skin, light and visibility.
-fn furnish(writer: &mut Writer, id: NodeId, meshes: &[Written], above_visible: bool) -> Carriers {
+fn furnish(writer: &mut Writer, id: NodeId, meshes: &[WrittenMesh], above_visible: bool) -> Carriers {
     let (source, nodes) = (&writer.scene[id], &mut writer.document.nodes);
-    let Written { skinned, rigid } =
-        source.mesh.map_or(Written { skinned: None, rigid: None }, |id| meshes[id.index()]);
+    let WrittenMesh { skinned, rigid } =
+        source.mesh.map_or(WrittenMesh { skinned: None, rigid: None }, |id| meshes[id.index()]);
     let mut holder = id.index();
     let mut others = Properties::new();
     others.extend(source.light.into_iter().flat_map(|light| extension(LIGHTS, json!({ "light": light.index() }))));

@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3};
 use stride_host::nearest;
 use stride_solver::spec::{Curve, Extent, Gait, Hand, Moment, Name, Shape, SquashBy, Target};
 
-use crate::report::{Report, Span};
+use crate::report::{Span, TextReport};
 use crate::schema::BlockKind;
 
 #[derive(Debug)]
@@ -87,13 +87,13 @@ impl Block {
     }
 
     /// Whether a word is not written in it, and no stray item seems to be a try at it either.
-    pub(crate) fn lacks(&self, word: &str, report: &Report) -> bool {
+    pub(crate) fn lacks(&self, word: &str, report: &TextReport) -> bool {
         let is_a_try = |text: String| nearest(word, text.split(|c: char| !c.is_alphanumeric() && c != '_')).is_some();
         self.written(word).is_none() && !self.strays.iter().map(|&stray| report.text(stray)).any(is_a_try)
     }
 
     /// Whether a stray item may have declared a name: it has the name in it, or a string, which may be any name or file.
-    pub(crate) fn may_declare(&self, name: &str, report: &Report) -> bool {
+    pub(crate) fn may_declare(&self, name: &str, report: &TextReport) -> bool {
         let mut texts = self.strays.iter().map(|&stray| report.text(stray));
         texts.any(|text| text.contains(name) || text.contains('"') || text.contains(".stride"))
     }

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use stride_host::nearest;
 
 use super::Block;
-use crate::report::{Fault, Report, listed};
+use crate::report::{Fault, TextReport, listed};
 use crate::schema::{BlockKind, FILE, Need, Rule, SYNONYMS};
 use crate::syntax::Word;
 
 /// What is missing from a whole block, repeated in it or at odds in it.
-pub(crate) fn block_faults(block: &Block, report: &Report) -> Vec<Fault> {
+pub(crate) fn block_faults(block: &Block, report: &TextReport) -> Vec<Fault> {
     let mut faults: Vec<Fault> = missing(block, report).into_iter().chain(repeated(block, report)).collect();
     let first = |words: &[&'static str]| words.iter().filter_map(|&word| Some((block.written(word)?, word))).min();
     for rule in block.kind.rules {
@@ -33,7 +33,7 @@ pub(crate) fn block_faults(block: &Block, report: &Report) -> Vec<Fault> {
     faults
 }
 
-fn missing(block: &Block, report: &Report) -> Option<Fault> {
+fn missing(block: &Block, report: &TextReport) -> Option<Fault> {
     let required = block.kind.properties.iter().filter(|property| property.need == Need::Required);
     let missing: Vec<_> = required.filter(|property| block.lacks(property.key, report)).collect();
     let keys: Vec<&str> = missing.iter().map(|property| property.key).collect();
@@ -45,7 +45,7 @@ fn missing(block: &Block, report: &Report) -> Option<Fault> {
     })
 }
 
-fn repeated(block: &Block, report: &Report) -> Vec<Fault> {
+fn repeated(block: &Block, report: &TextReport) -> Vec<Fault> {
     let mut firsts = BTreeMap::new();
     let single = block.blocks.iter().filter(|inner| inner.kind.once);
     let faults = single.filter_map(|inner| {

@@ -11,20 +11,20 @@ use glam::{DVec2, DVec3};
 use stride_solver::spec::{Curve, Moment, Name, Point, Target};
 
 use crate::eval::{Data, GroupKind, Value};
-use crate::report::{Fault, Report};
-use crate::schema::{AXES, Bounds, GAITS, HANDS, HEADINGS, Measure, SQUASHES, Type};
+use crate::report::{Fault, TextReport};
+use crate::schema::{AXES, Amounts, GAITS, HANDS, HEADINGS, Measure, SQUASHES, Type};
 pub(crate) use block::{Block, Checked, Entry, NamedFile, Placed, Side};
 pub(crate) use items::{block_faults, unknown_block, unknown_property};
 
 /// Checks the values given to one property or function. A method that gives nothing has reported why.
 pub(crate) struct Checker<'a> {
-    report: &'a Report,
+    report: &'a TextReport,
     /// The property or the function. The input of a key has none.
     subject: Option<&'a str>,
 }
 
 impl<'a> Checker<'a> {
-    pub(crate) fn new(report: &'a Report, subject: &'a str) -> Self {
+    pub(crate) fn new(report: &'a TextReport, subject: &'a str) -> Self {
         Self { report, subject: Some(subject) }
     }
 
@@ -64,17 +64,17 @@ impl<'a> Checker<'a> {
                 Checked::Joints(crate::all(joints)?)
             }
             (Type::Scale, Data::Number(_)) => {
-                Checked::Triple(DVec3::splat(self.amount(value, Measure::FACTOR, Bounds::Any)?))
+                Checked::Triple(DVec3::splat(self.amount(value, Measure::FACTOR, Amounts::Any)?))
             }
             (Type::Scale, _) => Checked::Triple(self.triple(value, Measure::FACTOR)?),
             (Type::Shape, Data::Shape(shape)) => Checked::Shape(*shape),
             (Type::Range, _) => Checked::Range(self.range(value, fps)?),
             (Type::BoneMap, _) => Checked::BoneMap(self.bone_map(value)?),
             (Type::Phases, _) => Checked::Phases(self.phases(value)?),
-            (Type::Timed(inner), _) => return self.curve(value, (Measure::TIME, Bounds::Any), *inner, fps),
+            (Type::Timed(inner), _) => return self.curve(value, (Measure::TIME, Amounts::Any), *inner, fps),
             (Type::Profile, Data::Group(_)) => {
-                let share = Type::Number(Measure::SHARE, Bounds::Any);
-                return self.curve(value, (Measure::SHARE, Bounds::From(0.0, 1.0)), share, fps);
+                let share = Type::Number(Measure::SHARE, Amounts::Any);
+                return self.curve(value, (Measure::SHARE, Amounts::From(0.0, 1.0)), share, fps);
             }
             _ => return self.wrong_type(value, wanted),
         })
@@ -148,13 +148,13 @@ impl<'a> Checker<'a> {
         let is_length =
             |item: &Value| item.quantity().is_some_and(|number| number.dimension == Measure::LENGTH.dimension);
         let in_lengths = value.items(GroupKind::Tuple).is_some_and(|items| items.iter().any(is_length));
-        let pair = self.tuple(value, if in_lengths { Measure::LENGTH } else { Measure::NUMBER }, Bounds::Any)?;
+        let pair = self.tuple(value, if in_lengths { Measure::LENGTH } else { Measure::NUMBER }, Amounts::Any)?;
         DVec2::from(pair).try_normalize().or_else(|| self.fail(Fault::new(value.span, "(0, 0) is no direction")))
     }
 
     fn range(&self, value: &Value, fps: f64) -> Option<Range<Moment>> {
         let moment = |end: &Value| {
-            let (time, frames) = (self.amount(end, Measure::TIME, Bounds::Any)?, end.quantity()?.frames);
+            let (time, frames) = (self.amount(end, Measure::TIME, Amounts::Any)?, end.quantity()?.frames);
             let seconds = time - frames / fps;
             Some(Moment { seconds: if seconds.abs() < 1e-9 { 0.0 } else { seconds }, frames })
         };
@@ -178,7 +178,7 @@ impl<'a> Checker<'a> {
     fn phases(&self, value: &Value) -> Option<Vec<(Name, f64)>> {
         let phase = |key: &Value| {
             let [leg, share] = key.halves(GroupKind::Key).or_else(|| self.wrong_type(key, Type::Phases))?;
-            self.name(leg).zip(self.amount(share, Measure::SHARE, Bounds::From(0.0, 1.0)))
+            self.name(leg).zip(self.amount(share, Measure::SHARE, Amounts::From(0.0, 1.0)))
         };
         let keys = value.items(GroupKind::List).filter(|keys| !keys.is_empty());
         let phases = crate::all(keys.or_else(|| self.wrong_type(value, Type::Phases))?.iter().map(phase))?;
@@ -192,7 +192,7 @@ impl<'a> Checker<'a> {
     }
 
     /// A curve of `wanted` over some input, or a constant.
-    fn curve(&self, value: &Value, (measure, bounds): (Measure, Bounds), wanted: Type, fps: f64) -> Option<Checked> {
+    fn curve(&self, value: &Value, (measure, bounds): (Measure, Amounts), wanted: Type, fps: f64) -> Option<Checked> {
         let Data::Group(group) = &value.data else { return self.check(value, wanted, fps) };
         let GroupKind::Curve(kind) = group.kind else {
             if group.kind == GroupKind::Key || group.items.iter().any(|item| item.halves(GroupKind::Key).is_some()) {

@@ -6,7 +6,7 @@ use stride_solver::spec::Extent;
 use super::{Checker, Placed};
 use crate::eval::{Data, Form, GroupKind, Value};
 use crate::report::{Fault, decimal_comma, listed};
-use crate::schema::{Bounds, Measure, Type};
+use crate::schema::{Amounts, Measure, Type};
 
 /// No scene has a use for more, and products of such numbers still fit the 32 bits that they are stored in.
 const LARGEST: f64 = 1e9;
@@ -15,7 +15,7 @@ const LONGEST_MENDED: usize = 72;
 
 impl Checker<'_> {
     /// A number in metres, seconds and radians.
-    pub(crate) fn amount(&self, value: &Value, measure: Measure, bounds: Bounds) -> Option<f64> {
+    pub(crate) fn amount(&self, value: &Value, measure: Measure, bounds: Amounts) -> Option<f64> {
         let Some(number) = value.quantity() else { return self.fail(self.mismatch(value, &measure.noun())) };
         self.has_units(value, measure)?;
         let subject = self.subject();
@@ -36,7 +36,7 @@ impl Checker<'_> {
         self.fail(fault)
     }
 
-    pub(super) fn whole(&self, value: &Value, bounds: Bounds) -> Option<i64> {
+    pub(super) fn whole(&self, value: &Value, bounds: Amounts) -> Option<i64> {
         match value.quantity().map(|number| (number.whole(), number.is_bare())) {
             Some((Some(whole), _)) if bounds.allow(whole as f64) => Some(whole),
             Some((_, true)) => {
@@ -50,16 +50,16 @@ impl Checker<'_> {
     pub(super) fn extent(&self, value: &Value) -> Option<Extent> {
         match value.quantity() {
             Some(number) if number.form == Form::Percent => {
-                self.amount(value, Measure::SHARE, Bounds::Any).map(Extent::Share)
+                self.amount(value, Measure::SHARE, Amounts::Any).map(Extent::Share)
             }
             Some(number) if number.is_bare() || number.fits(Measure::LENGTH.dimension) => {
-                self.amount(value, Measure::LENGTH, Bounds::Any).map(Extent::Length)
+                self.amount(value, Measure::LENGTH, Amounts::Any).map(Extent::Length)
             }
             _ => self.wrong_type(value, Type::Extent),
         }
     }
 
-    pub(crate) fn tuple<const N: usize>(&self, value: &Value, measure: Measure, bounds: Bounds) -> Option<[f64; N]> {
+    pub(crate) fn tuple<const N: usize>(&self, value: &Value, measure: Measure, bounds: Amounts) -> Option<[f64; N]> {
         let Some(items) = value.items(GroupKind::Tuple).filter(|items| items.len() == N) else {
             return self.fail(self.miscount(value, if N == 2 { "a pair, (x, z)" } else { "a triple, (x, y, z)" }));
         };
@@ -68,13 +68,13 @@ impl Checker<'_> {
     }
 
     pub(super) fn triple(&self, value: &Value, measure: Measure) -> Option<DVec3> {
-        self.tuple(value, measure, Bounds::Any).map(DVec3::from)
+        self.tuple(value, measure, Amounts::Any).map(DVec3::from)
     }
 
     pub(super) fn point(&self, value: &Value) -> Option<Placed<DVec3>> {
         match value.items(GroupKind::Tuple).map(<[Value]>::len) {
             Some(2) => {
-                let [x, z] = self.tuple(value, Measure::LENGTH, Bounds::Any)?;
+                let [x, z] = self.tuple(value, Measure::LENGTH, Amounts::Any)?;
                 Some(Placed { at: DVec3::new(x, 0.0, z), grounded: true })
             }
             Some(3) => Some(Placed { at: self.triple(value, Measure::LENGTH)?, grounded: false }),

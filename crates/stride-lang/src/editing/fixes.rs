@@ -9,7 +9,7 @@ use stride_host::Diagnostic;
 
 use super::{Draft, Edit, continues_word, escaped, spelled};
 use crate::bake::describe;
-use crate::report::Report;
+use crate::report::TextReport;
 use crate::syntax::{is_space, is_word};
 
 /// An edit that mends an error.
@@ -90,7 +90,7 @@ impl Draft<'_> {
         if old == edit.text || had.iter().any(loses) {
             return false;
         }
-        let (mended, report) = ([&text[..start], &edit.text, &text[end..]].concat(), Report::default());
+        let (mended, report) = ([&text[..start], &edit.text, &text[end..]].concat(), TextReport::default());
         describe(mended.as_bytes(), &self.context, &report);
         let line_end = |at: usize| mended[at..].find('\n').map_or(mended.len(), |end| at + end);
         let written = start.min(bytes.start)..start + edit.text.len();

@@ -7,7 +7,7 @@ use super::Draft;
 use crate::eval::Function;
 use crate::report::Span;
 use crate::schema::{BlockKind, FILE, Naming, Property, Referent, Type};
-use crate::syntax::{self, Expr, ExprKind, Item, ItemKind, Piece, Word};
+use crate::syntax::{self, Expr, ExprKind, Item, ItemKind, StringPiece, Word};
 
 /// A word or a string that stands for something.
 pub(super) struct Mention {
@@ -89,7 +89,7 @@ impl Draft<'_> {
 pub(super) fn literal(expr: &Expr) -> Option<String> {
     match &expr.kind {
         ExprKind::Word(word) => Some(word.clone()),
-        ExprKind::String(pieces) if let [Piece::Text(text)] = &pieces[..] => Some(text.to_string()),
+        ExprKind::String(pieces) if let [StringPiece::Text(text)] = &pieces[..] => Some(text.to_string()),
         _ => None,
     }
 }
@@ -190,8 +190,9 @@ impl MentionFinder<'_> {
                 self.mentions.extend(declared.map(mention));
             }
             ExprKind::String(pieces) => {
-                let fills =
-                    pieces.iter().filter_map(|piece| if let Piece::Fill(fill) = piece { Some(fill) } else { None });
+                let fills = pieces
+                    .iter()
+                    .filter_map(|piece| if let StringPiece::Fill(fill) = piece { Some(fill) } else { None });
                 self.values(fills);
             }
             ExprKind::Signed(_, operand) | ExprKind::WithUnit(operand, _) => self.value(operand),

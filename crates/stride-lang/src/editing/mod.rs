@@ -27,7 +27,7 @@ use stride_scene::Scene;
 use crate::Stride;
 use crate::bake::{Goal, perform};
 use crate::expand::{Document, expand};
-use crate::report::{Report, Span};
+use crate::report::{Span, TextReport};
 use crate::syntax::{self, File};
 pub use complete::{Completion, CompletionKind};
 pub use fixes::Fix;
@@ -47,7 +47,7 @@ pub struct Workspace<'a> {
 pub struct Draft<'a> {
     workspace: &'a Workspace<'a>,
     context: ReadContext<'a>,
-    report: Report,
+    report: TextReport,
     /// The number of the text in the report.
     number: usize,
     tree: File,
@@ -83,7 +83,7 @@ impl<'a> Workspace<'a> {
 
     /// Reads a text as if it were the file at `path`.
     pub fn draft<'w>(&'w self, path: &'w Path, text: &str) -> Draft<'w> {
-        let (context, report) = (self.context(path), Report::default());
+        let (context, report) = (self.context(path), TextReport::default());
         let number = report.add_source(path, text.as_bytes());
         let tree = syntax::parse(&report, number, context.limits());
         Draft { workspace: self, context, report, number, tree, document: OnceCell::new(), worked_out: OnceCell::new() }

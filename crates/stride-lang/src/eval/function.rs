@@ -6,8 +6,8 @@ use stride_solver::spec::{CurveKind, Shape};
 use super::arithmetic::{self, common, negate};
 use super::{Data, GroupKind, Quantity, Value, random};
 use crate::check::Checker;
-use crate::report::{Fault, Report, Span, decimal_comma};
-use crate::schema::{Bounds, Measure};
+use crate::report::{Fault, Span, TextReport, decimal_comma};
+use crate::schema::{Amounts, Measure};
 use crate::syntax::Operator;
 use crate::units::Dimension;
 
@@ -90,7 +90,7 @@ impl Function {
     }
 
     /// Its value, or nothing with the faults reported.
-    pub(super) fn call(&self, arguments: &[Value], span: Span, report: &Report) -> Option<Value> {
+    pub(super) fn call(&self, arguments: &[Value], span: Span, report: &TextReport) -> Option<Value> {
         let call = Call { name: self.name, arguments, span, report };
         let is_open = self.parameters.last() == Some(&"...");
         let (given, least) = (arguments.len(), self.parameters.len() - usize::from(is_open));
@@ -110,7 +110,7 @@ struct Call<'a> {
     name: &'static str,
     arguments: &'a [Value],
     span: Span,
-    report: &'a Report,
+    report: &'a TextReport,
 }
 
 impl Call<'_> {
@@ -139,7 +139,7 @@ impl Call<'_> {
         // In `sin(30)`, degrees are as likely to be meant as radians.
         let is_radians = angle.is_bare() && self.report.text(value.span).parse::<f64>().is_err();
         let radians =
-            if is_radians { angle.amount } else { self.checker().amount(value, Measure::ANGLE, Bounds::Any)? };
+            if is_radians { angle.amount } else { self.checker().amount(value, Measure::ANGLE, Amounts::Any)? };
         Some(Data::Number(Quantity::plain(function(radians))))
     }
 
@@ -168,7 +168,7 @@ impl Call<'_> {
 
     fn lengths<const N: usize>(&self) -> Option<[f64; N]> {
         let lengths =
-            self.arguments.iter().map(|value| self.checker().amount(value, Measure::LENGTH, Bounds::Positive));
+            self.arguments.iter().map(|value| self.checker().amount(value, Measure::LENGTH, Amounts::Positive));
         crate::all(lengths)?.try_into().ok()
     }
 }
@@ -221,6 +221,6 @@ fn random(call: &Call) -> Option<Data> {
 }
 
 fn solid_box(call: &Call) -> Option<Data> {
-    let size: [f64; 3] = call.checker().tuple(&call.arguments[0], Measure::LENGTH, Bounds::Positive)?;
+    let size: [f64; 3] = call.checker().tuple(&call.arguments[0], Measure::LENGTH, Amounts::Positive)?;
     Some(Data::Shape(Shape::Box(DVec3::from(size))))
 }

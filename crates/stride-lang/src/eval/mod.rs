@@ -11,8 +11,8 @@ use std::collections::BTreeMap;
 use stride_host::nearest;
 
 use crate::budget::Budget;
-use crate::report::{Fault, Report, Span, suggest};
-use crate::syntax::{Expr, ExprKind, Operator, Piece, Word, check_depth};
+use crate::report::{Fault, Span, TextReport, suggest};
+use crate::syntax::{Expr, ExprKind, Operator, StringPiece, Word, check_depth};
 use crate::units::{Dimension, Unit};
 pub(crate) use function::{FUNCTIONS, Function};
 pub(crate) use value::{Data, Form, GroupKind, Quantity, Value};
@@ -25,7 +25,7 @@ pub(crate) type Scope = BTreeMap<String, Option<Value>>;
 
 /// What an expression may see.
 pub(crate) struct Evaluator<'a> {
-    pub(crate) report: &'a Report,
+    pub(crate) report: &'a TextReport,
     pub(crate) budget: &'a Budget<'a>,
     /// From the outermost block inward.
     pub(crate) scopes: &'a [Scope],
@@ -147,12 +147,12 @@ impl Evaluator<'_> {
         Fault::new(span, format!("unknown variable '{name}'")).hint(hint)
     }
 
-    fn string(&self, pieces: &[Piece], span: Span) -> Option<Value> {
+    fn string(&self, pieces: &[StringPiece], span: Span) -> Option<Value> {
         let mut text = String::new();
         for piece in pieces {
             match piece {
-                Piece::Text(part) => text.push_str(part),
-                Piece::Fill(expr) => text.push_str(&self.report.ok(filling(&self.value(expr)?))?),
+                StringPiece::Text(part) => text.push_str(part),
+                StringPiece::Fill(expr) => text.push_str(&self.report.ok(filling(&self.value(expr)?))?),
             }
             if text.len() > LONGEST_STRING {
                 return self

@@ -16,7 +16,7 @@ use stride_host::{Diagnostic, ReadContext};
 use crate::budget::Budget;
 use crate::check::{Block, Side};
 use crate::eval::{Evaluator, Scope};
-use crate::report::{Fault, Report, Span, decimal_comma};
+use crate::report::{Fault, Span, TextReport, decimal_comma};
 use crate::schema::{BlockKind, FILE, SCENE};
 use crate::syntax::{self, Item, ItemKind};
 
@@ -32,7 +32,7 @@ pub(crate) struct Document {
 }
 
 /// Runs the file that is the report's source number `source`. Nothing, if it was stopped short.
-pub(crate) fn expand(source: usize, context: &ReadContext, report: &Report) -> Option<Document> {
+pub(crate) fn expand(source: usize, context: &ReadContext, report: &TextReport) -> Option<Document> {
     let budget = Budget::new(context.limits(), report);
     let (_, scenes) = Pass::new(context, report, &budget, ANY_RATE, None).run(source);
     let rates: Vec<f64> = scenes.iter().map(|(_, scene)| scene.get("fps").unwrap_or(ANY_RATE)).collect();
@@ -59,7 +59,7 @@ pub(crate) fn expand(source: usize, context: &ReadContext, report: &Report) -> O
 /// One run through a file, at one rate.
 struct Pass<'a> {
     context: &'a ReadContext<'a>,
-    report: &'a Report,
+    report: &'a TextReport,
     budget: &'a Budget<'a>,
     fps: f64,
     /// The rate of each scene; not known in the first pass.
@@ -83,7 +83,7 @@ struct Pass<'a> {
 impl<'a> Pass<'a> {
     fn new(
         context: &'a ReadContext<'a>,
-        report: &'a Report,
+        report: &'a TextReport,
         budget: &'a Budget<'a>,
         fps: f64,
         rates: Option<&'a [f64]>,

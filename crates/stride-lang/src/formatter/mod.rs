@@ -9,7 +9,7 @@ use std::path::Path;
 
 use stride_host::{Limits, Result};
 
-use crate::report::{Report, Span};
+use crate::report::{Span, TextReport};
 use crate::schema::{BlockKind, FILE, Type};
 use crate::syntax::{self, Body, Item, ItemKind, is_space};
 use value::Words;
@@ -19,7 +19,7 @@ const INDENT: &str = "  ";
 
 /// The tidy text of a `.stride` file, with its comments and its meaning kept. Only its syntax need be right.
 pub fn format(path: &Path, bytes: &[u8], limits: &Limits) -> Result<String> {
-    let report = Report::default();
+    let report = TextReport::default();
     let number = report.add_source(path, bytes);
     let file = syntax::parse(&report, number, limits);
     if report.has_errors() {

@@ -3,7 +3,7 @@
 use super::{INDENT, Printer};
 use crate::report::Span;
 use crate::schema::Type;
-use crate::syntax::{DOUBLE_QUOTES, Expr, ExprKind, Piece, Word, plain_number};
+use crate::syntax::{DOUBLE_QUOTES, Expr, ExprKind, StringPiece, Word, plain_number};
 
 /// What the bare words of an expression are, which decides whether their letter case matters.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,12 +69,14 @@ impl Printer<'_> {
         self.push(if words == Words::Keywords || words == Words::Values && is_constant { &lower } else { word });
     }
 
-    fn string(&mut self, pieces: &[Piece], backslash: &str) {
+    fn string(&mut self, pieces: &[StringPiece], backslash: &str) {
         self.push("\"");
         for piece in pieces {
             let text = match piece {
-                Piece::Fill(expr) => format!("{{{}}}", self.on_one_line(|printer| printer.value(expr, Words::Values))),
-                Piece::Text(text) => {
+                StringPiece::Fill(expr) => {
+                    format!("{{{}}}", self.on_one_line(|printer| printer.value(expr, Words::Values)))
+                }
+                StringPiece::Text(text) => {
                     let times = |c| if c == '{' || c == '}' || DOUBLE_QUOTES.contains(c) { 2 } else { 1 };
                     text.replace('\\', backslash).chars().flat_map(|c| std::iter::repeat_n(c, times(c))).collect()
                 }

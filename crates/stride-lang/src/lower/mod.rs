@@ -16,11 +16,11 @@ use stride_solver::spec::{Name, Rig, Shot, Spec};
 
 use crate::check::Block;
 use crate::expand::Document;
-use crate::report::{Fault, Report};
+use crate::report::{Fault, TextReport};
 use mirror::Twins;
 
 /// The description of all that is sound in a document.
-pub(crate) fn lower(document: &Document, context: &ReadContext, report: &Report) -> Spec {
+pub(crate) fn lower(document: &Document, context: &ReadContext, report: &TextReport) -> Spec {
     let top = &document.top;
     debug_assert!(top.is_sound || report.has_errors(), "something was left out with no error");
     let mut lowering = Lowering::new(top, context, report);
@@ -48,7 +48,7 @@ pub(crate) fn lower(document: &Document, context: &ReadContext, report: &Report)
 }
 
 /// The description of all that is sound in one rig, even if a bake would leave the whole rig out.
-pub(crate) fn lower_rig(rig: &Block, top: &Block, context: &ReadContext, report: &Report) -> Option<Rig> {
+pub(crate) fn lower_rig(rig: &Block, top: &Block, context: &ReadContext, report: &TextReport) -> Option<Rig> {
     Lowering::new(top, context, report).sound_part_of_rig(rig, &Twins::of(rig)).map(|(rig, _)| rig)
 }
 
@@ -64,14 +64,14 @@ struct KnownRig {
 
 struct Lowering<'a> {
     context: &'a ReadContext<'a>,
-    report: &'a Report,
+    report: &'a TextReport,
     paths: Names<usize>,
     rigs: Names<KnownRig>,
     top: &'a Block,
 }
 
 impl<'a> Lowering<'a> {
-    fn new(top: &'a Block, context: &'a ReadContext<'a>, report: &'a Report) -> Self {
+    fn new(top: &'a Block, context: &'a ReadContext<'a>, report: &'a TextReport) -> Self {
         Self { context, report, top, paths: Names::new(), rigs: Names::new() }
     }
 

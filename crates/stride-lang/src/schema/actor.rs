@@ -3,7 +3,7 @@
 use super::body::{BEND, HITCH, LEAN, SLITHER, SPRING, SWIM};
 use super::rig::SQUASH_BY;
 use super::shot::{DO, FOOTSTEP, LOOK};
-use super::{BlockKind, Bounds, Measure, Naming, Rule, Type, block, optional, preset, required};
+use super::{Amounts, BlockKind, Measure, Naming, Rule, Type, block, optional, preset, required};
 
 pub(super) static ACTOR: BlockKind = BlockKind {
     naming: Naming::Own,
@@ -17,7 +17,7 @@ pub(super) static ACTOR: BlockKind = BlockKind {
         optional("side", Type::Timed(&Type::LENGTH), "An offset to the left of the path."),
         optional(
             "speed",
-            Type::Timed(&Type::Number(Measure::SPEED, Bounds::Any)),
+            Type::Timed(&Type::Number(Measure::SPEED, Amounts::Any)),
             "Negative goes backward. On a path it defaults to the first cycle's own speed, or else 1m/s.",
         ),
         optional("distance", Type::Timed(&Type::Extent), "How far it is from `start`, in place of a speed."),
@@ -28,17 +28,17 @@ pub(super) static ACTOR: BlockKind = BlockKind {
         ),
         optional(
             "facing",
-            Type::Timed(&Type::Number(Measure::ANGLE, Bounds::Any)),
+            Type::Timed(&Type::Number(Measure::ANGLE, Amounts::Any)),
             "A turn to the left of the way that it goes.",
         ),
         optional(
             "turning",
-            Type::Timed(&Type::Number(Measure::TURNING, Bounds::Any)),
+            Type::Timed(&Type::Number(Measure::TURNING, Amounts::Any)),
             "With no path, how fast it turns to the left. With no speed either, it turns on the spot.",
         ),
         optional(
             "heading",
-            Type::Timed(&Type::Number(Measure::ANGLE, Bounds::Any)),
+            Type::Timed(&Type::Number(Measure::ANGLE, Amounts::Any)),
             "With no path, the way that it goes, to the left of the way that it faces: 90deg is a strafe.",
         ),
         optional(
@@ -74,7 +74,7 @@ static CYCLE: BlockKind = BlockKind {
         optional("clip", Type::CLIP, "It may be left out when the rig has only one."),
         optional(
             "stride",
-            Type::Number(Measure::LENGTH, Bounds::NotZero),
+            Type::Number(Measure::LENGTH, Amounts::NotZero),
             "The distance of one whole clip. By default it is measured from the root motion or the feet.",
         ),
         optional(
@@ -117,7 +117,7 @@ static STEP: BlockKind = BlockKind {
         optional("height", Type::Timed(&Type::CLEARANCE), "How high a foot lifts."),
         optional(
             "duty",
-            Type::Number(Measure::SHARE, Bounds::Between(0.0, 1.0)),
+            Type::Number(Measure::SHARE, Amounts::Between(0.0, 1.0)),
             "How much of a cycle a foot is down for.",
         ),
         optional("swing", Type::Profile, "A foot's progress over the ground, during one step."),
@@ -136,13 +136,13 @@ static BOUNCE: BlockKind = BlockKind {
         required("height", Type::CLEARANCE, "How far its underside is above the ground at the start."),
         preset(
             "restitution",
-            Type::Number(Measure::SHARE, Bounds::From(0.0, 1.0)),
+            Type::Number(Measure::SHARE, Amounts::From(0.0, 1.0)),
             "70%",
             "How much of its speed a rebound keeps.",
         ),
         preset(
             "squash",
-            Type::Number(Measure::SHARE, Bounds::From(0.01, 1.0)),
+            Type::Number(Measure::SHARE, Amounts::From(0.01, 1.0)),
             "60%",
             "Its height at the hardest impact.",
         ),

@@ -1,19 +1,19 @@
 //! How a body gives and follows through as it travels.
 
-use super::{BlockKind, Bounds, Measure, Naming, Property, Referent, Type, block, optional, preset, required};
+use super::{Amounts, BlockKind, Measure, Naming, Property, Referent, Type, block, optional, preset, required};
 
-const PORTION: Type = Type::Number(Measure::FACTOR, Bounds::From(0.0, 1.0));
+const PORTION: Type = Type::Number(Measure::FACTOR, Amounts::From(0.0, 1.0));
 
 pub(super) const BEND: Property = preset(
     "bend",
-    Type::Number(Measure::FACTOR, Bounds::From(0.0, 2.0)),
+    Type::Number(Measure::FACTOR, Amounts::From(0.0, 2.0)),
     "100%",
     "How far a lying body bends to its path and the ground, and an upright one leads into turns with its head.",
 );
 
 pub(super) const LEAN: Property = optional(
     "lean",
-    Type::Number(Measure::FACTOR, Bounds::From(-2.0, 2.0)),
+    Type::Number(Measure::FACTOR, Amounts::From(-2.0, 2.0)),
     "How far it leans into its turns. At 100% it is balanced, and below 0 it rolls outward, as a car does.",
 );
 
@@ -54,7 +54,7 @@ pub(super) static SPRING: BlockKind = BlockKind {
     properties: &[
         optional(
             "lag",
-            Type::Number(Measure::TIME, Bounds::From(0.001, 100.0)),
+            Type::Number(Measure::TIME, Amounts::From(0.001, 100.0)),
             "How long its tip takes to catch up: a quarter of a swing. By default it suits the length.",
         ),
         preset("damping", PORTION, "30%", "At 0% it rings for ever, and at 100% it never overshoots."),

@@ -7,7 +7,7 @@ mod shot;
 mod types;
 mod world;
 
-pub(crate) use types::{AXES, Bounds, GAITS, HANDS, HEADINGS, Measure, Referent, SQUASHES, Type};
+pub(crate) use types::{AXES, Amounts, GAITS, HANDS, HEADINGS, Measure, Referent, SQUASHES, Type};
 pub(crate) use world::SCENE;
 
 /// The top of a file, as if it were a block.

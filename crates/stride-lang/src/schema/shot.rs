@@ -1,7 +1,7 @@
 //! Directing: `do` and its steps, notes on single moments, props and cameras.
 
 use super::actor::PLAY;
-use super::{BlockKind, Bounds, Measure, Naming, Property, Referent, Rule, Type, block, optional, preset, required};
+use super::{Amounts, BlockKind, Measure, Naming, Property, Referent, Rule, Type, block, optional, preset, required};
 
 const PROP_NAME: Type = Type::Name(Referent::Block(&["prop"]));
 const HAND: Property = optional("hand", Type::Hand, "By default the nearer one that is free.");
@@ -22,7 +22,7 @@ static GO: BlockKind = BlockKind {
         optional("along", Type::PATH, "It goes to the path's start, and along it once."),
         optional(
             "speed",
-            Type::Number(Measure::SPEED, Bounds::Positive),
+            Type::Number(Measure::SPEED, Amounts::Positive),
             "By default its first cycle's own speed, or an easy walk, or with no legs 1m/s.",
         ),
     ],
@@ -35,7 +35,7 @@ static GO: BlockKind = BlockKind {
 
 static TURN: BlockKind = BlockKind {
     properties: &[
-        optional("by", Type::Number(Measure::ANGLE, Bounds::Any), "To the left."),
+        optional("by", Type::Number(Measure::ANGLE, Amounts::Any), "To the left."),
         optional("to", Type::Target, "What it is to face."),
     ],
     rules: &[Rule::AnyOf(&["by", "to"]), Rule::Apart(&["by"], &["to"])],
@@ -57,7 +57,7 @@ static JUMP: BlockKind = BlockKind {
         optional("height", Type::SIZE, "Above the higher of its ends. By default, enough to clear what is in the way."),
         optional(
             "squash",
-            Type::Number(Measure::SHARE, Bounds::From(0.1, 1.0)),
+            Type::Number(Measure::SHARE, Amounts::From(0.1, 1.0)),
             "Its height at the hardest moment, at constant volume, as in a cartoon.",
         ),
     ],
@@ -103,8 +103,8 @@ pub(super) static FOOTSTEP: BlockKind = BlockKind {
     properties: &[
         required("foot", Type::Name(Referent::Leg), "A leg, or its foot."),
         required("near", Type::TIME, "A time in or near the plant, as the chart of `stride preview` shows."),
-        optional("at", Type::Pair(Bounds::Any), "The middle of its footprint."),
-        optional("move", Type::Pair(Bounds::Any), "From where it would be, in the world's axes."),
+        optional("at", Type::Pair(Amounts::Any), "The middle of its footprint."),
+        optional("move", Type::Pair(Amounts::Any), "From where it would be, in the world's axes."),
     ],
     rules: &[Rule::AnyOf(&["at", "move"]), Rule::Apart(&["at"], &["move"])],
     ..block("footstep", "Moves one plant. The body gives as it must, and the other plants stay.")
@@ -118,7 +118,7 @@ pub(super) static PROP: BlockKind = BlockKind {
         optional("shape", Type::Shape, "A solid about its origin. A cylinder stands upright, and a torus lies flat."),
         optional("color", Type::Color, "Of the shape."),
         preset("at", Type::Point, "(0, 0)m", "Its origin. At a pair, it stands on the ground."),
-        preset("facing", Type::Number(Measure::ANGLE, Bounds::Any), "0deg", "A turn to the left."),
+        preset("facing", Type::Number(Measure::ANGLE, Amounts::Any), "0deg", "A turn to the left."),
     ],
     rules: &[Rule::AnyOf(&["from", "shape"]), Rule::Apart(&["from", "scale"], &["shape", "color"])],
     ..block("prop", "A top node of its name, to go to, look at or `grab`. Routes go round those that nobody grabs.")
@@ -132,7 +132,7 @@ pub(super) static CAMERA: BlockKind = BlockKind {
         optional("along", Type::PATH, "A path that it goes along."),
         optional(
             "speed",
-            Type::Timed(&Type::Number(Measure::SPEED, Bounds::Any)),
+            Type::Timed(&Type::Number(Measure::SPEED, Amounts::Any)),
             "By default, it takes the whole scene to go along its path.",
         ),
         optional(

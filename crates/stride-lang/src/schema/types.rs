@@ -8,8 +8,8 @@ use crate::units::Dimension;
 /// A kind of value.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Type {
-    Number(Measure, Bounds),
-    Whole(Bounds),
+    Number(Measure, Amounts),
+    Whole(Amounts),
     /// A length, or a share of a path.
     Extent,
     Flag,
@@ -27,7 +27,7 @@ pub(crate) enum Type {
     /// A level axis.
     Heading,
     /// Two lengths.
-    Pair(Bounds),
+    Pair(Amounts),
     /// A pair whose length means nothing.
     Direction,
     /// A pair on the ground, or a triple in space.
@@ -98,15 +98,15 @@ pub(crate) const AXES: &[(&str, DVec3)] = &[
 pub(crate) const HEADINGS: &[(&str, DVec3)] = &[AXES[0], AXES[2], AXES[3], AXES[5]];
 
 impl Type {
-    pub(super) const LENGTH: Self = Self::Number(Measure::LENGTH, Bounds::Any);
-    pub(super) const SIZE: Self = Self::Number(Measure::LENGTH, Bounds::Positive);
-    pub(super) const CLEARANCE: Self = Self::Number(Measure::LENGTH, Bounds::AtLeast(0.0));
-    pub(super) const TIME: Self = Self::Number(Measure::TIME, Bounds::Any);
-    pub(super) const DURATION: Self = Self::Number(Measure::TIME, Bounds::Positive);
-    pub(super) const DELAY: Self = Self::Number(Measure::TIME, Bounds::AtLeast(0.0));
-    pub(super) const FACTOR: Self = Self::Number(Measure::FACTOR, Bounds::Positive);
-    pub(super) const AMOUNT: Self = Self::Number(Measure::FACTOR, Bounds::AtLeast(0.0));
-    pub(super) const LENGTHENING: Self = Self::Number(Measure::SHARE, Bounds::AtLeast(1.0));
+    pub(super) const LENGTH: Self = Self::Number(Measure::LENGTH, Amounts::Any);
+    pub(super) const SIZE: Self = Self::Number(Measure::LENGTH, Amounts::Positive);
+    pub(super) const CLEARANCE: Self = Self::Number(Measure::LENGTH, Amounts::AtLeast(0.0));
+    pub(super) const TIME: Self = Self::Number(Measure::TIME, Amounts::Any);
+    pub(super) const DURATION: Self = Self::Number(Measure::TIME, Amounts::Positive);
+    pub(super) const DELAY: Self = Self::Number(Measure::TIME, Amounts::AtLeast(0.0));
+    pub(super) const FACTOR: Self = Self::Number(Measure::FACTOR, Amounts::Positive);
+    pub(super) const AMOUNT: Self = Self::Number(Measure::FACTOR, Amounts::AtLeast(0.0));
+    pub(super) const LENGTHENING: Self = Self::Number(Measure::SHARE, Amounts::AtLeast(1.0));
     pub(super) const RIG: Self = Self::Name(Referent::Block(&["rig"]));
     pub(super) const PATH: Self = Self::Name(Referent::Block(&["path"]));
     pub(super) const BONE: Self = Self::Name(Referent::Bone);
@@ -245,7 +245,7 @@ impl Measure {
 
 /// The amounts that make sense.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Bounds {
+pub(crate) enum Amounts {
     Any,
     Positive,
     NotZero,
@@ -256,7 +256,7 @@ pub(crate) enum Bounds {
     Between(f64, f64),
 }
 
-impl Bounds {
+impl Amounts {
     pub(crate) fn allow(self, amount: f64) -> bool {
         match self {
             Self::Any => true,

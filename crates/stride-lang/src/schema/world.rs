@@ -4,12 +4,12 @@ use std::f64::consts::FRAC_PI_2;
 
 use super::actor::ACTOR;
 use super::shot::{CAMERA, PROP};
-use super::{BlockKind, Bounds, Measure, Naming, Referent, Rule, Type, block, optional, preset, required};
+use super::{Amounts, BlockKind, Measure, Naming, Referent, Rule, Type, block, optional, preset, required};
 
 pub(crate) static SCENE: BlockKind = BlockKind {
     naming: Naming::Optional,
     properties: &[
-        preset("fps", Type::Number(Measure::NUMBER, Bounds::From(1.0, 10_000.0)), "30", "Frames in a second."),
+        preset("fps", Type::Number(Measure::NUMBER, Amounts::From(1.0, 10_000.0)), "30", "Frames in a second."),
         optional(
             "duration",
             Type::DURATION,
@@ -21,7 +21,7 @@ pub(crate) static SCENE: BlockKind = BlockKind {
             "false",
             "Fits whole strides, so that the last pose is the first again but for the travel.",
         ),
-        preset("gravity", Type::Number(Measure::ACCELERATION, Bounds::Positive), "9.81m/s2", "For bounces and gaits."),
+        preset("gravity", Type::Number(Measure::ACCELERATION, Amounts::Positive), "9.81m/s2", "For bounces and gaits."),
     ],
     blocks: &[&ACTOR, &PROP, &CAMERA, &GROUND],
     ..block(
@@ -33,7 +33,7 @@ pub(crate) static SCENE: BlockKind = BlockKind {
 pub(super) static GROUND: BlockKind = BlockKind {
     once: true,
     properties: &[
-        optional("size", Type::Pair(Bounds::Positive), "Centred on the origin. By default it covers all that moves."),
+        optional("size", Type::Pair(Amounts::Positive), "Centred on the origin. By default it covers all that moves."),
         preset("export", Type::Flag, "true", "Whether the output has it, as the node `ground`."),
         optional(
             "from",
@@ -53,7 +53,7 @@ pub(super) static GROUND: BlockKind = BlockKind {
 
 static SLOPE: BlockKind = BlockKind {
     properties: &[
-        required("angle", Type::Number(Measure::ANGLE, Bounds::Between(-FRAC_PI_2, FRAC_PI_2)), "From level."),
+        required("angle", Type::Number(Measure::ANGLE, Amounts::Between(-FRAC_PI_2, FRAC_PI_2)), "From level."),
         preset("toward", Type::Direction, "(0, 1)", "The way that it rises."),
     ],
     ..block("slope", "A tilted plane through the origin.")
@@ -63,16 +63,16 @@ static HILLS: BlockKind = BlockKind {
     properties: &[
         required("height", Type::CLEARANCE, "From the lowest point to the highest."),
         required("wavelength", Type::SIZE, "Roughly from one crest to the next."),
-        preset("seed", Type::Whole(Bounds::Any), "0", "Picks the landscape."),
+        preset("seed", Type::Whole(Amounts::Any), "0", "Picks the landscape."),
     ],
     ..block("hills", "Smooth noise.")
 };
 
 static STAIRS: BlockKind = BlockKind {
     properties: &[
-        required("at", Type::Pair(Bounds::Any), "The foot of the first riser."),
+        required("at", Type::Pair(Amounts::Any), "The foot of the first riser."),
         preset("toward", Type::Direction, "(0, 1)", "The way that the flight runs."),
-        required("count", Type::Whole(Bounds::From(1.0, 100_000.0)), "The number of risers."),
+        required("count", Type::Whole(Amounts::From(1.0, 100_000.0)), "The number of risers."),
         required("rise", Type::LENGTH, "The height of one step. A negative one leads down."),
         required("run", Type::SIZE, "The depth of one tread."),
         optional("width", Type::SIZE, "By default, that of the whole ground."),

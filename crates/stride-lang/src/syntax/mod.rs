@@ -16,9 +16,9 @@ use std::collections::BTreeSet;
 use nom::error::{ErrorKind, ParseError};
 use stride_host::{Limit, Limits};
 
-use crate::report::{Fault, Report, Span};
+use crate::report::{Fault, Span, TextReport};
 pub(crate) use token::{DOUBLE_QUOTES, is_space, is_word, plain_number};
-pub(crate) use tree::{Body, Expr, ExprKind, File, Item, ItemKind, Operator, Piece, Word};
+pub(crate) use tree::{Body, Expr, ExprKind, File, Item, ItemKind, Operator, StringPiece, Word};
 
 /// The only version of the language.
 pub(crate) const VERSION: f64 = 1.0;
@@ -28,7 +28,7 @@ const DEEPEST: usize = 200;
 const TREE_BYTES: u64 = 1024;
 
 /// Parses one of the report's sources.
-pub(crate) fn parse(report: &Report, source: usize, limits: &Limits) -> File {
+pub(crate) fn parse(report: &TextReport, source: usize, limits: &Limits) -> File {
     let text = &report.source(source).text;
     let parser = Parser::new(text, source, report, limits);
     let size = (text.len() as u64).saturating_mul(TREE_BYTES);
@@ -45,7 +45,7 @@ pub(crate) fn parse(report: &Report, source: usize, limits: &Limits) -> File {
 }
 
 /// Parses a text that is one expression. `source` is the number of the text, if the report has it.
-pub(crate) fn parse_value(text: &str, source: usize, report: &Report, limits: &Limits) -> Expr {
+pub(crate) fn parse_value(text: &str, source: usize, report: &TextReport, limits: &Limits) -> Expr {
     Parser::new(text, source, report, limits).lone_value()
 }
 
@@ -69,7 +69,7 @@ pub(crate) fn check_depth(depth: usize, span: Span, limits: &Limits) -> Result<(
 struct Parser<'t> {
     text: &'t str,
     source: usize,
-    report: &'t Report,
+    report: &'t TextReport,
     limits: &'t Limits,
     /// A set, as looking ahead passes a comment twice.
     comments: RefCell<BTreeSet<Span>>,
@@ -103,7 +103,7 @@ impl From<Fault> for nom::Err<Miss> {
 }
 
 impl<'t> Parser<'t> {
-    fn new(text: &'t str, source: usize, report: &'t Report, limits: &'t Limits) -> Self {
+    fn new(text: &'t str, source: usize, report: &'t TextReport, limits: &'t Limits) -> Self {
         let (comments, doubtful_commas, unclosed, stopped) = Default::default();
         Self { text, source, report, limits, comments, doubtful_commas, unclosed, stopped }
     }

@@ -9,7 +9,7 @@ use nom::sequence::terminated;
 
 use super::expression::Place;
 use super::token::{self, skip_spaces};
-use super::{Expr, ExprKind, Parsed, Parser, Piece};
+use super::{Expr, ExprKind, Parsed, Parser, StringPiece};
 use crate::report::Fault;
 
 impl<'t> Parser<'t> {
@@ -18,12 +18,12 @@ impl<'t> Parser<'t> {
         let mut pieces = Vec::new();
         loop {
             if let Ok((after, text)) = text(rest, quotes) {
-                pieces.push(Piece::Text(text.into()));
+                pieces.push(StringPiece::Text(text.into()));
                 rest = after;
             }
             if rest.starts_with('{') {
                 let (after, value) = self.fill(rest, place)?;
-                pieces.push(Piece::Fill(value));
+                pieces.push(StringPiece::Fill(value));
                 rest = after;
             } else if let Ok((after, _)) = one_of::<_, _, ()>(quotes).parse(rest) {
                 return Ok(self.node(input, after, ExprKind::String(pieces)));

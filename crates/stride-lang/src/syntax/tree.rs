@@ -67,7 +67,7 @@ pub(crate) enum ExprKind {
     Number(f64),
     /// A variable, a constant, a name or a keyword: its place decides.
     Word(String),
-    String(Vec<Piece>),
+    String(Vec<StringPiece>),
     /// `-value` or `+value`
     Signed(Operator, Box<Expr>),
     /// Operators of one precedence, from left to right. It is flat, so that a long sum is not a deep tree.
@@ -96,7 +96,7 @@ pub(crate) enum ExprKind {
 
 /// A part of a string.
 #[derive(Debug)]
-pub(crate) enum Piece {
+pub(crate) enum StringPiece {
     /// With its doubled quotes and braces made single.
     Text(Rc<str>),
     /// `{value}`

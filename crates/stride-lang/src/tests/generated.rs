@@ -39,7 +39,7 @@ fn defaults_and_examples_fit_their_properties() {
     for property in BlockKind::all().into_iter().flat_map(|kind| kind.properties) {
         let default = if let Need::Default(text) = property.need { Some(text) } else { None };
         for text in default.into_iter().chain(property.value.example()) {
-            let (report, limits) = (crate::report::Report::default(), Project::default().limits);
+            let (report, limits) = (crate::report::TextReport::default(), Project::default().limits);
             let expr = crate::syntax::parse_value(
                 text,
                 report.add_source("value".as_ref(), text.as_bytes()),

@@ -17,7 +17,7 @@ use stride_scene::Scene;
 use stride_solver::spec::{Actor, Spec};
 
 use crate::Stride;
-use crate::report::Report;
+use crate::report::TextReport;
 
 const MAIN: &str = "main.stride";
 /// A rig for tests that are about something else.
@@ -87,7 +87,7 @@ impl Format for Describer {
     }
 
     fn read(&self, bytes: &[u8], context: &ReadContext) -> Result<Scene> {
-        let report = Report::default();
+        let report = TextReport::default();
         *self.spec.lock().unwrap() = crate::bake::describe(bytes, context, &report);
         if report.has_errors() { Err(report.take_errors()) } else { Ok(Scene::default()) }
     }

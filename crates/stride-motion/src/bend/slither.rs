@@ -14,7 +14,7 @@ const ROUNDING: f64 = 0.4;
 const TRIES: usize = 3;
 
 /// A line through space, with the roll of the ground under it.
-struct Track {
+struct SlitherTrack {
     points: Vec<DVec3>,
     banks: Vec<f64>,
     /// From the first point to each.
@@ -27,7 +27,7 @@ pub fn slither(following: &Following, wave: Wave, belly: f64) -> Vec<Lie> {
     let trail = Trail::new(spine, travel, ground, wave.length / TAU, 0.0);
     let length = if trail.lap > 0.0 { trail.lap / (trail.lap / wave.length).round().max(1.0) } else { wave.length };
     let bone = spine.length() / spine.links() as f64;
-    let track = Track::new(&trail, Wave { length, ..wave }, spine.height - belly, bone);
+    let track = SlitherTrack::new(&trail, Wave { length, ..wave }, spine.height - belly, bone);
     // The body slides along its track evenly, though that is longer where it crosses the way than at its crests.
     let even = blur(&track.lengths, trail.radius(length));
 
@@ -48,7 +48,7 @@ pub fn slither(following: &Following, wave: Wave, belly: f64) -> Vec<Lie> {
     trail.passage.shown.clone().map(lie).collect()
 }
 
-impl Track {
+impl SlitherTrack {
     /// One point for each mark, `clearance` above the ground. It spans hollows that are shorter than a `bone`.
     fn new(trail: &Trail, wave: Wave, clearance: f64, bone: f64) -> Self {
         let way: Vec<DVec3> = trail.marks.iter().map(|mark| mark.position).collect();

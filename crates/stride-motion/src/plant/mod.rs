@@ -20,7 +20,7 @@ use stride_scene::{Ground, Pose, Scene};
 
 use self::leg::LegMotion;
 pub use self::plan::{FootPlan, Nudge};
-pub use self::report::{Fault, Outcome, Planted, Shortfall};
+pub use self::report::{Fault, Planted, PlantingResult, Shortfall};
 use crate::bend::Bent;
 use crate::floor::Floor;
 use crate::legs::Creature;
@@ -82,7 +82,7 @@ impl<'a> Planting<'a> {
     }
 
     /// Plants the feet. There is a pose for each frame of the passage, and a plan for each leg.
-    pub fn plant(&self, poses: &mut [Pose], feet: &[FootPlan]) -> Outcome {
+    pub fn plant(&self, poses: &mut [Pose], feet: &[FootPlan]) -> PlantingResult {
         let mut legs = LegMotion::of_all(self, poses, feet);
         footprint::place_all(&mut legs, self.floor());
         let gives = footprint::nudge(&mut legs, self.nudges, self.floor());
@@ -99,7 +99,7 @@ impl<'a> Planting<'a> {
             swing::fill(&mut legs, self.passage, floor);
             self.bend_legs(poses, &mut legs, (pass == 1).then_some(&carriage[..]), pass == passes);
         }
-        Outcome::new(self.passage, &legs)
+        PlantingResult::new(self.passage, &legs)
     }
 
     fn floor(&self) -> Floor<'a> {

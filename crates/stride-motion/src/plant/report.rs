@@ -16,7 +16,7 @@ const UNSEEN_ANGLE: f64 = 0.01;
 
 /// What came of planting, in the frames that are shown.
 #[derive(Debug, Default)]
-pub struct Outcome {
+pub struct PlantingResult {
     /// In order of time.
     pub plants: Vec<Planted>,
     /// The worst of each kind of fault.
@@ -60,7 +60,7 @@ pub enum Fault {
     Twisted,
 }
 
-impl Outcome {
+impl PlantingResult {
     pub(super) fn new(passage: &Passage, legs: &[LegMotion]) -> Self {
         let mut plants = Vec::new();
         for leg in legs {

@@ -7,7 +7,7 @@ use crate::fixtures::{biped, strip};
 use crate::travel::{Spot, Travel};
 
 /// Plants a biped that glides along +Z in its rest pose, and gives where its left toe is in the world at each frame.
-fn glide(ground: &Ground, speed: f64, contacts: [&[Range<usize>]; 2]) -> (Vec<DVec3>, Outcome) {
+fn glide(ground: &Ground, speed: f64, contacts: [&[Range<usize>]; 2]) -> (Vec<DVec3>, PlantingResult) {
     let (scene, creature) = biped();
     let spot = |frame: u8| Spot { position: DVec3::Z * speed * f64::from(frame) / 30.0, ..Spot::default() };
     let travel = Travel { frames: (0..=40).map(spot).collect(), ..Travel::none(30.0, 0) };

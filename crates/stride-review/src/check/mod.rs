@@ -12,7 +12,9 @@ use serde::Serialize;
 use stride_scene::{Clip, Scene};
 
 pub use self::collisions::Collision;
-use crate::motion::{Actor, ActorMotion, Cast, Floor, FootMotion, Limb, Motion, Peak, Plant, WheelMotion};
+use crate::motion::{
+    Actor, ActorMotion, AllowedLeg, Cast, FootMotion, MeasuredFloor, Motion, Peak, Plant, WheelMotion,
+};
 use crate::player::Player;
 
 /// The default limits of a foot, as shares of its leg's length.
@@ -157,7 +159,7 @@ impl Examination<'_> {
         all.filter(|finding| finding.value > finding.limit).collect()
     }
 
-    fn foot(&self, limb: &Limb, foot: &FootMotion) -> Vec<Finding> {
+    fn foot(&self, limb: &AllowedLeg, foot: &FootMotion) -> Vec<Finding> {
         let (length, expected) = (limb.leg.length, self.actor.note.as_ref().and_then(|note| note.slide));
         let worst_plant = |kind, measure: fn(&Plant) -> f64, limit: f64| {
             let mut worst = Peak::default();
@@ -198,7 +200,7 @@ impl Examination<'_> {
         self.actor.note.as_ref().is_some_and(|note| note.keeps_volume)
     }
 
-    fn floor(&self) -> Floor<'_> {
-        Floor::of(&self.motion.ground, self.actor)
+    fn floor(&self) -> MeasuredFloor<'_> {
+        MeasuredFloor::of(&self.motion.ground, self.actor)
     }
 }

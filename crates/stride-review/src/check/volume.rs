@@ -13,7 +13,7 @@ const BODY_SINK: f64 = 0.02;
 /// The most vertices that are skinned for one actor and clip. A heavier one skips frames.
 const MOST_VERTICES: usize = 50_000_000;
 
-type Parts<'a> = Vec<(&'a Primitive, Vec<DVec3>)>;
+type PosedParts<'a> = Vec<(&'a Primitive, Vec<DVec3>)>;
 
 impl Examination<'_> {
     /// The worst change of volume and, for a body with neither feet nor wheels, its deepest sinking.
@@ -26,7 +26,7 @@ impl Examination<'_> {
         }
         let (meshes, mut pose) = (self.meshes(), Pose::rest(scene));
         let mut world = pose.world(scene);
-        let rest: Parts = meshes.iter().flat_map(|&node| scene.surface(node, &pose, &world)).collect();
+        let rest: PosedParts = meshes.iter().flat_map(|&node| scene.surface(node, &pose, &world)).collect();
         let rest_volume = closed_volume(&rest).filter(|_| squashes);
         // What is in the ground at rest, such as the root of a tentacle, is meant to be.
         let is_rooted = points(&rest).any(|point| point.y < -BODY_SINK * self.actor.size / 2.0);
@@ -37,7 +37,7 @@ impl Examination<'_> {
         for (&time, carry) in self.motion.times.iter().zip(&self.moved.carry).step_by(skip) {
             self.player.place(self.actor.posed.iter().copied(), time, &mut world);
             pose.weights.extend(meshes.iter().map(|&node| (node, self.player.weights(node, time))));
-            let parts: Parts = meshes.iter().flat_map(|&node| scene.surface(node, &pose, &world)).collect();
+            let parts: PosedParts = meshes.iter().flat_map(|&node| scene.surface(node, &pose, &world)).collect();
             if let Some(rest_volume) = rest_volume {
                 drift.raise((volume(&parts).0 / rest_volume - 1.0).abs(), time);
             }
@@ -71,18 +71,18 @@ impl Examination<'_> {
     }
 }
 
-fn points(parts: &Parts) -> impl Iterator<Item = DVec3> {
+fn points(parts: &PosedParts) -> impl Iterator<Item = DVec3> {
     parts.iter().flat_map(|(_, points)| points.iter().copied())
 }
 
 /// None if the surface is so open that it holds no volume.
-fn closed_volume(parts: &Parts) -> Option<f64> {
+fn closed_volume(parts: &PosedParts) -> Option<f64> {
     let (volume, opening) = volume(parts);
     (volume.abs() > 1e-12 && opening < 0.1).then_some(volume)
 }
 
 /// The volume about the surface's middle, and the net area of its holes as a share of its own.
-fn volume(parts: &Parts) -> (f64, f64) {
+fn volume(parts: &PosedParts) -> (f64, f64) {
     let middle = points(parts).sum::<DVec3>() / points(parts).count().max(1) as f64;
     let (mut volume, mut facing, mut area) = (0.0, DVec3::ZERO, 0.0);
     for (primitive, points) in parts {

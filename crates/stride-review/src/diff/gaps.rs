@@ -14,7 +14,7 @@ pub(super) struct Gaps<'a> {
     comparison: &'a Comparison<'a>,
     sides: &'a [Moving<'a>; 2],
     joints: Vec<((NodeId, NodeId), [Whereabouts; 2])>,
-    morphs: Vec<&'a Morphs>,
+    morphs: Vec<&'a SharedMorphs>,
 }
 
 impl<'a> Gaps<'a> {
@@ -38,7 +38,7 @@ impl<'a> Gaps<'a> {
     pub(super) fn at(&self, time: f64) -> impl Iterator<Item = PairGap> {
         let ([old, new], Comparison { old: scene, shells, .. }) = (self.sides, self.comparison);
         let (old_world, new_world) = (old.world(time), new.world(time));
-        let shape = |morphs: &&Morphs| {
+        let shape = |morphs: &&SharedMorphs| {
             let scale = mesh_scale(scene, morphs.pair.0, |node| old_world(old.slot(node)));
             PairGap { time, gap: morphs.gap(&old.player, &new.player, time) * scale, pair: morphs.pair }
         };
@@ -71,14 +71,15 @@ impl PairGap {
 #[derive(Default)]
 pub(super) struct Baseline {
     /// By old node.
-    morphs: BTreeMap<NodeId, Morphs>,
+    morphs: BTreeMap<NodeId, SharedMorphs>,
     /// Those at rest, the worst first.
     pub(super) gaps: Vec<PairGap>,
 }
 
 impl Baseline {
     pub(super) fn of(comparison: &Comparison) -> Self {
-        let morphs = comparison.nodes.node_pairs().filter_map(|pair| Some((pair.0, Morphs::of(comparison, pair)?)));
+        let morphs =
+            comparison.nodes.node_pairs().filter_map(|pair| Some((pair.0, SharedMorphs::of(comparison, pair)?)));
         let baseline = Self { morphs: morphs.collect(), gaps: Vec::new() };
         let sides = comparison.rests.each_ref().map(|rest| rest.playing(None));
         let mut gaps: Vec<PairGap> =
@@ -91,13 +92,13 @@ impl Baseline {
 }
 
 /// The morph targets that two versions of a node share.
-struct Morphs {
+struct SharedMorphs {
     pair: (NodeId, NodeId),
     /// The old index, the new index, and the farthest that the target moves a vertex.
     targets: Vec<(usize, usize, f64)>,
 }
 
-impl Morphs {
+impl SharedMorphs {
     fn of(comparison: &Comparison, pair: (NodeId, NodeId)) -> Option<Self> {
         let (old, new) = (&comparison.old[comparison.old[pair.0].mesh?], &comparison.new[comparison.new[pair.1].mesh?]);
         let reach = |target: usize| {

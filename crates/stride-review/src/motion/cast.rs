@@ -40,7 +40,7 @@ pub(crate) struct Actor<'a> {
     /// Its longest side at rest, in metres.
     pub(crate) size: f64,
     /// Its legs.
-    pub(crate) legs: Vec<Limb>,
+    pub(crate) legs: Vec<AllowedLeg>,
     /// Whether it is a skeleton with no mesh.
     pub(crate) bare: bool,
     /// The top node's ancestors and then `nodes`: what must be posed to place it.
@@ -52,7 +52,7 @@ pub(crate) struct Actor<'a> {
 }
 
 /// A leg, with what it is allowed.
-pub(crate) struct Limb {
+pub(crate) struct AllowedLeg {
     /// Its bones and sole.
     pub(crate) leg: Leg,
     /// How far it may lengthen, as a factor.
@@ -121,7 +121,7 @@ struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    fn legs(&self, skeleton: &Skeleton, nodes: &[NodeId], note: Option<&ActorNote>) -> Vec<Limb> {
+    fn legs(&self, skeleton: &Skeleton, nodes: &[NodeId], note: Option<&ActorNote>) -> Vec<AllowedLeg> {
         let has_wheels = || nodes.iter().any(|&node| self.scene[node].notes().wheel.is_some());
         match note {
             Some(note) if !note.legs.is_empty() => self.noted_legs(skeleton, nodes, note),
@@ -130,7 +130,7 @@ impl Survey<'_> {
         }
     }
 
-    fn found_legs(&self, skeleton: &Skeleton, nodes: &[NodeId]) -> Vec<Limb> {
+    fn found_legs(&self, skeleton: &Skeleton, nodes: &[NodeId]) -> Vec<AllowedLeg> {
         // A wheel on its strut reaches the ground as a leg does.
         let is_wheel = |leg: &Leg| {
             let hub = self.rest[leg.foot.index()];
@@ -141,7 +141,7 @@ impl Survey<'_> {
         legs.map(|leg| self.limb(leg, None)).collect()
     }
 
-    fn noted_legs(&self, skeleton: &Skeleton, nodes: &[NodeId], note: &ActorNote) -> Vec<Limb> {
+    fn noted_legs(&self, skeleton: &Skeleton, nodes: &[NodeId], note: &ActorNote) -> Vec<AllowedLeg> {
         // The top node and a mesh may share a bone's name.
         let find = |name: &str| {
             let named = nodes.iter().copied().filter(|&node| self.scene[node].name == name);
@@ -153,9 +153,9 @@ impl Survey<'_> {
         limbs.collect()
     }
 
-    fn limb(&self, leg: Leg, stretch: Option<f64>) -> Limb {
+    fn limb(&self, leg: Leg, stretch: Option<f64>) -> AllowedLeg {
         let depth = -leg.sole.lowest(&self.rest);
-        Limb { rest_depth: if (0.0..0.1 * leg.length).contains(&depth) { depth } else { 0.0 }, leg, stretch }
+        AllowedLeg { rest_depth: if (0.0..0.1 * leg.length).contains(&depth) { depth } else { 0.0 }, leg, stretch }
     }
 
     /// The deepest node that has more than half of the actor's flesh, counted in nodes, at or below it.

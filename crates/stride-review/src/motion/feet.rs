@@ -9,7 +9,7 @@ use stride_anatomy::Leg;
 use stride_scene::NodeId;
 
 use super::travel::between;
-use super::{Actor, Floor, Peak, Take};
+use super::{Actor, MeasuredFloor, Measurer, Peak};
 
 /// A point touches the ground within this share of its leg's length.
 const TOUCH: f64 = 0.005;
@@ -60,13 +60,13 @@ fn as_array<S: serde::Serializer>(point: &DVec3, serializer: S) -> Result<S::Ok,
     point.to_array().serialize(serializer)
 }
 
-impl Take<'_> {
+impl Measurer<'_> {
     pub(super) fn feet(&self, actor: &Actor, carry: &[DAffine3]) -> Vec<FootMotion> {
         if actor.legs.is_empty() {
             return Vec::new();
         }
         let mut world = vec![DAffine3::IDENTITY; self.player.scene.nodes.len()];
-        let mut floor = Floor::of(self.ground, actor);
+        let mut floor = MeasuredFloor::of(self.ground, actor);
         let feet: Vec<Foot> = actor.legs.iter().map(|limb| Foot::new(self, actor, &limb.leg)).collect();
         let mut posed: Vec<NodeId> = feet.iter().flat_map(|foot| foot.posed(self)).collect();
         posed.sort_unstable();
@@ -94,8 +94,8 @@ impl Take<'_> {
         }
 
         let walk =
-            |(foot, heights): (_, Vec<f64>)| Walk::new(foot, floor, self.standing_heights(actor, foot, &heights));
-        let mut walks: Vec<Walk> = feet.iter().zip(heights).map(walk).collect();
+            |(foot, heights): (_, Vec<f64>)| FootTally::new(foot, floor, self.standing_heights(actor, foot, &heights));
+        let mut walks: Vec<FootTally> = feet.iter().zip(heights).map(walk).collect();
         for (frame, &time) in self.times.iter().enumerate() {
             pose(frame as f64, &mut |index, sample| walks[index].add(time, sample));
             pose(frame as f64 + 0.5, &mut |index, sample| walks[index].halfway = sample.points);
@@ -143,7 +143,7 @@ struct Sample {
 }
 
 impl<'a> Foot<'a> {
-    fn new(take: &'a Take, actor: &Actor, leg: &'a Leg) -> Self {
+    fn new(take: &'a Measurer, actor: &Actor, leg: &'a Leg) -> Self {
         let scene = take.player.scene;
         let mut joints = vec![leg.foot];
         for &node in &actor.nodes {
@@ -155,7 +155,7 @@ impl<'a> Foot<'a> {
     }
 
     /// All that must be posed to place it, with repeats.
-    fn posed(&self, take: &Take) -> Vec<NodeId> {
+    fn posed(&self, take: &Measurer) -> Vec<NodeId> {
         let mut own: Vec<NodeId> =
             self.leg.sole.joints().chain(self.joints.iter().chain(&self.leg.bones).copied()).collect();
         own.sort_unstable();
@@ -175,15 +175,15 @@ impl<'a> Foot<'a> {
 
 impl Sample {
     /// Of each point of the sole above the ground; infinite beyond its edge.
-    fn gaps(&self, floor: &Floor) -> Vec<f64> {
+    fn gaps(&self, floor: &MeasuredFloor) -> Vec<f64> {
         self.points[..self.sole].iter().map(|&point| floor.gap(point).unwrap_or(f64::INFINITY)).collect()
     }
 }
 
 /// A foot's measurements so far.
-struct Walk<'a> {
+struct FootTally<'a> {
     foot: &'a Foot<'a>,
-    floor: Floor<'a>,
+    floor: MeasuredFloor<'a>,
     /// The height at which it is down, at each frame.
     standing: Vec<f64>,
     motion: FootMotion,
@@ -196,8 +196,8 @@ struct Walk<'a> {
     flattest: usize,
 }
 
-impl<'a> Walk<'a> {
-    fn new(foot: &'a Foot<'a>, floor: Floor<'a>, standing: Vec<f64>) -> Self {
+impl<'a> FootTally<'a> {
+    fn new(foot: &'a Foot<'a>, floor: MeasuredFloor<'a>, standing: Vec<f64>) -> Self {
         let (name, peak) = (foot.name.into(), Peak::default());
         Self {
             foot,

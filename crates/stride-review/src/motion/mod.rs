@@ -18,7 +18,7 @@ use rayon::prelude::*;
 use stride_scene::notes::ClipNotes;
 use stride_scene::{Clip, Ground, GroundHit, NodeId, Scene};
 
-pub(crate) use self::cast::{Actor, Cast, Limb};
+pub(crate) use self::cast::{Actor, AllowedLeg, Cast};
 pub use self::feet::{FootMotion, Plant};
 pub(crate) use self::travel::{Stride, noted};
 pub use self::wheels::WheelMotion;
@@ -92,7 +92,7 @@ impl Motion {
             let actor = &cast.actors[place];
             let clip = actor.excerpt.part_in(&whole, &bare);
             let (player, alone) = (Player::new(&actor.excerpt.scene, Some(&clip)), cast.actors.len() == 1);
-            let take = Take {
+            let take = Measurer {
                 player,
                 shells: &actor.shells,
                 alone,
@@ -136,7 +136,7 @@ impl Peak {
 }
 
 /// One actor's part in a clip, ready to be measured.
-struct Take<'a> {
+struct Measurer<'a> {
     player: Player<'a>,
     shells: &'a Shells,
     /// Whether the scene has no other actor.
@@ -147,14 +147,14 @@ struct Take<'a> {
     ground: &'a Ground,
 }
 
-impl Take<'_> {
+impl Measurer<'_> {
     fn measure(&self, place: usize, actor: &Actor, carrier: NodeId) -> ActorMotion {
-        let travel::Travel { carry, stride, feet } = self.travel(actor, carrier);
+        let travel::PutBack { carry, stride, feet } = self.travel(actor, carrier);
         let track = |node: NodeId| -> Vec<DVec3> {
             let places = self.times.iter().map(|&time| self.player.world_of(node, time).translation);
             places.zip(&carry).map(|(place, carry)| carry.transform_point3(place)).collect()
         };
-        let floor = Floor::of(self.ground, actor);
+        let floor = MeasuredFloor::of(self.ground, actor);
         ActorMotion {
             name: actor.name.clone(),
             top: actor.top,
@@ -174,7 +174,7 @@ impl Take<'_> {
 
 /// The ground as one actor meets it.
 #[derive(Clone, Copy)]
-pub(crate) struct Floor<'a> {
+pub(crate) struct MeasuredFloor<'a> {
     ground: &'a Ground,
     /// How far above a point a surface may be, and still be one that it has sunk into.
     headroom: f64,
@@ -182,7 +182,7 @@ pub(crate) struct Floor<'a> {
     level: Option<f64>,
 }
 
-impl<'a> Floor<'a> {
+impl<'a> MeasuredFloor<'a> {
     pub(crate) fn of(ground: &'a Ground, actor: &Actor) -> Self {
         let level = (ground.is_plane() || actor.note.is_none()).then_some(0.0);
         Self { ground, headroom: 0.4 * actor.size, level }

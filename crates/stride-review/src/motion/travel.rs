@@ -6,7 +6,7 @@ use stride_anatomy::{Cycle, CycleHints, Footing, Leg, Skeleton};
 use stride_scene::notes::TravelNote;
 use stride_scene::{Bounds, NodeId, Property};
 
-use super::{Actor, FootMotion, Take};
+use super::{Actor, FootMotion, Measurer};
 use crate::player::Player;
 
 /// A longer take is not taken for a cycle, in seconds.
@@ -28,7 +28,7 @@ pub(crate) struct Stride {
 }
 
 /// The travel, with the feet that it was judged by.
-pub(super) struct Travel {
+pub(super) struct PutBack {
     pub(super) carry: Vec<DAffine3>,
     pub(super) stride: Option<Stride>,
     pub(super) feet: Vec<FootMotion>,
@@ -52,9 +52,9 @@ impl Actor<'_> {
     }
 }
 
-impl Take<'_> {
-    pub(super) fn travel(&self, actor: &Actor, carrier: NodeId) -> Travel {
-        let with = |carry: Vec<DAffine3>, stride| Travel { feet: self.feet(actor, &carry), carry, stride };
+impl Measurer<'_> {
+    pub(super) fn travel(&self, actor: &Actor, carrier: NodeId) -> PutBack {
+        let with = |carry: Vec<DAffine3>, stride| PutBack { feet: self.feet(actor, &carry), carry, stride };
         if let Some(note) = self.notes.travel.iter().find(|note| note.actor == actor.name && !note.frames.is_empty()) {
             return with(
                 self.times.iter().map(|time| noted(note, time / self.clip.duration.max(1e-9))).collect(),
@@ -64,13 +64,13 @@ impl Take<'_> {
         let as_it_is = with(vec![DAffine3::IDENTITY; self.times.len()], None);
         let Some((stride, is_gait)) = self.stride(actor) else { return as_it_is };
         if stride.root_motion {
-            return Travel { stride: Some(stride), ..as_it_is };
+            return PutBack { stride: Some(stride), ..as_it_is };
         }
         let velocity = DVec3::new(stride.direction[0], 0.0, stride.direction[1]) * stride.speed;
         let carry = self.times.iter().map(|time| DAffine3::from_translation(velocity * (time - self.times[0])));
         let walking = with(carry.collect(), Some(stride));
         // Feet also shuffle in a dance or a fight. Short of a clear gait, walking must explain much of their sliding.
-        let slide = |travel: &Travel| travel.feet.iter().flat_map(|foot| &foot.plants).map(|p| p.slide).sum::<f64>();
+        let slide = |travel: &PutBack| travel.feet.iter().flat_map(|foot| &foot.plants).map(|p| p.slide).sum::<f64>();
         let walks = is_gait || slide(&walking) < 0.7 * slide(&as_it_is);
         if carrier == actor.nodes[0] && walks { walking } else { as_it_is }
     }

@@ -6,7 +6,7 @@ use stride_scene::{GroundHit, NodeId, Property, Track, Transform};
 
 use super::travel::between;
 use super::tyre::{Scrub, Tyre};
-use super::{Actor, Floor, Peak, Take};
+use super::{Actor, MeasuredFloor, Measurer, Peak};
 use crate::player::largest_scale;
 
 /// A fast wheel turns more than half a turn in a frame, which only samples between frames can see.
@@ -31,10 +31,10 @@ pub struct WheelMotion {
     pub sink: Peak,
 }
 
-impl Take<'_> {
+impl Measurer<'_> {
     /// The wheels that are noted, and any other round part that spins while it travels at the height of its radius.
     pub(super) fn wheels(&self, actor: &Actor, carry: &[DAffine3]) -> Vec<WheelMotion> {
-        let floor = Floor::of(self.ground, actor);
+        let floor = MeasuredFloor::of(self.ground, actor);
         let may_infer = actor.legs.is_empty() && !actor.note.as_ref().is_some_and(|note| note.keeps_volume);
         let tyre = |&node: &NodeId| {
             let radius = match self.player.scene[node].notes().wheel {
@@ -61,7 +61,7 @@ impl Take<'_> {
         &self,
         node: NodeId,
         (tyre, scrub): (&Tyre, Scrub),
-        floor: &Floor,
+        floor: &MeasuredFloor,
         carry: &[DAffine3],
     ) -> (WheelMotion, f64) {
         let at =
@@ -112,7 +112,7 @@ fn least_between([from, to]: [DVec3; 2]) -> DVec3 {
 }
 
 /// The ground midway between the ends of an axle, which may straddle a ridge or a dip.
-fn under(floor: &Floor, hub: &Transform, half_axle: DVec3) -> Option<GroundHit> {
+fn under(floor: &MeasuredFloor, hub: &Transform, half_axle: DVec3) -> Option<GroundHit> {
     let [left, right] = [half_axle, -half_axle].map(|end| floor.under(hub.matrix().transform_point3(end)));
     let (left, right) = left.zip(right)?;
     Some(GroundHit { height: left.height.midpoint(right.height), normal: (left.normal + right.normal).normalize() })

@@ -6,17 +6,17 @@ use glam::{DAffine3, DVec3};
 use stride_scene::{Bounds, NodeId, Pose, Scene};
 use tiny_skia::{FillRule, LineCap, Paint, PathBuilder, Pixmap, Stroke, Transform};
 
-use super::camera::Camera;
-use super::stage::Part;
-use super::subject::Subject;
+use super::camera::PictureCamera;
+use super::stage::StagePart;
+use super::subject::PictureSubject;
 
 /// The sRGB colours of bones on the left, in the middle and on the right.
 const COLORS: [[u8; 3]; 3] = [[43, 125, 233], [120, 128, 140], [240, 110, 40]];
 
 /// The links between a subject's joints.
-pub(super) struct Skeleton(Vec<Link>);
+pub(super) struct StickFigure(Vec<Stick>);
 
-struct Link {
+struct Stick {
     parent: NodeId,
     child: NodeId,
     color: [u8; 3],
@@ -29,8 +29,8 @@ pub(super) struct Bone {
     color: [u8; 3],
 }
 
-impl Skeleton {
-    pub(super) fn of(scene: &Scene, subject: &Subject) -> Self {
+impl StickFigure {
+    pub(super) fn of(scene: &Scene, subject: &PictureSubject) -> Self {
         let mut is_joint: Vec<bool> = scene.nodes.iter().map(|node| node.bone).collect();
         for joint in scene.skins.iter().flat_map(|skin| &skin.joints) {
             is_joint[joint.index()] = true;
@@ -54,7 +54,7 @@ impl Skeleton {
         let margin = Bounds::of(pairs.iter().map(|&(_, id)| offset(id))).map_or(0.0, |all| 0.015 * all.size().length());
         let link = |&(parent, child): &(NodeId, NodeId)| {
             let left = offset(child).x;
-            Link { parent, child, color: COLORS[usize::from(left <= margin) + usize::from(left < -margin)] }
+            Stick { parent, child, color: COLORS[usize::from(left <= margin) + usize::from(left < -margin)] }
         };
         Self(pairs.iter().map(link).collect())
     }
@@ -66,7 +66,7 @@ impl Skeleton {
 }
 
 /// Each bone as the double pyramid that animators know. `size` is the whole skeleton's.
-pub(super) fn solid(bones: &[Bone], size: f64) -> Part<'static> {
+pub(super) fn solid(bones: &[Bone], size: f64) -> StagePart<'static> {
     let (mut triangles, mut colors) = (Vec::new(), Vec::new());
     for &Bone { head, tail, color } in bones {
         let Some(along) = (tail - head).try_normalize() else { continue };
@@ -76,13 +76,13 @@ pub(super) fn solid(bones: &[Bone], size: f64) -> Part<'static> {
         triangles.extend(ring.windows(2).flat_map(|side| [[head, side[1], side[0]], [tail, side[0], side[1]]]));
         colors.resize(3 * triangles.len(), super::paint::linear(color).extend(1.0).to_array());
     }
-    let mut part = Part::of_triangles(&triangles);
+    let mut part = StagePart::of_triangles(&triangles);
     Cow::to_mut(&mut part.primitive).colors.push(colors);
     part
 }
 
 /// Draws bones over a frame, the nearest last.
-pub(super) fn overlay(frame: &mut Pixmap, bones: &[Bone], camera: &Camera) {
+pub(super) fn overlay(frame: &mut Pixmap, bones: &[Bone], camera: &PictureCamera) {
     let mut seen: Vec<_> =
         bones.iter().map(|bone| (camera.project(bone.head), camera.project(bone.tail), bone)).collect();
     seen.retain(|(head, tail, _)| head.z.min(tail.z) >= camera.near);

@@ -6,7 +6,7 @@ use super::View;
 use super::raster::shares;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Camera {
+pub(super) struct PictureCamera {
     /// The directions of the picture's right, its down, and of depth.
     pub(super) axes: DMat3,
     /// The point that is seen at the top left corner, at depth 0.
@@ -20,7 +20,7 @@ pub(super) struct Camera {
     pub(super) near: f64,
 }
 
-impl Camera {
+impl PictureCamera {
     /// One that has `target` in the middle of its picture.
     pub(super) fn aimed(axes: DMat3, target: DVec3, scale: f64, size: [u32; 2]) -> Self {
         let half = DVec2::from(size.map(f64::from)) / (2.0 * scale);

@@ -4,17 +4,17 @@ use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 use stride_scene::Bounds;
 
-use super::camera::Camera;
+use super::camera::PictureCamera;
 use super::lens::Lens;
 use super::options::within;
 use super::render::Shot;
-use super::stage::Stage;
-use super::{Error, Follow, Kind, Options, View};
+use super::stage::PictureStage;
+use super::{Error, Follow, PictureKind, PictureOptions, View};
 
 /// A stage with cameras on it.
 pub(super) struct Film<'a> {
-    pub(super) stage: &'a Stage<'a>,
-    pub(super) options: &'a Options,
+    pub(super) stage: &'a PictureStage<'a>,
+    pub(super) options: &'a PictureOptions,
     pub(super) times: Vec<f64>,
     /// The size of one frame.
     pub(super) size: [u32; 2],
@@ -45,7 +45,7 @@ struct Mount {
 
 impl Mount {
     /// Its place and heading.
-    fn at(self, stage: &Stage, time: f64) -> (DVec3, DVec3) {
+    fn at(self, stage: &PictureStage, time: f64) -> (DVec3, DVec3) {
         match self.follow {
             Follow::Closely => (stage.place(time), stage.heading(time)),
             Follow::Loosely => (stage.place(time), self.course),
@@ -55,24 +55,30 @@ impl Mount {
 }
 
 impl<'a> Film<'a> {
-    pub(super) fn new(stage: &'a Stage, others: &[Stage], kind: Kind, options: &'a Options) -> Result<Self, Error> {
+    pub(super) fn new(
+        stage: &'a PictureStage,
+        others: &[PictureStage],
+        kind: PictureKind,
+        options: &'a PictureOptions,
+    ) -> Result<Self, Error> {
         // Nothing below depends on which of the stages is the one drawn.
-        let stages: Vec<&Stage> = others.iter().chain([stage]).collect();
+        let stages: Vec<&PictureStage> = others.iter().chain([stage]).collect();
         let (from, to) = range(&stages, options)?;
         let lens = options.through.as_deref().map(|name| Lens::named(stage.scene, name)).transpose()?;
         let times = times(from, to, kind, options.frames);
         let crowded = stages.iter().any(|stage| stage.subject.actors.len() > 1);
-        let usual = if crowded || kind == Kind::Onion { Follow::Never } else { Follow::Closely };
+        let usual = if crowded || kind == PictureKind::Onion { Follow::Never } else { Follow::Closely };
         let mount = Mount { follow: options.camera.unwrap_or(usual), course: course(&stages, from, to) };
         let (view, size) = match (kind, mount.follow) {
-            (Kind::Onion, Follow::Never) => (View::Side, [1280, 400]),
-            (Kind::Onion, _) => (View::Side, [640, 640]),
-            (Kind::Animation, Follow::Never) => (View::ThreeQuarter, [640, 360]),
-            (Kind::Animation, _) => (View::ThreeQuarter, [400, 400]),
+            (PictureKind::Onion, Follow::Never) => (View::Side, [1280, 400]),
+            (PictureKind::Onion, _) => (View::Side, [640, 640]),
+            (PictureKind::Animation, Follow::Never) => (View::ThreeQuarter, [640, 360]),
+            (PictureKind::Animation, _) => (View::ThreeQuarter, [400, 400]),
             (_, Follow::Never) => (View::ThreeQuarter, [480, 270]),
             _ => (View::Side, [320, 320]),
         };
-        let own_shape = lens.as_ref().map(|lens| lens.frame(stage.scene, if kind == Kind::Sheet { 480 } else { 640 }));
+        let own_shape =
+            lens.as_ref().map(|lens| lens.frame(stage.scene, if kind == PictureKind::Sheet { 480 } else { 640 }));
         let size = options.size.or(own_shape).unwrap_or(size);
         let views = if options.views.is_empty() || lens.is_some() { &[view] } else { &options.views[..] };
         Ok(Self { stage, options, times, size, framings: Vec::new(), tile: None, lens, title: "", mount }
@@ -80,14 +86,14 @@ impl<'a> Film<'a> {
     }
 
     /// The same moments and views of another file's stage, framed to its own size.
-    pub(super) fn companion(&self, stage: &'a Stage, title: &'a str) -> Self {
+    pub(super) fn companion(&self, stage: &'a PictureStage, title: &'a str) -> Self {
         let views: Vec<View> = self.framings.iter().map(|framing| framing.view).collect();
         let mount = Mount { course: course(&[stage], stage.span.0, stage.span.1), ..self.mount };
         let times = self.times.clone();
         Self { stage, times, framings: Vec::new(), lens: None, title, mount, ..*self }.framed(&[stage], &views)
     }
 
-    fn framed(self, stages: &[&Stage], views: &[View]) -> Self {
+    fn framed(self, stages: &[&PictureStage], views: &[View]) -> Self {
         let frame = |(&view, extent)| Framing::new(view, extent, self.size, self.options.scale);
         let framings: Vec<Framing> =
             views.iter().zip(extents(stages, &self.times, views, self.mount)).map(frame).collect();
@@ -133,28 +139,28 @@ impl Framing {
         Self { view, extent, middle: (extent.center() / step).round() * step, scale }
     }
 
-    pub(super) fn camera(&self, axes: DMat3, place: DVec3, size: [u32; 2]) -> Camera {
-        Camera::aimed(axes, place + axes * self.middle, self.scale, size)
+    pub(super) fn camera(&self, axes: DMat3, place: DVec3, size: [u32; 2]) -> PictureCamera {
+        PictureCamera::aimed(axes, place + axes * self.middle, self.scale, size)
     }
 }
 
 /// The way that the subjects mostly go.
-pub(super) fn course(stages: &[&Stage], from: f64, to: f64) -> DVec3 {
+pub(super) fn course(stages: &[&PictureStage], from: f64, to: f64) -> DVec3 {
     stages.iter().map(|stage| stage.course(from, to)).sum::<DVec3>().normalize_or(DVec3::Z)
 }
 
 /// The side of the ground's squares, in metres. A ground that has a pattern of its own gets none.
-pub(super) fn tile(stages: &[&Stage]) -> Option<f64> {
+pub(super) fn tile(stages: &[&PictureStage]) -> Option<f64> {
     stages.iter().all(|stage| stage.has_plain_ground()).then(|| round_length(0.25 * size(stages)))
 }
 
 /// The size of the largest actor.
-pub(super) fn size(stages: &[&Stage]) -> f64 {
+pub(super) fn size(stages: &[&PictureStage]) -> f64 {
     stages.iter().map(|stage| stage.size).fold(0.0, f64::max)
 }
 
 /// The first and last times to show.
-pub(super) fn range(stages: &[&Stage], options: &Options) -> Result<(f64, f64), Error> {
+pub(super) fn range(stages: &[&PictureStage], options: &PictureOptions) -> Result<(f64, f64), Error> {
     let spans = stages.iter().map(|stage| stage.span);
     let (start, end) = spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
     // The end is rounded up, so that the length that a user reads in a report is allowed.
@@ -166,21 +172,22 @@ pub(super) fn range(stages: &[&Stage], options: &Options) -> Result<(f64, f64), 
     Ok((options.from.unwrap_or(start).min(to), to))
 }
 
-fn times(from: f64, to: f64, kind: Kind, frames: Option<usize>) -> Vec<f64> {
-    let usual = if kind == Kind::Animation { ((to - from) * 25.0).round().clamp(1.0, 500.0) as usize } else { 12 };
+fn times(from: f64, to: f64, kind: PictureKind, frames: Option<usize>) -> Vec<f64> {
+    let usual =
+        if kind == PictureKind::Animation { ((to - from) * 25.0).round().clamp(1.0, 500.0) as usize } else { 12 };
     let count = if to > from { frames.unwrap_or(usual) } else { 1 };
     // A GIF leaves out the last moment, which in a loop is the first again.
-    let steps = if kind == Kind::Animation { count } else { (count - 1).max(1) };
+    let steps = if kind == PictureKind::Animation { count } else { (count - 1).max(1) };
     (0..count).map(|frame| from + (to - from) * frame as f64 / steps as f64).collect()
 }
 
 /// For each view, the box round the subjects of all the stages.
-fn extents(stages: &[&Stage], times: &[f64], views: &[View], mount: Mount) -> Vec<Bounds> {
+fn extents(stages: &[&PictureStage], times: &[f64], views: &[View], mount: Mount) -> Vec<Bounds> {
     const MOST_SAMPLES: usize = 100;
     let sampled = times.iter().step_by(times.len().div_ceil(MOST_SAMPLES)).chain(times.last());
-    let moments: Vec<(&Stage, f64)> =
+    let moments: Vec<(&PictureStage, f64)> =
         sampled.flat_map(|&time| stages.iter().map(move |&stage| (stage, time))).collect();
-    let measure = |&(stage, time): &(&Stage, f64)| -> Vec<Option<Bounds>> {
+    let measure = |&(stage, time): &(&PictureStage, f64)| -> Vec<Option<Bounds>> {
         let (moment, (place, heading)) = (stage.at(time), mount.at(stage, time));
         // The ground under a subject in the air is kept in the picture.
         let points = || moment.points().chain(stage.subject.actors.is_empty().then(|| stage.place(time)));

@@ -3,8 +3,8 @@
 use glam::{DMat3, DVec3};
 use stride_scene::{CameraId, NodeId, Projection, Property, Scene, SettingTrack, Subject, Track};
 
-use super::camera::Camera;
-use super::stage::Stage;
+use super::camera::PictureCamera;
+use super::stage::PictureStage;
 use super::{Choice, Error, Follow};
 
 /// Width over height, for a camera that leaves it to the viewer.
@@ -54,7 +54,7 @@ impl Lens {
 
     /// What it sees at a time. A frame of another shape than its own shows the same height. The scale of a camera
     /// with perspective holds as far away as `subject`.
-    pub(super) fn at(&self, stage: &Stage, time: f64, subject: DVec3, size: [u32; 2]) -> Camera {
+    pub(super) fn at(&self, stage: &PictureStage, time: f64, subject: DVec3, size: [u32; 2]) -> PictureCamera {
         let (mount, camera) = (stage.pose(time).1[self.node.index()], &stage.scene[self.camera]);
         // A camera takes no scale from its node.
         let depth = (-mount.matrix3.z_axis).normalize_or(DVec3::NEG_Z);
@@ -75,7 +75,11 @@ impl Lens {
                 (half / keyed("orthographic/ymag").unwrap_or(half_height).abs().max(1e-6), None)
             }
         };
-        Camera { focal, near: camera.near.max(1e-4 * stage.size) * scale, ..Camera::aimed(axes, eye, scale, size) }
+        PictureCamera {
+            focal,
+            near: camera.near.max(1e-4 * stage.size) * scale,
+            ..PictureCamera::aimed(axes, eye, scale, size)
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Pictures of a scene, drawn on the CPU so that they are the same on every machine.
 //!
-//! A `Stage` is one clip of one scene, ready to be posed. A `Film` puts cameras on it, and `render` draws one
+//! A `PictureStage` is one clip of one scene, ready to be posed. A `Film` puts cameras on it, and `render` draws one
 //! moment through one camera. `sheet` and `animation` lay those frames out. `chart` and `page` show what
 //! [`crate::motion`] measures.
 
@@ -24,48 +24,58 @@ mod subject;
 mod tests;
 
 use film::Film;
-pub use options::{Choice, Error, Follow, Kind, Options, View};
-pub use page::{CDN, Model, Player, three_version};
-use stage::Stage;
+pub use options::{Choice, Error, Follow, PictureKind, PictureOptions, View};
+pub use page::{CDN, EmptyPage, Model, three_version};
+use stage::PictureStage;
 use stride_scene::{Clip, Scene};
 
 /// The file that shows a scene. With another version `beside` it, the times, scale and camera are chosen to suit
 /// both, so that pictures of each beside the other line up.
-pub fn draw(scene: &Scene, beside: Option<&Scene>, kind: Kind, options: &Options) -> Result<Vec<u8>, Error> {
+pub fn draw(
+    scene: &Scene,
+    beside: Option<&Scene>,
+    kind: PictureKind,
+    options: &PictureOptions,
+) -> Result<Vec<u8>, Error> {
     options.check()?;
-    let stage = Stage::new(scene, options.clip_of(scene), options.actor.as_deref())?;
+    let stage = PictureStage::new(scene, options.clip_of(scene), options.actor.as_deref())?;
     // A version that lacks the clip or the actor has nothing to line up.
     let others = Vec::from_iter(beside.and_then(|other| {
         let clip = if let Some(clip) = stage.clip { Some(twin(clip, other)?) } else { None };
-        Stage::new(other, clip, options.actor.as_deref()).ok()
+        PictureStage::new(other, clip, options.actor.as_deref()).ok()
     }));
     match kind {
-        Kind::Chart => chart::svg(&stage, &others, options),
+        PictureKind::Chart => chart::svg(&stage, &others, options),
         _ => lay_out(&[Film::new(&stage, &others, kind, options)?], kind),
     }
 }
 
 /// The file that shows two scenes at the same times, each under its name and framed to its own size. The options
 /// are for the first, and a chart shows only that.
-pub fn draw_pair([first, second]: [(&str, &Scene); 2], kind: Kind, options: &Options) -> Result<Vec<u8>, Error> {
-    if kind == Kind::Chart {
+pub fn draw_pair(
+    [first, second]: [(&str, &Scene); 2],
+    kind: PictureKind,
+    options: &PictureOptions,
+) -> Result<Vec<u8>, Error> {
+    if kind == PictureKind::Chart {
         return draw(first.1, None, kind, options);
     }
     options.check()?;
-    let stage = Stage::new(first.1, options.clip_of(first.1), options.actor.as_deref())?;
+    let stage = PictureStage::new(first.1, options.clip_of(first.1), options.actor.as_deref())?;
     let clip = stage.clip.and_then(|clip| twin(clip, second.1)).or(second.1.clips.first());
-    let other = Stage::new(second.1, clip, None).map_err(|error| Error::new(format!("{}: {error}", second.0)))?;
+    let other =
+        PictureStage::new(second.1, clip, None).map_err(|error| Error::new(format!("{}: {error}", second.0)))?;
     let mut film = Film::new(&stage, &[], kind, options)?;
     film.title = first.0;
     let companion = film.companion(&other, second.0);
     lay_out(&[film, companion], kind)
 }
 
-fn lay_out(films: &[Film], kind: Kind) -> Result<Vec<u8>, Error> {
+fn lay_out(films: &[Film], kind: PictureKind) -> Result<Vec<u8>, Error> {
     match kind {
-        Kind::Onion => sheet::onion(films),
-        Kind::Animation => animation::gif(films),
-        Kind::Sheet | Kind::Chart => sheet::contact(films),
+        PictureKind::Onion => sheet::onion(films),
+        PictureKind::Animation => animation::gif(films),
+        PictureKind::Sheet | PictureKind::Chart => sheet::contact(films),
     }
 }
 

@@ -6,7 +6,7 @@ use stride_scene::{Clip, Scene};
 
 /// A kind of picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum PictureKind {
     /// A PNG of frames in rows.
     Sheet,
     /// A PNG of frames laid over each other.
@@ -17,9 +17,9 @@ pub enum Kind {
     Chart,
 }
 
-/// What to show, and how. Whatever is left out is chosen to suit the scene and the [`Kind`].
+/// What to show, and how. Whatever is left out is chosen to suit the scene and the [`PictureKind`].
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Options {
+pub struct PictureOptions {
     /// The clip's index; by default the first.
     pub clip: Option<usize>,
     /// The name of the only actor, or other node, to show.
@@ -48,7 +48,7 @@ pub struct Options {
     pub plain: bool,
 }
 
-impl Options {
+impl PictureOptions {
     /// None for a scene with no clips, which is shown at rest.
     pub(super) fn clip_of<'a>(&self, scene: &'a Scene) -> Option<&'a Clip> {
         scene.clips.get(self.clip.unwrap_or(0))

@@ -8,7 +8,7 @@ use stride_scene::srgb::{from_linear, to_linear};
 use stride_scene::{AlphaMode, Image, Primitive, Scene, TextureUse, Wrap};
 
 /// A scene's images, each decoded when it is first needed.
-pub(super) struct Textures<'a> {
+pub(super) struct DecodedTextures<'a> {
     scene: &'a Scene,
     decoded: Vec<OnceLock<Option<RgbaImage>>>,
 }
@@ -17,18 +17,18 @@ pub(super) struct Textures<'a> {
 pub(super) struct Paint<'a> {
     factor: Vec4,
     colors: Option<&'a [[f32; 4]]>,
-    texture: Option<Sampler<'a>>,
+    texture: Option<TexelSampler<'a>>,
     alpha: AlphaMode,
 }
 
-struct Sampler<'a> {
+struct TexelSampler<'a> {
     pixels: &'a RgbaImage,
     uvs: &'a [[f32; 2]],
     transform: Affine2,
     wrap: [Wrap; 2],
 }
 
-impl<'a> Textures<'a> {
+impl<'a> DecodedTextures<'a> {
     pub(super) fn new(scene: &'a Scene) -> Self {
         Self { scene, decoded: vec![OnceLock::new(); scene.images.len()] }
     }
@@ -46,14 +46,14 @@ impl<'a> Textures<'a> {
         }
     }
 
-    fn sampler<'p>(&'p self, slot: &TextureUse, primitive: &'p Primitive) -> Option<Sampler<'p>> {
+    fn sampler<'p>(&'p self, slot: &TextureUse, primitive: &'p Primitive) -> Option<TexelSampler<'p>> {
         let texture = &self.scene[slot.texture];
         let pixels = self.decoded[texture.image.index()].get_or_init(|| decode(&self.scene[texture.image])).as_ref()?;
         // V runs down the image, so a counter-clockwise turn is a negative angle.
         let transform = slot.transform.map_or(Affine2::IDENTITY, |uv| {
             Affine2::from_scale_angle_translation(uv.scale.into(), -uv.rotation, uv.offset.into())
         });
-        Some(Sampler { pixels, uvs: primitive.uvs.get(slot.uv_set)?, transform, wrap: texture.wrap })
+        Some(TexelSampler { pixels, uvs: primitive.uvs.get(slot.uv_set)?, transform, wrap: texture.wrap })
     }
 }
 
@@ -95,7 +95,7 @@ impl Paint<'_> {
     }
 }
 
-impl Sampler<'_> {
+impl TexelSampler<'_> {
     fn at(&self, uv: Vec2) -> Vec4 {
         let size = [self.pixels.width(), self.pixels.height()];
         let place = self.transform.transform_point2(uv) * Vec2::from(size.map(|side| side as f32)) - 0.5;

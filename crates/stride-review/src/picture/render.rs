@@ -4,11 +4,11 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, Vec4};
 use tiny_skia::{ColorU8, Pixmap, PremultipliedColorU8};
 
 use super::bones;
-use super::camera::Camera;
+use super::camera::PictureCamera;
 use super::paint::{Paint, linear, srgb};
 use super::raster::Raster;
 use super::shadow::Shadow;
-use super::stage::{Moment, Part, Stage};
+use super::stage::{PictureStage, StageMoment, StagePart};
 
 /// The sRGB colour behind everything.
 const BACKGROUND: [u8; 3] = [246, 247, 249];
@@ -26,8 +26,8 @@ const THRESHOLDS: [[f32; SAMPLES]; SAMPLES] = [[0.28, 0.72, 0.39], [0.83, 0.06, 
 
 /// A camera on a stage.
 pub(super) struct Shot<'a> {
-    pub(super) stage: &'a Stage<'a>,
-    pub(super) camera: Camera,
+    pub(super) stage: &'a PictureStage<'a>,
+    pub(super) camera: PictureCamera,
     /// A level floor, which has no edge, fades out from about `reach` round this point. So does terrain that is
     /// cut, whose far hills would clutter the subject's outline.
     pub(super) centre: DVec3,
@@ -41,7 +41,7 @@ pub(super) struct Shot<'a> {
 
 /// Which parts of a moment are drawn. The others still hide what is behind them.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Layer {
+pub(super) enum PictureLayer {
     All,
     Subject,
     Setting,
@@ -56,7 +56,7 @@ enum Role {
 
 /// A part as the camera sees it.
 struct Seen<'a> {
-    part: &'a Part<'a>,
+    part: &'a StagePart<'a>,
     role: Role,
     paint: Paint<'a>,
     pixels: Vec<DVec3>,
@@ -75,7 +75,7 @@ enum Hit {
 
 struct Frame<'a> {
     shot: &'a Shot<'a>,
-    layer: Layer,
+    layer: PictureLayer,
     parts: Vec<Seen<'a>>,
     shadow: Option<Shadow>,
     /// For each column of samples, the row and the depth in pixels at which the terrain is cut.
@@ -83,12 +83,13 @@ struct Frame<'a> {
 }
 
 impl Shot<'_> {
-    pub(super) fn draw(&self, moment: &Moment, layer: Layer) -> Pixmap {
+    pub(super) fn draw(&self, moment: &StageMoment, layer: PictureLayer) -> Pixmap {
         let floor = self.stage.terrain.is_empty().then(|| self.floor());
         let ground = self.stage.terrain.iter().chain(&floor).map(|part| (part, Role::Ground));
         let scenery = moment.scenery.iter().map(|part| (part, Role::Scenery));
-        let subject = moment.subject.iter().filter(|_| layer != Layer::Setting).map(|part| (part, Role::Subject));
-        let casters: Vec<&Part> = moment.subject.iter().filter(|_| layer != Layer::Subject).collect();
+        let subject =
+            moment.subject.iter().filter(|_| layer != PictureLayer::Setting).map(|part| (part, Role::Subject));
+        let casters: Vec<&StagePart> = moment.subject.iter().filter(|_| layer != PictureLayer::Subject).collect();
         let frame = Frame {
             shot: self,
             layer,
@@ -103,22 +104,22 @@ impl Shot<'_> {
         for (band, pixels) in picture.pixels_mut().chunks_mut(rows * width).enumerate() {
             frame.draw_band(band * rows, pixels);
         }
-        if self.skeleton && layer != Layer::Setting {
+        if self.skeleton && layer != PictureLayer::Setting {
             bones::overlay(&mut picture, &moment.bones, &self.camera);
         }
         picture
     }
 
-    fn floor(&self) -> Part<'static> {
+    fn floor(&self) -> StagePart<'static> {
         // Just low enough that a floor in the scene itself is the one that shows.
         let centre = self.centre.with_y(self.stage.floor - 1e-4 * self.stage.size);
         let [a, b, c, d] = [DVec3::X, DVec3::Z, DVec3::NEG_X, DVec3::NEG_Z].map(|way| centre + way * 3.0 * self.reach);
-        Part::of_triangles(&[[a, b, c], [a, c, d]])
+        StagePart::of_triangles(&[[a, b, c], [a, c, d]])
     }
 
-    fn see<'p>(&'p self, parts: impl Iterator<Item = (&'p Part<'p>, Role)>) -> Vec<Seen<'p>> {
+    fn see<'p>(&'p self, parts: impl Iterator<Item = (&'p StagePart<'p>, Role)>) -> Vec<Seen<'p>> {
         let mut next = 0;
-        let see = |(part, role): (&'p Part, Role)| {
+        let see = |(part, role): (&'p StagePart, Role)| {
             let bare = linear(if role == Role::Ground { BARE_GROUND } else { BARE_MESH });
             let pixels = part.points.iter().map(|&point| self.camera.project(point)).collect();
             let first = next;
@@ -208,7 +209,7 @@ impl Frame<'_> {
 
     fn shade(&self, id: u32, at: DVec2) -> Vec4 {
         let seen = &self.parts[self.parts.partition_point(|seen| seen.first <= id) - 1];
-        if self.layer == Layer::Subject && seen.role != Role::Subject {
+        if self.layer == PictureLayer::Subject && seen.role != Role::Subject {
             return Vec4::ZERO;
         }
         let corners = seen.part.primitive.triangles()[(id - seen.first) as usize];
@@ -229,7 +230,7 @@ impl Frame<'_> {
     }
 
     /// The normal on the same side as `flat`, which faces the camera whatever the winding.
-    fn normal(part: &Part, corners: [u32; 3], shares: Vec3, flat: DVec3) -> Vec3 {
+    fn normal(part: &StagePart, corners: [u32; 3], shares: Vec3, flat: DVec3) -> Vec3 {
         let flat = flat.normalize_or(DVec3::Y).as_vec3();
         if part.normals.is_empty() {
             return flat;
@@ -271,7 +272,7 @@ impl Frame<'_> {
     }
 
     fn setting(&self, color: Vec3) -> Vec4 {
-        if self.layer == Layer::Subject { Vec4::ZERO } else { color.extend(1.0) }
+        if self.layer == PictureLayer::Subject { Vec4::ZERO } else { color.extend(1.0) }
     }
 }
 

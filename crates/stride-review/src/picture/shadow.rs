@@ -3,13 +3,13 @@
 use glam::{DMat3, DVec3, Vec2, Vec3Swizzles};
 use stride_scene::Bounds;
 
-use super::camera::{Camera, looking};
+use super::camera::{PictureCamera, looking};
 use super::raster::Raster;
-use super::stage::Part;
+use super::stage::StagePart;
 
 /// The casters seen from below, along the light.
 pub(super) struct Shadow {
-    camera: Camera,
+    camera: PictureCamera,
     undersides: Raster,
     /// The gap, in the camera's pixels, at which half of the darkening of a contact is left.
     near: f32,
@@ -17,7 +17,7 @@ pub(super) struct Shadow {
 
 impl Shadow {
     /// `size` is that of one actor. None if there is nothing to cast a shadow.
-    pub(super) fn cast(casters: &[&Part], viewer: &Camera, size: f64) -> Option<Self> {
+    pub(super) fn cast(casters: &[&StagePart], viewer: &PictureCamera, size: f64) -> Option<Self> {
         const MOST_TEXELS: f64 = 1500.0;
         // The light is nearly overhead, so that a shadow tells where a foot will land.
         let light = looking(viewer.axes.x_axis.cross(DVec3::NEG_Y), 78_f64.to_radians());
@@ -26,7 +26,7 @@ impl Shadow {
         let extent = bounds.size().xy();
         let scale = (0.8 * viewer.scale).min(MOST_TEXELS / extent.max_element());
         let texels = (extent * scale).to_array().map(|side| side.min(MOST_TEXELS) as u32 + 8);
-        let camera = Camera::aimed(axes, axes * bounds.center(), scale, texels);
+        let camera = PictureCamera::aimed(axes, axes * bounds.center(), scale, texels);
         let mut undersides = Raster::new(texels[0] as usize, texels[1] as usize);
         for part in casters {
             let seen: Vec<DVec3> = part.points.iter().map(|&point| camera.project(point)).collect();

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use tiny_skia::{Color, Pixmap, PixmapPaint, Transform};
 
 use super::film::Film;
-use super::render::{Layer, blank};
-use super::stage::Moment;
+use super::render::{PictureLayer, blank};
+use super::stage::StageMoment;
 use super::{Choice, Error, label};
 
 /// The pixels between frames.
@@ -39,9 +39,9 @@ fn columns(frames: usize, width: u32) -> usize {
 
 /// One labelled frame for each view, of each film in turn.
 pub(super) fn frames_at(films: &[Film], time: f64) -> Vec<Pixmap> {
-    let moments: Vec<Moment> = films.iter().map(|film| film.stage.at(time)).collect();
+    let moments: Vec<StageMoment> = films.iter().map(|film| film.stage.at(time)).collect();
     let draw = |view: usize, film: &Film, moment| {
-        let mut frame = film.shot(&film.framings[view], time).draw(moment, Layer::All);
+        let mut frame = film.shot(&film.framings[view], time).draw(moment, PictureLayer::All);
         if let Some(clip) = film.stage.clip.filter(|_| !film.options.plain) {
             label::write(&mut frame, [6, 4], &format!("{time:.2} s  f{:.0}", time * clip.frame_rate()));
         }
@@ -65,16 +65,17 @@ pub(super) fn onion(films: &[Film]) -> Result<Vec<u8>, Error> {
     let rows = (0..views).flat_map(|view| films.iter().map(move |film| (film, &film.framings[view])));
     for (row, (film, framing)) in rows.enumerate() {
         // Only a camera that stands still sees the shadows of earlier moments where they fell.
-        let mut setting: Moment = film.stage.at(film.times[last]);
+        let mut setting: StageMoment = film.stage.at(film.times[last]);
         let earlier = film.times[..last].iter().step_by(last.div_ceil(32).max(1)).filter(|_| film.is_fixed());
         setting.subject.extend(earlier.flat_map(|&time| film.stage.at(time).subject));
-        let mut backdrop = film.shot(framing, film.times[last]).draw(&setting, Layer::Setting);
+        let mut backdrop = film.shot(framing, film.times[last]).draw(&setting, PictureLayer::Setting);
         entitle(&mut backdrop, film);
         sheet.put(&backdrop, 0, row, 1.0);
 
         for batch in film.times.iter().enumerate().collect::<Vec<_>>().chunks(8) {
-            let draw =
-                |&(_, &time): &(usize, &f64)| film.shot(framing, time).draw(&film.stage.at(time), Layer::Subject);
+            let draw = |&(_, &time): &(usize, &f64)| {
+                film.shot(framing, time).draw(&film.stage.at(time), PictureLayer::Subject)
+            };
             for (&(index, _), layer) in batch.iter().zip(batch.par_iter().map(draw).collect::<Vec<_>>()) {
                 sheet.put(&layer, 0, row, if index == last { 1.0 } else { 0.3 + 0.45 * index as f32 / last as f32 });
             }

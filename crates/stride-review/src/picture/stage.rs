@@ -7,41 +7,41 @@ use stride_scene::notes::TravelNote;
 use stride_scene::{Bounds, Clip, Ground, MaterialId, NodeId, Pose, Primitive, Scene};
 
 use super::Error;
-use super::bones::{self, Bone, Skeleton};
-use super::paint::Textures;
-use super::subject::Subject;
+use super::bones::{self, Bone, StickFigure};
+use super::paint::DecodedTextures;
+use super::subject::PictureSubject;
 use crate::motion::noted;
 
-pub(super) struct Stage<'a> {
+pub(super) struct PictureStage<'a> {
     pub(super) scene: &'a Scene,
     pub(super) clip: Option<&'a Clip>,
-    pub(super) subject: Subject,
+    pub(super) subject: PictureSubject,
     /// The diagonal of the box round one actor, in metres.
     pub(super) size: f64,
     /// The ground's meshes. With none, it is a level floor.
-    pub(super) terrain: Vec<Part<'a>>,
+    pub(super) terrain: Vec<StagePart<'a>>,
     /// The same, for finding heights.
     pub(super) ground: Ground,
     /// The height of a level floor.
     pub(super) floor: f64,
     /// The times of the clip's first key and of its end.
     pub(super) span: (f64, f64),
-    pub(super) textures: Textures<'a>,
-    skeleton: Skeleton,
+    pub(super) textures: DecodedTextures<'a>,
+    skeleton: StickFigure,
     /// For each actor that is held in place, the nodes that its travel would have moved.
     pub(super) travels: Vec<(Vec<bool>, TravelNote)>,
 }
 
 /// A primitive where it is at one moment.
 #[derive(Clone)]
-pub(super) struct Part<'a> {
+pub(super) struct StagePart<'a> {
     pub(super) primitive: Cow<'a, Primitive>,
     pub(super) points: Vec<DVec3>,
     /// Of any length. With none, it is shaded flat.
     pub(super) normals: Vec<Vec3>,
 }
 
-impl Part<'_> {
+impl StagePart<'_> {
     pub(super) fn of_triangles(triangles: &[[DVec3; 3]]) -> Self {
         let points = triangles.as_flattened().to_vec();
         let primitive = Primitive { indices: (0..points.len() as u32).collect(), ..Primitive::default() };
@@ -51,21 +51,21 @@ impl Part<'_> {
 
 /// All that stands on the ground at one moment.
 #[derive(Default)]
-pub(super) struct Moment<'a> {
-    pub(super) subject: Vec<Part<'a>>,
-    pub(super) scenery: Vec<Part<'a>>,
+pub(super) struct StageMoment<'a> {
+    pub(super) subject: Vec<StagePart<'a>>,
+    pub(super) scenery: Vec<StagePart<'a>>,
     pub(super) bones: Vec<Bone>,
 }
 
-impl Moment<'_> {
+impl StageMoment<'_> {
     pub(super) fn points(&self) -> impl Iterator<Item = DVec3> {
         self.subject.iter().flat_map(|part| part.points.iter().copied())
     }
 }
 
-impl<'a> Stage<'a> {
+impl<'a> PictureStage<'a> {
     pub(super) fn new(scene: &'a Scene, clip: Option<&'a Clip>, actor: Option<&str>) -> Result<Self, Error> {
-        let subject = Subject::find(scene, clip, actor)?;
+        let subject = PictureSubject::find(scene, clip, actor)?;
         let notes = clip.map(Clip::notes).unwrap_or_default();
         let moved = |travel: TravelNote| {
             let is_top = |id: &NodeId| scene[*id].name == travel.actor && scene[*id].notes().actor.is_some();
@@ -80,8 +80,8 @@ impl<'a> Stage<'a> {
             ground: Ground::default(),
             floor: 0.0,
             span: clip.map_or((0.0, 0.0), |clip| (clip.start().min(clip.duration), clip.duration)),
-            textures: Textures::new(scene),
-            skeleton: Skeleton::of(scene, &subject),
+            textures: DecodedTextures::new(scene),
+            skeleton: StickFigure::of(scene, &subject),
             travels: notes.travel.into_iter().filter_map(moved).collect(),
             subject,
         };
@@ -95,7 +95,7 @@ impl<'a> Stage<'a> {
         self.terrain = self.parts(&self.subject.ground, &rest, &rest.world(self.scene));
         if self.terrain.is_empty() && !unexported.is_empty() {
             let triangles: Vec<_> = unexported.iter().map(|corners| corners.map(DVec3::from)).collect();
-            self.terrain.push(Part::of_triangles(&triangles));
+            self.terrain.push(StagePart::of_triangles(&triangles));
         }
         self.ground = Ground::new(self.terrain.iter().flat_map(|part| {
             part.primitive.triangles().iter().map(|corners| corners.map(|corner| part.points[corner as usize]))
@@ -151,16 +151,16 @@ impl<'a> Stage<'a> {
         (pose, world)
     }
 
-    pub(super) fn at(&self, time: f64) -> Moment<'a> {
+    pub(super) fn at(&self, time: f64) -> StageMoment<'a> {
         let (pose, world) = self.pose(time);
         let (mut subject, bones) = (self.parts(&self.subject.meshes, &pose, &world), self.skeleton.bones(&world));
         if subject.is_empty() {
             subject.push(bones::solid(&bones, self.size));
         }
-        Moment { subject, scenery: self.parts(&self.subject.scenery, &pose, &world), bones }
+        StageMoment { subject, scenery: self.parts(&self.subject.scenery, &pose, &world), bones }
     }
 
-    pub(super) fn parts(&self, nodes: &[NodeId], pose: &Pose, world: &[DAffine3]) -> Vec<Part<'a>> {
+    pub(super) fn parts(&self, nodes: &[NodeId], pose: &Pose, world: &[DAffine3]) -> Vec<StagePart<'a>> {
         let scene = self.scene;
         let of_node = |&id: &NodeId| {
             let joints: Vec<DMat3> = scene[id].skin.map_or_else(Vec::new, |skin| {
@@ -170,7 +170,7 @@ impl<'a> Stage<'a> {
             let surfaces = scene.surface(id, pose, world).into_iter();
             surfaces.filter(|(primitive, _)| !primitive.triangles().is_empty()).map(move |(primitive, points)| {
                 let normals = turn_normals(primitive, &joints, for_normals(world[id.index()]));
-                Part { primitive: Cow::Borrowed(primitive), points, normals }
+                StagePart { primitive: Cow::Borrowed(primitive), points, normals }
             })
         };
         nodes.iter().flat_map(of_node).collect()

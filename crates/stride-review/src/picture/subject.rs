@@ -6,12 +6,12 @@ use glam::{DAffine3, DVec3};
 use stride_scene::{Clip, NodeId, Scene};
 
 use super::Error;
-use super::stage::Stage;
+use super::stage::PictureStage;
 use crate::motion::Cast;
 use crate::player::Player;
 
 /// A scene's nodes, sorted into what the camera frames, what is merely drawn, and the ground.
-pub(super) struct Subject {
+pub(super) struct PictureSubject {
     /// The top nodes of the actors shown. Other tools' files have none.
     pub(super) actors: Vec<NodeId>,
     /// For each of those, the node that carries its travel, and the top node's place in that one's space.
@@ -25,7 +25,7 @@ pub(super) struct Subject {
     bulk: Vec<(NodeId, f64)>,
 }
 
-impl Subject {
+impl PictureSubject {
     pub(super) fn find(scene: &Scene, clip: Option<&Clip>, name: Option<&str>) -> Result<Self, Error> {
         let shown = scene.shown();
         let notes: Vec<_> = scene.node_ids().filter(|id| shown[id.index()]).map(|id| (id, scene[id].notes())).collect();
@@ -145,7 +145,7 @@ fn bulk(scene: &Scene, meshes: &[NodeId], members: &[bool]) -> Vec<(NodeId, f64)
     scene.node_ids().zip(weights).filter(|(_, weight)| *weight > 0.0).map(|(id, weight)| (id, weight / total)).collect()
 }
 
-impl Stage<'_> {
+impl PictureStage<'_> {
     /// A point on the ground that moves steadily with the subject.
     pub(super) fn place(&self, time: f64) -> DVec3 {
         if !self.subject.actors.is_empty() {

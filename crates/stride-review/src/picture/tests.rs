@@ -35,11 +35,17 @@ fn cube(distance: f32) -> Scene {
     scene
 }
 
-fn one_frame(view: View) -> Options {
-    Options { views: vec![view], frames: Some(1), size: Some([120, 120]), plain: true, ..Options::default() }
+fn one_frame(view: View) -> PictureOptions {
+    PictureOptions {
+        views: vec![view],
+        frames: Some(1),
+        size: Some([120, 120]),
+        plain: true,
+        ..PictureOptions::default()
+    }
 }
 
-fn pixels(scene: &Scene, beside: Option<&Scene>, kind: Kind, options: &Options) -> RgbImage {
+fn pixels(scene: &Scene, beside: Option<&Scene>, kind: PictureKind, options: &PictureOptions) -> RgbImage {
     scene.validate().unwrap();
     image::load_from_memory(&draw(scene, beside, kind, options).unwrap()).unwrap().into_rgb8()
 }
@@ -58,7 +64,8 @@ fn red_columns(picture: &RgbImage) -> (u32, u32) {
 #[test]
 fn a_metre_is_as_many_pixels_as_the_scale_says() {
     for view in [View::Side, View::Front, View::Top] {
-        let picture = pixels(&cube(4.0), None, Kind::Sheet, &Options { scale: Some(60.0), ..one_frame(view) });
+        let picture =
+            pixels(&cube(4.0), None, PictureKind::Sheet, &PictureOptions { scale: Some(60.0), ..one_frame(view) });
         assert_eq!(red_columns(&picture), (30, 60), "{view:?}");
     }
 }
@@ -66,10 +73,10 @@ fn a_metre_is_as_many_pixels_as_the_scale_says() {
 #[test]
 fn two_versions_share_their_camera() {
     let (slow, fast) = (cube(4.0), cube(8.0));
-    let options = Options { frames: Some(3), size: Some([300, 100]), ..one_frame(View::Side) };
-    let slow_alone = red_columns(&pixels(&slow, None, Kind::Onion, &options));
-    let slow_beside = red_columns(&pixels(&slow, Some(&fast), Kind::Onion, &options));
-    let fast_beside = red_columns(&pixels(&fast, Some(&slow), Kind::Onion, &options));
+    let options = PictureOptions { frames: Some(3), size: Some([300, 100]), ..one_frame(View::Side) };
+    let slow_alone = red_columns(&pixels(&slow, None, PictureKind::Onion, &options));
+    let slow_beside = red_columns(&pixels(&slow, Some(&fast), PictureKind::Onion, &options));
+    let fast_beside = red_columns(&pixels(&fast, Some(&slow), PictureKind::Onion, &options));
     assert_ne!(slow_alone, slow_beside);
     assert!(slow_beside.0.abs_diff(fast_beside.0) <= 1);
     assert!((f64::from(fast_beside.1) / f64::from(slow_beside.1) - 9.0 / 5.0).abs() < 0.03);
@@ -77,10 +84,10 @@ fn two_versions_share_their_camera() {
 
 #[test]
 fn an_edit_within_one_step_does_not_move_the_camera() {
-    let options = Options { camera: Some(Follow::Never), frames: Some(2), ..one_frame(View::Side) };
+    let options = PictureOptions { camera: Some(Follow::Never), frames: Some(2), ..one_frame(View::Side) };
     let start = |distance| {
         red_columns(
-            &image::imageops::crop_imm(&pixels(&cube(distance), None, Kind::Sheet, &options), 0, 0, 120, 120)
+            &image::imageops::crop_imm(&pixels(&cube(distance), None, PictureKind::Sheet, &options), 0, 0, 120, 120)
                 .to_image(),
         )
     };
@@ -92,8 +99,8 @@ fn travel_that_was_taken_out_is_put_back() {
     let mut held = cube(0.0);
     let travel = vec![TravelNote { actor: "cube".into(), frames: vec![[0.0; 4], [0.0, 0.0, 4.0, 0.0]] }];
     held.clips[0].set_notes(&ClipNotes { travel, ..ClipNotes::default() });
-    let options = Options { frames: Some(3), ..one_frame(View::Side) };
-    assert!(draw(&held, None, Kind::Onion, &options) == draw(&cube(4.0), None, Kind::Onion, &options));
+    let options = PictureOptions { frames: Some(3), ..one_frame(View::Side) };
+    assert!(draw(&held, None, PictureKind::Onion, &options) == draw(&cube(4.0), None, PictureKind::Onion, &options));
 }
 
 #[test]
@@ -108,7 +115,8 @@ fn a_texture_is_the_right_way_round_and_can_cut_holes() {
     let base_color_texture = Some(TextureUse::new(scene.add_texture(Texture::new(image))));
     scene.materials[0] = Material { base_color_texture, alpha: AlphaMode::Mask(0.5), ..Material::default() };
 
-    let picture = pixels(&scene, None, Kind::Sheet, &Options { scale: Some(100.0), ..one_frame(View::Front) });
+    let picture =
+        pixels(&scene, None, PictureKind::Sheet, &PictureOptions { scale: Some(100.0), ..one_frame(View::Front) });
     let lit = [(35, 40), (85, 40), (35, 90), (85, 90)].map(|at| picture[at].0.map(|level| level > 90));
     assert_eq!(lit, [[true, false, false], [false, true, false], [false, false, true], [true; 3]]);
 }
@@ -119,7 +127,7 @@ fn the_floor_meets_a_model_that_does_not_stand_at_zero() {
         let mut scene = cube(0.0);
         scene.nodes[0].properties.clear();
         scene.clips[0].tracks[0].values = vec![0.0, from, 0.0, 0.0, to, 0.0];
-        Stage::new(&scene, scene.clips.first(), None).unwrap().floor
+        PictureStage::new(&scene, scene.clips.first(), None).unwrap().floor
     };
     assert_eq!([floor(-0.01, 0.0), floor(9.0, 0.0), floor(0.0, -2.0), floor(50.0, 60.0)], [0.0, 0.0, -2.0, 50.0]);
 }
@@ -129,7 +137,7 @@ fn an_actor_that_the_clip_does_not_move_is_scenery_and_is_left_out_for_a_chosen_
     let mut scene = cube(4.0);
     let idle = scene.add_node(Node { name: "idle".into(), ..scene.nodes[0].clone() });
     let sorted = |actor| {
-        let subject = Stage::new(&scene, scene.clips.first(), actor).unwrap().subject;
+        let subject = PictureStage::new(&scene, scene.clips.first(), actor).unwrap().subject;
         (subject.meshes, subject.scenery)
     };
     assert_eq!(sorted(None), (vec![NodeId::new(0)], vec![idle]));
@@ -144,17 +152,17 @@ fn a_hill_in_front_does_not_hide_the_actor() {
     let flat = [corner(-2.0, 0.0, -9.0), corner(-2.0, 0.0, 9.0), corner(9.0, 0.0, 0.0)];
     scene.clips[0].set_notes(&ClipNotes { ground: vec![slope, flat], ..ClipNotes::default() });
     let red = |scene: &Scene| {
-        pixels(scene, None, Kind::Sheet, &one_frame(View::Side)).pixels().filter(|pixel| is_red(pixel)).count()
+        pixels(scene, None, PictureKind::Sheet, &one_frame(View::Side)).pixels().filter(|pixel| is_red(pixel)).count()
     };
     assert_eq!(red(&scene), red(&cube(0.0)));
 }
 
 #[test]
 fn a_shadow_is_darker_the_nearer_its_caster_is_to_the_ground() {
-    let stage = |scene| Stage::new(scene, Options::default().clip_of(scene), None).unwrap();
+    let stage = |scene| PictureStage::new(scene, PictureOptions::default().clip_of(scene), None).unwrap();
     let scene = cube(0.0);
     let (moment, axes) = (stage(&scene).at(0.0), View::Top.axes(DVec3::Z));
-    let camera = camera::Camera::aimed(axes, DVec3::ZERO, 100.0, [1, 1]);
+    let camera = camera::PictureCamera::aimed(axes, DVec3::ZERO, 100.0, [1, 1]);
     let shadow = shadow::Shadow::cast(&[&moment.subject[0]], &camera, 1.0).unwrap();
     let [touching, below, beside] = [DVec3::ZERO, DVec3::NEG_Y * 0.3, DVec3::Z].map(|point| shadow.darkness(point));
     assert!(touching > 0.7 && (0.3..0.45).contains(&below) && beside == 0.0, "{touching} {below} {beside}");
@@ -166,14 +174,15 @@ fn bones_show_where_there_is_no_mesh() {
     let hip = scene.add_node(Node::new("hip", None, Transform::from_translation(DVec3::Y)));
     scene.add_node(Node::new("right", Some(hip), Transform::from_translation(DVec3::new(-0.5, -1.0, 0.0))));
     scene.add_node(Node::new("left", Some(hip), Transform::from_translation(DVec3::new(0.5, -1.0, 0.0))));
-    let (first, width) = red_columns(&pixels(&scene, None, Kind::Sheet, &one_frame(View::Front)));
+    let (first, width) = red_columns(&pixels(&scene, None, PictureKind::Sheet, &one_frame(View::Front)));
     assert!(width > 25 && first + width <= 62, "seen from the front, the orange right leg is on the left");
 }
 
 #[test]
 fn a_gif_plays_in_real_time_and_ends_as_the_still_does() {
-    let options = Options { frames: Some(7), camera: Some(Follow::Never), scale: Some(20.0), ..one_frame(View::Side) };
-    let gif = draw(&cube(3.5), None, Kind::Animation, &options).unwrap();
+    let options =
+        PictureOptions { frames: Some(7), camera: Some(Follow::Never), scale: Some(20.0), ..one_frame(View::Side) };
+    let gif = draw(&cube(3.5), None, PictureKind::Animation, &options).unwrap();
     let frames =
         image::codecs::gif::GifDecoder::new(std::io::Cursor::new(gif)).unwrap().into_frames().collect_frames().unwrap();
     assert_eq!(frames.iter().map(|frame| frame.delay().numer_denom_ms().0).sum::<u32>(), 2000);
@@ -185,8 +194,8 @@ fn a_gif_plays_in_real_time_and_ends_as_the_still_does() {
 
 #[test]
 fn the_bytes_do_not_depend_on_the_number_of_threads() {
-    let options = Options { frames: Some(5), ..one_frame(View::ThreeQuarter) };
-    for kind in [Kind::Sheet, Kind::Onion, Kind::Animation] {
+    let options = PictureOptions { frames: Some(5), ..one_frame(View::ThreeQuarter) };
+    for kind in [PictureKind::Sheet, PictureKind::Onion, PictureKind::Animation] {
         let on = |threads| {
             rayon::ThreadPoolBuilder::new()
                 .num_threads(threads)
@@ -200,14 +209,14 @@ fn the_bytes_do_not_depend_on_the_number_of_threads() {
 
 #[test]
 fn what_cannot_be_drawn_is_refused_with_its_cause() {
-    let refusal = |scene: &Scene, options| draw(scene, None, Kind::Sheet, &options).unwrap_err();
-    let usual = Options::default;
+    let refusal = |scene: &Scene, options| draw(scene, None, PictureKind::Sheet, &options).unwrap_err();
+    let usual = PictureOptions::default;
     for (options, cause) in [
-        (Options { actor: Some("ball".into()), ..usual() }, "unknown actor 'ball'"),
-        (Options { from: Some(3.0), ..usual() }, "the first time must be from 0 to 2, not 3"),
-        (Options { from: Some(1.0), to: Some(0.5), ..usual() }, "the last time, 0.5, is before the first"),
-        (Options { frames: Some(0), ..usual() }, "the number of frames must be from 1 to 10000, not 0"),
-        (Options { size: Some([4096, 4096]), ..usual() }, "a picture of 4096 by 49198 pixels is too large"),
+        (PictureOptions { actor: Some("ball".into()), ..usual() }, "unknown actor 'ball'"),
+        (PictureOptions { from: Some(3.0), ..usual() }, "the first time must be from 0 to 2, not 3"),
+        (PictureOptions { from: Some(1.0), to: Some(0.5), ..usual() }, "the last time, 0.5, is before the first"),
+        (PictureOptions { frames: Some(0), ..usual() }, "the number of frames must be from 1 to 10000, not 0"),
+        (PictureOptions { size: Some([4096, 4096]), ..usual() }, "a picture of 4096 by 49198 pixels is too large"),
     ] {
         assert_eq!(refusal(&cube(1.0), options).message, cause);
     }
@@ -216,17 +225,17 @@ fn what_cannot_be_drawn_is_refused_with_its_cause() {
 
 #[test]
 fn extreme_scenes_give_a_picture_or_an_error() {
-    let options = Options { frames: Some(2), skeleton: true, ..one_frame(View::ThreeQuarter) };
+    let options = PictureOptions { frames: Some(2), skeleton: true, ..one_frame(View::ThreeQuarter) };
     for (scale, distance, drawable) in [(0.0, 0.0, true), (1e-30, 1.0, true), (1.0, 3e38, true), (1e200, 1.0, false)] {
         let mut scene = cube(distance);
         scene.nodes[0].rest.scale = DVec3::splat(scale);
-        for kind in [Kind::Sheet, Kind::Onion, Kind::Animation, Kind::Chart] {
+        for kind in [PictureKind::Sheet, PictureKind::Onion, PictureKind::Animation, PictureKind::Chart] {
             assert_eq!(draw(&scene, None, kind, &options).is_ok(), drawable, "{scale} {distance} {kind:?}");
         }
     }
     let mut hollow = cube(1.0);
     hollow.meshes[0].primitives[0].indices.clear();
-    assert!(draw(&hollow, None, Kind::Sheet, &options).is_err());
+    assert!(draw(&hollow, None, PictureKind::Sheet, &options).is_err());
 }
 
 #[test]
@@ -234,11 +243,11 @@ fn names_stay_text_in_the_chart_and_the_page() {
     const NAME: &str = "</script></text><b>&amp;\u{1}{{imports}}<!--";
     let mut scene = cube(4.0);
     (scene.nodes[0].name, scene.clips[0].name) = (NAME.into(), NAME.into());
-    let svg = String::from_utf8(draw(&scene, None, Kind::Chart, &Options::default()).unwrap()).unwrap();
+    let svg = String::from_utf8(draw(&scene, None, PictureKind::Chart, &PictureOptions::default()).unwrap()).unwrap();
     assert!(svg.contains("&lt;/script&gt;&lt;/text&gt;&lt;b&gt;&amp;amp;\\u{1}{{imports}}&lt;!-- travels 4.00 m"));
     assert!(!svg.contains("<b>") && !svg.contains('\u{1}'));
 
-    let html = Player::online().html(Some(&Model::new(NAME, &scene, b"glTF", &Options::default()).unwrap()));
+    let html = EmptyPage::online().html(Some(&Model::new(NAME, &scene, b"glTF", &PictureOptions::default()).unwrap()));
     let (_, from_model) = html.split_once("type=\"application/json\">").unwrap();
     let model: serde_json::Value = serde_json::from_str(from_model.split('<').next().unwrap()).unwrap();
     assert_eq!([&model["name"], &model["takes"][0]["name"]], [NAME; 2]);
@@ -267,8 +276,8 @@ fn filmed(projection: Projection, back: f64) -> Scene {
 fn a_camera_of_the_scene_sees_what_its_lens_says() {
     // At 90 degrees, a frame is twice as high as the way to what it shows.
     let square = Projection::Perspective { vertical_fov: std::f64::consts::FRAC_PI_2, aspect: None };
-    let through = |name: &str| Options { through: Some(name.into()), ..one_frame(View::Side) };
-    let seen = |scene: &Scene| red_columns(&pixels(scene, None, Kind::Sheet, &through("main")));
+    let through = |name: &str| PictureOptions { through: Some(name.into()), ..one_frame(View::Side) };
+    let seen = |scene: &Scene| red_columns(&pixels(scene, None, PictureKind::Sheet, &through("main")));
     assert_eq!([1.0, 2.0].map(|back| seen(&filmed(square, back))), [(30, 60), (45, 30)]);
     assert_eq!(seen(&filmed(Projection::Orthographic { half_width: 3.0, half_height: 3.0 }, 9.0)), (50, 20));
 
@@ -278,15 +287,16 @@ fn a_camera_of_the_scene_sees_what_its_lens_says() {
     zoomed.clips[0].settings.push(SettingTrack { subject, path, interpolation: Interpolation::Linear, times, values });
     assert_eq!(seen(&zoomed), (30, 60));
 
-    let hint = draw(&zoomed, None, Kind::Sheet, &through("mian")).unwrap_err().hint.unwrap();
+    let hint = draw(&zoomed, None, PictureKind::Sheet, &through("mian")).unwrap_err().hint.unwrap();
     assert_eq!(hint, "this file has 'main'; any file has follow, track, fixed");
 }
 
 #[test]
 fn what_is_behind_a_camera_is_not_seen_and_what_passes_it_is() {
     let lens = Projection::Perspective { vertical_fov: 2.0, aspect: Some(2.0) };
-    let options = Options { through: Some("1".into()), frames: Some(1), plain: true, ..Options::default() };
-    let [inside, past] = [-0.1, -3.0].map(|back| pixels(&filmed(lens, back), None, Kind::Sheet, &options));
+    let options =
+        PictureOptions { through: Some("1".into()), frames: Some(1), plain: true, ..PictureOptions::default() };
+    let [inside, past] = [-0.1, -3.0].map(|back| pixels(&filmed(lens, back), None, PictureKind::Sheet, &options));
     assert_eq!(inside.dimensions(), (480, 240));
     assert!(inside.pixels().all(is_red) && !past.pixels().any(is_red));
 }
@@ -295,7 +305,8 @@ fn what_is_behind_a_camera_is_not_seen_and_what_passes_it_is() {
 fn two_files_are_shown_at_one_size_whatever_their_own() {
     let mut giant = cube(0.0);
     giant.nodes[0].rest.scale = DVec3::splat(64.0);
-    let bytes = draw_pair([("small", &cube(0.0)), ("giant", &giant)], Kind::Sheet, &one_frame(View::Front)).unwrap();
+    let bytes =
+        draw_pair([("small", &cube(0.0)), ("giant", &giant)], PictureKind::Sheet, &one_frame(View::Front)).unwrap();
     let both = image::load_from_memory(&bytes).unwrap();
     assert_eq!((both.width(), both.height()), (120, 242));
     let [upper, lower] = [0, 122].map(|top| red_columns(&both.crop_imm(0, top, 120, 120).into_rgb8()));

@@ -10,7 +10,7 @@ use stride_scene::Scene;
 
 use crate::check::{Check, Fault};
 use crate::diff::{Diff, Difference, Movement, TOLERANCE};
-use crate::picture::{self, Kind, Options};
+use crate::picture::{self, PictureKind, PictureOptions};
 
 /// The most clips of one file that are drawn.
 const MOST_CLIPS: usize = 3;
@@ -208,8 +208,11 @@ impl Pictures {
             let (scene, size) = (scene?, Some([200, 240]));
             let index = |name: &String| scene.clips.iter().position(|clip| clip.name == *name);
             let clip = if let Some(name) = &clip { Some(index(name)?) } else { None };
-            let options = Options { clip, from, to, frames, columns: frames, size, ..Options::default() };
-            Some(Picture { name: String::new(), bytes: picture::draw(scene, other, Kind::Sheet, &options).ok()? })
+            let options = PictureOptions { clip, from, to, frames, columns: frames, size, ..PictureOptions::default() };
+            Some(Picture {
+                name: String::new(),
+                bytes: picture::draw(scene, other, PictureKind::Sheet, &options).ok()?,
+            })
         };
         let (before, after) = (draw(old, new), draw(new, old));
         (before.is_some() || after.is_some()).then_some(Self { clip, before, after })

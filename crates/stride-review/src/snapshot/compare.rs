@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Entry, Snapshot};
+use super::{Listing, Snapshot};
 use crate::facts::{self, Fact};
 use crate::wording::{Style, printable};
 
@@ -25,10 +25,10 @@ impl Snapshot {
     pub fn mismatches(&self, stored: &Self) -> Vec<Mismatch> {
         let mut identities = Identities::default();
         let (old, new) = (identities.of(stored), identities.of(self));
-        let old_by_id: HashMap<usize, &Entry> = old.iter().map(|placed| (placed.id, placed.entry)).collect();
+        let old_by_id: HashMap<usize, &Listing> = old.iter().map(|placed| (placed.id, placed.entry)).collect();
         let new_ids: HashSet<usize> = new.iter().map(|placed| placed.id).collect();
-        let mismatch = |placed: &Placed, stored: Option<&Entry>, now: Option<&Entry>| {
-            let text = |entry: &Entry| entry.to_string().trim_start().to_owned();
+        let mismatch = |placed: &Identified, stored: Option<&Listing>, now: Option<&Listing>| {
+            let text = |entry: &Listing| entry.to_string().trim_start().to_owned();
             Mismatch { clip: placed.clip.map(String::from), stored: stored.map(text), now: now.map(text) }
         };
         let changed = new.iter().filter_map(|placed| {
@@ -56,20 +56,20 @@ impl fmt::Display for Mismatch {
 
 /// Gives entries the same number if they have the same kind, name and owner, and as many twins before them.
 #[derive(Default)]
-struct Identities<'a>(HashMap<(Place<'a>, usize), usize>);
+struct Identities<'a>(HashMap<(Address<'a>, usize), usize>);
 
-type Place<'a> = (Option<usize>, &'a str, &'a str);
+type Address<'a> = (Option<usize>, &'a str, &'a str);
 
-struct Placed<'a> {
+struct Identified<'a> {
     id: usize,
-    entry: &'a Entry,
+    entry: &'a Listing,
     clip: Option<&'a str>,
 }
 
 impl<'a> Identities<'a> {
-    fn of(&mut self, snapshot: &'a Snapshot) -> Vec<Placed<'a>> {
-        let (mut owners, mut twins) = (Vec::<(usize, &Entry)>::new(), HashMap::<Place, usize>::new());
-        let place = |entry: &'a Entry| {
+    fn of(&mut self, snapshot: &'a Snapshot) -> Vec<Identified<'a>> {
+        let (mut owners, mut twins) = (Vec::<(usize, &Listing)>::new(), HashMap::<Address, usize>::new());
+        let place = |entry: &'a Listing| {
             owners.truncate(owners.partition_point(|(_, owner)| owner.indent < entry.indent));
             let place = (owners.last().map(|&(id, _)| id), entry.kind.as_str(), entry.name.as_str());
             let twin = *twins.entry(place).and_modify(|count| *count += 1).or_default();
@@ -77,7 +77,7 @@ impl<'a> Identities<'a> {
             let id = *self.0.entry((place, twin)).or_insert(next);
             let clip = owners.first().filter(|(_, owner)| owner.kind == "clip").map(|(_, clip)| clip.name.as_str());
             owners.push((id, entry));
-            Placed { id, entry, clip }
+            Identified { id, entry, clip }
         };
         snapshot.entries().map(place).collect()
     }

@@ -11,8 +11,8 @@ use rayon::prelude::*;
 use stride_scene::{Clip, NodeId, Pose, Property, Scene, Track};
 
 use super::structure::on_side_of;
-use super::{Entry, decimals};
-use crate::facts::{Fact, Value};
+use super::{Listing, decimals};
+use crate::facts::{Datum, Fact};
 use crate::player::{Player, largest_scale};
 use crate::shells::Shells;
 use crate::tree::{outline, roots};
@@ -59,7 +59,7 @@ impl<'a> JointLines<'a> {
         Self { scene, places, kept, scales, reaches }
     }
 
-    pub(super) fn of_clip(&self, clip: &Clip) -> Vec<Entry> {
+    pub(super) fn of_clip(&self, clip: &Clip) -> Vec<Listing> {
         let (player, averager) = (Player::new(self.scene, Some(clip)), Averager::new(clip.duration));
         let keyed = || clip.tracks.iter().map(|track| track.node);
         let roots: BTreeSet<NodeId> = keyed().map(|node| self.places[node.index()].1).collect();
@@ -70,8 +70,8 @@ impl<'a> JointLines<'a> {
         let entry = |&node: &NodeId| {
             let (root, reach) = (self.places[node.index()].1, reaches.get(&node).copied().unwrap_or(0.0));
             let facts = averager.facts(&player, node, self.scales[node.index()], reach);
-            let entry = Entry::new(if node == root { 1 } else { 2 }, "joint", &self.scene[node].name, facts);
-            Entry { optional: !self.kept[&root].contains(&node), ..entry }
+            let entry = Listing::new(if node == root { 1 } else { 2 }, "joint", &self.scene[node].name, facts);
+            Listing { optional: !self.kept[&root].contains(&node), ..entry }
         };
         nodes.par_iter().map(entry).collect()
     }
@@ -155,10 +155,10 @@ impl Averager {
             }
         }
         let decimals = decimals(metres_per_unit * (self.duration / REFERENCE_SECONDS).max(1.0));
-        let mut values = vec![Value::number(size / self.samples as f64, decimals)];
+        let mut values = vec![Datum::number(size / self.samples as f64, decimals)];
         for (sum, total) in sums.into_iter().zip(totals) {
-            values.push(Value::Bar);
-            values.extend((sum / total).to_array().map(|mean| Value::number(mean, decimals)));
+            values.push(Datum::Bar);
+            values.extend((sum / total).to_array().map(|mean| Datum::number(mean, decimals)));
         }
         Fact::new(label, values).unless(0.0)
     }
@@ -173,8 +173,8 @@ impl Averager {
                 totals[stretch] += weight;
             }
         }
-        let means = |sums: [f64; STRETCHES]| (0..STRETCHES).map(move |k| Value::number(sums[k] / totals[k], 3));
-        Fact::new("morph", sums.into_iter().flat_map(|sums| std::iter::once(Value::Bar).chain(means(sums))).skip(1))
+        let means = |sums: [f64; STRETCHES]| (0..STRETCHES).map(move |k| Datum::number(sums[k] / totals[k], 3));
+        Fact::new("morph", sums.into_iter().flat_map(|sums| std::iter::once(Datum::Bar).chain(means(sums))).skip(1))
     }
 }
 

@@ -38,12 +38,12 @@ pub struct Snapshot {
 enum Line {
     Blank,
     Remark(String),
-    Entry(Entry),
+    Entry(Listing),
 }
 
 /// One named thing. It belongs to the nearest entry above it that is indented less.
 #[derive(Clone, Debug, PartialEq)]
-struct Entry {
+struct Listing {
     indent: usize,
     kind: String,
     name: String,
@@ -63,19 +63,19 @@ impl Snapshot {
         }
         for clip in &scene.clips {
             let length = Fact::numbers("seconds", [clip.duration], 3);
-            lines.extend([Line::Blank, Line::Entry(Entry::new(0, "clip", &clip.name, vec![length]))]);
+            lines.extend([Line::Blank, Line::Entry(Listing::new(0, "clip", &clip.name, vec![length]))]);
             lines.extend(remarks::of_clip(scene, &cast, clip).into_iter().map(Line::Remark));
             lines.extend(joints.of_clip(clip).into_iter().map(Line::Entry));
         }
         Self { lines }
     }
 
-    fn entries(&self) -> impl Iterator<Item = &Entry> {
+    fn entries(&self) -> impl Iterator<Item = &Listing> {
         self.lines.iter().filter_map(|line| if let Line::Entry(entry) = line { Some(entry) } else { None })
     }
 }
 
-impl Entry {
+impl Listing {
     fn new(indent: usize, kind: &str, name: &str, facts: Vec<Fact>) -> Self {
         Self { indent, kind: kind.into(), name: name.into(), facts, optional: false }
     }
@@ -93,7 +93,7 @@ impl fmt::Display for Snapshot {
     }
 }
 
-impl fmt::Display for Entry {
+impl fmt::Display for Listing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{} {}", " ".repeat(self.indent), self.kind, Json::from(self.name.as_str()))?;
         self.facts.iter().filter(|fact| fact.is_printed()).try_for_each(|fact| write!(f, " {fact}"))

@@ -8,8 +8,8 @@ use nom::multi::{many0, many0_count};
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
-use super::{Entry, HEADER, Line, REMARK, Snapshot, VERSION};
-use crate::facts::{Fact, Value};
+use super::{HEADER, Line, Listing, REMARK, Snapshot, VERSION};
+use crate::facts::{Datum, Fact};
 
 /// Why a text is not a snapshot.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -60,7 +60,7 @@ fn line(text: &str, number: usize) -> Result<Line, ParseError> {
     let column = |rest: &str| text[..text.len() - rest.len()].chars().count();
     let facts = many0(preceded(gap, fact));
     let rest = match (label, preceded(gap, quoted), facts).parse(content) {
-        Ok(("", (kind, name, facts))) => return Ok(Line::Entry(Entry::new(column(content), kind, &name, facts))),
+        Ok(("", (kind, name, facts))) => return Ok(Line::Entry(Listing::new(column(content), kind, &name, facts))),
         Ok((rest, _)) | Err(nom::Err::Error(nom::error::Error { input: rest, .. })) => rest,
         Err(_) => content,
     };
@@ -68,7 +68,7 @@ fn line(text: &str, number: usize) -> Result<Line, ParseError> {
 }
 
 fn fact(input: &str) -> IResult<&str, Fact> {
-    let one = alt((number, quoted.map(Value::Text), value(Value::Bar, char('|'))));
+    let one = alt((number, quoted.map(Datum::Text), value(Datum::Bar, char('|'))));
     (label, many0(preceded(gap, one))).map(|(label, values)| Fact::new(label, values)).parse(input)
 }
 
@@ -76,10 +76,10 @@ fn label(input: &str) -> IResult<&str, &str> {
     take_while1(|c: char| c.is_ascii_lowercase() || c == '-').parse(input)
 }
 
-fn number(input: &str) -> IResult<&str, Value> {
+fn number(input: &str) -> IResult<&str, Datum> {
     let digits = recognize((opt(char('-')), digit1, opt((char('.'), digit1))));
     let decimals = |text: &str| text.split_once('.').map_or(0, |(_, fraction)| fraction.len().min(17));
-    map_opt(digits, |text: &str| Some(Value::number(text.parse().ok()?, decimals(text)))).parse(input)
+    map_opt(digits, |text: &str| Some(Datum::number(text.parse().ok()?, decimals(text)))).parse(input)
 }
 
 /// A string as JSON writes it.

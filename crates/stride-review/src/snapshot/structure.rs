@@ -5,26 +5,26 @@ use std::collections::HashSet;
 use glam::{DQuat, DVec2, DVec3, DVec4, Vec2, Vec3, Vec4};
 use stride_scene::{Bounds, Mesh, NodeId, Pose, Primitive, Scene, Skin};
 
-use super::{Entry, decimals};
-use crate::facts::{self, Fact, Value};
+use super::{Listing, decimals};
+use crate::facts::{self, Datum, Fact};
 use crate::player::largest_scale;
 use crate::tree::outline;
 
 /// Nodes deeper than this are indented no further, and name their parent instead.
 const DEEPEST: usize = 48;
 
-pub(super) fn sections(scene: &Scene) -> [Vec<Entry>; 2] {
-    let meshes = scene.meshes.iter().map(|mesh| Entry::new(0, "mesh", &mesh.name, of_mesh(scene, mesh)));
+pub(super) fn sections(scene: &Scene) -> [Vec<Listing>; 2] {
+    let meshes = scene.meshes.iter().map(|mesh| Listing::new(0, "mesh", &mesh.name, of_mesh(scene, mesh)));
     let mut seen = HashSet::new();
     let skins = scene.nodes.iter().filter_map(|node| {
         let (mesh, skin) = node.mesh.zip(node.skin).filter(|(mesh, _)| seen.insert(*mesh))?;
-        Some(Entry::new(0, "skin", &node.name, of_skin(&scene[mesh], &scene[skin])))
+        Some(Listing::new(0, "skin", &node.name, of_skin(&scene[mesh], &scene[skin])))
     });
-    let materials = scene.materials.iter().map(|m| Entry::new(0, "material", &m.name, facts::of_material(scene, m)));
+    let materials = scene.materials.iter().map(|m| Listing::new(0, "material", &m.name, facts::of_material(scene, m)));
     [hierarchy(scene), meshes.chain(skins).chain(materials).collect()]
 }
 
-fn hierarchy(scene: &Scene) -> Vec<Entry> {
+fn hierarchy(scene: &Scene) -> Vec<Listing> {
     let world = Pose::rest(scene).world(scene);
     let entry = |(id, depth): (NodeId, usize)| {
         let node = &scene[id];
@@ -41,7 +41,7 @@ fn hierarchy(scene: &Scene) -> Vec<Entry> {
         // Some programs put a paragraph of them on every bone.
         let properties = Some(facts::of_properties(&node.properties)).filter(Fact::is_printed);
         facts.extend(properties.map(|all| Fact::text("properties", facts::fingerprint(all.to_string().as_bytes()))));
-        Entry::new(depth.min(DEEPEST), "node", &node.name, facts)
+        Listing::new(depth.min(DEEPEST), "node", &node.name, facts)
     };
     outline(scene).into_iter().map(entry).collect()
 }
@@ -79,7 +79,7 @@ fn of_mesh(scene: &Scene, mesh: &Mesh) -> Vec<Fact> {
         let offsets = parts().flat_map(|part| &part.targets[target].positions);
         let moved: f64 = offsets.map(|&offset| Vec3::from(offset).as_dvec3().length()).sum();
         let weight = mesh.weights.get(target).copied().unwrap_or(0.0);
-        [Value::Text(name.clone()), Value::number(moved * share * 1e3, fine), Value::number(weight.into(), 3)]
+        [Datum::Text(name.clone()), Datum::number(moved * share * 1e3, fine), Datum::number(weight.into(), 3)]
     });
     vec![
         Fact::count("vertices", vertices),
@@ -90,7 +90,7 @@ fn of_mesh(scene: &Scene, mesh: &Mesh) -> Vec<Fact> {
         Fact::numbers("span", [area.sqrt() * 1e3], (fine - 1).max(1)),
         Fact::numbers("uv", (uvs.sum::<DVec2>() * share).to_array(), 4).unless(0.0),
         Fact::numbers("color", (colors.sum::<DVec4>() * share).to_array(), 3).unless(0.0),
-        Fact::new("materials", materials.into_iter().map(|name| Value::Text(name.into()))).unless(0.0),
+        Fact::new("materials", materials.into_iter().map(|name| Datum::Text(name.into()))).unless(0.0),
         Fact::new("targets", targets).unless(0.0),
     ]
 }

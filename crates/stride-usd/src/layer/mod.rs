@@ -13,7 +13,7 @@ use openusd::sdf::SpecType;
 use stride_host::Result;
 
 pub(crate) use self::value::Value;
-use crate::budget::Budget;
+use crate::budget::UsdBudget;
 use crate::fault;
 
 /// How a text layer starts.
@@ -53,7 +53,7 @@ impl Fields {
 
 impl Layer {
     /// Decodes a layer by its content. `path` is for messages.
-    pub(crate) fn decode(bytes: &[u8], path: &Path, budget: &Budget) -> Result<Self> {
+    pub(crate) fn decode(bytes: &[u8], path: &Path, budget: &UsdBudget) -> Result<Self> {
         if bytes.starts_with(openusd::usdc::MAGIC) {
             return binary::layer(bytes, budget);
         }

@@ -16,15 +16,15 @@ const SPEC_SIZE: usize = 200;
 const GROWTH: usize = 8;
 
 /// Why text is refused, and at which byte.
-pub(super) struct Refusal {
+pub(super) struct TextRefusal {
     pub(super) at: usize,
     pub(super) cause: &'static str,
 }
 
 /// Text that is safe to parse, and how many bytes that may take.
-pub(super) fn screen(text: &str) -> Result<(Cow<'_, str>, usize), Refusal> {
+pub(super) fn screen(text: &str) -> Result<(Cow<'_, str>, usize), TextRefusal> {
     let size = text.len().saturating_mul(GROWTH);
-    let mut screen = Screen { text, size, ..Screen::default() };
+    let mut screen = TextScreen { text, size, ..TextScreen::default() };
     let start = text.len() - text.trim_start().len();
     screen.at = screen.until(start, "\n").min(screen.until(start, "\r"));
     // Later versions only add to the syntax.
@@ -33,17 +33,17 @@ pub(super) fn screen(text: &str) -> Result<(Cow<'_, str>, usize), Refusal> {
     }
     while screen.at < text.len() {
         let at = screen.at;
-        screen.token().map_err(|cause| Refusal { at, cause })?;
+        screen.token().map_err(|cause| TextRefusal { at, cause })?;
     }
     if let Some(outermost) = screen.outer.get(1).or(screen.outer.first().map(|_| &screen.bracket)) {
-        return Err(Refusal { at: outermost.start, cause: "this is never closed: the file may be cut short" });
+        return Err(TextRefusal { at: outermost.start, cause: "this is never closed: the file may be cut short" });
     }
-    let Screen { respelled, copied, size, .. } = screen;
+    let TextScreen { respelled, copied, size, .. } = screen;
     Ok((if copied == 0 { text.into() } else { (respelled + &text[copied..]).into() }, size))
 }
 
 #[derive(Default)]
-struct Screen<'a> {
+struct TextScreen<'a> {
     text: &'a str,
     at: usize,
     /// The text up to `copied`, with its changes.
@@ -74,7 +74,7 @@ struct Bracket {
     string_length: usize,
 }
 
-impl Screen<'_> {
+impl TextScreen<'_> {
     fn token(&mut self) -> Result<(), &'static str> {
         let (start, rest) = (self.at, &self.text.as_bytes()[self.at..]);
         self.at += 1;

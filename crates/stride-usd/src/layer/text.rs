@@ -9,15 +9,15 @@ use openusd::sdf::{self, SpecType};
 use openusd::usda::parser::Parser;
 use stride_host::{Diagnostic, Error, Result, Source};
 
-use super::screen::{self, Refusal};
+use super::screen::{self, TextRefusal};
 use super::{Fields, Layer, Value};
-use crate::budget::Budget;
+use crate::budget::UsdBudget;
 
 /// The longest line that a message quotes, in bytes. One array is one line, and may be megabytes long.
 const QUOTED: usize = 200;
 
-pub(super) fn layer(text: &str, path: &Path, budget: &Budget) -> Result<Layer> {
-    let (screened, size) = screen::screen(text).map_err(|Refusal { at, cause }| {
+pub(super) fn layer(text: &str, path: &Path, budget: &UsdBudget) -> Result<Layer> {
+    let (screened, size) = screen::screen(text).map_err(|TextRefusal { at, cause }| {
         located(cause, path, text, text.as_bytes()[..at].iter().filter(|&&byte| byte == b'\n').count() + 1)
     })?;
     budget.spend(size, 1)?;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use stride_host::Result;
 
-use super::Reader;
+use super::UsdReader;
 use crate::layer::Value;
 use crate::stage::Prim;
 
@@ -14,9 +14,9 @@ const PURPOSES: [&str; 3] = [":preview", "", ":full"];
 
 /// The bindings that each prim makes for each purpose, strongest first.
 #[derive(Default)]
-pub(super) struct Bindings(HashMap<String, Rc<[Vec<Binding>]>>);
+pub(super) struct Bindings(HashMap<String, Rc<[Vec<MaterialBinding>]>>);
 
-struct Binding {
+struct MaterialBinding {
     material: String,
     /// It wins over the bindings of the prims below.
     is_stronger: bool,
@@ -24,7 +24,7 @@ struct Binding {
     collection: Option<[HashSet<String>; 2]>,
 }
 
-impl Binding {
+impl MaterialBinding {
     fn covers(&self, prim: &Prim) -> bool {
         self.collection.as_ref().is_none_or(|[includes, excludes]| {
             let nearest = prim.lineage().find(|it| includes.contains(&it.path) || excludes.contains(&it.path));
@@ -33,7 +33,7 @@ impl Binding {
     }
 }
 
-impl Reader<'_> {
+impl UsdReader<'_> {
     /// The look of the nearest binding, unless one above it is stronger.
     pub(super) fn bound_look(&mut self, prim: &Prim) -> Result<Option<usize>> {
         let all = prim.lineage().map(|owner| self.bindings(owner)).collect::<Result<Vec<_>>>()?;
@@ -50,7 +50,7 @@ impl Reader<'_> {
         Ok(None)
     }
 
-    fn bindings(&mut self, owner: &Prim) -> Result<Rc<[Vec<Binding>]>> {
+    fn bindings(&mut self, owner: &Prim) -> Result<Rc<[Vec<MaterialBinding>]>> {
         if !self.found.bindings.0.contains_key(&owner.path) {
             let bindings = PURPOSES.iter().map(|purpose| self.read_bindings(owner, purpose)).collect::<Result<_>>()?;
             self.found.bindings.0.insert(owner.path.clone(), bindings);
@@ -59,7 +59,7 @@ impl Reader<'_> {
     }
 
     /// Those through collections come before the direct one.
-    fn read_bindings(&self, owner: &Prim, purpose: &str) -> Result<Vec<Binding>> {
+    fn read_bindings(&self, owner: &Prim, purpose: &str) -> Result<Vec<MaterialBinding>> {
         let prefix = format!("material:binding:collection{purpose}:");
         let names = owner.names_in(&prefix).into_iter().filter(|name| !name.contains(':'));
         let mut bindings = Vec::new();
@@ -72,7 +72,7 @@ impl Reader<'_> {
             };
             let is_stronger =
                 owner.field(&name, "bindMaterialAs").and_then(Value::text) == Some("strongerThanDescendants");
-            bindings.push(Binding { material: material.clone(), is_stronger, collection });
+            bindings.push(MaterialBinding { material: material.clone(), is_stronger, collection });
         }
         Ok(bindings)
     }

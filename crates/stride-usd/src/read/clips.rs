@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use stride_host::Result;
 use stride_scene::{Clip, NodeId, Pose, Property, Transform, rotation_keys};
 
-use super::Reader;
+use super::UsdReader;
 use super::timeline::Timeline;
 use super::xform::Stack;
 use crate::note::ClipNote;
@@ -48,7 +48,7 @@ impl Mover {
     }
 }
 
-impl Reader<'_> {
+impl UsdReader<'_> {
     /// `name` is for a clip that has none of its own.
     pub(super) fn read_clips(&mut self, name: &str) -> Result<()> {
         let sets = std::mem::take(&mut self.found.variant_sets);

@@ -4,8 +4,8 @@ use glam::Vec3;
 use stride_host::Result;
 use stride_scene::Topology;
 
-use super::primvar::{Element, Sizes};
-use super::{Reader, malformed, shapes};
+use super::primvar::{FaceCorner, Sizes};
+use super::{UsdReader, malformed, shapes};
 use crate::stage::Prim;
 
 /// The most corners of a face that is cut with care if it is concave. That takes up to the square of their number.
@@ -15,20 +15,20 @@ const MOST_CORNERS: usize = 4096;
 pub(super) struct Geometry {
     pub(super) topology: Topology,
     pub(super) points: Vec<[f32; 3]>,
-    pub(super) elements: Vec<Element>,
+    pub(super) elements: Vec<FaceCorner>,
     pub(super) sizes: Sizes,
     /// It stands for a curved surface, so it is shaded smoothly if it has no normals.
     pub(super) is_smooth: bool,
 }
 
-impl Reader<'_> {
+impl UsdReader<'_> {
     pub(super) fn geometry(&self, prim: &Prim) -> Result<Geometry> {
         if let Some(shape) = shapes::polygons(prim) {
             let geometry = self.faces(prim, shape.points, &shape.counts, &shape.indices)?;
             return Ok(Geometry { is_smooth: shape.is_smooth, ..geometry });
         }
         let points = prim.floats("points").as_chunks().0.to_vec();
-        self.budget.spend(points.len(), size_of::<([f32; 3], Element, Element)>())?;
+        self.budget.spend(points.len(), size_of::<([f32; 3], FaceCorner, FaceCorner)>())?;
         if prim.kind() == "Mesh" {
             let is_smooth = !matches!(prim.text("subdivisionScheme"), Some("none" | "bilinear"));
             if is_smooth && prim.attribute("normals").or(prim.attribute("primvars:normals")).is_none() {
@@ -38,7 +38,7 @@ impl Reader<'_> {
             return Ok(Geometry { is_smooth, ..geometry });
         }
         let element =
-            |face: usize, point: usize| Element { face: face as u32, corner: point as u32, point: point as u32 };
+            |face: usize, point: usize| FaceCorner { face: face as u32, corner: point as u32, point: point as u32 };
         let (topology, faces, elements) = if prim.kind() == "Points" {
             (Topology::Points, 1, (0..points.len()).map(|point| element(0, point)).collect())
         } else {
@@ -61,7 +61,7 @@ impl Reader<'_> {
         if let Some(index) = indices.iter().find(|&&index| index as usize >= points.len()) {
             return Err(malformed(prim, format!("has {} points, but a face uses point {index}", points.len())));
         }
-        self.budget.spend(indices.len(), 3 * size_of::<Element>())?;
+        self.budget.spend(indices.len(), 3 * size_of::<FaceCorner>())?;
         let mut is_hole = vec![false; counts.len()];
         for &hole in prim.ints("holeIndices") {
             is_hole.get_mut(hole as usize).into_iter().for_each(|is_hole| *is_hole = true);
@@ -70,7 +70,7 @@ impl Reader<'_> {
         let (mut elements, mut cutter) = (Vec::with_capacity(indices.len()), Cutter::default());
         for (face, corners) in ranges(prim, counts, indices.len())?.enumerate().filter(|(face, _)| !is_hole[*face]) {
             for triangle in cutter.cut(indices[corners.clone()].iter().map(|&point| points[point as usize])) {
-                elements.extend(order.map(|side| corners.start + triangle[side] as usize).map(|corner| Element {
+                elements.extend(order.map(|side| corners.start + triangle[side] as usize).map(|corner| FaceCorner {
                     face: face as u32,
                     corner: corner as u32,
                     point: indices[corner] as u32,

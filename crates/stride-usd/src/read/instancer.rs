@@ -9,10 +9,10 @@ use stride_scene::{Node, NodeId, Transform};
 use super::clips::{Mover, TRANSFORM_WIDTH, transform_keys};
 use super::nodes::Above;
 use super::timeline::Timeline;
-use super::{Reader, malformed};
-use crate::stage::{Attribute, Prim};
+use super::{UsdReader, malformed};
+use crate::stage::{Prim, UsdAttribute};
 
-impl Reader<'_> {
+impl UsdReader<'_> {
     /// Its own children are not drawn, being there to be its prototypes.
     pub(super) fn read_instancer(&mut self, prim: &Prim, above: Above) -> Result<()> {
         self.budget.limits.check(Limit::Nesting, above.instancers + 1)?;
@@ -67,7 +67,7 @@ impl Reader<'_> {
     }
 }
 
-fn attributes(prim: &Prim) -> [Option<Attribute<'_>>; 3] {
+fn attributes(prim: &Prim) -> [Option<UsdAttribute<'_>>; 3] {
     let orientations = prim.attribute("orientationsf").or(prim.attribute("orientations"));
     [prim.attribute("positions"), orientations, prim.attribute("scales")]
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use stride_host::Result;
 use stride_scene::{AlphaMode, Material, MaterialId, TextureUse};
 
-use super::Reader;
+use super::UsdReader;
 use super::network::{Feed, Input, Sampled};
 use super::textures::Want;
 use crate::stage::Prim;
@@ -24,10 +24,10 @@ const GREY: f32 = 0.18;
 const HALF_ROUGH: f32 = 0.5;
 
 #[derive(Default)]
-pub(super) struct Materials {
+pub(super) struct UsdMaterials {
     /// Every material prim that was met.
     pub(super) defined: Vec<Rc<Prim>>,
-    looks: Vec<Look>,
+    looks: Vec<UsdLook>,
     by_path: HashMap<String, usize>,
     /// The materials of instances are at many paths, and are one look.
     by_origin: HashMap<Vec<usize>, usize>,
@@ -38,7 +38,7 @@ pub(super) struct Materials {
 }
 
 /// A material, less what USD leaves to the meshes that use it.
-struct Look {
+struct UsdLook {
     material: Material,
     /// The name of the coordinates of each of its textures.
     uv_names: Vec<Option<String>>,
@@ -47,16 +47,16 @@ struct Look {
     is_used: bool,
 }
 
-impl Materials {
+impl UsdMaterials {
     pub(super) fn tint(&self, look: usize) -> Option<String> {
         self.looks[look].tint.clone()
     }
 }
 
-impl Reader<'_> {
+impl UsdReader<'_> {
     /// A look as it is on a mesh with these UV sets.
     pub(super) fn material(&mut self, look: usize, double_sided: bool, uv_names: &[&str]) -> MaterialId {
-        let Materials { looks, made, .. } = &mut self.found.materials;
+        let UsdMaterials { looks, made, .. } = &mut self.found.materials;
         let set = |name: &Option<String>| uv_names.iter().position(|own| Some(*own) == name.as_deref()).unwrap_or(0);
         let sets: Vec<usize> = looks[look].uv_names.iter().map(set).collect();
         looks[look].is_used = true;
@@ -117,11 +117,11 @@ impl Reader<'_> {
         Ok(look)
     }
 
-    fn read_look(&mut self, prim: &Rc<Prim>) -> Result<Look> {
+    fn read_look(&mut self, prim: &Rc<Prim>) -> Result<UsdLook> {
         let (name, properties) = (prim.real_name(), self.properties(prim, &prim.note())?);
         let (base_color, metallic, roughness) = ([GREY, GREY, GREY, 1.0], 0.0, HALF_ROUGH);
         let material = Material { name, properties, base_color, metallic, roughness, ..Material::default() };
-        let mut look = Look { material, uv_names: Vec::new(), tint: None, is_used: false };
+        let mut look = UsdLook { material, uv_names: Vec::new(), tint: None, is_used: false };
         let mut surface = None;
         for output in ["outputs:surface", "outputs:mtlx:surface", "outputs:mdl:surface"] {
             if let (None, Some(Feed::Output(shader, _))) = (&surface, self.feed(prim, output)?) {
@@ -138,8 +138,8 @@ impl Reader<'_> {
     }
 
     /// Textures are read in the order of [`Material::textures`].
-    fn read_surface(&mut self, shader: &Rc<Prim>, look: &mut Look) -> Result<()> {
-        let Look { material, uv_names, tint, .. } = look;
+    fn read_surface(&mut self, shader: &Rc<Prim>, look: &mut UsdLook) -> Result<()> {
+        let UsdLook { material, uv_names, tint, .. } = look;
         let mut slot = |found: Option<(TextureUse, Option<String>)>, strength: f32| {
             let (texture, uv_name) = found?;
             uv_names.push(uv_name);

@@ -8,9 +8,9 @@ use stride_scene::{Mesh, MeshId, MorphTarget, NodeId, Primitive};
 
 use super::clips::Mover;
 use super::morphs::{Morphed, Morphs, Shape};
-use super::primvar::{Element, Primvar};
+use super::primvar::{FaceCorner, Primvar};
 use super::skins::JOINT_INDICES;
-use super::{Reader, shapes};
+use super::{UsdReader, shapes};
 use crate::layer::Value;
 use crate::note::Note;
 use crate::stage::Prim;
@@ -36,7 +36,7 @@ struct Shared {
 }
 
 /// One prim of a mesh, with its bindings.
-struct Part<'a> {
+struct MeshPrim<'a> {
     prim: &'a Rc<Prim>,
     note: Note,
     skeleton: Option<usize>,
@@ -56,7 +56,7 @@ fn is_placement(name: &str) -> bool {
     ["xformOp", "visibility", "material:binding"].iter().any(|it| name.starts_with(it)) || binds.contains(&name)
 }
 
-impl Reader<'_> {
+impl UsdReader<'_> {
     /// Gives meshes to the nodes that wait for them, from the `first` on.
     pub(super) fn read_meshes(&mut self, first: usize) -> Result<()> {
         for Holder { node, parts, is_held } in self.found.holders.split_off(first) {
@@ -69,10 +69,10 @@ impl Reader<'_> {
             self.found.meshes.0.insert(key, shared.clone());
             let Some(mesh) = shared.mesh else { continue };
             self.scene[node].mesh = Some(mesh);
-            if let Some(Part { prim, skeleton: Some(skeleton), .. }) = parts.iter().find(|part| part.is_skinned) {
+            if let Some(MeshPrim { prim, skeleton: Some(skeleton), .. }) = parts.iter().find(|part| part.is_skinned) {
                 self.scene[node].skin = Some(self.skin(prim, *skeleton)?);
             }
-            let Part { prim, skeleton, .. } = &parts[0];
+            let MeshPrim { prim, skeleton, .. } = &parts[0];
             if !shared.codes.is_empty() {
                 self.found.movers.push(Mover::Points { path: prim.path.clone(), node, codes: shared.codes });
             } else if let Some(skeleton) = skeleton.filter(|_| !self.scene[mesh].target_names.is_empty()) {
@@ -86,7 +86,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn part<'a>(&mut self, prim: &'a Rc<Prim>) -> Result<Part<'a>> {
+    fn part<'a>(&mut self, prim: &'a Rc<Prim>) -> Result<MeshPrim<'a>> {
         let (note, skeleton) = (prim.note(), self.skeleton_of(prim));
         let is_weighted = Primvar::owner(prim, JOINT_INDICES).is_some_and(|it| !it.ints(JOINT_INDICES).is_empty());
         let is_skinned = skeleton.is_some() && is_weighted && !note.rigid;
@@ -97,12 +97,12 @@ impl Reader<'_> {
                 subsets.extend(self.bound_look(&subset)?.map(|look| (Rc::clone(&subset), look)));
             }
         }
-        Ok(Part { prim, note, skeleton, is_skinned, look, subsets })
+        Ok(MeshPrim { prim, note, skeleton, is_skinned, look, subsets })
     }
 
-    fn origins(&self, parts: &[Part]) -> Result<Vec<usize>> {
+    fn origins(&self, parts: &[MeshPrim]) -> Result<Vec<usize>> {
         let mut key = Vec::new();
-        for Part { prim, note, is_skinned, look, subsets, .. } in parts {
+        for MeshPrim { prim, note, is_skinned, look, subsets, .. } in parts {
             let is_own = |name: &str| is_placement(name) || (note.rigid && name.starts_with("primvars:skel:"));
             key.extend(prim.origins(is_own));
             let is_not_primvar = |name: &str| !name.starts_with("primvars:") || is_placement(name);
@@ -122,8 +122,8 @@ impl Reader<'_> {
         Ok(key)
     }
 
-    fn mesh(&mut self, parts: &[Part], is_held: bool) -> Result<Shared> {
-        let Part { prim, note, .. } = &parts[0];
+    fn mesh(&mut self, parts: &[MeshPrim], is_held: bool) -> Result<Shared> {
+        let MeshPrim { prim, note, .. } = &parts[0];
         let properties = if is_held { self.properties(prim, note)? } else { Default::default() };
         let mut mesh = Mesh { name: prim.real_name(), properties, ..Mesh::default() };
         let Morphs { names, shapes, codes, .. } = self.add_primitives(&parts[0], &mut mesh.primitives)?;
@@ -143,7 +143,7 @@ impl Reader<'_> {
         })
     }
 
-    fn add_primitives(&mut self, part: &Part, primitives: &mut Vec<Primitive>) -> Result<Morphs> {
+    fn add_primitives(&mut self, part: &MeshPrim, primitives: &mut Vec<Primitive>) -> Result<Morphs> {
         let prim = part.prim;
         let looks: Vec<Option<usize>> = part.subsets.iter().map(|(_, look)| Some(*look)).chain([part.look]).collect();
         let colors = self.color_names(part, &looks);
@@ -154,8 +154,8 @@ impl Reader<'_> {
             looks == [None] && color.is_constant() && opacity.as_ref().is_none_or(Primvar::is_constant)
         };
         let plain = surface.colors.pop_if(is_plain).map(|(color, opacity)| {
-            let [red, green, blue] = color.array(Element::default());
-            [red, green, blue, opacity.map_or(1.0, |opacity| opacity.get(Element::default())[0])]
+            let [red, green, blue] = color.array(FaceCorner::default());
+            [red, green, blue, opacity.map_or(1.0, |opacity| opacity.get(FaceCorner::default())[0])]
         });
 
         let mut groups = vec![Vec::new(); looks.len()];
@@ -188,7 +188,7 @@ impl Reader<'_> {
     }
 
     /// The primvars that become vertex colours. As those tint a material, they are only the ones that it shows.
-    fn color_names(&self, part: &Part, looks: &[Option<usize>]) -> Vec<String> {
+    fn color_names(&self, part: &MeshPrim, looks: &[Option<usize>]) -> Vec<String> {
         let mut names = vec!["displayColor".to_owned()];
         if part.note.held {
             let is_set = |name: &&str| name.parse::<usize>().is_ok();

@@ -26,7 +26,7 @@ use glam::{DQuat, Quat, Vec3};
 use stride_host::{Error, ReadContext, Result};
 use stride_scene::{Property, Scene};
 
-use crate::budget::Budget;
+use crate::budget::UsdBudget;
 use crate::fault;
 use crate::layer::Value;
 use crate::losses::Losses;
@@ -37,14 +37,14 @@ use crate::stage::{Prim, Stage, VariantSet};
 const DEFAULT_UNIT: f64 = 0.01;
 
 pub(crate) fn scene(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
-    let (budget, losses) = (Budget::new(context.limits()), Losses::default());
+    let (budget, losses) = (UsdBudget::new(context.limits()), Losses::default());
     let stage = Stage::open(bytes, context, &budget, &losses)?;
     let unit = stage.metadata("metersPerUnit").and_then(Value::number).unwrap_or(DEFAULT_UNIT);
     if !(unit.is_normal() && unit > 0.0) {
         return Err(fault(format!("metersPerUnit is {unit}, and must be a positive number")));
     }
     let (stage, budget, losses) = (&stage, &budget, &losses);
-    let mut reader = Reader { stage, budget, losses, unit, scene: Scene::default(), found: Found::default() };
+    let mut reader = UsdReader { stage, budget, losses, unit, scene: Scene::default(), found: FoundSoFar::default() };
     reader.read_nodes()?;
     let name = context.path().file_stem().unwrap_or_default().to_string_lossy();
     reader.read_clips(&name)?;
@@ -62,26 +62,26 @@ pub(crate) fn scene(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
 }
 
 /// A scene in the making, in the stage's own unit and axes.
-struct Reader<'a> {
+struct UsdReader<'a> {
     stage: &'a Stage<'a>,
-    budget: &'a Budget<'a>,
+    budget: &'a UsdBudget<'a>,
     losses: &'a Losses,
     /// In metres.
     unit: f64,
     scene: Scene,
-    found: Found,
+    found: FoundSoFar,
 }
 
 /// What one step leaves for a later one, or to save it work.
 #[derive(Default)]
-struct Found {
+struct FoundSoFar {
     /// They wait until every skeleton is known.
     holders: Vec<meshes::Holder>,
     meshes: meshes::Meshes,
     skeletons: skeletons::Skeletons,
     skins: skins::Skins,
     bindings: bindings::Bindings,
-    materials: materials::Materials,
+    materials: materials::UsdMaterials,
     textures: textures::Textures,
     movers: Vec<clips::Mover>,
     variant_sets: Vec<VariantSet>,

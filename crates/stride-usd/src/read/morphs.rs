@@ -8,7 +8,7 @@ use stride_scene::{MorphTarget, NodeId, Property};
 
 use super::clips::moments;
 use super::timeline::Timeline;
-use super::{Reader, malformed};
+use super::{UsdReader, malformed};
 use crate::stage::Prim;
 
 /// The most samples of points that become morph targets. Their weights grow with the square of it.
@@ -54,7 +54,7 @@ pub(super) struct Morphs {
     pub(super) codes: Vec<f64>,
 }
 
-impl Reader<'_> {
+impl UsdReader<'_> {
     /// The prim of each of a mesh's blend shapes.
     pub(super) fn shape_prims(&self, prim: &Prim) -> Result<Vec<Option<Rc<Prim>>>> {
         let paths = prim.targets("skel:blendShapeTargets").unwrap_or_default();

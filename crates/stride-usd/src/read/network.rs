@@ -5,7 +5,7 @@ use std::rc::Rc;
 use stride_host::Result;
 use stride_scene::{UvTransform, Wrap};
 
-use super::Reader;
+use super::UsdReader;
 use crate::stage::Prim;
 
 /// The most connections that are followed from one input. They may form a loop.
@@ -49,7 +49,7 @@ impl Sampled {
     }
 }
 
-impl Reader<'_> {
+impl UsdReader<'_> {
     /// Follows a property's connections, through the interfaces of materials and node graphs.
     pub(super) fn feed(&self, prim: &Rc<Prim>, property: &str) -> Result<Option<Feed>> {
         let (mut prim, mut property, mut feed) = (Rc::clone(prim), property.to_owned(), None);

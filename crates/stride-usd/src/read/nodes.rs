@@ -8,7 +8,7 @@ use stride_scene::{Node, NodeId, Transform};
 use super::clips::Mover;
 use super::meshes::{Holder, is_gprim};
 use super::xform::Stack;
-use super::{Reader, devices};
+use super::{UsdReader, devices};
 use crate::note::{Note, TOP};
 use crate::stage::Prim;
 
@@ -38,7 +38,7 @@ pub(super) struct Above {
     pub(super) instancers: u64,
 }
 
-impl Reader<'_> {
+impl UsdReader<'_> {
     pub(super) fn read_nodes(&mut self) -> Result<()> {
         self.read_layer_metadata()?;
         self.visit_children(None, Above::default())?;

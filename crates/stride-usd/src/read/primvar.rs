@@ -14,7 +14,7 @@ pub(super) struct Sizes {
 
 /// One corner of one face, and its point.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Element {
+pub(super) struct FaceCorner {
     pub(super) face: u32,
     pub(super) corner: u32,
     pub(super) point: u32,
@@ -84,7 +84,7 @@ impl<'a> Primvar<'a> {
         matches!(self.each, Each::Face | Each::Corner)
     }
 
-    pub(super) fn get(&self, element: Element) -> &[f32] {
+    pub(super) fn get(&self, element: FaceCorner) -> &[f32] {
         let index = match self.each {
             Each::Surface => 0,
             Each::Face => element.face,
@@ -96,7 +96,7 @@ impl<'a> Primvar<'a> {
     }
 
     /// The value as `N` numbers, with ones for any that it lacks.
-    pub(super) fn array<const N: usize>(&self, element: Element) -> [f32; N] {
+    pub(super) fn array<const N: usize>(&self, element: FaceCorner) -> [f32; N] {
         let value = self.get(element);
         std::array::from_fn(|index| value.get(index).copied().unwrap_or(1.0))
     }

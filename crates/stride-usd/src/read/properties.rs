@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 use stride_host::Result;
 use stride_scene::Properties;
 
-use super::Reader;
+use super::UsdReader;
 use crate::layer::Value;
 use crate::note::{self, Note, USER_PROPERTIES};
 use crate::stage::Prim;
@@ -12,7 +12,7 @@ use crate::stage::Prim;
 /// The memory of one JSON value, in bytes.
 const JSON_SIZE: usize = 64;
 
-impl Reader<'_> {
+impl UsdReader<'_> {
     pub(super) fn read_layer_metadata(&mut self) -> Result<()> {
         if let Some(Value::Dictionary(entries)) = self.stage.metadata("customLayerData") {
             self.scene.copyright = entries.get("copyright").and_then(|text| text.text()).map(String::from);

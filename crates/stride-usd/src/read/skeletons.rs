@@ -13,20 +13,20 @@ use super::morphs::Morphed;
 use super::nodes::Above;
 use super::timeline::Timeline;
 use super::xform::{inverse, matrices, split};
-use super::{Reader, malformed};
+use super::{UsdReader, malformed};
 use crate::note::{EXACT_SCALES, Note};
-use crate::stage::{Attribute, Prim};
+use crate::stage::{Prim, UsdAttribute};
 
 #[derive(Default)]
 pub(super) struct Skeletons {
-    pub(super) all: Vec<Skeleton>,
+    pub(super) all: Vec<ReadSkeleton>,
     by_path: HashMap<String, usize>,
 }
 
-pub(super) struct Skeleton {
+pub(super) struct ReadSkeleton {
     /// The node that its top joints are below.
     pub(super) node: Option<NodeId>,
-    pub(super) joints: Vec<Joint>,
+    pub(super) joints: Vec<SkeletonJoint>,
     /// Each joint's index, by its path.
     pub(super) indices: HashMap<String, usize>,
     /// The path of its animation; empty if it has none.
@@ -35,7 +35,7 @@ pub(super) struct Skeleton {
     pub(super) morphed: Vec<Morphed>,
 }
 
-pub(super) struct Joint {
+pub(super) struct SkeletonJoint {
     /// A helper stands for its parent's node.
     pub(super) node: Option<NodeId>,
     is_helper: bool,
@@ -56,7 +56,7 @@ impl Skeletons {
     }
 }
 
-impl Reader<'_> {
+impl UsdReader<'_> {
     pub(super) fn read_skeleton(&mut self, prim: &Prim, note: &Note, above: Above) -> Result<()> {
         let paths = prim.texts("joints");
         let listed = |name| {
@@ -69,7 +69,7 @@ impl Reader<'_> {
         let (rests, binds) = (listed("restTransforms")?, listed("bindTransforms")?);
         let source = prim.inherited_target("skel:animationSource").unwrap_or_default();
         let (joints, indices, morphed) = Default::default();
-        let mut skeleton = Skeleton { node: above.node, joints, indices, source, morphed };
+        let mut skeleton = ReadSkeleton { node: above.node, joints, indices, source, morphed };
         // Either list can be made from the other.
         let mut worlds: Vec<DAffine3> = Vec::new();
         for (index, path) in paths.iter().enumerate() {
@@ -88,7 +88,7 @@ impl Reader<'_> {
                 let (bone, hidden, properties) = (!note.plain, note.hidden, note.properties);
                 node = Some(self.push_node(Node { bone, hidden, properties, ..joint })?);
             }
-            skeleton.joints.push(Joint { node, is_helper: note.helper, inverse_bind: inverse(worlds[index]) });
+            skeleton.joints.push(SkeletonJoint { node, is_helper: note.helper, inverse_bind: inverse(worlds[index]) });
             skeleton.indices.entry(path.clone()).or_insert(index);
         }
         let index = self.found.skeletons.all.len();
@@ -173,8 +173,8 @@ fn columns<T: Copy, F: Fn(Option<f64>) -> Vec<T>>(
 }
 
 /// The scales that stride stored as floats, unless another program has changed the halves since.
-fn exact_scales<'a>(animation: &'a Prim, halves: Attribute<'a>) -> Attribute<'a> {
-    let agrees = |exact: &Attribute| {
+fn exact_scales<'a>(animation: &'a Prim, halves: UsdAttribute<'a>) -> UsdAttribute<'a> {
+    let agrees = |exact: &UsdAttribute| {
         let codes: Vec<f64> = halves.codes().chain(exact.codes()).collect();
         let rounded = |code| exact.numbers_at(code).into_iter().map(|it| f16::from_f32(it as f32).to_f64());
         moments(&codes).all(|code| rounded(code).eq(halves.numbers_at(code)))

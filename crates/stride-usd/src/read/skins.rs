@@ -6,9 +6,9 @@ use std::sync::Arc;
 use stride_host::Result;
 use stride_scene::{Influences, Skin, SkinId};
 
-use super::primvar::{Element, Primvar, Sizes};
+use super::primvar::{FaceCorner, Primvar, Sizes};
 use super::xform::matrices;
-use super::{Reader, malformed};
+use super::{UsdReader, malformed};
 use crate::stage::Prim;
 
 pub(super) const JOINT_INDICES: &str = "primvars:skel:jointIndices";
@@ -20,7 +20,7 @@ pub(super) struct Skins(HashMap<Key, SkinId>);
 /// A skin's skeleton, the indices of its joints in that, and the bits of its mesh's bind matrix.
 type Key = (usize, Vec<Option<usize>>, [u64; 12]);
 
-impl Reader<'_> {
+impl UsdReader<'_> {
     /// The skeleton that a mesh is bound to. As in Pixar's library, a binding counts only below a `SkelRoot`.
     pub(super) fn skeleton_of(&self, prim: &Prim) -> Option<usize> {
         let path = prim.inherited_target("skel:skeleton")?;
@@ -73,7 +73,7 @@ impl Reader<'_> {
         let (joints, weights) = both.ok_or_else(|| malformed(prim, "has joint weights that do not fit its points"))?;
         self.budget.spend(sizes.points, joints.width.saturating_mul(size_of::<(u16, f32)>()))?;
         let pulls = |point: usize| {
-            let at = Element { point: point as u32, ..Element::default() };
+            let at = FaceCorner { point: point as u32, ..FaceCorner::default() };
             joints.get(at).iter().zip(weights.get(at)).filter(|(_, weight)| **weight > 0.0)
         };
         let per_vertex = (0..sizes.points).map(|point| pulls(point).count()).max().unwrap_or(0).max(1);

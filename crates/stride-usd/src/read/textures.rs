@@ -7,7 +7,7 @@ use image::{DynamicImage, Rgba, RgbaImage};
 use stride_host::{Result, picture};
 use stride_scene::{Image, ImageId, Texture, TextureId, TextureUse};
 
-use super::Reader;
+use super::UsdReader;
 use super::network::Sampled;
 
 #[derive(Default)]
@@ -38,7 +38,7 @@ pub(super) enum Want<'a> {
     Changed(&'a Sampled),
 }
 
-impl Reader<'_> {
+impl UsdReader<'_> {
     /// Whether the image is there. If it is not, that is a warning.
     pub(super) fn has_image(&mut self, sampled: &mut Sampled) -> Result<bool> {
         if sampled.asset.contains("<UDIM>") {

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use stride_host::{Limit, Result};
 use stride_scene::{Clip, Interpolation, NodeId, Pose, Property, Scene, Track};
 
-use crate::budget::Budget;
+use crate::budget::UsdBudget;
 use crate::layer::Value;
 use crate::losses::Losses;
-use crate::stage::{Attribute, Stage};
+use crate::stage::{Stage, UsdAttribute};
 
 /// Time codes and frames a second, for a stage that states neither.
 const DEFAULT_RATE: f64 = 24.0;
@@ -19,23 +19,23 @@ const SAME_VALUE: f32 = 1e-6;
 
 /// Gathers the keys of one clip.
 pub(super) struct Timeline<'a> {
-    budget: &'a Budget<'a>,
+    budget: &'a UsdBudget<'a>,
     losses: &'a Losses,
     pub(super) codes_per_second: f64,
     frames_per_second: f64,
     /// The first and the last time code, if they are stated.
     pub(super) range: Option<(f64, f64)>,
-    groups: Vec<Group>,
+    groups: Vec<KeyGroup>,
 }
 
 /// Keys at the same time codes.
-struct Group {
+struct KeyGroup {
     codes: Vec<f64>,
     keys: Vec<(NodeId, Property, Vec<f32>)>,
 }
 
 impl<'a> Timeline<'a> {
-    pub(super) fn new(stage: &Stage, budget: &'a Budget<'a>, losses: &'a Losses) -> Self {
+    pub(super) fn new(stage: &Stage, budget: &'a UsdBudget<'a>, losses: &'a Losses) -> Self {
         let number = |name| stage.metadata(name).and_then(Value::number).filter(|number| number.is_finite());
         let [codes, frames] = ["timeCodesPerSecond", "framesPerSecond"].map(|name| number(name).filter(|it| *it > 0.0));
         let [codes_per_second, frames_per_second] =
@@ -49,7 +49,7 @@ impl<'a> Timeline<'a> {
     /// frames between those. Empty if none has samples. `width` numbers will be stored for each.
     pub(super) fn codes<'b>(
         &self,
-        attributes: impl IntoIterator<Item = Attribute<'b>>,
+        attributes: impl IntoIterator<Item = UsdAttribute<'b>>,
         every_frame: bool,
         width: usize,
         path: &str,
@@ -115,7 +115,7 @@ impl<'a> Timeline<'a> {
             !(is_rest(1.0) || (*property == Property::Rotation && is_rest(-1.0)))
         });
         if !keys.is_empty() {
-            self.groups.push(Group { codes, keys });
+            self.groups.push(KeyGroup { codes, keys });
         }
     }
 
@@ -126,7 +126,7 @@ impl<'a> Timeline<'a> {
         let duration = (end - start) / self.codes_per_second;
         self.budget.limits.check(Limit::Frames, (duration * self.frames_per_second) as u64)?;
         let (mut tracks, mut shared) = (Vec::new(), Arc::<[f32]>::from([]));
-        for Group { mut codes, keys } in self.groups {
+        for KeyGroup { mut codes, keys } in self.groups {
             codes.extend(codes.is_empty().then_some(start));
             let times: Vec<f32> = codes.iter().map(|code| ((code - start) / self.codes_per_second) as f32).collect();
             // Of moments that a float cannot tell apart, the last is kept.

@@ -4,10 +4,10 @@ use glam::Vec3;
 use stride_host::Result;
 use stride_scene::{Influences, MorphTarget, Primitive, face_normals};
 
-use super::Reader;
+use super::UsdReader;
 use super::geometry::Geometry;
 use super::morphs::Morphs;
-use super::primvar::{Element, Primvar};
+use super::primvar::{FaceCorner, Primvar};
 use crate::layer::Value;
 use crate::stage::Prim;
 
@@ -16,7 +16,7 @@ const SEARCHED: usize = 32;
 const NONE: u32 = u32::MAX;
 
 /// All that is known of the points and corners of one prim.
-pub(super) struct Surface<'a> {
+pub(super) struct PrimSurface<'a> {
     pub(super) geometry: Geometry,
     normals: Option<Primvar<'a>>,
     tangents: Option<Primvar<'a>>,
@@ -32,9 +32,9 @@ pub(super) struct Surface<'a> {
     latest: Vec<u32>,
 }
 
-impl Reader<'_> {
+impl UsdReader<'_> {
     /// `colors` names the primvars that tint it.
-    pub(super) fn surface<'a>(&self, prim: &'a Prim, is_skinned: bool, colors: &[&str]) -> Result<Surface<'a>> {
+    pub(super) fn surface<'a>(&self, prim: &'a Prim, is_skinned: bool, colors: &[&str]) -> Result<PrimSurface<'a>> {
         let geometry = self.geometry(prim)?;
         let sizes = &geometry.sizes;
         let drop = |name: &str, why| self.losses.add("dropped-attribute", why, format!("{}.{name}", prim.path));
@@ -81,11 +81,11 @@ impl Reader<'_> {
         let sampled = morphs.codes.iter().skip(1).map(|&code| Primvar::read(prim, normals_name, 3, sizes, Some(code)));
         let sampled_normals = sampled.collect::<Option<_>>().unwrap_or_default();
         let latest = vec![NONE; geometry.points.len()];
-        Ok(Surface { geometry, normals, tangents, uvs, colors, influences, morphs, sampled_normals, latest })
+        Ok(PrimSurface { geometry, normals, tangents, uvs, colors, influences, morphs, sampled_normals, latest })
     }
 }
 
-impl Surface<'_> {
+impl PrimSurface<'_> {
     /// The memory of one vertex, in bytes.
     pub(super) fn vertex_size(&self) -> usize {
         let sets = 3 + self.uvs.len() + self.colors.len() + 2 * self.morphs.targets.len();
@@ -93,11 +93,11 @@ impl Surface<'_> {
     }
 
     /// The vertices that some elements need, and the vertex of each element.
-    pub(super) fn weld(&mut self, elements: &[Element]) -> (Vec<Element>, Vec<u32>) {
+    pub(super) fn weld(&mut self, elements: &[FaceCorner]) -> (Vec<FaceCorner>, Vec<u32>) {
         let colors = self.colors.iter().flat_map(|(color, opacity)| [color].into_iter().chain(opacity));
         let all = self.normals.iter().chain(&self.tangents).chain(self.uvs.iter().map(|(_, set)| set)).chain(colors);
         let splitting: Vec<&Primvar> = all.filter(|primvar| primvar.splits_points()).collect();
-        let (mut vertices, mut earlier) = (Vec::<Element>::new(), Vec::new());
+        let (mut vertices, mut earlier) = (Vec::<FaceCorner>::new(), Vec::new());
         let mut indices = Vec::with_capacity(elements.len());
         for &element in elements {
             let latest = &mut self.latest[element.point as usize];
@@ -123,8 +123,8 @@ impl Surface<'_> {
         (vertices, indices)
     }
 
-    pub(super) fn primitive(&self, vertices: &[Element], indices: Vec<u32>) -> Primitive {
-        fn each<T>(vertices: &[Element], value: impl Fn(Element) -> T) -> Vec<T> {
+    pub(super) fn primitive(&self, vertices: &[FaceCorner], indices: Vec<u32>) -> Primitive {
+        fn each<T>(vertices: &[FaceCorner], value: impl Fn(FaceCorner) -> T) -> Vec<T> {
             vertices.iter().copied().map(value).collect()
         }
         let of_points =

@@ -4,7 +4,7 @@ use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 use stride_scene::Transform;
 
 use crate::losses::Losses;
-use crate::stage::{Attribute, Prim};
+use crate::stage::{Prim, UsdAttribute};
 
 /// The shear that counts as a loss, as a share of a matrix's size. Floats leave a hundredth of this.
 const SHEAR: f64 = 1e-4;
@@ -14,15 +14,15 @@ const JACOBI_TURNS: usize = 24;
 /// The operations of `xformOpOrder`, outermost first.
 pub(super) struct Stack<'a> {
     path: &'a str,
-    operations: Vec<Operation<'a>>,
+    operations: Vec<XformOp<'a>>,
     /// The prim's parents do not move it.
     pub(super) resets: bool,
 }
 
-struct Operation<'a> {
+struct XformOp<'a> {
     /// Such as `rotateXYZ`.
     kind: &'a str,
-    attribute: Attribute<'a>,
+    attribute: UsdAttribute<'a>,
     inverted: bool,
 }
 
@@ -33,7 +33,7 @@ impl<'a> Stack<'a> {
         let operation = |listed: &'a String| {
             let name = listed.strip_prefix("!invert!").unwrap_or(listed);
             let kind = name.strip_prefix("xformOp:")?.split(':').next()?;
-            Some(Operation { kind, attribute: prim.attribute(name)?, inverted: name.len() < listed.len() })
+            Some(XformOp { kind, attribute: prim.attribute(name)?, inverted: name.len() < listed.len() })
         };
         let operations = order[reset.map_or(0, |reset| reset + 1)..].iter().filter_map(operation).collect();
         Self { path: &prim.path, operations, resets: reset.is_some() }
@@ -43,7 +43,7 @@ impl<'a> Stack<'a> {
         self.operations.is_empty() && !self.resets
     }
 
-    pub(super) fn attributes(&self) -> impl Iterator<Item = Attribute<'a>> {
+    pub(super) fn attributes(&self) -> impl Iterator<Item = UsdAttribute<'a>> {
         self.operations.iter().map(|operation| operation.attribute)
     }
 
@@ -93,7 +93,7 @@ impl<'a> Stack<'a> {
     }
 }
 
-impl Operation<'_> {
+impl XformOp<'_> {
     /// None for a matrix.
     fn part(&self, code: Option<f64>) -> Option<Transform> {
         let mut part = Transform::IDENTITY;

@@ -11,7 +11,7 @@ use crate::layer::Value;
 
 /// The strongest opinion on an attribute. It has a default, or samples, or both.
 #[derive(Clone, Copy)]
-pub(crate) struct Attribute<'a> {
+pub(crate) struct UsdAttribute<'a> {
     /// The value when no time is asked for.
     pub(crate) default: Option<&'a Value>,
     samples: &'a [(f64, Rc<Value>)],
@@ -22,8 +22,8 @@ pub(crate) struct Attribute<'a> {
 
 impl Prim {
     /// None if it has no value.
-    pub(crate) fn attribute(&self, name: &str) -> Option<Attribute<'_>> {
-        let mut found = Attribute { default: None, samples: &[], offset: LayerOffset::IDENTITY, layer: 0 };
+    pub(crate) fn attribute(&self, name: &str) -> Option<UsdAttribute<'_>> {
+        let mut found = UsdAttribute { default: None, samples: &[], offset: LayerOffset::IDENTITY, layer: 0 };
         for (site, fields) in self.opinions(name) {
             if found.samples.is_empty() {
                 (found.layer, found.offset) = (site.layer, site.offset);
@@ -67,7 +67,7 @@ impl Prim {
     }
 }
 
-impl<'a> Attribute<'a> {
+impl<'a> UsdAttribute<'a> {
     /// The stage's time code of each sample.
     pub(crate) fn codes(&self) -> impl ExactSizeIterator<Item = f64> + use<'a> {
         let offset = self.offset;

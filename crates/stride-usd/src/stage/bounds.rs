@@ -10,7 +10,7 @@ use stride_host::{Limit, Limits, Result};
 
 use super::Library;
 use super::library::arcs;
-use crate::budget::Budget;
+use crate::budget::UsdBudget;
 use crate::layer::{Value, child_path};
 use crate::{DEEPEST, fault};
 
@@ -20,7 +20,7 @@ const MOST_SITES: usize = 4096;
 const ARC_SIZE: usize = 100;
 
 /// The arcs of a library.
-pub(super) struct Bounds {
+pub(super) struct ArcBounds {
     /// For each layer, itself and all its sublayers.
     stacks: Vec<Vec<usize>>,
     /// For each layer, the arcs of each prim and its variants.
@@ -30,7 +30,7 @@ pub(super) struct Bounds {
 /// A prim in another layer's stack, or in the same.
 type Target = (Option<usize>, String);
 
-impl Bounds {
+impl ArcBounds {
     /// None if there is nothing to compose. Refuses a stage of more prims than the limit on nodes.
     pub(super) fn of(library: &Library, limits: &Limits) -> Result<Option<Self>> {
         let mut bounds = Self { stacks: Vec::new(), arcs: Vec::new() };
@@ -59,7 +59,7 @@ impl Bounds {
     }
 
     /// Refuses a prim that draws on too much.
-    pub(super) fn check(&self, path: &str, budget: &Budget) -> Result<()> {
+    pub(super) fn check(&self, path: &str, budget: &UsdBudget) -> Result<()> {
         let mut sites = 0;
         self.follow(&mut vec![(0, path.into())], &mut sites, budget.limits)?;
         if sites > MOST_SITES {

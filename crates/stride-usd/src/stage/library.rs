@@ -11,7 +11,7 @@ use stride_scene::Image;
 
 use super::package::Package;
 use super::value_clips::Sequence;
-use crate::budget::Budget;
+use crate::budget::UsdBudget;
 use crate::fault;
 use crate::layer::{Layer, Spec, Value};
 use crate::losses::Losses;
@@ -22,13 +22,13 @@ pub(super) const MOST_LAYERS: usize = 4096;
 /// Layers by index, with the root first. Those of variants that are not selected are here too.
 pub(crate) struct Library<'a> {
     context: &'a ReadContext<'a>,
-    budget: &'a Budget<'a>,
-    entries: Vec<Entry>,
+    budget: &'a UsdBudget<'a>,
+    entries: Vec<LibraryEntry>,
 }
 
-struct Entry {
+struct LibraryEntry {
     layer: Layer,
-    place: Place,
+    place: LayerPlace,
     /// How many files lead to it.
     depth: u64,
     /// The layer that each of its asset paths means, if that exists.
@@ -37,12 +37,12 @@ struct Entry {
 
 /// A file, by its path within a package or else from the root file's folder.
 #[derive(Clone)]
-struct Place {
+struct LayerPlace {
     package: Option<Rc<Package>>,
     name: String,
 }
 
-impl Place {
+impl LayerPlace {
     /// Where an asset path in this file may lead, best first. One that has no `./` may also start at the root.
     fn beside(&self, asset: &str) -> [Self; 2] {
         let asset = asset.replace('\\', "/");
@@ -73,13 +73,13 @@ impl<'a> Library<'a> {
     pub(super) fn load(
         bytes: &[u8],
         context: &'a ReadContext<'a>,
-        budget: &'a Budget<'a>,
+        budget: &'a UsdBudget<'a>,
         losses: &Losses,
     ) -> Result<Self> {
         let mut library = Self { context, budget, entries: Vec::new() };
         let name = context.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
         let mut known = HashMap::from([(name.clone(), Some(0))]);
-        library.add(Place { package: None, name }, bytes.into(), None, 0)?;
+        library.add(LayerPlace { package: None, name }, bytes.into(), None, 0)?;
         known.insert(library.entries[0].place.label(), Some(0));
         let mut next = 0;
         while let Some(entry) = library.entries.get(next) {
@@ -98,7 +98,7 @@ impl<'a> Library<'a> {
     /// The layer that an asset path means. `known` holds each place that has been tried.
     fn link(
         &mut self,
-        from: &Place,
+        from: &LayerPlace,
         asset: &str,
         depth: u64,
         known: &mut HashMap<String, Option<usize>>,
@@ -143,22 +143,22 @@ impl<'a> Library<'a> {
     }
 
     /// A package stands for its `inner` layer, or else its first.
-    fn add(&mut self, mut place: Place, mut bytes: Cow<[u8]>, inner: Option<&str>, depth: u64) -> Result<usize> {
+    fn add(&mut self, mut place: LayerPlace, mut bytes: Cow<[u8]>, inner: Option<&str>, depth: u64) -> Result<usize> {
         self.budget.limits.check(Limit::Nesting, depth)?;
         if self.entries.len() == MOST_LAYERS {
             return Err(fault("the stage has more than 4,096 layers"));
         }
         let path = self.context.path().with_file_name("");
-        let path = |place: &Place| -> PathBuf { path.join(place.label()) };
+        let path = |place: &LayerPlace| -> PathBuf { path.join(place.label()) };
         if bytes.starts_with(Package::MAGIC) {
             let outer = path(&place);
             let (package, name, first) =
                 Package::open(place.label(), &bytes, inner, self.budget).map_err(|error| error.in_file(&outer))?;
-            (place, bytes) = (Place { package: Some(Rc::new(package)), name }, first.into());
+            (place, bytes) = (LayerPlace { package: Some(Rc::new(package)), name }, first.into());
         }
         let path = path(&place);
         let layer = Layer::decode(&bytes, &path, self.budget).map_err(|error| error.in_file(&path))?;
-        self.entries.push(Entry { layer, place, depth, links: HashMap::new() });
+        self.entries.push(LibraryEntry { layer, place, depth, links: HashMap::new() });
         Ok(self.entries.len() - 1)
     }
 

@@ -19,14 +19,14 @@ use std::rc::Rc;
 use openusd::{pcp, sdf, usd};
 use stride_host::{Error, Limit, ReadContext, Result};
 
-pub(crate) use self::attribute::Attribute;
-use self::bounds::Bounds;
+pub(crate) use self::attribute::UsdAttribute;
+use self::bounds::ArcBounds;
 pub(crate) use self::library::Library;
 pub(crate) use self::prim::Prim;
 use self::prim::Site;
 use self::value_clips::{Anchored, Sequence};
 pub(crate) use self::variants::{Variant, VariantSet};
-use crate::budget::Budget;
+use crate::budget::UsdBudget;
 use crate::layer::{Value, child_path};
 use crate::losses::Losses;
 use crate::{DEEPEST, fault};
@@ -37,9 +37,9 @@ const SITE_SIZE: usize = 1000;
 /// A file with all that it includes.
 pub(crate) struct Stage<'a> {
     pub(crate) library: Library<'a>,
-    budget: &'a Budget<'a>,
+    budget: &'a UsdBudget<'a>,
     /// None if the file has no arcs and no variants, and so is its own composition.
-    composer: Option<(usd::Stage, Bounds)>,
+    composer: Option<(usd::Stage, ArcBounds)>,
     prims: RefCell<HashMap<String, Rc<Prim>>>,
 }
 
@@ -47,12 +47,12 @@ impl<'a> Stage<'a> {
     pub(crate) fn open(
         bytes: &[u8],
         context: &'a ReadContext<'a>,
-        budget: &'a Budget<'a>,
+        budget: &'a UsdBudget<'a>,
         losses: &Losses,
     ) -> Result<Self> {
         let library = Library::load(bytes, context, budget, losses)?;
         let wanted = variants::wanted(context.option("variants"), &library)?;
-        let bounds = Bounds::of(&library, budget.limits)?;
+        let bounds = ArcBounds::of(&library, budget.limits)?;
         let composer =
             bounds.map(|bounds| Ok::<_, Error>((outline::compose(&library, &wanted)?, bounds))).transpose()?;
         Ok(Self { library, budget, composer, prims: RefCell::default() })

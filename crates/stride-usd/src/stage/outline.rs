@@ -20,7 +20,7 @@ pub(super) const LOADER: &str = "/every-layer";
 /// `wanted` overrides the selections of variant sets, by their names.
 pub(super) fn compose(library: &Library, wanted: &BTreeMap<&str, &str>) -> Result<usd::Stage> {
     let encode = |layer: usize| {
-        let outline = Outline { library, layer, wanted };
+        let outline = StageOutline { library, layer, wanted };
         let specs = library.layer(layer).specs.iter().filter(|(path, _)| is_path(path));
         let specs = specs.map(|(path, spec)| (path.as_str().into(), outline.spec(path, spec)));
         let data = sdf::Data::from_specs(specs.chain((layer == 0).then(|| loader(library))).collect());
@@ -73,13 +73,13 @@ fn is_path(text: &str) -> bool {
     sound && components.remainder().is_empty() && text.starts_with('/') && !text.starts_with("/{")
 }
 
-struct Outline<'a> {
+struct StageOutline<'a> {
     library: &'a Library<'a>,
     layer: usize,
     wanted: &'a BTreeMap<&'a str, &'a str>,
 }
 
-impl Outline<'_> {
+impl StageOutline<'_> {
     /// Instancing is left out, so that an instance's prims are composed like any others.
     fn spec(&self, path: &str, spec: &Spec) -> SpecData {
         let mut outline = SpecData::new(kind_of(path));

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use stride_host::{Error, Result};
 use zip::ZipArchive;
 
-use crate::budget::Budget;
+use crate::budget::UsdBudget;
 use crate::fault;
 
 pub(super) struct Package {
@@ -23,7 +23,7 @@ impl Package {
         label: String,
         bytes: &[u8],
         inner: Option<&str>,
-        budget: &Budget,
+        budget: &UsdBudget,
     ) -> Result<(Self, String, Vec<u8>)> {
         budget.spend(bytes.len(), 1)?;
         let archive = ZipArchive::new(Cursor::new(bytes.into())).map_err(damaged)?;
@@ -35,7 +35,7 @@ impl Package {
     }
 
     /// The content of a file, if it is there.
-    pub(super) fn file(&self, name: &str, budget: &Budget) -> Result<Option<Vec<u8>>> {
+    pub(super) fn file(&self, name: &str, budget: &UsdBudget) -> Result<Option<Vec<u8>>> {
         let mut archive = self.archive.clone();
         let Some(index) = archive.index_for_name(name) else { return Ok(None) };
         let file = archive.by_index(index).map_err(damaged)?;

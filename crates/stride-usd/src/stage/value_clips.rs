@@ -8,7 +8,7 @@ use stride_host::Result;
 use super::Library;
 use super::library::MOST_LAYERS;
 use super::prim::Site;
-use crate::budget::Budget;
+use crate::budget::UsdBudget;
 use crate::layer::{Fields, Spec, Value};
 
 /// The memory of one sample, in bytes.
@@ -93,7 +93,7 @@ impl Sequence {
 
 impl Anchored {
     /// A site that holds the samples which the files have for the prim at `path`, if they have any.
-    pub(super) fn site(&self, path: &str, library: &Library, budget: &Budget) -> Result<Option<Site>> {
+    pub(super) fn site(&self, path: &str, library: &Library, budget: &UsdBudget) -> Result<Option<Site>> {
         let Sequence { assets, prim, active, times } = &self.sequence;
         budget.spend(active.len() + times.len(), SAMPLE_SIZE)?;
         let inner = [prim, &path[self.path_length..]].concat();

@@ -7,10 +7,10 @@ use openusd::sdf::Value;
 use stride_host::Result;
 use stride_scene::{Clip, NodeId, Pose, Property, Track, Transform};
 
-use super::document::Names;
-use super::keys::{Moment, moments};
+use super::document::PrimNames;
+use super::keys::{KeyMoment, moments};
 use super::nodes::{PARTS, operation};
-use super::{TOP, Writer, values};
+use super::{TOP, UsdWriter, values};
 use crate::note::{ClipNote, EXACT_SCALES};
 
 const VARIANT_SET: &str = "clip";
@@ -30,25 +30,25 @@ struct Recording<'a> {
 }
 
 impl Recording<'_> {
-    fn code(&self, moment: &Moment) -> f64 {
+    fn code(&self, moment: &KeyMoment) -> f64 {
         moment.frame * self.codes_per_frame
     }
 }
 
-impl Writer<'_> {
+impl UsdWriter<'_> {
     /// Returns the notes that tell the clips' names and lengths. By default, a time code is a frame of the first.
     pub(super) fn write_clips(&mut self, codes_per_second: Option<f64>) -> Result<Vec<ClipNote>> {
         let clips = &self.scene.clips;
         let Some(first) = clips.first() else { return Ok(Vec::new()) };
         let rate = first.frame_rate();
         let codes = codes_per_second.unwrap_or(rate);
-        let end = Moment::new(first.duration, rate).frame * (codes / rate);
+        let end = KeyMoment::new(first.duration, rate).frame * (codes / rate);
         for (field, value) in
             [("startTimeCode", 0.0), ("endTimeCode", end), ("timeCodesPerSecond", codes), ("framesPerSecond", rate)]
         {
             self.document.metadata("/", field, value);
         }
-        let mut names = Names::default();
+        let mut names = PrimNames::default();
         let name = |clip: &Clip| if clips.len() == 1 { String::new() } else { names.claim(&clip.name, "clip") };
         let variants: Vec<String> = clips.iter().map(name).collect();
         let bases =
@@ -77,7 +77,7 @@ impl Writer<'_> {
                 (_, Some((skeleton, _))) => drop(moved.insert(skeleton)),
                 (_, None) => {
                     let (moments, path) = (self.moments(clip, [track], false, 1)?, self.path(Some(node)));
-                    let at = |moment: &Moment| sample(track, Transform::IDENTITY, moment.seconds);
+                    let at = |moment: &KeyMoment| sample(track, Transform::IDENTITY, moment.seconds);
                     self.write_operation(clip, &path, part, &moments, moments.iter().map(at));
                 }
             }
@@ -89,7 +89,7 @@ impl Writer<'_> {
             let moments = self.moments(clip, self.chain(joint).flat_map(tracks), true, PARTS.len())?;
             let local =
                 |joint, seconds| tracks(joint).fold(self.scene[joint].rest, |local, it| sample(it, local, seconds));
-            let at = |moment: &Moment| self.in_skeleton(joint, |joint| local(joint, moment.seconds));
+            let at = |moment: &KeyMoment| self.in_skeleton(joint, |joint| local(joint, moment.seconds));
             let transforms: Vec<Transform> = moments.iter().map(at).collect();
             for part in PARTS.into_iter().filter(|_| !moments.is_empty()) {
                 self.write_operation(clip, &path, part, &moments, transforms.iter().copied());
@@ -150,7 +150,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn write_exact_scales(&mut self, clip: &Recording, path: &str, moments: &[Moment], rows: Vec<Vec<[f32; 3]>>) {
+    fn write_exact_scales(&mut self, clip: &Recording, path: &str, moments: &[KeyMoment], rows: Vec<Vec<[f32; 3]>>) {
         self.write_rows(clip, path, "float3[]", EXACT_SCALES, moments, rows.into_iter().map(values::vectors).collect());
         self.document.metadata(&format!("{path}.{EXACT_SCALES}"), "custom", true);
         let item = openusd::sdf::Path::from(path).strip_all_variant_selections();
@@ -163,7 +163,7 @@ impl Writer<'_> {
             morphed.filter_map(|&node| clip.tracks.get(&(node, Property::Weights)).copied()).collect();
         let moments = self.moments(clip, tracks.iter().copied(), false, 1)?;
         self.budget.spend(moments.len(), size_of_val(&self.weights(skeleton, &Pose::default())[..]))?;
-        let sample = |moment: &Moment| {
+        let sample = |moment: &KeyMoment| {
             let weights = tracks.iter().map(|track| (track.node, track.weights_at(moment.seconds))).collect();
             (clip.code(moment), self.weights(skeleton, &Pose { locals: Vec::new(), weights }).into())
         };
@@ -181,7 +181,7 @@ impl Writer<'_> {
         tracks: impl IntoIterator<Item = &'t Track>,
         curves: bool,
         samples: usize,
-    ) -> Result<Vec<Moment>> {
+    ) -> Result<Vec<KeyMoment>> {
         let moments = moments(tracks, curves, clip.rate, self.budget.limits)?;
         self.budget.spend(moments.len(), samples * SAMPLE_SIZE)?;
         Ok(moments)
@@ -192,7 +192,7 @@ impl Writer<'_> {
         clip: &Recording,
         prim: &str,
         part: Property,
-        moments: &[Moment],
+        moments: &[KeyMoment],
         transforms: impl Iterator<Item = Transform>,
     ) {
         let (kind, name, _) = operation(part, &Transform::IDENTITY);
@@ -212,7 +212,7 @@ impl Writer<'_> {
         prim: &str,
         kind: &str,
         name: &str,
-        moments: &[Moment],
+        moments: &[KeyMoment],
         mut rows: Vec<Value>,
     ) {
         let attribute = self.document.declare(prim, kind, name);

@@ -4,7 +4,7 @@ use openusd::gf;
 use openusd::sdf::Value;
 use stride_scene::{Camera, Light, LightKind, Projection};
 
-use super::{Writer, values};
+use super::{UsdWriter, values};
 use crate::note::Note;
 
 /// The height of 35 mm film, in USD's tenths of a metre.
@@ -15,7 +15,7 @@ const FAR: f64 = 1e6;
 /// In metres. Renderers that cannot treat a light as a point need a size.
 const LIGHT_RADIUS: f32 = 0.01;
 
-impl Writer<'_> {
+impl UsdWriter<'_> {
     pub(super) fn write_camera(&mut self, camera: &Camera, parent: &str, mut note: Note) -> String {
         let (path, document) = (self.document.define(parent, &camera.name, "Camera"), &mut self.document);
         let (projection, width, height) = match camera.projection {

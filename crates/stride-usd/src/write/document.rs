@@ -13,19 +13,19 @@ use crate::note::{self, Note, USER_PROPERTIES};
 const LONGEST_NAME: usize = 100;
 
 #[derive(Default)]
-pub(super) struct Document {
+pub(super) struct UsdDocument {
     pub(super) specs: HashMap<sdf::Path, SpecData>,
     /// Of the children of each prim.
-    names: HashMap<String, Names>,
+    names: HashMap<String, PrimNames>,
     /// The prims whose children other specs have opinions on, by their paths below the top.
     overridden: HashSet<String>,
 }
 
 /// Names that USD allows and that differ, each with the next number to try after it.
 #[derive(Default)]
-pub(super) struct Names(HashMap<String, usize>);
+pub(super) struct PrimNames(HashMap<String, usize>);
 
-impl Names {
+impl PrimNames {
     /// Only ASCII is kept, as releases before 2024 refuse any other letter. `kind` stands in for no name.
     pub(super) fn claim(&mut self, wanted: &str, kind: &str) -> String {
         let wanted = if wanted.is_empty() { kind } else { wanted };
@@ -43,7 +43,7 @@ impl Names {
     }
 }
 
-impl Document {
+impl UsdDocument {
     /// Adds a prim under a name like `wanted` or, if that is empty, like its kind, and returns its path.
     pub(super) fn define(&mut self, parent: &str, wanted: &str, kind: &str) -> String {
         let name = self.names.entry(parent.into()).or_default().claim(wanted, kind);
@@ -155,7 +155,7 @@ impl Document {
             self.metadata(path, "displayName", name.to_owned());
         }
         for (key, json) in properties {
-            match attribute(json).filter(|_| Names::default().claim(key, "key") == *key) {
+            match attribute(json).filter(|_| PrimNames::default().claim(key, "key") == *key) {
                 Some((kind, value)) => {
                     let attribute = self.set(path, kind, &[USER_PROPERTIES, key].concat(), value);
                     self.metadata(&attribute, "custom", true);

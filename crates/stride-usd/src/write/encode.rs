@@ -6,12 +6,12 @@ use openusd::sdf::{self, SpecType, Value, Variability};
 use openusd::{gf, usda, usdc, usdz};
 use stride_host::{Error, Result};
 
-use super::document::Document;
+use super::document::UsdDocument;
 use super::mend;
-use super::textures::Files;
+use super::textures::TextureFiles;
 use crate::fault;
 
-pub(super) fn text(mut document: Document) -> Result<Vec<u8>> {
+pub(super) fn text(mut document: UsdDocument) -> Result<Vec<u8>> {
     for (field, value) in document.specs.values_mut().flat_map(|spec| &mut spec.fields) {
         respell(value);
         // The writer leaves the brackets off a list of one schema, and Pixar's parser needs them.
@@ -24,7 +24,7 @@ pub(super) fn text(mut document: Document) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub(super) fn binary(mut document: Document) -> Result<Vec<u8>> {
+pub(super) fn binary(mut document: UsdDocument) -> Result<Vec<u8>> {
     for spec in document.specs.values_mut() {
         // In text, this goes without saying.
         if spec.ty == SpecType::Relationship {
@@ -40,7 +40,7 @@ pub(super) fn binary(mut document: Document) -> Result<Vec<u8>> {
     mend::for_pixar(bytes.into_inner())
 }
 
-pub(super) fn package(layer: &[u8], images: &Files) -> Result<Vec<u8>> {
+pub(super) fn package(layer: &[u8], images: &TextureFiles) -> Result<Vec<u8>> {
     let mut archive = usdz::ArchiveWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in [("scene.usdc", layer)].into_iter().chain(images.iter()) {
         archive.add_layer(name, bytes).map_err(failed)?;

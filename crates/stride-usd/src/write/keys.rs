@@ -14,13 +14,13 @@ const CURVE_SAMPLES: f64 = 2.0;
 
 /// A moment of a clip.
 #[derive(Clone, Copy)]
-pub(super) struct Moment {
+pub(super) struct KeyMoment {
     pub(super) seconds: f64,
     /// A whole number if it is on one.
     pub(super) frame: f64,
 }
 
-impl Moment {
+impl KeyMoment {
     /// `rate` is in frames a second.
     pub(super) fn new(seconds: f64, rate: f64) -> Self {
         let frame = seconds * rate;
@@ -35,13 +35,13 @@ pub(super) fn moments<'a>(
     curves: bool,
     rate: f64,
     limits: &Limits,
-) -> Result<Vec<Moment>> {
+) -> Result<Vec<KeyMoment>> {
     let (mut moments, mut seen, mut curved) = (Vec::new(), HashSet::new(), None::<(f64, f64)>);
     for track in tracks.into_iter().filter(|track| seen.insert((track.times.as_ptr(), track.interpolation as u8))) {
-        let keys = track.times.iter().map(|&time| Moment::new(time.into(), rate));
+        let keys = track.times.iter().map(|&time| KeyMoment::new(time.into(), rate));
         moments.extend(keys.clone());
         if track.interpolation == Interpolation::Step {
-            let held = keys.skip(1).zip(track.times.iter()).map(|(key, &before)| Moment {
+            let held = keys.skip(1).zip(track.times.iter()).map(|(key, &before)| KeyMoment {
                 seconds: (key.seconds - STEP / rate).min((key.seconds as f32).next_down().into()).max(before.into()),
                 frame: key.frame - STEP,
             });
@@ -56,7 +56,7 @@ pub(super) fn moments<'a>(
         limits.check(Limit::Frames, (to * rate) as u64)?;
         let density = rate * CURVE_SAMPLES;
         let samples = (from * density).ceil() as u64..=(to * density) as u64;
-        moments.extend(samples.map(|sample| Moment::new(sample as f64 / density, rate)));
+        moments.extend(samples.map(|sample| KeyMoment::new(sample as f64 / density, rate)));
     }
     // Of two on one frame the later is kept, which is after any step there.
     moments.sort_by(|a, b| a.frame.total_cmp(&b.frame).then(b.seconds.total_cmp(&a.seconds)));

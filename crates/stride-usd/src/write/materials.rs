@@ -6,10 +6,10 @@ use openusd::gf;
 use openusd::sdf::Value;
 use stride_scene::{AlphaMode, Material, Scene, TextureUse, UvTransform, Wrap};
 
-use super::document::Document;
+use super::document::UsdDocument;
 use super::meshes::uv_name;
-use super::textures::Files;
-use super::{TOP, Writer, values};
+use super::textures::TextureFiles;
+use super::{TOP, UsdWriter, values};
 use crate::note::Note;
 
 /// Inputs that a scene keeps in extensions: each one's name and default, and its extension and key there.
@@ -27,8 +27,8 @@ pub(super) fn slots(material: &Material) -> impl Iterator<Item = &TextureUse> {
     material.textures().take(material.textures().count() - extended)
 }
 
-impl Writer<'_> {
-    pub(super) fn write_materials(&mut self, files: &Files) {
+impl UsdWriter<'_> {
+    pub(super) fn write_materials(&mut self, files: &TextureFiles) {
         let scene = self.scene;
         let colored = scene.meshes.iter().flat_map(|mesh| &mesh.primitives).filter(|it| !it.colors.is_empty());
         let tinted: BTreeSet<usize> = colored.filter_map(|primitive| Some(primitive.material?.index())).collect();
@@ -53,8 +53,8 @@ impl Writer<'_> {
 /// The shaders of one material.
 struct Network<'a> {
     scene: &'a Scene,
-    files: &'a Files,
-    document: &'a mut Document,
+    files: &'a TextureFiles,
+    document: &'a mut UsdDocument,
     path: &'a str,
     /// The output that gives each UV set.
     readers: BTreeMap<usize, String>,

@@ -6,8 +6,8 @@
 
 use stride_host::{Limit, Limits, Result};
 
-use crate::budget::Budget;
-use crate::layer::binary::{File, Rep, VERSION_AT};
+use crate::budget::UsdBudget;
+use crate::layer::binary::{CrateFile, Rep, VERSION_AT};
 
 const VERSION: [u8; 3] = [0, 8, 0];
 const CHILDREN: [&str; 4] = ["primChildren", "properties", "variantSetChildren", "variantChildren"];
@@ -16,8 +16,8 @@ const CHILDREN: [&str; 4] = ["primChildren", "properties", "variantSetChildren",
 pub(super) fn for_pixar(mut bytes: Vec<u8>) -> Result<Vec<u8>> {
     let mut limits = Limits::default();
     limits.set(Limit::DecodedSize, u64::MAX);
-    let budget = Budget::new(&limits);
-    let file = File::with_tokens(&bytes, &budget)?;
+    let budget = UsdBudget::new(&limits);
+    let file = CrateFile::with_tokens(&bytes, &budget)?;
     let (mut added, mut reps) = (Vec::new(), Vec::new());
     for (name, mut rep) in file.fields()? {
         if CHILDREN.contains(&file.token(name as usize)?.as_str()) {

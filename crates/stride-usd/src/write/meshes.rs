@@ -9,14 +9,14 @@ use stride_host::Result;
 use stride_scene::{Bounds, MaterialId, Mesh, MeshId, NodeId, Primitive, Topology};
 
 use super::skeletons::write_influences;
-use super::{TOP, Writer, values};
+use super::{TOP, UsdWriter, values};
 use crate::note::Note;
 
 /// A mesh, and whether a skin moves it.
 pub(super) type Use = (MeshId, bool);
 
 /// The primitives of one prim.
-struct Part<'a> {
+struct PrimPart<'a> {
     primitives: Vec<&'a Primitive>,
     is_skinned: bool,
 }
@@ -26,7 +26,7 @@ pub(super) fn uv_name(set: usize) -> String {
     if set == 0 { "st".into() } else { format!("st{set}") }
 }
 
-impl<'a> Writer<'a> {
+impl<'a> UsdWriter<'a> {
     fn use_of(&self, id: NodeId) -> Option<Use> {
         Some((self.scene[id].mesh?, self.scene[id].skin.is_some()))
     }
@@ -68,8 +68,8 @@ impl<'a> Writer<'a> {
         Ok(paths)
     }
 
-    fn parts(&self, (mesh, has_skin): Use) -> Vec<Part<'a>> {
-        let (scene, mut parts, mut indices) = (self.scene, Vec::<Part>::new(), HashMap::new());
+    fn parts(&self, (mesh, has_skin): Use) -> Vec<PrimPart<'a>> {
+        let (scene, mut parts, mut indices) = (self.scene, Vec::<PrimPart>::new(), HashMap::new());
         for primitive in scene[mesh].primitives.iter().filter(|primitive| !primitive.indices.is_empty()) {
             let Primitive { topology, normals, tangents, uvs, colors, influences, material, .. } = primitive;
             let is_skinned = has_skin && influences.per_vertex > 0;
@@ -79,14 +79,14 @@ impl<'a> Writer<'a> {
                 (material.filter(|_| *topology != Topology::Triangles), material.map(|id| scene[id].double_sided));
             let index = *indices.entry((topology.corners(), attributes, look)).or_insert(parts.len());
             if index == parts.len() {
-                parts.push(Part { primitives: Vec::new(), is_skinned });
+                parts.push(PrimPart { primitives: Vec::new(), is_skinned });
             }
             parts[index].primitives.push(primitive);
         }
         parts
     }
 
-    fn write_part(&mut self, parent: &str, mesh: &Mesh, part: &Part) -> Result<String> {
+    fn write_part(&mut self, parent: &str, mesh: &Mesh, part: &PrimPart) -> Result<String> {
         let (first, path) = (part.primitives[0], self.document.define(parent, &mesh.name, part.kind()));
         let (document, positions) = (&mut self.document, part.gather(|it, vertex| it.positions[vertex]));
         let bounds = Bounds::of(positions.iter().map(|&point| Vec3::from(point).as_dvec3()));
@@ -119,7 +119,7 @@ impl<'a> Writer<'a> {
         Ok(path)
     }
 
-    fn write_primvars(&mut self, path: &str, part: &Part) {
+    fn write_primvars(&mut self, path: &str, part: &PrimPart) {
         let first = part.primitives[0];
         let mut primvar = |kind: &str, name: &str, value: Value| {
             let primvar = self.document.set(path, kind, name, value);
@@ -158,7 +158,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn write_weights(&mut self, path: &str, part: &Part) -> Result<()> {
+    fn write_weights(&mut self, path: &str, part: &PrimPart) -> Result<()> {
         let slots = part.primitives.iter().map(|primitive| primitive.influences.per_vertex).max().unwrap_or(1);
         let count: usize = part.primitives.iter().map(|primitive| primitive.positions.len()).sum();
         self.budget.spend(count, slots * size_of::<(i32, f32)>())?;
@@ -175,7 +175,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Each holds only the points that it moves.
-    fn write_shapes(&mut self, path: &str, mesh: &Mesh, part: &Part) {
+    fn write_shapes(&mut self, path: &str, mesh: &Mesh, part: &PrimPart) {
         let mut paths = Vec::new();
         for (index, name) in mesh.target_names.iter().enumerate() {
             let offsets = part.gather(|it, vertex| {
@@ -201,7 +201,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn bind_materials(&mut self, path: &str, part: &Part) {
+    fn bind_materials(&mut self, path: &str, part: &PrimPart) {
         let Some(first) = part.primitives[0].material else { return };
         if self.scene[first].double_sided {
             self.document.set(path, "uniform bool", "doubleSided", true);
@@ -229,7 +229,7 @@ impl<'a> Writer<'a> {
     }
 }
 
-impl<'a> Part<'a> {
+impl<'a> PrimPart<'a> {
     fn kind(&self) -> &'static str {
         match self.primitives[0].topology {
             Topology::Triangles => "Mesh",

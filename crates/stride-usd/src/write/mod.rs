@@ -21,23 +21,23 @@ use openusd::sdf::Value;
 use stride_host::{Result, WriteContext};
 use stride_scene::{NodeId, Scene};
 
-use self::document::Document;
+use self::document::UsdDocument;
 pub(crate) use self::materials::EXTENSION_INPUTS;
 use self::plan::Plan;
-use crate::budget::Budget;
+use crate::budget::UsdBudget;
 use crate::fault;
 use crate::losses::Losses;
 use crate::note::{Note, TOP};
 
 pub(crate) fn file(scene: &Scene, context: &WriteContext) -> Result<Vec<u8>> {
-    let (budget, losses, ending) = (Budget::new(context.limits()), Losses::default(), context.ending());
+    let (budget, losses, ending) = (UsdBudget::new(context.limits()), Losses::default(), context.ending());
     let plan = Plan::of(scene, &losses);
-    let mut writer = Writer {
+    let mut writer = UsdWriter {
         scene,
         plan: &plan,
         budget: &budget,
         losses: &losses,
-        document: Document::default(),
+        document: UsdDocument::default(),
         paths: vec![String::new(); scene.nodes.len()],
         skeletons: Vec::new(),
         materials: Vec::new(),
@@ -46,7 +46,7 @@ pub(crate) fn file(scene: &Scene, context: &WriteContext) -> Result<Vec<u8>> {
     };
     writer.document.define("/", &TOP[1..], if plan.skel_roots.contains(&None) { "SkelRoot" } else { "Xform" });
     writer.write_nodes()?;
-    let images = textures::Files::of(scene, context, ending == "usdz", &losses);
+    let images = textures::TextureFiles::of(scene, context, ending == "usdz", &losses);
     writer.write_materials(&images);
     writer.write_contents()?;
     let clips = writer.write_clips(context.option("timecodes").map(codes_per_second).transpose()?)?;
@@ -81,16 +81,16 @@ fn codes_per_second(option: &str) -> Result<f64> {
 }
 
 /// A layer in the making.
-struct Writer<'a> {
+struct UsdWriter<'a> {
     scene: &'a Scene,
     plan: &'a Plan,
-    budget: &'a Budget<'a>,
+    budget: &'a UsdBudget<'a>,
     losses: &'a Losses,
-    document: Document,
+    document: UsdDocument,
     /// The prim of each node that is not a joint.
     paths: Vec<String>,
     /// By the plan's indices.
-    skeletons: Vec<skeletons::Written>,
+    skeletons: Vec<skeletons::WrittenSkeleton>,
     /// The prim of each material.
     materials: Vec<String>,
     /// The prims that the users of a shared mesh refer to.
@@ -99,7 +99,7 @@ struct Writer<'a> {
     followers: Vec<(String, NodeId)>,
 }
 
-impl Writer<'_> {
+impl UsdWriter<'_> {
     /// The prim of a node that is not a joint, or the top.
     fn path(&self, node: Option<NodeId>) -> String {
         node.map_or(TOP, |node| &self.paths[node.index()]).into()

@@ -7,7 +7,7 @@ use openusd::sdf::Value;
 use stride_host::Result;
 use stride_scene::{NodeId, Property, Transform};
 
-use super::{TOP, Writer, values};
+use super::{TOP, UsdWriter, values};
 use crate::note::Note;
 
 /// The parts of a transform, outermost first.
@@ -29,7 +29,7 @@ pub(super) fn operation(part: Property, transform: &Transform) -> (&'static str,
     }
 }
 
-impl Writer<'_> {
+impl UsdWriter<'_> {
     pub(super) fn write_nodes(&mut self) -> Result<()> {
         let (scene, plan) = (self.scene, self.plan);
         if scene.clips.len() > 1 {

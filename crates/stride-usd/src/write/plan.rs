@@ -20,26 +20,26 @@ pub(super) struct Plan {
     pub(super) shown: Vec<bool>,
     /// For each node that is a joint, its skeleton and its index in that.
     pub(super) joints: Vec<Option<(usize, usize)>>,
-    pub(super) skeletons: Vec<Skeleton>,
+    pub(super) skeletons: Vec<PlannedSkeleton>,
     /// The skeleton directly below each node, or at the top.
     pub(super) below: BTreeMap<Option<NodeId>, usize>,
     /// For each skin.
-    pub(super) bindings: Vec<Binding>,
+    pub(super) bindings: Vec<SkinBinding>,
     /// The nodes, or the top, that hold a skeleton with all its meshes. None is below another.
     pub(super) skel_roots: BTreeSet<Option<NodeId>>,
 }
 
 #[derive(Default)]
-pub(super) struct Skeleton {
+pub(super) struct PlannedSkeleton {
     /// The node that it is below.
     pub(super) anchor: Option<NodeId>,
     /// Parents first.
-    pub(super) joints: Vec<Joint>,
+    pub(super) joints: Vec<PlannedJoint>,
     /// The nodes whose morph targets its animation weighs.
     pub(super) morphed: BTreeSet<NodeId>,
 }
 
-pub(super) struct Joint {
+pub(super) struct PlannedJoint {
     /// None for a helper, which stays where its parent is.
     pub(super) node: Option<NodeId>,
     pub(super) parent: Option<usize>,
@@ -48,7 +48,7 @@ pub(super) struct Joint {
 }
 
 /// How a skin's meshes are bound.
-pub(super) struct Binding {
+pub(super) struct SkinBinding {
     pub(super) skeleton: usize,
     /// The skeleton's joint for each of the skin's.
     pub(super) joints: Vec<usize>,
@@ -77,13 +77,13 @@ impl Plan {
 
     fn skeleton_below(&mut self, anchor: Option<NodeId>) -> usize {
         *self.below.entry(anchor).or_insert_with(|| {
-            self.skeletons.push(Skeleton { anchor, ..Skeleton::default() });
+            self.skeletons.push(PlannedSkeleton { anchor, ..PlannedSkeleton::default() });
             self.skeletons.len() - 1
         })
     }
 
     /// A skeleton has one bind matrix for each joint. A skin that needs another gets a helper below that joint.
-    fn bind(&mut self, skin: &Skin, losses: &Losses) -> Binding {
+    fn bind(&mut self, skin: &Skin, losses: &Losses) -> SkinBinding {
         let places: Vec<(usize, usize)> = skin.joints.iter().filter_map(|joint| self.joints[joint.index()]).collect();
         let skeleton = &mut self.skeletons[places[0].0];
         let pairs = || places.iter().map(|&(_, joint)| joint).zip(skin.inverse_binds.iter().copied());
@@ -99,7 +99,7 @@ impl Plan {
             let fits = is_same(*skeleton.joints[joint].bind.get_or_insert(bind), bind);
             if fits && used.insert(joint) { joint } else { skeleton.add(None, Some(joint), Some(bind)) }
         });
-        Binding { skeleton: places[0].0, joints: joints.collect(), matrix }
+        SkinBinding { skeleton: places[0].0, joints: joints.collect(), matrix }
     }
 
     /// Gives a skeleton to each mesh with morph targets, as only a skeleton's animation can weigh them, and finds the roots.
@@ -137,9 +137,9 @@ impl Plan {
     /// Joints that no skin uses are bound where their parents put them, as Blender builds its bones from these.
     fn bind_the_rest(&mut self, scene: &Scene) {
         let world = Pose::rest(scene).world(scene);
-        for Skeleton { joints, .. } in &mut self.skeletons {
+        for PlannedSkeleton { joints, .. } in &mut self.skeletons {
             for index in 0..joints.len() {
-                let Joint { node: Some(node), parent, bind: None } = joints[index] else { continue };
+                let PlannedJoint { node: Some(node), parent, bind: None } = joints[index] else { continue };
                 let outer = parent.and_then(|parent| joints[parent].bind);
                 let bind = outer.map_or(world[node.index()], |outer| outer * scene[node].rest.matrix());
                 joints[index].bind = Some(if bind.inverse().is_finite() { bind } else { outer.unwrap_or_default() });
@@ -161,9 +161,9 @@ impl Plan {
     }
 }
 
-impl Skeleton {
+impl PlannedSkeleton {
     fn add(&mut self, node: Option<NodeId>, parent: Option<usize>, bind: Option<DAffine3>) -> usize {
-        self.joints.push(Joint { node, parent, bind });
+        self.joints.push(PlannedJoint { node, parent, bind });
         self.joints.len() - 1
     }
 }

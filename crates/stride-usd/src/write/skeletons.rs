@@ -7,14 +7,14 @@ use openusd::sdf::Value;
 use stride_host::Result;
 use stride_scene::{NodeId, Pose, Property};
 
-use super::document::Names;
+use super::document::PrimNames;
 use super::nodes::PARTS;
-use super::{Writer, values};
+use super::{UsdWriter, values};
 use crate::note::Note;
 
 /// What meshes and clips need to know of a skeleton's prim.
 #[derive(Default)]
-pub(super) struct Written {
+pub(super) struct WrittenSkeleton {
     path: String,
     /// Empty if nothing moves it.
     pub(super) animation: String,
@@ -24,13 +24,13 @@ pub(super) struct Written {
     channels: BTreeMap<NodeId, Vec<String>>,
 }
 
-impl Writer<'_> {
+impl UsdWriter<'_> {
     pub(super) fn write_skeleton(&mut self, index: usize, moved: &HashSet<(NodeId, Property)>) -> Result<()> {
         let (scene, skeleton) = (self.scene, &self.plan.skeletons[index]);
         let path = self.document.define(&self.path(skeleton.anchor), "Skeleton", "Skeleton");
-        let mut written = Written { path: path.clone(), ..Written::default() };
+        let mut written = WrittenSkeleton { path: path.clone(), ..WrittenSkeleton::default() };
         // Blender names a bone by the last part of its path, so those differ throughout.
-        let (mut names, mut note) = (Names::default(), Note { helper: true, ..Note::default() });
+        let (mut names, mut note) = (PrimNames::default(), Note { helper: true, ..Note::default() });
         for (index, joint) in skeleton.joints.iter().enumerate() {
             let name = names.claim(joint.node.map_or("helper", |node| &scene[node].name), "joint");
             let own = joint.node.map_or(Note { helper: true, ..Note::default() }, |id| Note {
@@ -62,7 +62,7 @@ impl Writer<'_> {
             document.relate(&path, "skel:animationSource", [&written.animation]);
         }
         if !skeleton.morphed.is_empty() {
-            let mut names = Names::default();
+            let mut names = PrimNames::default();
             for (&node, mesh) in skeleton.morphed.iter().filter_map(|node| Some((node, scene[*node].mesh?))) {
                 written.channels.insert(
                     node,
@@ -119,7 +119,7 @@ impl Writer<'_> {
 
 /// `slots` joints and weights for each point, or for the whole mesh.
 pub(super) fn write_influences(
-    document: &mut super::Document,
+    document: &mut super::UsdDocument,
     path: &str,
     interpolation: &str,
     slots: usize,

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use stride_host::{WriteContext, picture};
 use stride_scene::{Image, ImageId, Scene};
 
-use super::document::Names;
+use super::document::PrimNames;
 use super::materials::slots;
 use crate::losses::Losses;
 
 /// The name and the content of each image that a material shows.
-pub(super) struct Files(BTreeMap<ImageId, (String, Arc<[u8]>)>);
+pub(super) struct TextureFiles(BTreeMap<ImageId, (String, Arc<[u8]>)>);
 
-impl Files {
+impl TextureFiles {
     /// Outside a package, they are named after the layer that they lie beside.
     pub(super) fn of(scene: &Scene, context: &WriteContext, is_packaged: bool, losses: &Losses) -> Self {
         let stem = context.path().file_stem().unwrap_or_default().to_string_lossy();
@@ -38,7 +38,7 @@ impl Files {
                 );
                 return None;
             };
-            let name = Names::default().claim(&image.name, "image");
+            let name = PrimNames::default().claim(&image.name, "image");
             Some((id, (format!("{prefix}{}_{name}.{ending}", id.index()), bytes)))
         };
         Self(used.into_iter().filter_map(file).collect())

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use stride_engine::edit::find_clips;
-use stride_review::picture::{Choice, Follow, Kind, Options, View};
+use stride_review::picture::{Choice, Follow, PictureKind, PictureOptions, View};
 use stride_scene::Scene;
 
 use crate::quantity::{positive, time};
@@ -62,12 +62,26 @@ pub(super) struct Look {
 
 impl Look {
     /// What to show of a scene. Of several clips that the pattern finds, it is the first.
-    pub(super) fn options(&self, scene: &Scene) -> stride_host::Result<Options> {
+    pub(super) fn options(&self, scene: &Scene) -> stride_host::Result<PictureOptions> {
         let &Self { from, to, frames, columns, size, scale, skeleton, no_labels: plain, .. } = self;
         let clip = self.clip.as_ref().map(|pattern| find_clips(&scene.clips, pattern)).transpose()?;
         let (clip, actor, views) = (clip.map(|found| found[0]), self.actor.clone(), self.view.clone());
         let (camera, through) = (self.follow(), self.through().map(str::to_owned));
-        Ok(Options { clip, actor, views, camera, through, from, to, frames, columns, size, scale, skeleton, plain })
+        Ok(PictureOptions {
+            clip,
+            actor,
+            views,
+            camera,
+            through,
+            from,
+            to,
+            frames,
+            columns,
+            size,
+            scale,
+            skeleton,
+            plain,
+        })
     }
 
     fn follow(&self) -> Option<Follow> {
@@ -80,8 +94,8 @@ impl Look {
     }
 
     /// The flags that were given, but mean nothing for this kind of picture or, with none, for the page.
-    pub(super) fn unused(&self, kind: Option<Kind>) -> impl Iterator<Item = &'static str> {
-        let (is_picture, is_chart) = (kind.is_some(), kind == Some(Kind::Chart));
+    pub(super) fn unused(&self, kind: Option<PictureKind>) -> impl Iterator<Item = &'static str> {
+        let (is_picture, is_chart) = (kind.is_some(), kind == Some(PictureKind::Chart));
         let has_frames = is_picture && !is_chart;
         let is_free = self.through().is_none();
         let flags = [
@@ -90,10 +104,10 @@ impl Look {
             ("--from", self.from.is_some(), is_picture),
             ("--to", self.to.is_some(), is_picture),
             ("--frames", self.frames.is_some(), has_frames),
-            ("--columns", self.columns.is_some(), kind == Some(Kind::Sheet)),
+            ("--columns", self.columns.is_some(), kind == Some(PictureKind::Sheet)),
             ("--size", self.size.is_some(), has_frames),
             ("--scale", self.scale.is_some(), is_chart || is_picture && is_free),
-            ("--onion", self.onion, kind == Some(Kind::Onion)),
+            ("--onion", self.onion, kind == Some(PictureKind::Onion)),
             ("--beside", self.beside.is_some(), is_picture),
             ("--with", self.with.is_some(), !is_chart),
             ("--skeleton", self.skeleton, !is_chart),

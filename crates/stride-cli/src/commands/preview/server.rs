@@ -22,14 +22,14 @@ pub(super) struct Server {
 }
 
 struct Latest {
-    status: Status,
+    status: PageEvent,
     /// The last good result.
     model: Option<Arc<str>>,
 }
 
 /// What each page keeps asking for.
 #[derive(Default, Serialize)]
-struct Status {
+struct PageEvent {
     /// Its whole path, by which a page tells that a server which was started again shows another file.
     file: String,
     /// A digest of the last good result.
@@ -43,7 +43,8 @@ impl Server {
     pub(super) fn start(port: Option<u16>, page: String, file: String) -> io::Result<Arc<Self>> {
         let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
         let listener = port.map_or_else(|| bind(USUAL_PORT).or_else(|_| bind(0)), bind)?;
-        let latest = Mutex::new(Latest { status: Status { file, working: true, ..Status::default() }, model: None });
+        let latest =
+            Mutex::new(Latest { status: PageEvent { file, working: true, ..PageEvent::default() }, model: None });
         let server = Arc::new(Self { address: listener.local_addr()?, page, latest });
         let shared = Arc::clone(&server);
         std::thread::Builder::new().spawn(move || {

@@ -17,9 +17,9 @@ const LONE_FOREARM: f64 = 0.5;
 const MOST: f64 = 2.4;
 
 /// The target's straightened limbs.
-pub(super) struct Twisting(Vec<Limb>);
+pub(super) struct Twisting(Vec<TwistedLimb>);
 
-struct Limb {
+struct TwistedLimb {
     /// The way that it points in the reference.
     axis: DVec3,
     /// The joint that it hangs from, those of its two segments, and its hand or foot.
@@ -42,7 +42,7 @@ impl Twisting {
             let is_free =
                 |&(bone, _): &(NodeId, f64)| [upper.joint, lower.joint].contains(&bone) || parts.leader(bone).is_none();
             shares.iter_mut().for_each(|shares| shares.retain(is_free));
-            Some(Limb {
+            Some(TwistedLimb {
                 axis,
                 above: above.find(|&it| parts.leader(it).is_some())?,
                 upper: upper.joint,
@@ -69,7 +69,7 @@ impl Twisting {
 
     /// `turns` are those of the target's nodes from the reference, by node index. No joint changes its place.
     pub(super) fn share(&self, turns: &mut [Option<DQuat>]) {
-        for Limb { axis, above, upper, lower, end, shares } in &self.0 {
+        for TwistedLimb { axis, above, upper, lower, end, shares } in &self.0 {
             let [Some(above), Some(upper), Some(lower)] = [above, upper, lower].map(|it| turns[it.index()]) else {
                 continue;
             };

@@ -7,8 +7,8 @@ mod timeline;
 use svg::{Svg, Text};
 
 use super::film::range;
-use super::stage::Stage;
-use super::{Error, Options};
+use super::stage::PictureStage;
+use super::{Error, PictureOptions};
 use crate::motion::{ActorMotion, Cast, FootMotion, Motion, Plant};
 
 const WIDTH: f64 = 900.0;
@@ -32,7 +32,7 @@ struct Charted {
 }
 
 impl Charted {
-    fn new(stage: &Stage, (from, to): (f64, f64)) -> Option<Self> {
+    fn new(stage: &PictureStage, (from, to): (f64, f64)) -> Option<Self> {
         let mut motion = Motion::measure(stage.scene, &Cast::of(stage.scene), stage.clip?);
         // A node that was asked for may be part of an actor, or hold several.
         let is_shown = |actor: &ActorMotion| stage.subject.members[actor.top.index()];
@@ -53,8 +53,8 @@ impl Charted {
     }
 }
 
-pub(super) fn svg(stage: &Stage, others: &[Stage], options: &Options) -> Result<Vec<u8>, Error> {
-    let stages: Vec<&Stage> = others.iter().chain([stage]).collect();
+pub(super) fn svg(stage: &PictureStage, others: &[PictureStage], options: &PictureOptions) -> Result<Vec<u8>, Error> {
+    let stages: Vec<&PictureStage> = others.iter().chain([stage]).collect();
     let range = range(&stages, options)?;
     let (Some(clip), Some(own)) = (stage.clip, Charted::new(stage, range)) else {
         return Err(Error::new("there is no clip to chart").hint("a .png shows a scene at rest"));

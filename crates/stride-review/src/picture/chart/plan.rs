@@ -6,10 +6,10 @@ use stride_scene::Bounds;
 use super::svg::{INK, PANEL, RULE, Svg, Text};
 use super::{Charted, LEFT, RIGHT, foot_color};
 use crate::motion::{ActorMotion, FootMotion, Plant};
-use crate::picture::camera::Camera;
+use crate::picture::camera::PictureCamera;
 use crate::picture::film::{Framing, course, round_length, size};
-use crate::picture::stage::Stage;
-use crate::picture::{Options, View, label};
+use crate::picture::stage::PictureStage;
+use crate::picture::{PictureOptions, View, label};
 use crate::wording::{length, seconds};
 
 const SIZE: DVec2 = DVec2::new(RIGHT - LEFT, 300.0);
@@ -20,8 +20,8 @@ pub(super) fn draw(
     top: f64,
     own: &Charted,
     all: &[&Charted],
-    stages: &[&Stage],
-    options: &Options,
+    stages: &[&PictureStage],
+    options: &PictureOptions,
 ) -> f64 {
     let camera = camera(all, stages, options);
     let tile = round_length(90.0 / camera.scale);
@@ -38,7 +38,7 @@ pub(super) fn draw(
     top + SIZE.y
 }
 
-fn camera(all: &[&Charted], stages: &[&Stage], options: &Options) -> Camera {
+fn camera(all: &[&Charted], stages: &[&PictureStage], options: &PictureOptions) -> PictureCamera {
     let axes = View::Top.axes(course(stages, all[0].from, all[0].to));
     let mut places: Vec<DVec3> = Vec::new();
     for (version, actor) in
@@ -54,7 +54,7 @@ fn camera(all: &[&Charted], stages: &[&Stage], options: &Options) -> Camera {
     Framing::new(View::Top, extent, pixels, options.scale).camera(axes, DVec3::ZERO, pixels)
 }
 
-fn grid(svg: &mut Svg, camera: &Camera, tile: f64) {
+fn grid(svg: &mut Svg, camera: &PictureCamera, tile: f64) {
     let (origin, pitch) = (camera.project(DVec3::ZERO).xy(), tile * camera.scale);
     for (across, along) in [(DVec2::X, DVec2::Y), (DVec2::Y, DVec2::X)] {
         let offsets = (0..).map(|line| origin.dot(across).rem_euclid(pitch) + f64::from(line) * pitch);
@@ -64,7 +64,7 @@ fn grid(svg: &mut Svg, camera: &Camera, tile: f64) {
     }
 }
 
-fn track(svg: &mut Svg, camera: &Camera, own: &Charted, actor: &ActorMotion, radius: f64) {
+fn track(svg: &mut Svg, camera: &PictureCamera, own: &Charted, actor: &ActorMotion, radius: f64) {
     let path: Vec<(f64, DVec2)> =
         own.shown(&actor.path).map(|(time, &place)| (time, camera.project(place).xy())).collect();
     svg.line(path.iter().map(|(_, place)| *place), 1.2, INK);

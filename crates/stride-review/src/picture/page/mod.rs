@@ -15,11 +15,11 @@ pub use model::Model;
 pub const CDN: &str = "cdn.jsdelivr.net";
 
 /// The release of three.js that the page is tested with, and the files of its npm package that the page needs.
-static THREE: LazyLock<Package> =
+static THREE: LazyLock<NpmPackage> =
     LazyLock::new(|| serde_json::from_str(include_str!("../../../web/three.json")).expect("`npm run pin` writes it"));
 
 #[derive(Deserialize)]
-struct Package {
+struct NpmPackage {
     version: String,
     files: Vec<Pinned>,
 }
@@ -58,9 +58,9 @@ pub fn three_version() -> &'static str {
 }
 
 /// The page without a scene: where each file of three.js comes from.
-pub struct Player(Vec<(&'static Pinned, String)>);
+pub struct EmptyPage(Vec<(&'static Pinned, String)>);
 
-impl Player {
+impl EmptyPage {
     /// One that loads three.js from the CDN.
     pub fn online() -> Self {
         let address = |file: &Pinned| format!("https://{CDN}/npm/three@{}/{}", THREE.version, file.path);

@@ -11,8 +11,8 @@ use crate::motion::{ActorMotion, Cast, Motion, Plant};
 use crate::picture::chart::foot_color;
 use crate::picture::film::tile;
 use crate::picture::lens::{Lens, keys_of};
-use crate::picture::stage::Stage;
-use crate::picture::{Error, Options};
+use crate::picture::stage::PictureStage;
+use crate::picture::{Error, PictureOptions};
 
 /// The most actors that the page offers to follow. `--actor` picks any other.
 const MOST_FOLLOWED: usize = 64;
@@ -25,9 +25,9 @@ pub struct Model {
 
 impl Model {
     /// `glb` is the scene, once [`Self::prepare`]d, in that format. Of the options, the clip, the actor, the skeleton and a named camera apply.
-    pub fn new(name: &str, scene: &Scene, glb: &[u8], options: &Options) -> Result<Self, Error> {
+    pub fn new(name: &str, scene: &Scene, glb: &[u8], options: &PictureOptions) -> Result<Self, Error> {
         let cast = Cast::of(scene);
-        let stage = |clip| Stage::new(scene, clip, options.actor.as_deref());
+        let stage = |clip| PictureStage::new(scene, clip, options.actor.as_deref());
         let takes: Result<Vec<Value>, Error> = if scene.clips.is_empty() {
             Ok(vec![take(stage(None)?, None, &cast)])
         } else {
@@ -70,7 +70,7 @@ impl Model {
     }
 }
 
-fn take(mut stage: Stage, animation: Option<usize>, cast: &Cast) -> Value {
+fn take(mut stage: PictureStage, animation: Option<usize>, cast: &Cast) -> Value {
     let (start, end) = stage.span;
     let motion = stage.clip.map(|clip| Motion::measure(stage.scene, cast, clip));
     let actors = motion.as_ref().map_or(&[][..], |motion| &motion.actors);
@@ -99,7 +99,7 @@ fn take(mut stage: Stage, animation: Option<usize>, cast: &Cast) -> Value {
 }
 
 /// What the view can follow: all that moves and then, of several actors, each.
-fn subjects(stage: &Stage) -> Vec<Value> {
+fn subjects(stage: &PictureStage) -> Vec<Value> {
     /// How many moments tell the room that a subject needs. A ball that bounces fills its whole height.
     const GLANCES: u32 = 12;
     let (scene, (start, end)) = (stage.scene, stage.span);
@@ -172,7 +172,7 @@ fn travel(note: &TravelNote) -> Value {
     json!({ "actor": note.actor, "frames": frames.collect::<Vec<_>>() })
 }
 
-fn footprints(stage: &Stage, actor: &ActorMotion) -> Vec<Value> {
+fn footprints(stage: &PictureStage, actor: &ActorMotion) -> Vec<Value> {
     let plants =
         actor.feet.iter().enumerate().flat_map(|(index, foot)| foot.plants.iter().map(move |plant| (index, plant)));
     let footprint = |(foot, plant): (usize, &Plant)| {

@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use stride_host::{Error, Result};
 
-use crate::budget::Budget;
+use crate::budget::UsdBudget;
 use crate::fault;
 
 /// The most that LZ4 can shrink data.
@@ -19,14 +19,14 @@ pub(super) fn item<T>(table: &[T], index: usize) -> Result<&T> {
 }
 
 /// A place in a file.
-pub(crate) struct Cursor<'a> {
+pub(crate) struct ByteCursor<'a> {
     bytes: &'a [u8],
     at: usize,
-    budget: &'a Budget<'a>,
+    budget: &'a UsdBudget<'a>,
 }
 
-impl<'a> Cursor<'a> {
-    pub(super) fn new(bytes: &'a [u8], at: u64, budget: &'a Budget<'a>) -> Self {
+impl<'a> ByteCursor<'a> {
+    pub(super) fn new(bytes: &'a [u8], at: u64, budget: &'a UsdBudget<'a>) -> Self {
         Self { bytes, at: usize::try_from(at).unwrap_or(usize::MAX), budget }
     }
 

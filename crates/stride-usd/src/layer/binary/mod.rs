@@ -13,11 +13,11 @@ use std::rc::Rc;
 use openusd::sdf::SpecType;
 use stride_host::Result;
 
-pub(crate) use self::cursor::Cursor;
+pub(crate) use self::cursor::ByteCursor;
 use self::cursor::{damaged, item};
 pub(crate) use self::values::Rep;
 use super::{Fields, Layer, Value, child_path};
-use crate::budget::Budget;
+use crate::budget::UsdBudget;
 use crate::fault;
 
 /// Where the header keeps the three numbers of the version.
@@ -29,8 +29,8 @@ const SPEC_SIZE: usize = 200;
 /// The most fields of one spec, which are searched one by one. USD defines about sixty.
 const MOST_FIELDS: usize = 1024;
 
-pub(super) fn layer(bytes: &[u8], budget: &Budget) -> Result<Layer> {
-    let mut file = File::open(bytes, budget)?;
+pub(super) fn layer(bytes: &[u8], budget: &UsdBudget) -> Result<Layer> {
+    let mut file = CrateFile::open(bytes, budget)?;
     let (mut layer, mut sets) = (Layer::default(), HashMap::new());
     let fields = file.fields()?;
     let mut cursor = file.section("FIELDSETS")?.1;
@@ -67,9 +67,9 @@ pub(super) fn layer(bytes: &[u8], budget: &Budget) -> Result<Layer> {
 }
 
 /// A file with the tables that its values index.
-pub(crate) struct File<'a> {
+pub(crate) struct CrateFile<'a> {
     bytes: &'a [u8],
-    budget: &'a Budget<'a>,
+    budget: &'a UsdBudget<'a>,
     /// The middle number of its version.
     version: u8,
     tokens: Vec<String>,
@@ -80,8 +80,8 @@ pub(crate) struct File<'a> {
     decoded: HashMap<Rep, (Rc<Value>, u64)>,
 }
 
-impl<'a> File<'a> {
-    fn open(bytes: &'a [u8], budget: &'a Budget<'a>) -> Result<Self> {
+impl<'a> CrateFile<'a> {
+    fn open(bytes: &'a [u8], budget: &'a UsdBudget<'a>) -> Result<Self> {
         let mut file = Self::with_tokens(bytes, budget)?;
         let mut cursor = file.section("STRINGS")?.1;
         let count = cursor.count()?;
@@ -91,8 +91,8 @@ impl<'a> File<'a> {
     }
 
     /// Reads no more than [`Self::fields`] needs.
-    pub(crate) fn with_tokens(bytes: &'a [u8], budget: &'a Budget<'a>) -> Result<Self> {
-        let [major, version, patch] = Cursor::new(bytes, VERSION_AT as u64, budget).number::<[u8; 3]>()?;
+    pub(crate) fn with_tokens(bytes: &'a [u8], budget: &'a UsdBudget<'a>) -> Result<Self> {
+        let [major, version, patch] = ByteCursor::new(bytes, VERSION_AT as u64, budget).number::<[u8; 3]>()?;
         if major != 0 || version < 4 {
             return Err(fault(format!("binary USD of version {major}.{version}.{patch} cannot be read")));
         }
@@ -107,7 +107,7 @@ impl<'a> File<'a> {
     }
 
     /// Where a section's start and size are stored, and its content.
-    pub(crate) fn section(&self, name: &str) -> Result<(usize, Cursor<'a>)> {
+    pub(crate) fn section(&self, name: &str) -> Result<(usize, ByteCursor<'a>)> {
         let mut cursor = self.at(self.at(CONTENTS_AT).number()?);
         for _ in 0..cursor.count()? {
             let (stored, entry) = (cursor.number::<[u8; 16]>()?, cursor.position());
@@ -161,8 +161,8 @@ impl<'a> File<'a> {
         Ok(paths)
     }
 
-    pub(crate) fn at(&self, position: u64) -> Cursor<'a> {
-        Cursor::new(self.bytes, position, self.budget)
+    pub(crate) fn at(&self, position: u64) -> ByteCursor<'a> {
+        ByteCursor::new(self.bytes, position, self.budget)
     }
 
     pub(crate) fn token(&self, index: usize) -> Result<String> {

@@ -4,9 +4,9 @@ use openusd::sdf::{self, LayerOffset, ListOp, Payload, Reference, Specifier};
 use stride_host::Result;
 
 use super::cursor::{damaged, item};
-use super::{Cursor, File, Rep};
+use super::{ByteCursor, CrateFile, Rep};
 
-impl<'a> File<'a> {
+impl<'a> CrateFile<'a> {
     /// None for a type that is not needed.
     pub(super) fn structure(&mut self, rep: Rep, depth: u64) -> Result<Option<sdf::Value>> {
         let cursor = &mut self.at(rep.payload());
@@ -40,8 +40,8 @@ impl<'a> File<'a> {
     /// A byte says which lists follow.
     pub(super) fn edits<T: Default + Clone + PartialEq>(
         &mut self,
-        cursor: &mut Cursor<'a>,
-        read: impl Fn(&mut Self, &mut Cursor<'a>) -> Result<T>,
+        cursor: &mut ByteCursor<'a>,
+        read: impl Fn(&mut Self, &mut ByteCursor<'a>) -> Result<T>,
     ) -> Result<ListOp<T>> {
         let flags = cursor.number::<u8>()?;
         let mut list = |bit: u8| -> Result<Vec<T>> {
@@ -59,16 +59,16 @@ impl<'a> File<'a> {
         })
     }
 
-    fn next_payload(&self, cursor: &mut Cursor) -> Result<Payload> {
+    fn next_payload(&self, cursor: &mut ByteCursor) -> Result<Payload> {
         let (asset_path, prim_path) = (self.next_string(cursor)?, self.next_path(cursor)?);
         Ok(Payload { asset_path, prim_path, layer_offset: (self.version >= 8).then(|| cursor.number()).transpose()? })
     }
 
-    fn next_string(&self, cursor: &mut Cursor) -> Result<String> {
+    fn next_string(&self, cursor: &mut ByteCursor) -> Result<String> {
         self.string(cursor.number::<u32>()? as usize)
     }
 
-    fn next_path(&self, cursor: &mut Cursor) -> Result<sdf::Path> {
+    fn next_path(&self, cursor: &mut ByteCursor) -> Result<sdf::Path> {
         Ok(self.copy(item(&self.paths, cursor.number::<u32>()? as usize)?)?.into())
     }
 }

@@ -7,7 +7,7 @@ use openusd::gf::f16;
 use stride_host::{Limit, Result};
 
 use super::cursor::{damaged, item};
-use super::{Cursor, File};
+use super::{ByteCursor, CrateFile};
 use crate::layer::Value;
 
 /// The memory of a value besides its content, in bytes.
@@ -83,7 +83,7 @@ enum Scalar {
     Double,
 }
 
-impl File<'_> {
+impl CrateFile<'_> {
     /// `depth` counts the values that this one is within.
     pub(super) fn value(&mut self, rep: Rep, depth: u64) -> Result<Rc<Value>> {
         if let Some((value, cost)) = self.decoded.get(&rep) {
@@ -159,12 +159,12 @@ impl File<'_> {
     }
 
     /// A count, and as many indices into a table.
-    pub(super) fn indexed<T>(&self, cursor: &mut Cursor, look_up: fn(&Self, usize) -> Result<T>) -> Result<Vec<T>> {
+    pub(super) fn indexed<T>(&self, cursor: &mut ByteCursor, look_up: fn(&Self, usize) -> Result<T>) -> Result<Vec<T>> {
         let count = cursor.count()?;
         cursor.numbers::<u32>(count)?.into_iter().map(|index| look_up(self, index as usize)).collect()
     }
 
-    pub(super) fn dictionary(&mut self, cursor: &mut Cursor, depth: u64) -> Result<BTreeMap<String, Rc<Value>>> {
+    pub(super) fn dictionary(&mut self, cursor: &mut ByteCursor, depth: u64) -> Result<BTreeMap<String, Rc<Value>>> {
         let mut entries = BTreeMap::new();
         for _ in 0..cursor.count()? {
             let (key, start) = (self.string(cursor.number::<u32>()? as usize)?, cursor.position());
@@ -177,7 +177,7 @@ impl File<'_> {
         Ok(entries)
     }
 
-    fn samples(&mut self, mut cursor: Cursor, depth: u64) -> Result<Value> {
+    fn samples(&mut self, mut cursor: ByteCursor, depth: u64) -> Result<Value> {
         cursor.jump()?;
         let codes = self.value(Rep(cursor.number()?), depth + 1)?;
         cursor.jump()?;
@@ -206,7 +206,7 @@ fn inlined(bits: u32, scalar: Scalar, width: usize) -> Value {
     })
 }
 
-fn list(cursor: &mut Cursor, scalar: Scalar, count: usize) -> Result<Value> {
+fn list(cursor: &mut ByteCursor, scalar: Scalar, count: usize) -> Result<Value> {
     Ok(match scalar {
         Scalar::Int => Value::Ints(cursor.numbers(count)?),
         Scalar::Long => Value::Doubles(cursor.numbers::<i64>(count)?.into_iter().map(|int| int as f64).collect()),
@@ -217,7 +217,7 @@ fn list(cursor: &mut Cursor, scalar: Scalar, count: usize) -> Result<Value> {
 }
 
 /// Fractions are compressed only if they are all whole, or so few that a table holds them.
-fn compressed(cursor: &mut Cursor, scalar: Scalar, count: usize) -> Result<Value> {
+fn compressed(cursor: &mut ByteCursor, scalar: Scalar, count: usize) -> Result<Value> {
     match scalar {
         Scalar::Int => return Ok(Value::Ints(cursor.packed_ints(count)?)),
         Scalar::Long => return Ok(Value::Doubles(cursor.differences(count, 8, |int| int as f64)?)),
