@@ -82,17 +82,18 @@ fn partners(performer: &Performer) -> Vec<Option<NodeId>> {
     for node in holders.chain(body.line.iter().copied()).chain(body.trunk.iter().copied()) {
         partners[node.index()] = Some(node);
     }
+    let mutual = |node: NodeId| body.partner(node).filter(|&other| body.partner(other) == Some(node));
     let is_joint = crate::retarget::bones(scene);
     for &node in performer.skeleton.nodes().iter().filter(|node| is_joint[node.index()]) {
         let opposite = performer.at(node).with_x(2.0 * middle - performer.at(node).x);
         let off = |other: NodeId| performer.at(other).distance(opposite);
         let across = || {
             let row = scene[node].parent.map_or(Some(&tops), |it| Some(&children[partners[it.index()]?.index()]))?;
-            let free = row.iter().copied().filter(|&other| body.partner(other).is_none() && is_joint[other.index()]);
+            let free = row.iter().copied().filter(|&other| mutual(other).is_none() && is_joint[other.index()]);
             let near = free.filter(|&other| off(other) < OPPOSITE * body.scale());
             near.min_by(|&a, &b| (b == node).cmp(&(a == node)).then(off(a).total_cmp(&off(b))))
         };
-        partners[node.index()] = partners[node.index()].or(body.partner(node)).or_else(across);
+        partners[node.index()] = partners[node.index()].or(mutual(node)).or_else(across);
     }
     partners
 }

@@ -55,6 +55,13 @@ impl<'a> Performer<'a> {
             .find(|&node| is_joint(node) || scene[node].notes().actor.is_some())
     }
 
+    /// The name of its top node, if it is an actor of a bake.
+    pub fn actor(&self) -> Option<&'a str> {
+        let (scene, root) = (self.scene, self.body.root);
+        let top = [root].into_iter().chain(scene.ancestors(root)).find(|&node| scene[node].notes().actor.is_some());
+        top.map(|top| &*scene[top].name)
+    }
+
     /// Where a joint is when it stands.
     pub fn at(&self, joint: NodeId) -> DVec3 {
         self.stand[joint.index()].translation
@@ -78,9 +85,9 @@ impl<'a> Performer<'a> {
         Creature::new(self.scene, &self.skeleton, self.body.legs.clone(), &worlds)
     }
 
-    /// When its feet and hands are down in a take that has +Y up.
+    /// When its feet are still and its hands are down in a take that has +Y up.
     pub fn contacts(&self, take: &Take) -> Contacts {
-        Contacts::of(&self.body, take.poses.iter().map(|pose| pose.world(self.scene)), take.fps)
+        crate::hold::treads::contacts(&self.body, &take.worlds(self.scene), take.fps)
     }
 
     /// Does a job on one of the file's own takes with +Y up, and then turns it back.

@@ -95,13 +95,13 @@ impl Treatment {
                 Some(Rooting::InPlace) => {
                     let travel = performer.upright(&mut take, |take| hold_in_place(performer, take));
                     let frames = travel.frames.iter().map(|it| it.position.extend(it.heading).to_array()).collect();
-                    let actor = actor_of(performer).filter(|_| root::travels(&travel));
+                    let actor = performer.actor().filter(|_| root::travels(&travel));
                     notes.travel.extend(actor.map(|actor| TravelNote { actor: actor.into(), frames }));
                 }
                 Some(Rooting::OnRoot(named)) => {
                     let holder = holder(performer, named)?;
                     performer.upright(&mut take, |take| put_on_root(performer, take, holder));
-                    notes.travel.retain(|note| Some(&*note.actor) != actor_of(performer));
+                    notes.travel.retain(|note| Some(&*note.actor) != performer.actor());
                 }
                 None => {}
             }
@@ -146,15 +146,9 @@ fn holder(performer: &Performer, named: Option<NodeId>) -> Result<NodeId, Refusa
     })
 }
 
-fn actor_of<'a>(performer: &Performer<'a>) -> Option<&'a str> {
-    let (scene, root) = (performer.scene, performer.body.root);
-    let top = [root].into_iter().chain(scene.ancestors(root)).find(|&node| scene[node].notes().actor.is_some());
-    top.map(|top| &*scene[top].name)
-}
-
 /// Mirrors what a bake has noted of an actor's footfalls and travel.
 fn mirror_notes(clip: &mut Clip, performer: &Performer, partners: &[Option<NodeId>]) {
-    let (scene, actor, mut notes) = (performer.scene, actor_of(performer), clip.notes());
+    let (scene, actor, mut notes) = (performer.scene, performer.actor(), clip.notes());
     let across = 2.0 * performer.pelvis.place(&performer.body.stand.world(scene)).x;
     for footfall in notes.footfalls.iter_mut().filter(|it| Some(&*it.actor) == actor) {
         let foot = performer.skeleton.nodes().iter().find(|&&node| scene[node].name == footfall.foot);

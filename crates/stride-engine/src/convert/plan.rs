@@ -64,8 +64,13 @@ impl Destination {
     /// As [`Self::plan`], but where the output is a file, every input goes into it. `paths` must not be empty.
     pub fn plan_merging(&self, paths: &[PathBuf], wanted: &dyn Fn(&str) -> bool, engine: &Engine) -> Result<Plan> {
         let Some(output) = self.file(paths, engine)? else { return self.plan(paths, wanted, engine) };
-        let inputs = sources::find(paths, wanted, None)?.into_iter().map(|found| found.path);
-        Ok(Plan::of_one(inputs.collect(), output))
+        let mut found = sources::find(paths, wanted, None)?;
+        // The last run's output may lie among the inputs.
+        let is_output = |it: &Found| it.below.is_some() && true_name(&it.path) == true_name(output);
+        if !found.iter().all(is_output) {
+            found.retain(|it| !is_output(it));
+        }
+        Ok(Plan::of_one(found.into_iter().map(|found| found.path).collect(), output))
     }
 
     /// The output, if it is a file and not a folder.

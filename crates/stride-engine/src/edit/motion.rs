@@ -26,6 +26,7 @@ pub(crate) fn treat(scene: &mut Scene, treatment: &Treatment, limits: &Limits) -
 /// Refuses a clip that is too long to hold a pose of a scene for each of its frames.
 pub(crate) fn check_size(clip: &Clip, scene: &Scene, limits: &Limits) -> Result<()> {
     let frames = Take::frames(clip);
-    limits.check(Limit::Frames, frames as u64)?;
+    // Filters reach a second or so, however short the clip is.
+    limits.check(Limit::Frames, frames.max(clip.frame_rate()) as u64)?;
     limits.check(Limit::DecodedSize, Take::bytes(frames, scene) as u64)
 }

@@ -109,6 +109,6 @@ fn steady(performer: &Performer, take: &mut Take, changes: &mut Changes) {
     // With the drift gone, plants show that it had hidden.
     let contacts = performer.contacts(take);
     let steps = treads(performer, take, &contacts).steps(1.0);
-    hold::plant(performer, take, &contacts, steps.as_deref());
+    hold::plant(performer, take, &contacts, steps.as_deref(), is_closed);
     changes.slide = [before.slide(), treads(performer, take, &contacts).slide()];
 }

@@ -1,5 +1,6 @@
 //! Planting a take that carries its own travel, on the floor that it was made on.
 
+mod firm;
 pub(crate) mod treads;
 
 use std::ops::Range;
@@ -21,18 +22,25 @@ use crate::travel::{Spot, Travel};
 
 /// A loop is planted with this many seconds of itself before and after, so that its seam is like any other frame.
 const LAPS: f64 = 3.0;
+/// And with no more than this many times its own length, however fast its frames come.
+const MOST_LAPS: f64 = 8.0;
 /// Half the side of what a foot that has climbed stands on, in leg lengths.
 const TREAD: f64 = 0.22;
 
 /// Holds each foot still on y = 0 through its contacts, or at the height of each that `steps` gives.
 ///
-/// A take in place is planted on its treadmill, and one whose last pose is its first stays so.
-pub(crate) fn plant(performer: &Performer, take: &mut Take, contacts: &Contacts, steps: Option<&[Vec<f64>]>) {
+/// A take in place is planted on its treadmill, and one that is `looping` ends in the pose that it begins in.
+pub(crate) fn plant(
+    performer: &Performer,
+    take: &mut Take,
+    contacts: &Contacts,
+    steps: Option<&[Vec<f64>]>,
+    looping: bool,
+) {
     if take.poses.len() < 2 || contacts.feet.iter().all(Vec::is_empty) {
         return;
     }
     let (scene, handles) = (performer.scene, Handles::of(performer.scene));
-    let looping = seam::is_closed(performer, take);
     let mut own = match looping {
         true => root::measure_even(scene, &performer.pelvis, &take.poses, take.fps),
         false => root::measure(scene, &performer.pelvis, &take.poses, take.fps),
@@ -72,7 +80,11 @@ type Footwork<'a> = (&'a [Vec<Range<usize>>], Option<&'a [Vec<f64>]>);
 
 fn plant_along(performer: &Performer, creature: &Creature, take: &mut Take, travel: &Travel, (feet, levels): Footwork) {
     let scene = performer.scene;
-    let passage = Passage::new(travel, &Ground::default(), if travel.looping { LAPS } else { 0.0 });
+    let passage = Passage::new(
+        travel,
+        &Ground::default(),
+        if travel.looping { LAPS.min(MOST_LAPS * travel.duration()) } else { 0.0 },
+    );
     let own = |frame: usize| passage.as_shown(frame) - passage.shown.start;
     let mut poses: Vec<Pose> = match travel.looping {
         true => passage.frames().map(|frame| take.poses[own(frame)].clone()).collect(),
@@ -103,6 +115,7 @@ fn plant_along(performer: &Performer, creature: &Creature, take: &mut Take, trav
         }
     }
     let ground = if treads.is_empty() { Ground::default() } else { Ground::new(treads) };
-    Planting { pivots: true, ..Planting::new(scene, creature, &passage, &ground) }.plant(&mut poses, &plans);
+    Planting { pivots: Some(treads::touching(&performer.body)), ..Planting::new(scene, creature, &passage, &ground) }
+        .plant(&mut poses, &plans);
     take.poses = poses.drain(passage.shown.clone()).collect();
 }

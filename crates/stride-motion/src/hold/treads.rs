@@ -5,10 +5,12 @@ use std::ops::Range;
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 use stride_anatomy::{Body, Contacts};
 
-use crate::signal::{arch, blur, bridge, median};
+use crate::signal::{arch, blur, bridge, median, runs};
 
-/// Points of a sole that are this near its lowest, in leg lengths, touch too.
-const TOUCHING: f64 = 0.01;
+/// A foot that is this slow, in leg lengths a second, for this many seconds, is down if it is anywhere near the floor:
+/// within this many times the height at which points touch.
+const AT_REST: (f64, f64) = (0.2, 0.1);
+const NEAR_THE_FLOOR: f64 = 2.0;
 /// Plants in a row that are this far apart in height, in leg lengths, are on two steps, if the take climbs this far
 /// in all. Less is a floor that wanders.
 const STEP: f64 = 0.12;
@@ -18,6 +20,40 @@ const LEVELLING: f64 = 0.25;
 const STEADYING: f64 = 0.15;
 /// With less than this share of a firmly planted foot to go by, the root is believed.
 const DOUBT: f64 = 0.05;
+
+/// Points of a sole that are this near its lowest, in leg lengths, touch too. A capture's sole is a guess from its
+/// joints, and the tips of its toes go anywhere.
+pub(super) fn touching(body: &Body) -> f64 {
+    if body.has_mesh { 0.015 } else { 0.06 }
+}
+
+/// The contacts of a take, with each foot's cut down to where it is meant to be still. A cycle in place keeps them
+/// whole, since keyed feet never keep to one pace.
+pub(crate) fn contacts(body: &Body, worlds: &[Vec<DAffine3>], fps: f64) -> Contacts {
+    let (contacts, leg) = (Contacts::of(body, worlds, fps), body.scale());
+    if contacts.treadmill != DVec2::ZERO || contacts.feet.iter().all(Vec::is_empty) {
+        return contacts;
+    }
+    let touches = Treads::new(body, worlds, &contacts, fps).touches;
+    let steps = |touches: &Vec<(f64, DVec2)>| {
+        let step = |[before, (height, step)]: &[(f64, DVec2); 2]| DVec3::new(step.x, height - before.0, step.y);
+        [DVec3::ZERO].into_iter().chain(touches.array_windows().map(step)).collect()
+    };
+    let steps: Vec<Vec<DVec3>> = touches.iter().map(steps).collect();
+    let down = |foot: usize| {
+        let is_near =
+            |frame: usize| touches[foot][frame].0 - contacts.floor[frame] < NEAR_THE_FLOOR * touching(body) * leg;
+        let steps = blur(&steps[foot], (AT_REST.1 * fps / 2.0) as usize);
+        let rests =
+            runs(steps.iter().enumerate().map(|(frame, it)| it.length() * fps < AT_REST.0 * leg && is_near(frame)));
+        let rests = rests.into_iter().filter(|rest| rest.len() as f64 >= AT_REST.1 * fps);
+        let mut down = vec![false; worlds.len()];
+        rests.chain(contacts.feet[foot].iter().cloned()).for_each(|frames| down[frames].fill(true));
+        runs(down)
+    };
+    let down: Vec<_> = (0..steps.len()).map(down).collect();
+    Contacts { feet: super::firm::plants(&down, &steps, leg, fps), ..contacts }
+}
 
 /// The soles of a take, frame by frame.
 pub(crate) struct Treads<'a> {
@@ -44,8 +80,8 @@ impl<'a> Treads<'a> {
             for ((leg, before), touches) in body.legs.iter().zip(&mut soles).zip(&mut touches) {
                 let now: Vec<DVec3> = leg.sole.points(world.as_ref()).collect();
                 let lowest = now.iter().map(|point| point.y).fold(f64::MAX, f64::min);
-                let touching = now.iter().zip(&*before).filter(|(now, _)| now.y < lowest + TOUCHING * scale);
-                let steps = touching.map(|(now, before)| (now - before).xz() + contacts.treadmill / fps);
+                let low = now.iter().zip(&*before).filter(|(now, _)| now.y < lowest + touching(body) * scale);
+                let steps = low.map(|(now, before)| (now - before).xz() + contacts.treadmill / fps);
                 touches.push((lowest, steps.min_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default()));
                 *before = now;
             }

@@ -22,6 +22,8 @@ const AWAY: f64 = 0.7;
 const ANY_SEAM: f64 = 0.01;
 /// What it costs to turn by a radian in a cycle, against a seam as wide as the cycle's motion.
 const COST_OF_TURNING: f64 = 0.25;
+/// A frame that changes by less than this share of the take's mean is a pause. A cycle's share of those adds to its cost.
+const PAUSE: f64 = 0.1;
 
 /// The frames at both ends of the part that is most alike at its ends for how much happens between them, and does
 /// not repeat within itself. None if the take never comes back to a pose.
@@ -38,6 +40,9 @@ pub fn best_cycle(performer: &Performer, take: &Take) -> Option<Range<usize>> {
         let sum = gap(a, b).map(DVec3::length_squared).sum::<f64>() + speeds.sum::<f64>();
         (sum / shapes[a].len() as f64).sqrt() / performer.body.scale()
     };
+    let changes: Vec<f64> = (0..last).map(|frame| apart(frame, frame + 1)).collect();
+    let (pause, mut pauses) = (PAUSE * changes.iter().sum::<f64>() / last as f64, vec![0.0]);
+    changes.iter().for_each(|&change| pauses.push(pauses[pauses.len() - 1] + f64::from(change < pause)));
     let lengths = take.frames_in(PERIODS.start).max(2)..take.frames_in(PERIODS.end);
 
     let from = |start: usize| {
@@ -50,7 +55,9 @@ pub fn best_cycle(performer: &Performer, take: &Take) -> Option<Range<usize>> {
                 break;
             }
             let turn = (travel.frames[end].heading - travel.frames[start].heading).abs();
-            let cost = (now + ANY_SEAM) / farthest + COST_OF_TURNING * turn;
+            let cost = (now + ANY_SEAM) / farthest
+                + COST_OF_TURNING * turn
+                + (pauses[end] - pauses[start]) / (end - start) as f64;
             if end - start >= lengths.start && now < BACK * farthest && best.as_ref().is_none_or(|best| cost < best.0) {
                 best = Some((cost, start..end));
             }

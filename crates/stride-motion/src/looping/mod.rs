@@ -13,11 +13,13 @@ use crate::{hold, root};
 
 /// A cycle that turns by less than this, in radians, is meant to go straight, and one that turns by more is a turn.
 const VEERING: f64 = 0.8;
+/// Closing a smaller gap than this, in leg lengths, leaves no foot sliding.
+const SEAMLESS: f64 = 0.003;
 
 /// Makes the last pose the first again, carried on by the travel, and the speeds at both the same. Feet that were
 /// planted stay still. A take that ends one frame short of its first pose gets that frame.
 pub fn close(performer: &Performer, take: &mut Take) {
-    if take.poses.len() < 2 || seam::is_closed(performer, take) {
+    if take.poses.len() < 2 || seam::gap(performer, take) < SEAMLESS {
         return seam::in_place(performer, take, |take, _| seam::close(performer, take));
     }
     seam::complete(performer, take);
@@ -31,7 +33,7 @@ pub fn close(performer: &Performer, take: &mut Take) {
     let treads = hold::treads::Treads::new(&performer.body, worlds, &contacts, take.fps);
     if let (Some(floor), None) = (treads.floor(), treads.steps(1.0)) {
         performer.shift(&mut take.poses, std::iter::repeat(DVec3::NEG_Y * floor));
-        hold::plant(performer, take, &contacts, None);
+        hold::plant(performer, take, &contacts, None, true);
         performer.shift(&mut take.poses, std::iter::repeat(DVec3::Y * floor));
     }
 }

@@ -13,13 +13,18 @@ use crate::{channels, root};
 /// Over how many seconds at each end a gap in pose is closed, and one in speed.
 const POSE_OVER: f64 = 1.0;
 const SPEED_OVER: f64 = 0.2;
-/// Poses whose joints are all this near each other's, in leg lengths, are the same.
-const SAME: f64 = 0.004;
+/// A take whose joints all end this near where they began, in leg lengths, is meant to loop.
+const CLOSED: f64 = 0.02;
 
-/// Whether the last pose is the first, but for where it stands and faces.
+/// Whether the last pose is the first, or nearly, but for where it stands and faces.
 pub(crate) fn is_closed(performer: &Performer, take: &Take) -> bool {
-    let [first, .., last] = &take.poses[..] else { return false };
-    apart(&shape(performer, first), &shape(performer, last)) < SAME * performer.body.scale()
+    gap(performer, take) < CLOSED
+}
+
+/// The farthest that a joint ends from where it began, in leg lengths.
+pub(super) fn gap(performer: &Performer, take: &Take) -> f64 {
+    let [first, .., last] = &take.poses[..] else { return f64::INFINITY };
+    apart(&shape(performer, first), &shape(performer, last)) / performer.body.scale()
 }
 
 /// Where the joints are from the spot under the pelvis, in the axes of its heading.

@@ -26,6 +26,8 @@ const FLICK: f64 = 0.4;
 /// How much worse a pivot is for moving about the sole than for being as far off the ground. A point that another
 /// joint drags would drag the whole foot, if that were held by it.
 const COST_OF_DRAG: f64 = 2.0;
+/// A pivot that is as far off the ground as it may be is as bad as one that the plan slides by this many leg lengths.
+const COST_OF_HEIGHT: f64 = 0.0015;
 
 /// One plant of a foot.
 pub(super) struct Plant {
@@ -92,7 +94,7 @@ pub(super) fn roll(leg: &LegMotion, plant: &Plant, floor: Option<Floor>) -> Vec<
         };
         low.clear();
         low.extend(sole.iter().map(on_plane).enumerate());
-        let near = highest(low) - NEAR * length;
+        let near = highest(low) - leg.pivots.unwrap_or(NEAR) * length;
         low.retain(|&(_, height)| height >= near);
         if let Some(floor) = floor {
             for (point, height) in low.iter_mut() {
@@ -111,9 +113,14 @@ pub(super) fn roll(leg: &LegMotion, plant: &Plant, floor: Option<Floor>) -> Vec<
         if let Some(from) = from.filter(|_| !leg.limb.leg.pointed) {
             let (before, now) = (leg.soles.at(from), leg.soles.at(frame));
             let height = settle(frame, rotation, joint, &mut low);
-            let unfit =
-                |&(point, needs): &(usize, f64)| height - needs + COST_OF_DRAG * before[point].distance(now[point]);
-            let touching = low.iter().filter(|&&(_, needs)| height - needs < TOUCHING * length);
+            let planned = |frame: usize, point: DVec3| leg.free[frame].position + leg.free[frame].rotation * point;
+            let unfit = |&(point, needs): &(usize, f64)| {
+                // A foot that pivots does so about the point that its plan moves least.
+                let slides = || (planned(frame, now[point]) - planned(from, before[point])).xz().length();
+                let off = leg.pivots.map_or(height - needs, |near| slides() + COST_OF_HEIGHT * (height - needs) / near);
+                off + COST_OF_DRAG * before[point].distance(now[point])
+            };
+            let touching = low.iter().filter(|&&(_, needs)| leg.pivots.is_some() || height - needs < TOUCHING * length);
             let pivot = touching.min_by(|a, b| unfit(a).total_cmp(&unfit(b))).map_or(0, |&(point, _)| point);
             joint += (placed[from - start].rotation * before[pivot] - rotation * now[pivot]).xz();
         }
@@ -136,7 +143,8 @@ fn rotations(leg: &LegMotion, plant: &Plant) -> impl Iterator<Item = DQuat> {
     let flat = leg.free[plant.flat].rotation.inverse();
     let yaw = move |frame: usize| yaw_of(leg.free[frame].rotation * flat);
     let mean = plant.planned.clone().map(yaw).sum::<f64>() / plant.planned.len() as f64;
-    let farthest = plant.planned.clone().filter(|_| leg.pivots).map(|it| (yaw(it) - mean).abs()).fold(0.0, f64::max);
+    let farthest =
+        plant.planned.clone().filter(|_| leg.pivots.is_some()).map(|it| (yaw(it) - mean).abs()).fold(0.0, f64::max);
     let hold = 1.0 - smoothstep(farthest / PIVOT - 1.0);
     let pointed = leg.limb.leg.pointed;
     let slope = DQuat::from_rotation_arc(DVec3::Y, plant.ground.normal);

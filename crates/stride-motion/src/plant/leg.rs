@@ -22,7 +22,7 @@ pub(super) struct LegMotion<'a> {
     pub(super) placed: Vec<Placement>,
     pub(super) plants: Vec<Plant>,
     pub(super) clearance: f64,
-    pub(super) pivots: bool,
+    pub(super) pivots: Option<f64>,
     pub(super) soles: Soles,
     pub(super) hips: Vec<DVec3>,
     pub(super) reaches: Vec<Extension>,
@@ -68,7 +68,7 @@ impl<'a> LegMotion<'a> {
                 leg.posed.push(leg.limb.leg.foot_at(&world));
                 leg.soles.push(leg.limb, &world);
                 leg.hips.push(passage.to_world(frame, world[leg.limb.leg.hip().index()].translation));
-                leg.reaches.push(Extension::new(&leg.limb.chain.segments(&world), planting.keeps_knees));
+                leg.reaches.push(Extension::new(&leg.limb.chain.segments(&world), planting));
             }
         }
         legs
@@ -103,7 +103,7 @@ pub(super) struct Extension {
 }
 
 impl Extension {
-    fn new(bones: &[DVec3], keeps_knees: bool) -> Self {
+    fn new(bones: &[DVec3], &Planting { keeps_knees, pivots, .. }: &Planting) -> Self {
         /// A knee that nobody has posed straightens as far as it stands, within these shares of the leg.
         const UNPOSED: (f64, f64) = (0.97, 0.995);
         /// A posed one gives up this share of its bend at most, and at ease this share of that.
@@ -121,7 +121,7 @@ impl Extension {
             _ => now + GIVE * (straight - now),
         };
         let easy = if keeps_knees { now + EASY_GIVE * (most - now) } else { most };
-        Self { easy: easy.min(STRAINED * straight), most, straight }
+        Self { easy: if pivots.is_some() { easy } else { easy.min(STRAINED * straight) }, most, straight }
     }
 }
 

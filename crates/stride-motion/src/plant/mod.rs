@@ -53,8 +53,10 @@ pub struct Planting<'a> {
     pub tilt: f64,
     /// Whether the poses bend the knees as an animator wants them, and do not leave that to planting.
     pub keeps_knees: bool,
-    /// Whether a foot that the plan turns far while it is down pivots, as a dancer's does, and is not held.
-    pub pivots: bool,
+    /// For a take, whose feet already do as they are meant to: one that the plan turns far while it is down pivots, as
+    /// a dancer's does, about any point of its sole that is this near the ground, in leg lengths. Nor is a heel raised
+    /// to ease a knee that is straight in the poses.
+    pub pivots: Option<f64>,
     /// How the poses' trunk has been bent, if it has.
     pub bent: Option<&'a Bent>,
     /// For the legs that may stretch.
@@ -74,7 +76,7 @@ impl<'a> Planting<'a> {
             gravity: 1.0,
             tilt: 0.0,
             keeps_knees: true,
-            pivots: false,
+            pivots: None,
             bent: None,
             lengthen: None,
             nudges: &[],

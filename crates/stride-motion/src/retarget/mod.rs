@@ -12,7 +12,7 @@ mod names;
 use std::collections::BTreeSet;
 
 use glam::{DQuat, DVec3};
-use stride_scene::notes::ClipNotes;
+use stride_scene::notes::{ClipNotes, TravelNote};
 use stride_scene::{Clip, NodeId, Property, Scene, Track};
 
 pub(crate) use self::body::Reference;
@@ -117,7 +117,7 @@ pub fn clip(source: &Character, clip: &Clip, target: &Character, options: &Optio
         _ if options.map.is_empty() => by_twins(&kin(namesakes, Bond::Likeness), Method::Names, options),
         _ => by_twins(&kin(namesakes, Bond::Map), Method::Map, options),
     };
-    let Made { mut tracks, method, pairs, idle } = made;
+    let Made { mut tracks, method, pairs, idle, factor } = made;
 
     let followed: BTreeSet<NodeId> = pairs.iter().map(|&(from, _)| from).collect();
     let (moving, morphs) = (moving(clip), Morph::all(from, clip, onto));
@@ -134,8 +134,18 @@ pub fn clip(source: &Character, clip: &Clip, target: &Character, options: &Optio
     let (name, properties) = (clip.name.clone(), clip.properties.clone());
     let mut made =
         Clip { name, duration: clip.duration, rate: Some(clip.frame_rate()), tracks, properties, ..Clip::default() };
-    made.set_notes(&ClipNotes { looping: clip.notes().looping, ..ClipNotes::default() });
+    made.set_notes(&notes(clip.notes(), target, factor));
     Ok(Retargeted { clip: made, method, mismatch: is_chance.then(why), pairs, unpaired, idle })
+}
+
+/// What still holds of a bake's notes: that it loops, and the travel that it lacks, by which `check` judges its feet.
+fn notes(ClipNotes { looping, travel, .. }: ClipNotes, target: &Character, factor: f64) -> ClipNotes {
+    let scaled = |(actor, note): (&str, &TravelNote)| {
+        let frames = note.frames.iter().map(|&[x, y, z, heading]| [x * factor, y * factor, z * factor, heading]);
+        TravelNote { actor: actor.into(), frames: frames.collect() }
+    };
+    let travel = target.performer.as_ref().and_then(Performer::actor).zip(travel.first()).map(scaled);
+    ClipNotes { looping, travel: travel.into_iter().collect(), ..ClipNotes::default() }
 }
 
 /// What one method makes of a clip.
@@ -144,6 +154,8 @@ struct Made {
     method: Method,
     pairs: Vec<(NodeId, NodeId)>,
     idle: Vec<&'static str>,
+    /// The target's size over the source's.
+    factor: f64,
 }
 
 /// If the two are one skeleton, the source node that each of the target's follows.
@@ -174,8 +186,8 @@ fn kinship(
 fn by_twins(kin: &Kin, method: Method, options: &Options) -> Made {
     let pairs = kin.pairs().map(|(to, from)| (from, to)).collect();
     match options.copy.then(|| kin.copied()).flatten() {
-        Some(tracks) => Made { tracks, method: Method::Copied, pairs, idle: Vec::new() },
-        None => Made { tracks: kin.sampled(), method, pairs, idle: Vec::new() },
+        Some(tracks) => Made { tracks, method: Method::Copied, pairs, idle: Vec::new(), factor: kin.factor() },
+        None => Made { tracks: kin.sampled(), method, pairs, idle: Vec::new(), factor: kin.factor() },
     }
 }
 

@@ -155,7 +155,7 @@ impl Request<'_> {
 
     fn check_size(&self, clip: &Clip, scene: &Scene) -> Result<(), Problem> {
         let frames = Take::frames(clip);
-        self.settings.check(Limit::Frames, frames - 1.0, self.name.origin)?;
+        self.settings.check(Limit::Frames, (frames - 1.0).max(clip.frame_rate()), self.name.origin)?;
         self.settings.check(Limit::Bytes, Take::bytes(frames, scene), self.name.origin)
     }
 }

@@ -18,8 +18,9 @@ use crate::take::Take;
 
 /// Flesh gives, so only this share of an arm's thickness must be clear of the body.
 const FIRM: f64 = 0.5;
-/// The most that an arm is swung out, in radians, and how far ahead and back that is smoothed, in seconds.
-const MOST_SWING: f64 = 0.7;
+/// The most that an arm is swung out, in radians, since more makes another gesture of it; and how far ahead and back
+/// that is smoothed, in seconds.
+const MOST_SWING: f64 = 0.36;
 const SWINGING: f64 = 0.12;
 /// Hands have met when they are this near, in arm lengths, and have nothing to do with each other this much farther.
 const MET: f64 = 0.25;

@@ -6,6 +6,7 @@ use stride_scene::{NodeId, Pose};
 
 use super::Acted;
 use super::arms::wrist;
+use super::feet::Rolling;
 use super::parts::Parts;
 use super::reference::{Reference, Straight};
 use super::twist::Twisting;
@@ -25,6 +26,9 @@ pub(super) struct Carrying<'a> {
     /// The source's joints that any follows.
     leaders: Vec<NodeId>,
     twisting: Twisting,
+    rolling: Rolling,
+    /// The height of the source's floor.
+    floor: f64,
     hierarchy: Vec<(NodeId, Option<NodeId>)>,
     /// The target's body as it stands, with all else at rest.
     base: Pose,
@@ -42,9 +46,11 @@ pub(super) struct Carrying<'a> {
 impl<'a> Carrying<'a> {
     /// `floor` is the height of the source's.
     pub(super) fn new(acted: &'a Acted, target: &'a Performer, parts: &'a Parts, floor: f64) -> Self {
-        let (source, straight) = (acted.performer, Straight { legs: parts.legs_alike, arms: parts.arms_alike });
+        let (source, straight) =
+            (acted.performer, Straight { legs: parts.legs_alike, arms: parts.arms_alike, tails: true });
         let leads = parts.leads.iter().flatten().flat_map(|lead| [lead.from, lead.toward]);
-        let mut leaders: Vec<NodeId> = leads.chain(parts.legs.iter().map(|[leg, _]| hub(source, leg))).collect();
+        let mut leaders: Vec<NodeId> =
+            leads.chain(parts.legs.iter().flat_map(|[leg, _]| [hub(source, leg), leg.foot])).collect();
         leaders.sort_unstable();
         leaders.dedup();
         let (scene, hierarchy, mut base) = (target.scene, hierarchy(target), Pose::rest(target.scene));
@@ -66,6 +72,8 @@ impl<'a> Carrying<'a> {
             ours: Reference::new(target, straight, None),
             leaders,
             twisting: Twisting::new(target, parts),
+            rolling: Rolling::new(source, target, parts),
+            floor,
             hierarchy,
             base,
             in_body,
@@ -145,6 +153,7 @@ impl<'a> Carrying<'a> {
         for [their, our] in &self.parts.arms {
             aim(&their.segments, &our.segments, None, &|world| wrist(source, their, world));
         }
+        self.rolling.level(self.parts, (world, self.floor), &mut turns);
         turns
     }
 

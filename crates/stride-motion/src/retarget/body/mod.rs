@@ -6,6 +6,7 @@
 
 mod arms;
 mod carry;
+mod feet;
 mod girth;
 mod parts;
 mod reference;
@@ -20,7 +21,7 @@ use self::parts::Parts;
 pub(crate) use self::reference::Reference;
 use super::names::some_of;
 use super::{Made, Method, Mismatch, Options};
-use crate::hold::treads::Treads;
+use crate::hold::treads::{self, Treads};
 use crate::looping::seam;
 use crate::performer::Performer;
 use crate::signal::envelope;
@@ -31,6 +32,8 @@ use crate::{hold, root, treat};
 /// A take that begins on the origin, and faces farther than this from its skeleton's front, in radians, was made with
 /// another front in mind. A fighter's hips are turned by less.
 const ANOTHER_FRONT: f64 = 1.35;
+/// With fewer frames a second, as film's 24, planted feet slip between keys, so there is a key between each two.
+const SMOOTH_RATE: f64 = 29.0;
 /// A body lies on the ground when a joint of its trunk is lower than this, in leg lengths.
 const LYING: f64 = 0.35;
 /// How far ahead and back it rises to lie on top of the ground, in seconds.
@@ -51,7 +54,8 @@ pub(super) fn retarget(
     namesakes: &[Option<NodeId>],
     options: &Options,
 ) -> Made {
-    let mut take = Take::of(source.scene, clip);
+    let rate = clip.frame_rate() * if clip.frame_rate() < SMOOTH_RATE { 2.0 } else { 1.0 };
+    let mut take = Take::of(source.scene, &Clip { rate: Some(rate), ..clip.clone() });
     let has_root_motion = source.root().is_some_and(|root| root::moves(root, &take.poses));
     let is_closed = source.upright(&mut take, |take| seam::is_closed(source, take));
     let acted = Acted::new(source, &take);
@@ -76,7 +80,7 @@ pub(super) fn retarget(
         }
         target.shift(&mut take.poses, lifts.into_iter().map(|lift| DVec3::Y * lift));
         lie_on_top(&acted, floor, target, &mut take);
-        hold::plant(target, &mut take, &contacts, steps.as_deref());
+        hold::plant(target, &mut take, &contacts, steps.as_deref(), is_closed);
         arms::mend(&acted, target, &parts, &mut take, contacts.treadmill);
         if is_closed {
             seam::spread(target, &mut take);
@@ -93,7 +97,13 @@ pub(super) fn retarget(
     let has_idle_arms =
         source.body.arms.is_empty() && target.body.arms.iter().any(|arm| parts.leader(arm.shoulder()).is_none());
     let idle = has_idle_arms.then_some("arms").into_iter().collect();
-    Made { tracks: take.tracks(target.scene, keyed.collect()), method: Method::Body, pairs, idle }
+    Made {
+        tracks: take.tracks(target.scene, keyed.collect()),
+        method: Method::Body,
+        pairs,
+        idle,
+        factor: carrying.factor,
+    }
 }
 
 impl<'a> Acted<'a> {
@@ -114,7 +124,7 @@ impl<'a> Acted<'a> {
         }
         let (mut worlds, turn) = (take.worlds(scene), DAffine3::from_quat(turn));
         worlds.iter_mut().flatten().for_each(|world| *world = turn * *world);
-        Self { performer, contacts: Contacts::of(body, &worlds, take.fps), worlds, fps: take.fps }
+        Self { performer, contacts: treads::contacts(body, &worlds, take.fps), worlds, fps: take.fps }
     }
 }
 

@@ -2,7 +2,7 @@
 //! spine can lead five.
 
 use glam::DVec3;
-use stride_anatomy::{Appendage, Arm, Body, Contacts, Leg, Segment};
+use stride_anatomy::{Appendage, Arm, Body, Contacts, Leg, Segment, Side};
 use stride_scene::NodeId;
 
 use crate::performer::Performer;
@@ -62,7 +62,9 @@ impl<'a> Parts<'a> {
             leads: vec![None; target.scene.nodes.len()],
             legs: ours.legs.iter().filter_map(leg).collect(),
             arms: ours.arms.iter().zip(theirs.arms.iter().cycle()).map(|(our, their)| [their, our]).collect(),
-            legs_alike: arms_alike && theirs.legs.iter().chain(&ours.legs).all(|leg| leg.segments.len() == 2),
+            legs_alike: arms_alike
+                && !ours.legs.is_empty()
+                && theirs.legs.iter().chain(&ours.legs).all(|leg| leg.segments.len() == 2),
             arms_alike,
         };
         parts.pair_middles();
@@ -158,7 +160,9 @@ impl<'a> Parts<'a> {
             (end - of.at(it.chain[0])).normalize_or_zero()
         };
         let kind = |of: &Performer, it: &Appendage| (it.side, it.is_wing, of.body.parent(it.chain[0]) == of.body.head);
-        for our in target.body.appendages.iter().filter(|it| it.is_wing || !target.body.upright) {
+        // What hangs from the middle of a trunk may be a belly, a mane or a back: there is no telling.
+        let is_known = |it: &&Appendage| it.side != Side::Middle || kind(target, it).2 || target.body.legs.is_empty();
+        for our in target.body.appendages.iter().filter(|it| it.is_wing || !target.body.upright && is_known(it)) {
             let alike = source.body.appendages.iter().filter(|their| kind(source, their) == kind(target, our));
             let nearest =
                 alike.map(|their| (way(source, their).dot(way(target, our)), their)).max_by(|a, b| a.0.total_cmp(&b.0));

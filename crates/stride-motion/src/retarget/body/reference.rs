@@ -32,11 +32,12 @@ pub(crate) struct Reference {
     inverses: Vec<DQuat>,
 }
 
-/// Which limbs are straightened. The others stay as they stand.
+/// Which parts are bent to the reference. The others stay as they stand.
 #[derive(Clone, Copy)]
 pub(super) struct Straight {
     pub(super) legs: bool,
     pub(super) arms: bool,
+    pub(super) tails: bool,
 }
 
 impl Reference {
@@ -47,6 +48,10 @@ impl Reference {
         let mut bending = Bending { performer, worlds, is_lopsided, bends: vec![None; performer.stand.len()] };
         if is_lopsided && body.upright {
             bending.square_trunk();
+        }
+        // Tails are modelled straight out or hanging, so only their swing about where the take has them is carried.
+        for &joint in body.tails.iter().flatten().filter(|_| straight.tails && !body.legs.is_empty()) {
+            bending.bends[joint.index()] = Some(bending.to_usual(joint));
         }
         for (index, leg) in body.legs.iter().enumerate().filter(|_| straight.legs) {
             bending.leg(leg);
@@ -77,7 +82,7 @@ impl Reference {
             fps: take.fps,
         });
         let legs = body.upright && body.legs.iter().all(|leg| leg.segments.len() == 2);
-        Self::new(performer, Straight { legs, arms: body.upright }, acted.as_ref())
+        Self::new(performer, Straight { legs, arms: body.upright, tails: false }, acted.as_ref())
     }
 
     /// From a joint's standing pose to the reference.
@@ -110,11 +115,16 @@ impl Bending<'_> {
         let up = self.usual(pelvis, |world| world[top.index()].translation - world[pelvis.index()].translation);
         let square = onto([left, up], [DVec3::X, DVec3::Y]);
         for &joint in body.trunk.iter().chain(&body.neck).chain(&body.head).chain(collars).chain([&body.root]) {
-            let axis = |axis: DVec3| self.usual(pelvis, |world| rotation(&world[joint.index()]) * axis);
-            let stands = rotation(&performer.stand[joint.index()]);
-            let usual = onto([stands * DVec3::X, stands * DVec3::Y], [axis(DVec3::X), axis(DVec3::Y)]);
-            self.bends[joint.index()] = Some(square * usual);
+            self.bends[joint.index()] = Some(square * self.to_usual(joint));
         }
+    }
+
+    /// The turn of a joint from where it stands to where it usually is on the pelvis.
+    fn to_usual(&self, joint: NodeId) -> DQuat {
+        let axis =
+            |axis: DVec3| self.usual(self.performer.body.trunk[0], |world| rotation(&world[joint.index()]) * axis);
+        let stands = rotation(&self.performer.stand[joint.index()]);
+        onto([stands * DVec3::X, stands * DVec3::Y], [axis(DVec3::X), axis(DVec3::Y)])
     }
 
     /// The mean of a direction in a joint's own space, as it then is in the standing pose.

@@ -73,6 +73,11 @@ impl<'a> Kin<'a> {
         self.twins.pairs().map(|(node, twin)| (node, twin.node))
     }
 
+    /// The target's size over the source's.
+    pub(super) fn factor(&self) -> f64 {
+        self.fit.factor
+    }
+
     /// Whether these bones all have twins, and are of the same lengths as those but for one factor.
     pub(super) fn is_proportionate(&self, mut bones: impl Iterator<Item = NodeId>) -> bool {
         /// As a share of the skeleton's size. Bones that differ by less leave no foot sliding.
