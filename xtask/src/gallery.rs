@@ -21,6 +21,7 @@ const PICTURES: &[(&str, &str, &str)] = &[
     ("robot.gif", "robot", "--size 260x200 --from 2 --to 5.5 --frames 70 --view side --camera fixed --no-labels"),
     ("ball.gif", "ball", "--size 260x200 --to 3 --frames 90 --view side --camera track --no-labels"),
     ("car.gif", "car", "--size 260x200 --from 1.5 --to 3.9 --frames 48 --camera track --no-labels"),
+    ("retarget.gif", "troupe", "--size 480x260 --frames 32 --camera fixed --no-labels"),
     ("dog-sheet.png", "dog", "--size 240x180 --from 2 --to 2.6 --frames 4 --view side,three-quarter"),
     ("ball-onion.png", "ball", "--size 900x340 --to 3 --frames 46 --onion"),
     ("dog-chart.svg", "dog", ""),
@@ -54,13 +55,15 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     if wants_report { report(&stride, sources.path()) } else { Ok(()) }
 }
 
-/// A folder of the examples and the README's snippet, which uses one of them.
+/// A folder of the examples and the scenes that use them: the README's snippet, and the troupe with its ogre.
 fn sources() -> Result<TempDir> {
     let folder = tempfile::tempdir()?;
     for entry in fs::read_dir(workspace::root().join("examples"))? {
         let entry = entry?;
         fs::copy(entry.path(), folder.path().join(entry.file_name()))?;
     }
+    fs::copy(workspace::root().join("fixtures/rigs/ogre.stride"), folder.path().join("ogre.stride"))?;
+    fs::write(folder.path().join("troupe.stride"), include_str!("troupe.stride"))?;
     let readme = fs::read_to_string(workspace::root().join("README.md"))?;
     let snippet = readme.split("```stride").nth(1).and_then(|rest| rest.split("```").next());
     fs::write(folder.path().join(format!("{FROM_README}.stride")), snippet.context("the README has no snippet")?)?;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use glam::{DAffine3, DQuat, DVec3};
-use stride_host::{Disk, Options};
+use stride_host::{Disk, Job, Options};
 use stride_scene::{
     Clip, Influences, Interpolation, Mesh, Node, NodeId, Primitive, Property, Scene, Skin, Track, Transform,
 };
@@ -53,6 +53,25 @@ pub(super) fn generate(folder: &Path) -> Result<()> {
     for (name, bend) in [("pack_rigid", 0), ("pack_bending", 100)] {
         let text = format!("let bend = {bend}%\n{}", include_str!("pack.stride"));
         std::fs::write(folder.join(format!("{name}.stride")), text)?;
+    }
+    takes(&job, folder)
+}
+
+/// The examples' biped walking round a ring, for long and in many short files, and another body to put that on.
+fn takes(job: &Job, folder: &Path) -> Result<()> {
+    let save = |scene: &Scene, name: String| job.commit(&job.encode(scene, &folder.join(name))?);
+    save(&job.load(&workspace::root().join("fixtures/rigs/ogre.stride"))?, "ogre.glb".into())?;
+    let stroll = |seconds: usize| {
+        let text = format!(
+            "use \"biped.stride\"\nscene {{ duration: {seconds}s }}\npath ring {{ circle {{ radius: 5m }} }}\n\
+             actor walker {{ rig: biped, follow: ring, speed: 1.2m/s, cycle {{ clip: walk }} }}"
+        );
+        job.decode(&workspace::root().join("examples/stroll.stride"), text.as_bytes())
+    };
+    let short = stroll(3)?;
+    for (seconds, files) in [(60, 100), (600, 1000)] {
+        save(&stroll(seconds)?, format!("stroll_{seconds}.glb"))?;
+        (0..files).try_for_each(|file| save(&short, format!("strolls_{files}/{file}.glb")))?;
     }
     Ok(())
 }
