@@ -65,6 +65,30 @@ impl Body {
         find::body(skeleton, given)
     }
 
+    /// The limbs that it walks on in some poses, given as world matrices: its legs, and its arms too if it crawls.
+    pub fn legs_in(&self, skeleton: &Skeleton, worlds: &[Vec<DAffine3>]) -> Vec<Leg> {
+        /// A hand bears weight if it is within this share of a leg's length of the floor, for this share of the time.
+        const LEANING: (f64, f64) = (0.04, 0.25);
+        let mut legs = self.legs.clone();
+        // The poses show better than the stand how a foot with no mesh lies.
+        legs.iter_mut().filter(|_| !self.has_mesh).for_each(|leg| leg.find_heel(worlds));
+        let soles = legs.iter().flat_map(|leg| worlds.iter().map(|world| leg.sole.lowest(world)));
+        let floor = soles.fold(f64::INFINITY, f64::min) + LEANING.0 * self.scale();
+        let leans = |arm: &Arm| {
+            worlds.iter().filter(|world| arm.palm.lowest(world) < floor).count() as f64
+                > LEANING.1 * worlds.len() as f64
+        };
+        if !legs.is_empty() && self.arms.iter().all(leans) {
+            let standing = (!self.stands_at_rest && !self.arms.is_empty()).then(|| skeleton.in_pose(&self.stand));
+            let leg = |arm: &Arm| {
+                let leg = Leg::new(standing.as_ref().unwrap_or(skeleton), arm.bones.clone(), arm.hand, None, worlds)?;
+                Some(Leg { side: arm.side, row: 1, segments: arm.segments.clone(), ..leg })
+            };
+            legs.extend(self.arms.iter().filter_map(leg));
+        }
+        legs
+    }
+
     /// The joints that shape it, in the scene's order. Control bones are not among them.
     pub fn joints(&self) -> impl Iterator<Item = NodeId> {
         self.joints.keys().copied()

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use glam::{DAffine3, DQuat, DVec3};
-use stride_scene::{Clip, NodeId, Pose, Scene, Transform};
+use stride_scene::{Clip, NodeId, Pose, Scene, Track, Transform};
 
 use crate::Skeleton;
 
@@ -18,6 +18,8 @@ pub struct Cycle {
     pub poses: Vec<Pose>,
     /// How far the joint that moved most had to, to close the seam, in metres.
     pub seam: f64,
+    /// If the clip is no whole cycle, the part of it that was taken, in seconds, and the seam of the whole, in metres.
+    pub cut: Option<(Range<f64>, f64)>,
 }
 
 /// What is known of a clip beyond its keys.
@@ -30,13 +32,35 @@ pub struct CycleHints {
 }
 
 impl Cycle {
+    /// The cycle in a clip of a creature with legs of some length. Any time for which it stands still at the end is left
+    /// out, and if its ends are far apart, the part that closes best is taken.
+    pub fn find(skeleton: &Skeleton, clip: &Clip, hints: CycleHints, leg: f64) -> Self {
+        /// A wider seam than this, in leg lengths, shows when it is spread over a cycle.
+        const WIDEST_SEAM: f64 = 0.25;
+        /// A clip that is still for this share of its length has stopped, and does not merely pause.
+        const STOPPED: f64 = 0.15;
+        if hints.exact_length || hints.stride_bone.is_some() {
+            return Self::new(skeleton, clip, hints);
+        }
+        let stop = last_change(clip).filter(|stop| clip.duration - stop > STOPPED * (clip.duration - clip.start()));
+        let whole = Self::over(skeleton, clip, clip.start()..stop.unwrap_or(clip.duration), hints);
+        let part = (whole.seam > WIDEST_SEAM * leg).then(|| Self::best_within(skeleton, clip)).flatten();
+        let exact = CycleHints { exact_length: true, ..hints };
+        let cut =
+            part.map(|part| Self { cut: Some((part.clone(), whole.seam)), ..Self::over(skeleton, clip, part, exact) });
+        cut.filter(|cut| cut.seam < whole.seam).unwrap_or(whole)
+    }
+
     /// A clip lasts from its first key to its last, and a frame more if its last pose is not its first again.
     pub fn new(skeleton: &Skeleton, clip: &Clip, hints: CycleHints) -> Self {
+        Self::over(skeleton, clip, if hints.exact_length { 0.0 } else { clip.start() }..clip.duration, hints)
+    }
+
+    fn over(skeleton: &Skeleton, clip: &Clip, times: Range<f64>, hints: CycleHints) -> Self {
         const SAMPLES: std::ops::RangeInclusive<f64> = 96.0..=4096.0;
-        let scene = skeleton.scene;
-        let (start, frame) = (if hints.exact_length { 0.0 } else { clip.start() }, clip.frame_rate().recip());
-        let at = |time: f64| Pose::at(scene, clip, start + time);
-        let keyed = clip.duration - start;
+        let (scene, frame) = (skeleton.scene, clip.frame_rate().recip());
+        let at = |time: f64| Pose::at(scene, clip, times.start + time);
+        let keyed = times.end - times.start;
         let (first, second, last, before_last) = (at(0.0), at(frame), at(keyed), at(keyed - frame));
 
         let step = turning(&first, &second).midpoint(turning(&before_last, &last));
@@ -69,7 +93,7 @@ impl Cycle {
             pose
         };
         let (travel, seam) = travel_and_seam(skeleton, &first, &end, hints);
-        Self { period, travel, seam, poses: (0..=count as usize).map(sample).collect() }
+        Self { period, travel, seam, cut: None, poses: (0..=count as usize).map(sample).collect() }
     }
 
     /// The part of a clip, in seconds, whose ends are the most alike for how much happens between them.
@@ -119,6 +143,18 @@ impl Cycle {
     pub fn worlds(&self, scene: &Scene) -> Vec<Vec<DAffine3>> {
         self.poses[..self.poses.len() - 1].iter().map(|pose| pose.world(scene)).collect()
     }
+}
+
+/// The time from which no track changes, if any ever does.
+fn last_change(clip: &Clip) -> Option<f64> {
+    /// Exporters' rounding is less than this.
+    const UNCHANGED: f32 = 2e-4;
+    let of_track = |track: &Track| {
+        let last = track.key(track.times.len() - 1);
+        let differs = |&key: &usize| track.key(key).iter().zip(last).any(|(a, b)| (a - b).abs() > UNCHANGED);
+        Some(f64::from(track.times[(0..track.times.len()).rfind(differs)? + 1]))
+    };
+    clip.tracks.iter().filter_map(of_track).reduce(f64::max)
 }
 
 /// How far two poses are apart, by their rotations alone, which root motion leaves as they are.

@@ -76,6 +76,11 @@ impl Flesh {
         self.points.push(vec![Pull { joint, local, weight: 1.0 }]);
     }
 
+    /// Takes off the last point, unless it is the only one, and says whether it did.
+    pub(crate) fn pop(&mut self) -> bool {
+        self.points.len() > 1 && self.points.pop().is_some()
+    }
+
     /// Adds those of another's points whose place in a pose passes a test.
     pub(crate) fn take_from(&mut self, other: &Self, world: &[DAffine3], keep: impl Fn(DVec3) -> bool) {
         self.points.extend(other.points.iter().filter(|pulls| keep(place(pulls, world))).cloned());

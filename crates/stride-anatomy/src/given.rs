@@ -1,6 +1,7 @@
 //! What is known of a body before it is looked at.
 
 use glam::DVec3;
+use stride_scene::notes::{NodeNotes, PartNote};
 use stride_scene::{HumanBone, NodeId, Scene};
 
 /// Parts that a user or a file has named. What is `None` is found, and an empty list says that there are none.
@@ -43,10 +44,29 @@ pub struct GivenArm {
 }
 
 impl Given {
-    /// With its gaps filled from the humanoid map that is on some nodes, if there is one.
-    pub(crate) fn or_humanoid(&self, scene: &Scene, nodes: &[NodeId]) -> Self {
+    /// With its gaps filled from the notes on some nodes: first the parts that a rig declared, then a humanoid map.
+    pub(crate) fn or_noted(&self, scene: &Scene, nodes: &[NodeId]) -> Self {
+        let notes: Vec<(NodeId, NodeNotes)> = nodes.iter().map(|&id| (id, scene[id].notes())).collect();
+        let all = |part: PartNote| notes.iter().filter(move |(_, notes)| notes.part == Some(part)).map(|&(id, _)| id);
+        let arm = |hand: NodeId| {
+            let shoulder = scene.ancestors(hand).find(|&above| all(PartNote::Shoulder).any(|id| id == above))?;
+            Some(GivenArm { shoulder, hand })
+        };
+        let (tails, arms): (Vec<_>, Vec<_>) =
+            (all(PartNote::Tail).collect(), all(PartNote::Hand).filter_map(arm).collect());
+        let declared = Self {
+            hips: self.hips.or(all(PartNote::Hips).next()),
+            chest: self.chest.or(all(PartNote::Chest).next()),
+            head: self.head.or(all(PartNote::Head).next()),
+            tails: self.tails.clone().or((!tails.is_empty()).then_some(tails)),
+            arms: self.arms.clone().or((!arms.is_empty()).then_some(arms)),
+            ..self.clone()
+        };
+        declared.or_humanoid(&notes.iter().filter_map(|(id, notes)| Some((notes.human_bone?, *id))).collect::<Vec<_>>())
+    }
+
+    fn or_humanoid(&self, map: &[(HumanBone, NodeId)]) -> Self {
         use HumanBone::*;
-        let map: Vec<_> = nodes.iter().filter_map(|&id| Some((scene[id].notes().human_bone?, id))).collect();
         let node = |bone: HumanBone| map.iter().find(|(mapped, _)| *mapped == bone).map(|&(_, id)| id);
         let leg =
             |[hip, foot, toe]: [HumanBone; 3]| Some(GivenLeg { hip: node(hip)?, foot: node(foot)?, toe: node(toe) });

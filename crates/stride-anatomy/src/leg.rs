@@ -47,8 +47,14 @@ impl Leg {
     /// The leg from one joint to another, if there are bones of some length between them.
     pub fn over(skeleton: &Skeleton, hip: NodeId, foot: NodeId, toe: Option<NodeId>) -> Option<Self> {
         let scene = skeleton.scene;
-        let last = if scene.ancestors(foot).any(|ancestor| ancestor == hip) {
-            scene[foot].parent?
+        // A last bone that is a good part of the leg is a shin with no foot.
+        let is_bare = skeleton.has_mesh
+            && skeleton.children(foot).next().is_none()
+            && skeleton
+                .far_end(foot)
+                .is_some_and(|end| (skeleton.at(foot) - end).y > 0.35 * skeleton.at(hip).distance(end));
+        let last = if hip == foot || scene.ancestors(foot).any(|ancestor| ancestor == hip) {
+            if is_bare || hip == foot { foot } else { scene[foot].parent? }
         } else {
             // The last bone is the one nearest the foot, apart from any that only marks its end.
             let span = skeleton.at(hip).distance(skeleton.at(foot));
@@ -59,7 +65,7 @@ impl Leg {
         let mut bones = vec![last];
         bones.extend(scene.ancestors(last).take_while(|&ancestor| ancestor >= hip));
         bones.reverse();
-        Self::new(skeleton, bones, Some(foot), toe, std::slice::from_ref(&skeleton.rest))
+        Self::new(skeleton, bones, Some(foot).filter(|&foot| foot != last), toe, std::slice::from_ref(&skeleton.rest))
     }
 
     /// `worlds` are poses in which the foot is on the ground at least once. With no foot, the leg is bare.
@@ -104,8 +110,13 @@ impl Leg {
         let in_foot = skeleton.scene.below(foot.as_slice());
         let shin = skeleton.family(last).filter(|joint| skeleton.has_mesh && !in_foot[joint.index()]);
         for shin in shin.filter_map(|joint| skeleton.flesh_of(joint)) {
+            let lowest = shin.lowest(&skeleton.rest).min(bottom + 0.05 * length);
             let near = |point: DVec3| match pointed {
-                true => point.distance(end) < 0.15 * length,
+                // A shin may end in a shoe that has no bone.
+                true => {
+                    point.distance(end) < 0.15 * length
+                        || point.y < lowest + 0.05 * length && point.distance(end) < 0.6 * length
+                }
                 false => point.y < bottom + 0.05 * length,
             };
             sole.take_from(shin, &skeleton.rest, near);
@@ -130,6 +141,13 @@ impl Leg {
             collar: Vec::new(),
             segments,
         })
+    }
+
+    /// For a skeleton with no mesh, moves the heel to where some poses have it.
+    pub(crate) fn find_heel(&mut self, worlds: &[Vec<DAffine3>]) {
+        if !self.pointed && self.sole.pop() {
+            add_heel(&mut self.sole, self.foot, worlds);
+        }
     }
 
     /// Its first joint.

@@ -20,6 +20,9 @@ pub struct NodeNotes {
     /// It is an actor's top node.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub actor: Option<ActorNote>,
+    /// The part of a body that its rig declares it to be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub part: Option<PartNote>,
     /// It is a wheel.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wheel: Option<WheelNote>,
@@ -32,6 +35,24 @@ pub struct NodeNotes {
     /// It is this part of a person, by the word of its source.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub human_bone: Option<HumanBone>,
+}
+
+/// A joint that a rig names, in place of the one that would be found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PartNote {
+    /// The joint that the trunk and the legs hang from.
+    Hips,
+    /// The last joint of the trunk.
+    Chest,
+    /// The joint that turns the skull.
+    Head,
+    /// The first joint of a tail.
+    Tail,
+    /// The first joint of an arm.
+    Shoulder,
+    /// The wrist of the arm whose shoulder is above it.
+    Hand,
 }
 
 /// What an actor is, and what it is held to.

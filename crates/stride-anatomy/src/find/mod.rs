@@ -34,7 +34,7 @@ use crate::{Appendage, Arm, Body, Given, Leg, Side, Skeleton};
 const NEAR_THE_PELVIS: f64 = 0.3;
 
 pub(crate) fn body(skeleton: &Skeleton, given: &Given) -> Option<Body> {
-    let given = given.or_humanoid(skeleton.scene, &skeleton.nodes);
+    let given = given.or_noted(skeleton.scene, &skeleton.nodes);
     // Some captures give their bones no lengths until the first frame.
     let captured =
         (!skeleton.has_mesh).then(|| poses::frames(skeleton).next()).flatten().map(|pose| skeleton.in_pose(&pose));

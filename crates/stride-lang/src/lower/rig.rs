@@ -1,7 +1,8 @@
 //! Rigs.
 
 use glam::DVec3;
-use stride_solver::spec::{
+use stride_scene::notes::PartNote;
+use stride_solver::spec::{Name,
     Ball, Bone, Chain, ClipEdits, ClipSource, Import, LegOver, Part, Rig, RigClip, Shape, Size, SquashBy,
 };
 
@@ -30,6 +31,11 @@ impl Lowering<'_> {
         let parts = sound(parts.into_iter().map(|part| self.part(part, twins)), &mut is_whole);
         self.distinct(block.all("leg").filter(|leg| leg.written("hip").is_some()));
         let legs = sound(legs.into_iter().map(|leg| leg_over(leg, twins)), &mut is_whole);
+        let named =
+            [("hips", PartNote::Hips), ("chest", PartNote::Chest), ("head", PartNote::Head), ("tail", PartNote::Tail)];
+        let mut joints: Vec<_> = named.into_iter().filter_map(|(key, part)| Some((part, block.get(key)?))).collect();
+        let arms = self.distinct(block.all("arm")).into_iter().map(|(_, arm)| arm_over(arm, twins));
+        joints.extend(sound(arms, &mut is_whole).into_flattened());
         let clips = self.distinct(block.all("clip")).into_iter().map(|(_, clip)| self.clip(clip, twins));
         let clips = sound(clips, &mut is_whole);
         let ball = block.one("ball").map(|ball| {
@@ -48,6 +54,7 @@ impl Lowering<'_> {
             forward: block.get("forward"),
             parts,
             legs,
+            joints,
             clips,
             ball,
         };
@@ -110,6 +117,11 @@ impl Lowering<'_> {
 /// The values that there are. If one is missing, the whole that they belong to is not whole.
 fn sound<T>(values: impl Iterator<Item = Option<T>>, is_whole: &mut bool) -> Vec<T> {
     values.inspect(|value| *is_whole &= value.is_some()).flatten().collect()
+}
+
+fn arm_over(block: &Block, twins: &Twins) -> Option<[(PartNote, Name); 2]> {
+    let bone = |key| block.get(key).map(|name| twins.bone(name, block));
+    Some([(PartNote::Shoulder, bone("shoulder")?), (PartNote::Hand, bone("hand")?)])
 }
 
 fn leg_over(block: &Block, twins: &Twins) -> Option<LegOver> {

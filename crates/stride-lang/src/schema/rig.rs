@@ -23,10 +23,14 @@ pub(super) static RIG: BlockKind = BlockKind {
         optional(
             "forward",
             Type::Heading,
-            "The way that the data faces. By default, the way that its cycle walks, or else `z`.",
+            "The way that the data faces. By default, the way that its cycle walks, or else its toes and head point.",
         ),
+        optional("hips", Type::BONE, "The bone that the trunk and the legs hang from, in place of the one found."),
+        optional("chest", Type::BONE, "The last bone of the trunk, in place of the one found."),
+        optional("head", Type::BONE, "The bone that turns the skull, in place of the one found."),
+        optional("tail", Type::BONE, "The first bone of the tail, in place of the one found."),
     ],
-    blocks: &[&BONE, &CHAIN, &LEG, &CLIP, &BALL],
+    blocks: &[&BONE, &CHAIN, &LEG, &ARM, &CLIP, &BALL],
     rules: &[Rule::AnyOf(&["from", "bone", "chain", "leg", "ball"]), Rule::Apart(&["height"], &["scale"])],
     ..block("rig", "A skeleton with its meshes and clips: imported, declared here, or both.")
 };
@@ -58,6 +62,16 @@ static CHAIN: BlockKind = BlockKind {
     mirrors: true,
     properties: &[PARENT, required("through", Type::Joints, "Its joints, in the rig's space."), THICKNESS, COLOR],
     ..block("chain", "The bones `NAME_1`, `NAME_2` and so on to `NAME_tip`, in a skinned tube.")
+};
+
+static ARM: BlockKind = BlockKind {
+    naming: Naming::Own,
+    mirrors: true,
+    properties: &[
+        required("shoulder", Type::BONE, "The bone of the upper arm."),
+        required("hand", Type::BONE, "The bone that begins at the wrist."),
+    ],
+    ..block("arm", "An arm over bones that exist. Those that a rig names take the place of all that would be found.")
 };
 
 static LEG: BlockKind = BlockKind {

@@ -17,6 +17,8 @@ const TELLING_BEND: f64 = 0.3;
 const TELLING_BEND_SPRAWLED: f64 = 0.01;
 /// The share of a foot's turn that its knee follows. The ankle takes the rest.
 const KNEE_FOLLOWS: f64 = 0.7;
+/// A stump whose sole reaches this share of the leg from its end is broad.
+const BROAD: f64 = 0.16;
 
 /// A leg, with all that solving it needs.
 pub struct Limb {
@@ -34,6 +36,8 @@ pub struct Limb {
     pub sprawls: bool,
     /// Whether its sole keeps its shape when the leg bends.
     pub rigid_sole: bool,
+    /// Whether it rolls over its sole, as a foot or a broad stump does, and does not pivot on a point.
+    pub rolls: bool,
     /// 1 on the left and -1 on the right.
     pub side: f64,
     /// Counted from the back.
@@ -64,6 +68,11 @@ impl Limb {
             nodes: with_descendants(scene, &[leg.hip(), leg.foot]),
             sprawls,
             rigid_sole: !leg.pointed && leg.sole.joints().all(|joint| in_foot[joint.index()]),
+            rolls: !leg.pointed
+                || leg
+                    .sole
+                    .points(&worlds[0])
+                    .any(|point| point.distance(leg.foot_at(&worlds[0])) > BROAD * leg.length),
             side: 1.0,
             row: 0,
             leg,
@@ -91,6 +100,14 @@ impl Limb {
             DQuat::from_rotation_y(KNEE_FOLLOWS * follow * (1.0 - sprawl) + swing * sprawl)
         });
         posed.update(&self.nodes);
+        // A leg of one bone cannot bend, so it slides up into the body.
+        if let [only] = leg.bones[..] {
+            let short = target.position - leg.end_at(posed.world);
+            if short.dot(target.position - posed.at(only)) < 0.0 {
+                posed.place(only, posed.at(only) + short);
+                posed.update(&self.nodes);
+            }
+        }
         if let Ankle::Detached(_) = leg.ankle {
             posed.place(leg.foot, leg.end_at(posed.world));
         }

@@ -110,7 +110,7 @@ pub(super) fn roll(leg: &LegMotion, plant: &Plant, floor: Option<Floor>) -> Vec<
     let mut place = |frame: usize, from: Option<usize>| {
         let rotation = placed[frame - start].rotation;
         let mut joint = from.map_or(plant.anchor, |from| placed[from - start].position.xz());
-        if let Some(from) = from.filter(|_| !leg.limb.leg.pointed) {
+        if let Some(from) = from.filter(|_| leg.limb.rolls) {
             let (before, now) = (leg.soles.at(from), leg.soles.at(frame));
             let height = settle(frame, rotation, joint, &mut low);
             let planned = |frame: usize, point: DVec3| leg.free[frame].position + leg.free[frame].rotation * point;

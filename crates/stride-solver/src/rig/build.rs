@@ -2,12 +2,13 @@
 
 use glam::DQuat;
 use stride_motion::retarget::Fit;
+use stride_anatomy::{Body, Given, Skeleton};
 use stride_motion::space::Handles;
 use stride_scene::{Pose, Scene};
 
 use super::ball::Ball;
 use super::figure::Figure;
-use super::{Rig, clips, declare, import, stretch};
+use super::{Rig, body, clips, declare, import, stretch};
 use crate::problem::OrReport;
 use crate::spec::{self, Size};
 use crate::{Problem, Settings};
@@ -22,7 +23,7 @@ impl Rig {
         problems: &mut Vec<Problem>,
     ) -> Self {
         let scene = spec.import.as_ref().map_or_else(Scene::default, |import| crate::world::shown(&import.scene));
-        let mut rig = Self { scene, forward_given: spec.forward.is_some(), ..Self::default() };
+        let mut rig = Self { scene, forward_given: spec.forward.is_some(), imported: spec.import.is_some(), ..Self::default() };
 
         // What is added to an import is written for the finished rig; in a declared rig it is the data to be fitted.
         // A ball keeps its own measures, so nothing is fitted after one.
@@ -37,6 +38,7 @@ impl Rig {
 
         let legs: Vec<_> = spec.legs.iter().filter_map(|leg| declare::leg_over(&rig, leg, problems)).collect();
         rig.legs.extend(legs);
+        body::note_parts(&mut rig, spec, problems);
         if spec.ball.is_none() && !rig.scene.nodes.is_empty() && actors.iter().any(|actor| actor.squashes()) {
             rig.figure = Some(Figure::add(&mut rig));
         }
@@ -59,11 +61,15 @@ impl Rig {
     }
 }
 
-/// Resizes the data, and turns it to face +Z.
+/// Resizes the data, and turns it upright and to face +Z.
 fn fit_data(scene: &mut Scene, spec: &spec::Rig, problems: &mut Vec<Problem>) -> Fit {
     let size = spec.size.filter(|_| !scene.nodes.is_empty());
-    let factor = size.and_then(|size| import::resize(scene, size, &spec.name).or_report(problems)).unwrap_or(1.0);
-    let turn = DQuat::from_rotation_y(spec.forward.map_or(0.0, |forward| -libm::atan2(forward.x, forward.z)));
+    let body = spec.import.as_ref().and_then(|_| Body::of(&Skeleton::new(scene, None), &Given::default()));
+    let body = body.filter(|body| !body.legs.is_empty());
+    let factor =
+        size.and_then(|size| import::resize(scene, size, body.as_ref(), &spec.name).or_report(problems)).unwrap_or(1.0);
+    let turn = DQuat::from_rotation_y(spec.forward.map_or(0.0, |forward| -libm::atan2(forward.x, forward.z)))
+        * body.map_or(DQuat::IDENTITY, |body| body.righting());
     if turn != DQuat::IDENTITY {
         import::turn(scene, turn);
     }

@@ -1,16 +1,17 @@
 //! Resizing and turning a rig's own copy of a scene.
 
 use glam::{DQuat, DVec3, Quat};
-use stride_scene::{Pose, Property, Scene};
+use stride_anatomy::Body;
+use stride_scene::{Bounds, Pose, Property, Scene};
 
 use crate::Problem;
 use crate::spec::{Name, Size};
 
 /// Resizes the data, leaving no even scale on a node, and gives the factor.
-pub(super) fn resize(scene: &mut Scene, size: Size, rig: &Name) -> Result<f64, Problem> {
+pub(super) fn resize(scene: &mut Scene, size: Size, body: Option<&Body>, rig: &Name) -> Result<f64, Problem> {
     let factor = match size {
         Size::Scale(factor) => factor,
-        Size::Height(height) => height / scene.bounds(&Pose::rest(scene)).map_or(0.0, |bounds| bounds.size().y),
+        Size::Height(height) => height / standing_bounds(scene, body).map_or(0.0, |bounds| bounds.size().y),
     };
     if !factor.is_finite() {
         let message = format!("rig '{}' has no height to resize", rig.text);
@@ -19,6 +20,19 @@ pub(super) fn resize(scene: &mut Scene, size: Size, rig: &Name) -> Result<f64, P
     scene.absorb_scales();
     scene.resize(factor);
     Ok(factor)
+}
+
+/// A creature is measured as it stands, and a bare skeleton without the cameras and markers round it.
+fn standing_bounds(scene: &Scene, body: Option<&Body>) -> Option<Bounds> {
+    match body {
+        Some(body) if !body.has_mesh => {
+            let world = body.stand.world(scene);
+            let joints = body.joints().filter(|&joint| joint >= body.root);
+            Bounds::of(joints.map(|joint| world[joint.index()].translation))
+        }
+        Some(body) => scene.bounds(&body.stand),
+        None => scene.bounds(&Pose::rest(scene)),
+    }
 }
 
 /// Turns the rest pose and every clip about the origin.

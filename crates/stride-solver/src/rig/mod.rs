@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use glam::{DQuat, DVec3};
-use stride_anatomy::{Flesh, Skeleton};
+use stride_anatomy::{Body, Flesh, Skeleton};
 use stride_motion::space::Handles;
 use stride_scene::{Bounds, NodeId, Pose, Scene};
 
@@ -39,6 +39,7 @@ pub(crate) struct Rig {
     /// The indices of the clips that were keyed in the description, and so last exactly their duration.
     pub(crate) keyed: Vec<usize>,
     pub(crate) forward_given: bool,
+    imported: bool,
     /// Round its meshes at rest.
     pub(crate) bounds: Option<Bounds>,
     pub(crate) ball: Option<Ball>,
@@ -46,7 +47,7 @@ pub(crate) struct Rig {
     pub(crate) figure: Option<Figure>,
     pub(crate) carriers: Carriers,
     pub(crate) handles: Handles,
-    body: OnceLock<Option<stride_anatomy::Body>>,
+    body: OnceLock<Option<Body>>,
     flesh: OnceLock<BTreeMap<NodeId, Flesh>>,
     outstretched: OnceLock<Option<Outstretched>>,
 }

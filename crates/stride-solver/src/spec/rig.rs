@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 pub use stride_motion::cut::Moment;
 use stride_scene::Scene;
+use stride_scene::notes::PartNote;
 
 use super::Origin;
 use super::{Animate, Name};
@@ -25,6 +26,8 @@ pub struct Rig {
     pub parts: Vec<Part>,
     /// Legs over bones that exist.
     pub legs: Vec<LegOver>,
+    /// Bones that are said to be parts of its body. Each hand comes right after its shoulder.
+    pub joints: Vec<(PartNote, Name)>,
     /// Clips beside those of the import, which they replace where a name is the same.
     pub clips: Vec<RigClip>,
     /// The ball rig.

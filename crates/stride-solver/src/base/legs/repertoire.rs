@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::f64::consts::FRAC_PI_2;
-use std::ops::Range;
+
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
-use stride_anatomy::{Arm, Body, Cycle, CycleHints, Footing, Given, GivenLeg, Leg, Side, Skeleton};
+use stride_anatomy::{Arm, Body, Cycle, CycleHints, Footing,  Leg, Side, Skeleton};
 use stride_motion::legs::{Creature, Limb, Posture};
 use stride_motion::passage::Passage;
 use stride_scene::{Bounds, NodeId, Pose};
@@ -17,8 +17,6 @@ use crate::Problem;
 use crate::rig::{DeclaredLeg, Rig};
 use crate::spec::{Hand, Name};
 
-/// A wider seam than this, in leg lengths, shows when it is spread over a cycle.
-const WIDEST_SEAM: f64 = 0.25;
 /// So many poses of a cycle show how its legs are usually held.
 const TYPICAL_POSES: usize = 24;
 
@@ -51,8 +49,6 @@ pub(crate) struct Repertoire {
     /// For an upright body.
     pub(super) trunk: Option<Trunk>,
     pub(super) cycles: Vec<(Cycle, Option<Footing>)>,
-    /// For each cycle whose ends are far apart, a part of it that would close.
-    pub(super) better_parts: Vec<Option<Range<f64>>>,
     pub(super) idle: Option<Cycle>,
     pub(crate) rest: Pose,
     /// Faults of the legs that the rig declares.
@@ -75,23 +71,22 @@ impl Repertoire {
     fn new(rig: &Rig, choice: &ClipChoice) -> Self {
         let (scene, mut problems) = (&rig.scene, Vec::new());
         let skeleton = Skeleton::new(scene, None);
-        let cycle = |(clip, stride_bone): (usize, Option<NodeId>)| {
-            Cycle::new(
-                &skeleton,
-                &scene.clips[clip],
-                CycleHints { exact_length: rig.keyed.contains(&clip), stride_bone },
-            )
+        let body = rig.body_in(&skeleton);
+        let hints = |clip: usize, stride_bone| CycleHints { exact_length: rig.keyed.contains(&clip), stride_bone };
+        let cycle = |&(clip, bone): &(usize, Option<NodeId>)| match body.filter(|body| !body.legs.is_empty()) {
+            Some(body) => Cycle::find(&skeleton, &scene.clips[clip], hints(clip, bone), body.scale()),
+            None => Cycle::new(&skeleton, &scene.clips[clip], hints(clip, bone)),
         };
-        let cycles: Vec<Cycle> = choice.cycles.iter().copied().map(cycle).collect();
-        let mut idle = choice.idle.map(|clip| cycle((clip, None)));
-        let mut rest = Pose::rest(scene);
+        let cycles: Vec<Cycle> = choice.cycles.iter().map(cycle).collect();
+        let mut idle = choice.idle.map(|clip| Cycle::new(&skeleton, &scene.clips[clip], hints(clip, None)));
+        let mut rest = body.map_or_else(|| Pose::rest(scene), |body| body.stand.clone());
         let typical = |cycle: Option<&Cycle>, rest: &Pose| -> Vec<Vec<DAffine3>> {
             let poses = cycle.map_or(std::slice::from_ref(rest), |cycle| &cycle.poses);
             poses.iter().step_by(poses.len().div_ceil(TYPICAL_POSES)).map(|pose| pose.world(scene)).collect()
         };
 
         let worlds = typical(cycles.first(), &rest);
-        let (legs, declared) = (legs(rig, &skeleton, &worlds, &mut problems), rig.legs.clone());
+        let (legs, declared) = (legs(rig, body, &skeleton, &worlds, &mut problems), rig.legs.clone());
         let measured = |cycle: Cycle| {
             let footing = Footing::measure(&skeleton, &legs, &cycle);
             (cycle, footing)
@@ -100,6 +95,7 @@ impl Repertoire {
 
         let walks = cycles.first().and_then(|(_, footing)| footing.as_ref()).map(|footing| footing.direction);
         let walks = walks.map(|direction| if choice.first_is_backward { -direction } else { direction });
+        let walks = walks.or(body.map(|body| body.forward.xz()));
         let yaw = if rig.forward_given { 0.0 } else { yaw_to_forward(walks, &legs, &worlds) };
         let settle = |poses: &mut [Pose], floor: Option<f64>, travels: bool| {
             poses.iter_mut().for_each(|pose| rig.reorient(pose, yaw, DVec3::ZERO));
@@ -122,21 +118,13 @@ impl Repertoire {
             declared.get(index).map_or(&scene[leg.foot].name, |leg| &leg.name.text).clone()
         };
         let leg_names = legs.iter().enumerate().map(name).collect();
-        let given = |leg: &Leg| GivenLeg { hip: leg.hip(), foot: leg.foot, toe: leg.toe };
-        let legs_given = (!declared.is_empty()).then(|| legs.iter().map(given).collect());
-        let body = Body::of(&skeleton, &Given { legs: legs_given, ..Given::default() });
         let mut creature = Creature::new(scene, &skeleton, legs, &worlds);
         for (limb, declared) in creature.iter_mut().flat_map(|creature| &mut creature.limbs).zip(&declared) {
             limb.stretch = declared.stretch.map(|(factor, _)| factor);
         }
         let upright = creature.as_ref().filter(|creature| creature.bearing.posture == Posture::Upright);
-        let trunk = upright.and_then(|creature| Trunk::find(scene, &skeleton, &creature.limbs, &worlds[0]));
-        let better_part = |((cycle, _), &(clip, _)): (&(Cycle, _), &(usize, _))| {
-            let is_open = creature.as_ref().is_some_and(|creature| cycle.seam > WIDEST_SEAM * creature.length);
-            is_open.then(|| Cycle::best_within(&skeleton, &scene.clips[clip]))?
-        };
-        let better_parts = cycles.iter().zip(&choice.cycles).map(better_part).collect();
-        Self { yaw, creature, declared, leg_names, body, trunk, cycles, better_parts, idle, rest, problems }
+        let trunk = upright.and(body).map(|body| Trunk::of(scene, body));
+        Self { yaw, creature, declared, leg_names, body: body.cloned(), trunk, cycles, idle, rest, problems }
     }
 
     /// Empty if it has no legs.
@@ -166,20 +154,25 @@ impl Repertoire {
     }
 }
 
-/// The legs that the rig declares or, if it declares none, those that show in some poses.
-fn legs(rig: &Rig, skeleton: &Skeleton, worlds: &[Vec<DAffine3>], problems: &mut Vec<Problem>) -> Vec<Leg> {
-    if rig.legs.is_empty() {
-        return skeleton.legs_for(worlds);
+/// The legs that the rig declares or, if it declares none, the limbs that it walks on in some poses.
+fn legs(
+    rig: &Rig,
+    body: Option<&Body>,
+    skeleton: &Skeleton,
+    worlds: &[Vec<DAffine3>],
+    problems: &mut Vec<Problem>,
+) -> Vec<Leg> {
+    let mut legs = body.map_or_else(Vec::new, |body| body.legs_in(skeleton, worlds));
+    if !rig.legs.is_empty() {
+        legs.truncate(rig.legs.len());
     }
-    let over = |declared: &DeclaredLeg| {
-        let leg = Leg::over(skeleton, declared.hip, declared.foot, declared.toe);
-        if leg.is_none() {
-            let message = format!("leg '{}' has no bones between its hip and its foot", declared.name.text);
-            problems.push(Problem::error(declared.name.origin, message));
-        }
-        leg
-    };
-    rig.legs.iter().filter_map(over).collect()
+    for declared in
+        rig.legs.iter().filter(|declared| legs.iter().all(|leg| (leg.hip(), leg.foot) != (declared.hip, declared.foot)))
+    {
+        let message = format!("leg '{}' has no bones between its hip and its foot", declared.name.text);
+        problems.push(Problem::error(declared.name.origin, message));
+    }
+    legs
 }
 
 /// A rig faces the way that it walks, unless its toes show that it walks backward or sideways.

@@ -2,11 +2,15 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 use stride_anatomy::Contact;
-use stride_scene::Pose;
+use stride_motion::legs::{Creature, Limb};
+use stride_motion::posed::{Posed, matrices};
+use stride_motion::space::Placement;
+use stride_scene::{Pose, Scene};
 
 use crate::base::legs::Repertoire;
+use crate::base::legs::habit::Habit;
 use crate::rig::Rig;
 
 /// So many samples give the mean of a contact, and of a whole cycle.
@@ -118,7 +122,7 @@ impl Clocked {
     }
 
     /// A pose to stand in: the mean of the clip, with each leg as it is at mid-stance.
-    pub(super) fn stand(&self, repertoire: &Repertoire) -> Pose {
+    pub(super) fn stand(&self, scene: &Scene, repertoire: &Repertoire) -> Pose {
         let cycle = &repertoire.cycles[self.cycle].0;
         let mut stand = cycle.pose(0.0);
         for sample in 1..CYCLE_SAMPLES {
@@ -128,6 +132,9 @@ impl Clocked {
             let pose =
                 cycle.pose(self.clip_phase((1.0 - STANDING) * self.event(leg, 0) + STANDING * self.event(leg, 1)));
             limb.nodes.iter().for_each(|&node| stand[node] = pose[node]);
+        }
+        if let Some(creature) = repertoire.creature.as_ref().filter(|creature| Habit::of(creature).stands_tall > 0.0) {
+            straighten(scene, creature, &repertoire.rest, &mut stand);
         }
         stand
     }
@@ -160,5 +167,30 @@ pub(super) fn align(clips: &mut [Clocked]) {
         if let Some(other) = earlier.iter().min_by(|a, b| unlike(a).total_cmp(&unlike(b))) {
             clip.align_with(other);
         }
+    }
+}
+
+/// A walk's knees are bent even at mid-stance. Raises a body until they are as straight as in the pose that it rests in.
+fn straighten(scene: &Scene, creature: &Creature, rest: &Pose, stand: &mut Pose) {
+    /// Short of locking the knee, as a share of the leg.
+    const STRAIGHTEST: f64 = 0.992;
+    let (rest, mut world) = (rest.world(scene), matrices(scene));
+    let mut posed = Posed::new(scene, stand, &mut world, &creature.nodes);
+    let grounded = |limb: &Limb| {
+        let foot = limb.placement(posed.world);
+        Placement { position: foot.position - DVec3::Y * limb.leg.sole.lowest(posed.world), ..foot }
+    };
+    let feet: Vec<Placement> = creature.limbs.iter().map(grounded).collect();
+    let room = |(limb, foot): (&Limb, &Placement)| {
+        let hip = limb.leg.hip();
+        let usual = rest[hip.index()].translation.distance(limb.leg.foot_at(&rest)).min(STRAIGHTEST * limb.leg.length);
+        let span = posed.at(hip) - foot.position;
+        (usual * usual - span.xz().length_squared()).max(0.0).sqrt() - span.y
+    };
+    let rise = creature.limbs.iter().zip(&feet).map(room).fold(f64::INFINITY, f64::min);
+    if rise > 0.0 {
+        creature.carry(&mut posed, DQuat::IDENTITY, DVec3::Y * rise);
+        posed.update(&creature.nodes);
+        creature.limbs.iter().zip(feet).for_each(|(limb, foot)| _ = limb.reach(&mut posed, foot));
     }
 }

@@ -106,7 +106,7 @@ impl Cycles {
         let slowest = clips[..specs.len()].iter().min_by(|a, b| a.speed().total_cmp(&b.speed()))?;
         let homes = clips[0].feet.iter().map(|foot| foot.as_ref().map_or(DVec3::ZERO, |foot| foot.home)).collect();
         Some(Self {
-            stand: slowest.stand(repertoire),
+            stand: slowest.stand(&rig.scene, repertoire),
             homes,
             clips,
             exact,
@@ -161,11 +161,13 @@ impl Cycles {
 }
 
 fn open_seam(repertoire: &Repertoire, index: usize, origin: Origin, clip: &str) -> Option<Problem> {
-    let (part, seam) = (repertoire.better_parts[index].as_ref()?, repertoire.cycles[index].0.seam * 1000.0);
-    let message = format!("'{clip}' is no whole cycle: it ends {seam:.0} mm from the pose that it starts in");
+    let (part, seam) = repertoire.cycles[index].0.cut.as_ref()?;
+    let (start, end, seam) = (part.start, part.end, seam * 1000.0);
+    let message = format!(
+        "'{clip}' is no whole cycle, as it ends {seam:.0} mm from the pose that it starts in, so only a part is played"
+    );
     let hint = format!(
-        "this part of it closes best; cut it out with a `clip` block: `range: {:.3}s..{:.3}s`",
-        part.start, part.end
+        "this part closes best; to choose it or another, cut it out with a `clip` block: `range: {start:.3}s..{end:.3}s`"
     );
     Some(Problem::warning(origin, "open-cycle", message).hint(hint))
 }

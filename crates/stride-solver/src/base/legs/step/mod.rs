@@ -90,7 +90,7 @@ impl Stepper {
         (problems.len() == known).then(|| Self {
             spec: spec.clone(),
             stance: Stance::new(rig, repertoire, creature),
-            appendages: Appendages::find(&rig.scene, &repertoire.rest, creature),
+            appendages: rig.body().map(|body| Appendages::of(body, creature)).unwrap_or_default(),
             phases,
         })
     }

@@ -15,7 +15,7 @@ use super::{Beat, Stepper};
 use crate::base::Staging;
 use crate::base::legs::Repertoire;
 use crate::base::legs::habit::Habit;
-use crate::base::legs::trunk::Trunk;
+use crate::base::legs::trunk::{SwingingArm, Trunk};
 
 /// In radians: the pelvis turns with the leading leg, the chest against it, and the free leg's hip drops.
 const PELVIS_TWIST: f64 = 0.13;
@@ -135,18 +135,20 @@ fn swing_arms(posed: &mut Posed, trunk: &Trunk, scissor: f64, running: f64) {
     const ELBOW: [f64; 2] = [0.25, 1.45];
     /// The share of a forward swing that the forearm adds.
     const FOLLOW_THROUGH: f64 = 0.5;
-    for (arm, side) in trunk.arms.iter().zip([1.0, -1.0]) {
-        let upper = (posed.at(arm.elbow) - posed.at(arm.shoulder)).normalize_or(DVec3::NEG_Y);
-        let lower = (posed.at(arm.wrist) - posed.at(arm.elbow)).normalize_or(DVec3::NEG_Y);
+    for &SwingingArm { side, shoulder, elbow, wrist: (last, end) } in &trunk.arms {
+        let wrist = posed.world[last.index()].transform_point3(end);
+        let middle = elbow.map_or(wrist, |elbow| posed.at(elbow));
+        let upper = (middle - posed.at(shoulder)).normalize_or(DVec3::NEG_Y);
+        let lower = (wrist - middle).normalize_or(DVec3::NEG_Y);
         let hanging = DVec3::new(side * at_pace(OUT, running), -1.0, -BEHIND).normalize();
         let spread = smoothstep((side * upper.x - SPREAD.0) / SPREAD.1);
         let hang = DQuat::IDENTITY.slerp(DQuat::from_rotation_arc(upper, hanging), spread);
         let back = side * scissor * at_pace(SWING, running) + at_pace(DRAWN_BACK, running);
-        posed.turn(arm.shoulder, DQuat::from_rotation_x(back) * hang);
+        posed.turn(shoulder, DQuat::from_rotation_x(back) * hang);
 
         let bent = libm::atan2(-(hang * upper).cross(hang * lower).x, upper.dot(lower));
         let flex = (at_pace(ELBOW, running) - bent).max(0.0) + FOLLOW_THROUGH * (-back).max(0.0);
-        posed.turn(arm.elbow, DQuat::from_axis_angle(hang.inverse() * DVec3::X, -flex));
+        elbow.into_iter().for_each(|elbow| posed.turn(elbow, DQuat::from_axis_angle(hang.inverse() * DVec3::X, -flex)));
     }
 }
 
