@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use glam::{DAffine3, DQuat, DVec3};
-use stride_scene::{Clip, NodeId, Pose, Scene, Track, Transform};
+use stride_scene::{Clip, NodeId, Pose, Scene, Transform};
 
-use crate::Skeleton;
+use crate::{Leg, Skeleton};
 
 /// A clip, sampled evenly over one period.
 #[derive(Clone, Debug)]
@@ -32,17 +32,19 @@ pub struct CycleHints {
 }
 
 impl Cycle {
-    /// The cycle in a clip of a creature with legs of some length. Any time for which it stands still at the end is left
+    /// The cycle in a clip of a creature with some legs. Any time for which its feet stand still at the end is left
     /// out, and if its ends are far apart, the part that closes best is taken.
-    pub fn find(skeleton: &Skeleton, clip: &Clip, hints: CycleHints, leg: f64) -> Self {
+    pub fn find(skeleton: &Skeleton, clip: &Clip, hints: CycleHints, legs: &[Leg]) -> Self {
         /// A wider seam than this, in leg lengths, shows when it is spread over a cycle.
         const WIDEST_SEAM: f64 = 0.25;
         /// A clip that is still for this share of its length has stopped, and does not merely pause.
         const STOPPED: f64 = 0.15;
-        if hints.exact_length || hints.stride_bone.is_some() {
+        if hints.exact_length || hints.stride_bone.is_some() || legs.is_empty() {
             return Self::new(skeleton, clip, hints);
         }
-        let stop = last_change(clip).filter(|stop| clip.duration - stop > STOPPED * (clip.duration - clip.start()));
+        let leg = legs.iter().map(|leg| leg.length).sum::<f64>() / legs.len() as f64;
+        let stop = last_step(skeleton.scene, clip, legs)
+            .filter(|stop| clip.duration - stop > STOPPED * (clip.duration - clip.start()));
         let whole = Self::over(skeleton, clip, clip.start()..stop.unwrap_or(clip.duration), hints);
         let part = (whole.seam > WIDEST_SEAM * leg).then(|| Self::best_within(skeleton, clip)).flatten();
         let exact = CycleHints { exact_length: true, ..hints };
@@ -145,16 +147,19 @@ impl Cycle {
     }
 }
 
-/// The time from which no track changes, if any ever does.
-fn last_change(clip: &Clip) -> Option<f64> {
-    /// Exporters' rounding is less than this.
-    const UNCHANGED: f32 = 2e-4;
-    let of_track = |track: &Track| {
-        let last = track.key(track.times.len() - 1);
-        let differs = |&key: &usize| track.key(key).iter().zip(last).any(|(a, b)| (a - b).abs() > UNCHANGED);
-        Some(f64::from(track.times[(0..track.times.len()).rfind(differs)? + 1]))
+/// The time from which no foot moves, if any ever does.
+fn last_step(scene: &Scene, clip: &Clip, legs: &[Leg]) -> Option<f64> {
+    /// A foot that moves less than this share of its leg has not moved.
+    const UNMOVED: f64 = 0.002;
+    /// A take that is still for more frames than this is no cycle at all.
+    const MOST_FRAMES: usize = 3000;
+    let (rate, last) = (clip.frame_rate(), Pose::at(scene, clip, clip.duration));
+    let times = (1..MOST_FRAMES).map(|frame| clip.duration - frame as f64 / rate);
+    let has_moved = |time: &f64| {
+        let pose = Pose::at(scene, clip, *time);
+        legs.iter().any(|leg| leg.foot_in(scene, &pose).distance(leg.foot_in(scene, &last)) > UNMOVED * leg.length)
     };
-    clip.tracks.iter().filter_map(of_track).reduce(f64::max)
+    Some(times.take_while(|&time| time >= clip.start()).find(has_moved)? + rate.recip())
 }
 
 /// How far two poses are apart, by their rotations alone, which root motion leaves as they are.

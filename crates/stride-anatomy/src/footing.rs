@@ -1,5 +1,7 @@
 //! When a cycle's feet are on the ground, and how far it walks.
 
+use std::ops::Range;
+
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 
 use crate::{Cycle, Leg, Skeleton};
@@ -53,19 +55,35 @@ impl Footing {
         let length = legs.iter().map(|leg| leg.length).reduce(f64::max).unwrap_or(top - bottom);
         let root_motion = cycle.travel.xz().length() > 0.15 * length.max(1e-6);
 
-        let lowest = legs.iter().flat_map(|leg| worlds.iter().map(|world| leg.sole.lowest(world)));
-        let lowest = lowest.reduce(f64::min).unwrap_or(0.0);
-        // Clips are made on y = 0 and often dip through it. One that is nowhere near was made on another floor.
-        let floor = if (-0.12..0.04).contains(&(lowest / length)) { 0.0 } else { lowest + 0.01 * length };
+        let floor = floor(legs, &worlds, length);
         let touches: Vec<Vec<Touch>> = legs.iter().map(|leg| touches(leg, &worlds, floor, cycle.period)).collect();
+        let at =
+            |velocity: Option<DVec2>| Self::at_velocity(legs, cycle, &touches, velocity?, (floor, length), root_motion);
+        if root_motion {
+            return at(Some(cycle.travel.xz() / cycle.period));
+        }
+        let lands = |footing: &Self| footing.contacts.iter().all(|contacts| !contacts.is_empty());
+        match at(ground_velocity(&touches)) {
+            Some(footing) if footing.is_gait && lands(&footing) => Some(footing),
+            plain => at(stroke_velocity(legs, &worlds, &touches)).filter(lands).or(plain),
+        }
+    }
 
-        let velocity = if root_motion { cycle.travel.xz() / cycle.period } else { ground_velocity(&touches)? };
+    /// With a first guess at the body's velocity over the ground.
+    fn at_velocity(
+        legs: &[Leg],
+        cycle: &Cycle,
+        touches: &[Vec<Touch>],
+        velocity: DVec2,
+        (floor, length): (f64, f64),
+        root_motion: bool,
+    ) -> Option<Self> {
         if velocity.length() * cycle.period < 0.08 * length || !velocity.is_finite() {
             return None;
         }
         let (contacts, direction) =
-            (contacts(&touches, velocity, velocity.length_squared() / (9.81 * length)), velocity.normalize());
-        let speed = if root_motion { velocity.length() } else { planted_speed(&touches, &contacts, direction)? };
+            (contacts(touches, velocity, velocity.length_squared() / (9.81 * length)), velocity.normalize());
+        let speed = if root_motion { velocity.length() } else { planted_speed(touches, &contacts, direction)? };
         let walks = |leg: usize| {
             let own = planted_speed(&touches[leg..=leg], &contacts[leg..=leg], direction).unwrap_or(0.0);
             let down: f64 = contacts[leg].iter().map(|contact| contact.end - contact.start).sum();
@@ -75,6 +93,59 @@ impl Footing {
             floor == 0.0 && legs.len() > 1 && 4 * (0..legs.len()).filter(|&leg| walks(leg)).count() >= 3 * legs.len();
         Some(Self { stride: speed * cycle.period, direction, root_motion, is_gait, floor, contacts })
     }
+}
+
+/// Clips are made on y = 0 and often dip through it. One that is nowhere near was made on another floor.
+fn floor(legs: &[Leg], worlds: &[Vec<DAffine3>], length: f64) -> f64 {
+    /// In leg lengths: how far below y = 0 a quarter of the samples may be, and how far above it the lowest.
+    const NEAR: Range<f64> = -0.12..0.04;
+    let mut heights: Vec<f64> = legs.iter().flat_map(|leg| worlds.iter().map(|world| leg.sole.lowest(world))).collect();
+    heights.sort_by(f64::total_cmp);
+    let Some((lowest, usual)) = heights.first().zip(heights.get(heights.len() / 4)) else { return 0.0 };
+    if usual / length > NEAR.start && lowest / length < NEAR.end { 0.0 } else { lowest + 0.01 * length }
+}
+
+/// A second guess at the body's velocity, for a stock run whose feet touch for a frame and brush the floor as they
+/// swing. All its feet make long strokes along one line, and push the way in which the legs are low and straight.
+fn stroke_velocity(legs: &[Leg], worlds: &[Vec<DAffine3>], touches: &[Vec<Touch>]) -> Option<DVec2> {
+    /// The shortest stroke, and how far above its lowest a foot still pushes, in leg lengths.
+    const STROKE: f64 = 0.6;
+    const LOW: f64 = 0.06;
+    /// A foot counts for the way of the push up to about this height, in leg lengths.
+    const COUNTS: f64 = 0.15;
+    /// Where the strokes tell less than this, as a stiff leg's do, the clip goes toward +Z as most do.
+    const TELLING: f64 = 0.15;
+    let all = || touches.iter().flatten();
+    // Doubling each angle makes opposite strokes agree.
+    let doubled: DVec2 = all().map(|touch| touch.velocity.rotate(touch.velocity)).sum();
+    let line = squared(DVec2::from_angle(doubled.try_normalize()?.to_angle() / 2.0));
+    let line = if line.y < 0.0 { -line } else { line };
+    let (mut push, mut effort) = (0.0, 0.0);
+    for (leg, touches) in legs.iter().zip(touches) {
+        let along = || worlds.iter().map(|world| leg.foot_at(world).xz().dot(line));
+        if along().fold(f64::MIN, f64::max) - along().fold(f64::MAX, f64::min) < STROKE * leg.length {
+            return None;
+        }
+        for (touch, world) in touches.iter().zip(worlds) {
+            let straight = (leg.foot_at(world).distance(world[leg.hip().index()].translation) / leg.length).min(1.0);
+            let weight = straight.powi(4) * libm::exp(-touch.height.max(0.0) / COUNTS);
+            (push, effort) =
+                (push - weight * touch.velocity.dot(line), effort + weight * touch.velocity.dot(line).abs());
+        }
+    }
+    let direction = if push < -TELLING * effort { -line } else { line };
+    let pushing = || all().filter(|touch| touch.velocity.dot(direction) < 0.0);
+    let lowest = pushing().map(|touch| touch.height).fold(f64::INFINITY, f64::min).max(0.0);
+    let speeds = pushing().filter(|touch| touch.height < lowest + LOW).map(|touch| -touch.velocity.dot(direction));
+    let mut speeds: Vec<f64> = speeds.collect();
+    speeds.sort_by(f64::total_cmp);
+    Some(direction * *speeds.get(2 * speeds.len() / 3)?)
+}
+
+/// Nearly along an axis means along it: the rest is noise in the feet.
+fn squared(direction: DVec2) -> DVec2 {
+    let axis = if direction.x.abs() > direction.y.abs() { direction.with_y(0.0) } else { direction.with_x(0.0) };
+    if axis.length() > 0.97 { axis.normalize() } else { direction }
 }
 
 fn touches(leg: &Leg, worlds: &[Vec<DAffine3>], floor: f64, period: f64) -> Vec<Touch> {
@@ -100,11 +171,7 @@ fn ground_velocity(touches: &[Vec<Touch>]) -> Option<DVec2> {
     let direction = (-low.iter().map(|touch| touch.velocity).sum::<DVec2>()).try_normalize()?;
     let mut speeds: Vec<f64> = low.iter().map(|touch| -touch.velocity.dot(direction)).collect();
     speeds.sort_by(f64::total_cmp);
-
-    // Nearly along an axis means along it: the rest is noise in the feet.
-    let axis = if direction.x.abs() > direction.y.abs() { direction.with_y(0.0) } else { direction.with_x(0.0) };
-    let direction = if axis.length() > 0.97 { axis.normalize() } else { direction };
-    Some(direction * speeds[speeds.len() / 2].max(0.0))
+    Some(squared(direction) * speeds[speeds.len() / 2].max(0.0))
 }
 
 /// The mean backward speed of feet through their contacts, less the moments of landing and leaving.

@@ -150,6 +150,11 @@ impl Leg {
         }
     }
 
+    /// For a skeleton with no mesh, drops the heel, which is only a guess.
+    pub fn drop_heel(&mut self) {
+        _ = !self.pointed && self.sole.pop();
+    }
+
     /// Its first joint.
     pub fn hip(&self) -> NodeId {
         self.bones[0]

@@ -73,10 +73,9 @@ impl Repertoire {
         let skeleton = Skeleton::new(scene, None);
         let body = rig.body_in(&skeleton);
         let hints = |clip: usize, stride_bone| CycleHints { exact_length: rig.keyed.contains(&clip), stride_bone };
-        let cycle = |&(clip, bone): &(usize, Option<NodeId>)| match body.filter(|body| !body.legs.is_empty()) {
-            Some(body) => Cycle::find(&skeleton, &scene.clips[clip], hints(clip, bone), body.scale()),
-            None => Cycle::new(&skeleton, &scene.clips[clip], hints(clip, bone)),
-        };
+        let own_legs = body.map_or(&[][..], |body| &body.legs);
+        let cycle =
+            |&(clip, bone): &(usize, _)| Cycle::find(&skeleton, &scene.clips[clip], hints(clip, bone), own_legs);
         let cycles: Vec<Cycle> = choice.cycles.iter().map(cycle).collect();
         let mut idle = choice.idle.map(|clip| Cycle::new(&skeleton, &scene.clips[clip], hints(clip, None)));
         let mut rest = body.map_or_else(|| Pose::rest(scene), |body| body.stand.clone());

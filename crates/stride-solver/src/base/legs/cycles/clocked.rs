@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
-use stride_anatomy::Contact;
+use stride_anatomy::{Ankle, Contact};
 use stride_motion::legs::{Creature, Limb};
 use stride_motion::posed::{Posed, matrices};
 use stride_motion::space::Placement;
@@ -85,8 +85,9 @@ impl Clocked {
             })
         };
         let feet = (0..repertoire.limbs().len()).map(foot).collect();
-        let (stride, period) = (stride / count, clip.period / count);
-        Self { cycle, strides, stride, period, direction, feet, sense: 1.0, offset: offset / period }
+        let shortening = shortening(&rig.scene, repertoire, cycle, stride);
+        let (stride, period) = (shortening * stride / count, shortening * clip.period / count);
+        Self { cycle, strides, stride, period, direction, feet, sense: 1.0, offset: shortening * offset / period }
     }
 
     /// The same clip played backward, for walking the other way.
@@ -192,5 +193,26 @@ fn straighten(scene: &Scene, creature: &Creature, rest: &Pose, stand: &mut Pose)
         creature.carry(&mut posed, DQuat::IDENTITY, DVec3::Y * rise);
         posed.update(&creature.nodes);
         creature.limbs.iter().zip(feet).for_each(|(limb, foot)| _ = limb.reach(&mut posed, foot));
+    }
+}
+
+/// A detached foot may be keyed farther out than its leg can follow. Such a clip takes shorter and quicker steps at the
+/// same speed, by this factor, unless it was given a stride.
+fn shortening(scene: &Scene, repertoire: &Repertoire, cycle: usize, stride: f64) -> f64 {
+    /// How far a foot may be from its hip, in leg lengths, for a dip of the body to make up the rest.
+    const FARTHEST: f64 = 1.07;
+    /// The factor falls by this much for each leg length beyond that, and to no less than this.
+    const SHORTER: (f64, f64) = (4.0, 0.65);
+    let (clip, footing) = &repertoire.cycles[cycle];
+    let detached =
+        repertoire.limbs().iter().map(|limb| &limb.leg).filter(|leg| matches!(leg.ankle, Ankle::Detached(_)));
+    let spans = detached.flat_map(|leg| {
+        clip.poses.iter().map(move |pose| {
+            pose.world_of(scene, leg.hip()).translation.distance(leg.foot_in(scene, pose)) / leg.length
+        })
+    });
+    match footing.as_ref().filter(|footing| footing.stride == stride) {
+        Some(_) => (1.0 - SHORTER.0 * (spans.fold(FARTHEST, f64::max) - FARTHEST)).max(SHORTER.1),
+        None => 1.0,
     }
 }

@@ -20,7 +20,7 @@ pub(super) struct Appendages {
 
 impl Appendages {
     pub(super) fn of(body: &Body, creature: &Creature) -> Self {
-        let is_free = |joint: &NodeId| !creature.nodes.contains(joint);
+        let is_free = |joint: &NodeId| !creature.nodes.contains(joint) && body.tip(*joint).is_some();
         let tails = body.tails.iter().flat_map(|tail| tail.iter().copied().filter(is_free).zip(0..TAIL_JOINTS));
         // A single bone is more likely a shell or a turret than a head, and stays rigid.
         let neck = body.neck.iter().copied().find(is_free).filter(|_| Habit::of(creature).nods);
