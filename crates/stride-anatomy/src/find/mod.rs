@@ -35,10 +35,7 @@ const NEAR_THE_PELVIS: f64 = 0.3;
 
 pub(crate) fn body(skeleton: &Skeleton, given: &Given) -> Option<Body> {
     let given = given.or_noted(skeleton.scene, &skeleton.nodes);
-    // Some captures give their bones no lengths until the first frame.
-    let captured =
-        (!skeleton.has_mesh).then(|| poses::frames(skeleton).next()).flatten().map(|pose| skeleton.in_pose(&pose));
-    let tree = Tree::of(captured.as_ref().unwrap_or(skeleton))?;
+    let tree = Tree::of(skeleton)?;
     let standing = Standing::of(skeleton, &tree);
     let reposed = (!standing.is_rest).then(|| skeleton.in_pose(&standing.pose));
     let skeleton = reposed.as_ref().unwrap_or(skeleton);

@@ -104,6 +104,14 @@ impl Trial {
     fn of(skeleton: &Skeleton, tree: &Tree, pose: Pose, bonus: f64) -> Option<Self> {
         let world = pose.world(skeleton.scene);
         let (figure, is_rest) = (Figure { skeleton, tree, world: &world }, bonus == AT_REST);
+        // Some captures key every joint's position as zero.
+        let bones = tree
+            .joints
+            .iter()
+            .filter_map(|&joint| Some((tree[joint].offset, figure.length(&[tree[joint].parent?, joint]))));
+        if bones.map(|(usual, now)| now - 0.5 * usual).sum::<f64>() < 0.0 {
+            return None;
+        }
         let mirror = Mirror::of(figure);
         let asymmetry = mirror.asymmetry(figure);
         let scored = |&(up, usual): &(DVec3, f64)| {
@@ -136,7 +144,7 @@ fn swims(figure: Figure) -> bool {
 }
 
 /// Some frames of some of the clips that move it.
-pub(super) fn frames(skeleton: &Skeleton) -> impl Iterator<Item = Pose> {
+fn frames(skeleton: &Skeleton) -> impl Iterator<Item = Pose> {
     let scene = skeleton.scene;
     let moves_it = |clip: &&stride_scene::Clip| clip.tracks.iter().any(|track| skeleton.flesh_of(track.node).is_some());
     let clips: Vec<_> = scene.clips.iter().filter(moves_it).collect();

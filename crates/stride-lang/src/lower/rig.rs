@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 use stride_scene::notes::PartNote;
-use stride_solver::spec::{Name,
-    Ball, Bone, Chain, ClipEdits, ClipSource, Import, LegOver, Part, Rig, RigClip, Shape, Size, SquashBy,
+use stride_solver::spec::{
+    Ball, Bone, Chain, ClipEdits, ClipSource, Import, LegOver, Name, Part, Rig, RigClip, Shape, Size, SquashBy,
 };
 
 use super::Lowering;

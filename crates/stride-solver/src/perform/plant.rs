@@ -39,7 +39,9 @@ pub(super) fn feet(
     }
     let Some(mut walk) = timeline.walk.take() else { return Vec::new() };
     let (rig, repertoire, shown) = (staging.rig, walk.repertoire.clone(), &mut timeline.poses[..]);
+    problems.extend(frozen(staging, &walk, layers));
     let Some(creature) = repertoire.creature.as_ref().filter(|_| !walk.feet.is_empty()) else { return Vec::new() };
+    problems.extend(too_far_out(staging, &walk, creature));
 
     let lengthen = |pose: &mut Pose, leg: usize, factor: f64| {
         let Some((_, squash_by)) = repertoire.declared.get(leg).and_then(|declared| declared.stretch) else { return };
@@ -107,6 +109,32 @@ fn take_in(scene: &Scene, creature: &Creature, walk: &mut Walk, shown: &[Pose]) 
         plan.contacts.iter().flat_map(Clone::clone).for_each(|frame| down[frame] = lifts[frame] < DOWN);
         plan.contacts = runs(down);
     }
+}
+
+/// A cycle plays by distance, so one that goes nowhere is a single pose.
+fn frozen(staging: &Staging, walk: &Walk, layers: &Layers) -> Option<Problem> {
+    let (actor, spots) = (staging.actor, &walk.passage.spots);
+    let has_nothing_else = actor.idle.is_none() && actor.pace.is_none() && layers.is_empty();
+    let is_still = spots.iter().all(|spot| *spot == spots[0]) && walk.feet.iter().all(|foot| foot.contacts.len() < 2);
+    let cycle = actor.cycles.first().filter(|_| has_nothing_else && is_still)?;
+    let message = format!("'{}' goes nowhere, so its cycle does not play", actor.name.text);
+    let hint =
+        "give it a `speed` or a path to `follow`, with `in_place: true` to keep it where it is; or `play` the clip";
+    Some(Problem::warning(cycle.origin, "no-speed", message).hint(hint))
+}
+
+/// Keys are stored in 32 bits, whose steps grow with the distance from the origin.
+fn too_far_out(staging: &Staging, walk: &Walk, creature: &Creature) -> Option<Problem> {
+    /// The largest step that does not add up to a slide, in leg lengths.
+    const UNSEEN: f64 = 5e-4;
+    let farthest = walk.passage.spots.iter().map(|spot| spot.position.abs().max_element()).fold(0.0, f64::max);
+    let step = f64::from((farthest as f32).next_up() - farthest as f32);
+    (!staging.actor.in_place && step > UNSEEN * creature.length).then(|| {
+        let (name, step) = (&staging.actor.name.text, step * 1000.0);
+        let message = format!("'{name}' is {farthest:.0} m from the origin, where its feet shake by {step:.1} mm");
+        Problem::warning(walk.origin, "far-from-origin", message)
+            .hint("bake it nearer the origin, or with `in_place: true`")
+    })
 }
 
 fn warning(staging: &Staging, repertoire: &Repertoire, shortfall: &Shortfall, origin: Origin) -> Problem {

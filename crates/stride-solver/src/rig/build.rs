@@ -1,8 +1,8 @@
 //! The order in which a rig is put together.
 
 use glam::DQuat;
-use stride_motion::retarget::Fit;
 use stride_anatomy::{Body, Given, Skeleton};
+use stride_motion::retarget::Fit;
 use stride_motion::space::Handles;
 use stride_scene::{Pose, Scene};
 
@@ -23,7 +23,8 @@ impl Rig {
         problems: &mut Vec<Problem>,
     ) -> Self {
         let scene = spec.import.as_ref().map_or_else(Scene::default, |import| crate::world::shown(&import.scene));
-        let mut rig = Self { scene, forward_given: spec.forward.is_some(), imported: spec.import.is_some(), ..Self::default() };
+        let mut rig =
+            Self { scene, forward_given: spec.forward.is_some(), imported: spec.import.is_some(), ..Self::default() };
 
         // What is added to an import is written for the finished rig; in a declared rig it is the data to be fitted.
         // A ball keeps its own measures, so nothing is fitted after one.

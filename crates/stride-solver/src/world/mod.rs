@@ -36,6 +36,8 @@ pub(crate) fn shown(source: &Scene) -> Scene {
     for clip in &mut scene.clips {
         clip.tracks.retain_mut(|track| copies[track.node.index()].map(|copy| track.node = copy).is_some());
     }
-    scene.nodes.iter_mut().for_each(|node| drop(node.properties.remove(notes::KEY)));
+    for node in &mut scene.nodes {
+        node.set_notes(&notes::NodeNotes { human_bone: node.notes().human_bone, ..Default::default() });
+    }
     scene
 }

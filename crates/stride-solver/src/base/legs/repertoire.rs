@@ -6,7 +6,7 @@ use std::f64::consts::FRAC_PI_2;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
-use stride_anatomy::{Arm, Body, Cycle, CycleHints, Footing,  Leg, Side, Skeleton};
+use stride_anatomy::{Arm, Body, Cycle, CycleHints, Footing, Leg, Side, Skeleton};
 use stride_motion::legs::{Creature, Limb, Posture};
 use stride_motion::passage::Passage;
 use stride_scene::{Bounds, NodeId, Pose};

@@ -18,6 +18,8 @@ use span::Span;
 
 /// Points nearer than this, in metres, are one point.
 const SAME_POINT: f64 = 1e-7;
+/// So are those within this share of the longest gap between two, or a slip of the hand would be a hairpin.
+const SLIP: f64 = 1e-4;
 
 /// A path that can be asked what lies at a distance along it.
 #[derive(Debug)]
@@ -137,8 +139,9 @@ fn circle(center: DVec3, radius: f64) -> Vec<Span> {
 /// The points without those typed twice, as the first often is at the end of a closed path.
 fn distinct(points: &[DVec3], closed: bool) -> Vec<DVec3> {
     let mut points = points.to_vec();
-    points.dedup_by(|a, b| a.distance(*b) < SAME_POINT);
-    if closed && points.len() > 1 && points[0].distance(points[points.len() - 1]) < SAME_POINT {
+    let same = SAME_POINT.max(SLIP * points.windows(2).map(|pair| pair[0].distance(pair[1])).fold(0.0, f64::max));
+    points.dedup_by(|a, b| a.distance(*b) < same);
+    if closed && points.len() > 1 && points[0].distance(points[points.len() - 1]) < same {
         points.pop();
     }
     points

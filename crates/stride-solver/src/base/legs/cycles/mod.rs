@@ -95,6 +95,17 @@ impl Cycles {
 
         let legs = repertoire.limbs().len();
         let has_contacts = (0..legs).any(|leg| clips.iter().all(|clip| clip.feet[leg].is_some()));
+        let adrift = (0..legs).find(|&leg| clips.iter().any(|clip| clip.feet[leg].is_none()));
+        if let Some(leg) =
+            adrift.filter(|_| specs.iter().all(|spec| spec.plant && matches!(spec.stride, StrideSource::Measured)))
+        {
+            let message = format!(
+                "leg '{}' never stands on the ground in its cycle, so it is not planted",
+                repertoire.leg_names[leg]
+            );
+            let hint = "name the rig's legs, if that is not one, or write `plant: false`";
+            problems.push(Problem::warning(specs[0].origin, "unplanted", message).hint(hint));
+        }
         let planted = has_contacts && specs.iter().all(|spec| spec.plant);
         let exact = !planted || specs.iter().any(|spec| !matches!(spec.stride, StrideSource::Measured));
         if !exact {
