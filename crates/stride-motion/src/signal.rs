@@ -143,6 +143,11 @@ mod tests {
     }
 
     #[test]
+    fn gaps_are_bridged_and_ends_are_held() {
+        assert_eq!(bridge(&[None, Some(1.0), None, Some(3.0), None], 0.0), [1.0, 1.0, 2.0, 3.0, 3.0]);
+    }
+
+    #[test]
     fn runs_reach_both_ends() {
         assert_eq!(runs([true, true, false, true]), [0..2, 3..4]);
     }

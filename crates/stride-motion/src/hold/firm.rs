@@ -65,8 +65,8 @@ pub(super) fn plants(
 /// A plant, broken by a gap of some frames wherever its foot has crept as far as it may.
 fn uncrept(plant: Range<usize>, steps: &[DVec3], most: f64, gap: usize) -> Vec<Range<usize>> {
     let (mut pieces, mut start, mut crept) = (Vec::new(), plant.start, DVec3::ZERO);
-    for frame in plant.start + 1..plant.end.saturating_sub(2 * gap) {
-        crept = if frame > start { crept + steps[frame] } else { DVec3::ZERO };
+    for (frame, step) in steps.iter().enumerate().take(plant.end.saturating_sub(2 * gap)).skip(plant.start + 1) {
+        crept = if frame > start { crept + step } else { DVec3::ZERO };
         if crept.length() > most {
             pieces.push(start..frame);
             start = frame + gap;

@@ -58,3 +58,16 @@ impl BoneMap {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_named_bone_leads_only_what_the_map_says() {
+        let [a, b, c] = [0, 1, 2].map(NodeId::new);
+        let mut follows = [Some(a), Some(b), Some(c)];
+        BoneMap(vec![(a, Some(b)), (c, None)]).overrule(&mut follows);
+        assert_eq!(follows, [None, Some(a), None]);
+    }
+}

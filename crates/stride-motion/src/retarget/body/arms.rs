@@ -166,9 +166,11 @@ fn lean(
     for lean in leans {
         let spot = (lean.clone().map(place).sum::<DVec3>() / lean.len() as f64).with_y(0.0);
         lean.clone().for_each(|frame| held[frame] = Some(spot - place(frame)));
-        for frame in lean.start.saturating_sub(fade)..moves.len().min(lean.end + fade) {
+        for (frame, weight) in
+            weights.iter_mut().enumerate().take(lean.end + fade).skip(lean.start.saturating_sub(fade))
+        {
             let away = lean.start.saturating_sub(frame).max(frame.saturating_sub(lean.end - 1));
-            weights[frame] = weights[frame].max(1.0 - smoothstep(away as f64 / fade as f64));
+            *weight = weight.max(1.0 - smoothstep(away as f64 / fade as f64));
         }
     }
     for ((own, held), weight) in moves.iter_mut().zip(bridge(&held, DVec3::ZERO)).zip(weights) {

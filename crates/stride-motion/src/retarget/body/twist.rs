@@ -107,3 +107,17 @@ fn twist(from: DQuat, to: DQuat, axis: DVec3) -> f64 {
     // A limb that is swung right round has no twist to tell, either.
     angle * (1.0 - smoothstep((angle.abs() - MOST) / (PI - MOST))) * smoothstep(3.0 * libm::hypot(sine, cosine))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_twist_is_told_from_a_swing_and_fades_where_it_has_no_side() {
+        let of = |swing: f64, angle: f64| {
+            twist(DQuat::IDENTITY, DQuat::from_rotation_z(swing) * DQuat::from_rotation_x(angle), DVec3::X)
+        };
+        assert!((of(1.5, -0.8) + 0.8).abs() < 1e-12 && of(1.5, 0.0).abs() < 1e-12);
+        assert!(of(0.0, PI - 0.01).abs() < 0.01 && of(PI - 0.001, 1.0).abs() < 0.01);
+    }
+}

@@ -108,3 +108,30 @@ impl Branch {
         (self.count == other.count).then(|| lengths + COST_OF_DIRECTION * aside(self.span, other.span))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use stride_scene::{Node, Transform};
+
+    use super::*;
+
+    /// A root with one bone at each of these places along X.
+    fn fork(places: &[f64]) -> Scene {
+        let mut scene = Scene::default();
+        let mut bone = |parent, x: f64| {
+            scene.add_node(Node { bone: true, ..Node::new("", parent, Transform::from_translation(DVec3::X * x)) })
+        };
+        let root = bone(None, 0.0);
+        for &x in places {
+            bone(Some(root), x);
+        }
+        scene
+    }
+
+    #[test]
+    fn bones_are_told_by_their_lengths_and_then_by_their_sides() {
+        let found = doubles(&fork(&[1.0, -1.0, 3.0]), &fork(&[30.0, -10.0, 10.0]));
+        assert_eq!(found, Some([0, 3, 2, 1].map(|index| Some(NodeId::new(index))).into()));
+        assert_eq!(doubles(&fork(&[1.0, -1.0]), &fork(&[1.0])), None);
+    }
+}
