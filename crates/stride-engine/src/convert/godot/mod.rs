@@ -21,6 +21,9 @@ const IMPORTERS: [(&str, &str); 3] = [
 /// What makes Godot take a file for a scene's settings. It fills in the rest.
 const BLANK: &str = "[remap]\n\nimporter=\"scene\"\nimporter_version=1\n\n[params]\n\n";
 
+/// What Godot turns to `_` in any name.
+const RESERVED: [char; 6] = ['.', ':', '@', '/', '"', '%'];
+
 /// The `.import` file of an output. One that is there already keeps all else, such as the UID that scenes use.
 pub(super) fn settings(scene: &Scene, output: &Path, engine: &Engine) -> Result<Output> {
     let own = output.extension().unwrap_or_default();
@@ -86,7 +89,7 @@ fn sampling_rate(clips: &[Clip]) -> f64 {
 fn moves_a_body(scene: &Scene) -> bool {
     let moved: Vec<NodeId> = scene.clips.iter().flat_map(|clip| &clip.tracks).map(|track| track.node).collect();
     let is_order = |name: &str| {
-        let name = name.to_lowercase().replace(['.', ':', '@', '-', '$'], "_");
+        let name = name.to_lowercase().replace(RESERVED, "_").replace(['-', '$'], "_");
         let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || matches!(letter, '_' | ' '));
         ["_wheel", "_vehicle", "_rigid"].iter().any(|order| stem.ends_with(order))
     };
@@ -95,7 +98,7 @@ fn moves_a_body(scene: &Scene) -> bool {
 
 /// A clip's name without what Godot allows in no animation's.
 fn clip_name(name: &str) -> String {
-    name.replace(['.', ':', '@', '/', '"', '%'], "_").replace([',', '['], "")
+    name.replace(RESERVED, "_").replace([',', '['], "_")
 }
 
 #[cfg(test)]
@@ -110,7 +113,7 @@ mod tests {
         let node = scene.add_node(Node::new(name, None, Transform::IDENTITY));
         let (property, interpolation, values) = (Property::Scale, Interpolation::Linear, vec![1.0; 3 * times.len()]);
         let tracks = vec![Track { node, property, interpolation, times: times.into(), values }];
-        scene.clips.push(Clip { name: "roll.2".into(), duration: 1.0, rate: Some(24.0), tracks, ..Clip::default() });
+        scene.clips.push(Clip { name: "roll,2".into(), duration: 1.0, rate: Some(24.0), tracks, ..Clip::default() });
         scene.clips[0].set_notes(&ClipNotes { looping: true, ..ClipNotes::default() });
         scene
     }
