@@ -1,6 +1,8 @@
 //! The binary container. The `gltf` crate's own panics on a short length and refuses chunks that it should skip.
 
-use stride_host::{Diagnostic, Result};
+use std::io::{self, Write};
+
+use stride_host::{Diagnostic, Result, Spool};
 
 use crate::fault;
 
@@ -43,8 +45,13 @@ fn word(bytes: &[u8], at: usize) -> Option<usize> {
     Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize)
 }
 
-/// A whole file. `append` adds the `length` bytes of the binary chunk, a multiple of four, straight to the output.
-pub(crate) fn join(json: &[u8], length: usize, append: impl FnOnce(&mut Vec<u8>)) -> Result<Vec<u8>> {
+/// Writes a whole file. `append` adds the `length` bytes of the binary chunk, a multiple of four, straight to the output.
+pub(crate) fn join(
+    json: &[u8],
+    length: usize,
+    file: &mut Spool,
+    append: impl FnOnce(&mut Spool) -> io::Result<()>,
+) -> Result<()> {
     let json_length = json.len().next_multiple_of(4);
     let json_end = FILE_HEADER + CHUNK_HEADER + json_length;
     let total = if length == 0 { json_end } else { json_end + CHUNK_HEADER + length };
@@ -53,15 +60,15 @@ pub(crate) fn join(json: &[u8], length: usize, append: impl FnOnce(&mut Vec<u8>)
         return Err(Diagnostic::error(message).hint("write a .gltf file").into());
     }
     let word = |number: usize| (number as u32).to_le_bytes();
-    let mut file = Vec::new();
-    stride_host::memory::attempt(|| file.try_reserve_exact(total))
-        .map_err(|_| fault(format!("there is no memory for {total} bytes of output")))?;
-    file.extend([*MAGIC, word(2), word(total), word(json_length), *JSON].as_flattened());
-    file.extend(json);
-    file.resize(json_end, b' ');
-    if length > 0 {
-        file.extend([word(length), *BINARY].as_flattened());
-        append(&mut file);
-    }
-    Ok(file)
+    let write = || {
+        file.write_all([*MAGIC, word(2), word(total), word(json_length), *JSON].as_flattened())?;
+        file.write_all(json)?;
+        file.write_all(&b"   "[..json_length - json.len()])?;
+        if length > 0 {
+            file.write_all([word(length), *BINARY].as_flattened())?;
+            append(file)?;
+        }
+        Ok(())
+    };
+    write().map_err(|error: io::Error| fault(format!("the file of {total} bytes cannot be made: {error}")))
 }

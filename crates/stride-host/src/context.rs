@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use stride_scene::{Image, Scene};
 
 use crate::files::{find_in_any_case, folder_of};
-use crate::{Diagnostic, FormatInfo, Job, Limit, Limits, Output, Result, picture, registry, text};
+use crate::{Diagnostic, FormatInfo, Job, Limit, Limits, Output, Result, Spill, Spool, picture, registry, text};
 
 /// What readers and writers share.
 pub struct Context<'a> {
@@ -210,6 +210,9 @@ fn is_remote(name: &str) -> bool {
 pub struct WriteContext<'a> {
     shared: Context<'a>,
     side_files: Mutex<Vec<Output>>,
+    /// None if the whole file is wanted in memory.
+    pub(crate) spill_folder: Option<PathBuf>,
+    spill: OnceLock<Spill>,
 }
 
 impl<'a> Deref for WriteContext<'a> {
@@ -222,7 +225,24 @@ impl<'a> Deref for WriteContext<'a> {
 
 impl<'a> WriteContext<'a> {
     pub(crate) fn new(job: &'a Job<'a>, path: &'a Path, format: &'a FormatInfo) -> Self {
-        Self { shared: Context { job, path, format }, side_files: Mutex::default() }
+        Self {
+            shared: Context { job, path, format },
+            side_files: Mutex::default(),
+            spill_folder: None,
+            spill: OnceLock::new(),
+        }
+    }
+
+    /// Somewhere to make a main file that may be too large to hold.
+    pub fn spool(&self) -> Spool {
+        Spool::new(self.spill_folder.clone())
+    }
+
+    /// What the writer is to return for the file that it made there.
+    pub fn unspool(&self, spool: Spool) -> Vec<u8> {
+        let (spill, rest) = spool.into_parts();
+        spill.into_iter().for_each(|spill| drop(self.spill.set(spill)));
+        rest
     }
 
     /// Adds a file beside the main one, to be stored together with it. `name` is a bare file name.
@@ -245,7 +265,8 @@ impl<'a> WriteContext<'a> {
         format.write(scene, &WriteContext::new(self.job, self.path, format.info()))
     }
 
-    pub(crate) fn into_side_files(self) -> Vec<Output> {
-        self.side_files.into_inner().unwrap_or_else(PoisonError::into_inner)
+    /// The side files, and the start of the main one if it was spilled.
+    pub(crate) fn into_parts(self) -> (Vec<Output>, Option<Spill>) {
+        (self.side_files.into_inner().unwrap_or_else(PoisonError::into_inner), self.spill.into_inner())
     }
 }

@@ -5,6 +5,8 @@ use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use crate::Spill;
+
 /// A place that holds files: a disk, memory, or a revision of a repository.
 pub trait Files: Send + Sync {
     /// The size in bytes of an ordinary file. Folders, pipes and devices are errors.
@@ -21,6 +23,16 @@ pub trait Files: Send + Sync {
 
     /// Stores all the outputs or, on an error, leaves what was there. The error comes with the path at fault.
     fn commit(&self, outputs: &[Output]) -> Result<(), (PathBuf, io::Error)>;
+
+    /// The folder in which a large output for `path` may wait, so that it need not be held in memory.
+    fn spill_folder(&self, _path: &Path) -> Option<PathBuf> {
+        None
+    }
+
+    /// As [`Self::commit`], where the last output's bytes come after what was spilled.
+    fn commit_spilled(&self, _outputs: &[Output], _spill: &Spill) -> Result<(), (PathBuf, io::Error)> {
+        Err((PathBuf::new(), io::ErrorKind::Unsupported.into()))
+    }
 }
 
 /// A file to be stored.
@@ -83,12 +95,30 @@ impl Files for Disk {
     }
 
     fn commit(&self, outputs: &[Output]) -> Result<(), (PathBuf, io::Error)> {
+        self.store(outputs, None)
+    }
+
+    /// The nearest that exists: the system's temporary folder may itself be memory.
+    fn spill_folder(&self, path: &Path) -> Option<PathBuf> {
+        std::path::absolute(path).ok()?.ancestors().skip(1).find(|folder| folder.is_dir()).map(PathBuf::from)
+    }
+
+    fn commit_spilled(&self, outputs: &[Output], spill: &Spill) -> Result<(), (PathBuf, io::Error)> {
+        self.store(outputs, Some(spill))
+    }
+}
+
+impl Disk {
+    fn store(self, outputs: &[Output], spill: Option<&Spill>) -> Result<(), (PathBuf, io::Error)> {
         // All are written before any is renamed, so a full disk replaces nothing.
         let staged = outputs.iter().enumerate().map(|(index, output)| {
             // The user named only the last file, so a link in a side file's place is replaced, not followed.
-            let named = self.resolve(&output.path).ok().filter(|_| index + 1 == outputs.len());
+            let is_main = index + 1 == outputs.len();
+            let named = self.resolve(&output.path).ok().filter(|_| is_main);
             let path = named.unwrap_or_else(|| output.path.clone());
-            stage(&path, &output.bytes).map(|file| (file, path)).map_err(|error| (output.path.clone(), error))
+            stage(&path, spill.filter(|_| is_main), &output.bytes)
+                .map(|file| (file, path))
+                .map_err(|error| (output.path.clone(), error))
         });
         for (file, path) in staged.collect::<Result<Vec<_>, _>>()? {
             file.persist(&path).map_err(|failure| (path, failure.error))?;
@@ -98,7 +128,7 @@ impl Files for Disk {
 }
 
 /// A temporary file beside `path`, with the permissions of the file that it is to replace.
-fn stage(path: &Path, bytes: &[u8]) -> io::Result<tempfile::TempPath> {
+fn stage(path: &Path, spill: Option<&Spill>, bytes: &[u8]) -> io::Result<tempfile::TempPath> {
     let old = std::fs::symlink_metadata(path).ok().filter(|old| !old.is_symlink());
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         return Err(io::Error::other("it is not an ordinary file"));
@@ -116,6 +146,7 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<tempfile::TempPath> {
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     let mut file = builder.prefix(".stride-").tempfile_in(folder)?;
+    spill.map_or(Ok(()), |spill| spill.copy_to(file.as_file_mut()))?;
     file.as_file_mut().write_all(bytes)?;
     if let Some(old) = old {
         // Some network drives have no permissions to set.

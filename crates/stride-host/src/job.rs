@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use stride_scene::Scene;
 
 use crate::files::folder_of;
-use crate::{Diagnostic, Error, Host, Limit, Options, Output, ReadContext, Result, WriteContext, nearest};
+use crate::{Diagnostic, Error, Host, Limit, Options, Output, ReadContext, Result, Spill, WriteContext, nearest};
 
 /// How the text starts that Git LFS leaves in place of a file which it has not fetched.
 const LFS_POINTER: &[u8] = b"version https://git-lfs";
@@ -75,26 +75,47 @@ impl<'a> Job<'a> {
 
     /// The files that would hold a scene, in the format of the path's ending. The one at `path` comes last.
     pub fn encode(&self, scene: &Scene, path: &Path) -> Result<Vec<Output>> {
+        Ok(self.encode_within(None, scene, path)?.0)
+    }
+
+    /// The same, for files that are only to be stored. If the last is large, its start is apart, and on the disk.
+    pub fn encode_spilling(&self, scene: &Scene, path: &Path) -> Result<(Vec<Output>, Option<Spill>)> {
+        self.encode_within(self.host.files.spill_folder(path), scene, path)
+    }
+
+    fn encode_within(
+        &self,
+        spill_folder: Option<PathBuf>,
+        scene: &Scene,
+        path: &Path,
+    ) -> Result<(Vec<Output>, Option<Spill>)> {
         let format = self.host.format_for(path)?;
         if !format.info().writes {
             let message = format!("{} files can be read, but not written", format.info().name);
             return Err(Diagnostic::error(message).in_file(path).into());
         }
-        let context = WriteContext::new(self, path, format.info());
+        let mut context = WriteContext::new(self, path, format.info());
+        context.spill_folder = spill_folder;
         let bytes = format.write(scene, &context).map_err(|error| error.in_file(path))?;
         if scene.avatar.is_some() && !format.holds_avatar() {
             let message = "what VRM says of the avatar is dropped: its licence, expressions, gaze and springs";
             context.warn(Diagnostic::warning("dropped-avatar", message).hint(".vrm and .glb files keep it"));
         }
-        let mut outputs = context.into_side_files();
+        let (mut outputs, spill) = context.into_parts();
         outputs.push(Output { path: path.to_owned(), bytes });
-        Ok(outputs)
+        Ok((outputs, spill))
     }
 
     /// Stores outputs together, atomically.
     pub fn commit(&self, outputs: &[Output]) -> Result<()> {
+        self.commit_spilled(outputs, None)
+    }
+
+    /// The same, for what [`Self::encode_spilling`] gave.
+    pub fn commit_spilled(&self, outputs: &[Output], spill: Option<&Spill>) -> Result<()> {
+        let files = &self.host.files;
         let failed = |(path, error): (PathBuf, _)| Diagnostic::error(format!("cannot write: {error}")).in_file(&path);
-        Ok(self.host.files.commit(outputs).map_err(failed)?)
+        Ok(spill.map_or_else(|| files.commit(outputs), |spill| files.commit_spilled(outputs, spill)).map_err(failed)?)
     }
 
     /// Reports a warning, once. Call it from one thread, so that the order is reproducible.

@@ -16,6 +16,7 @@ pub mod memory;
 pub mod picture;
 mod plugin;
 mod registry;
+mod spool;
 pub mod text;
 
 pub use context::{Context, ReadContext, WriteContext};
@@ -26,3 +27,4 @@ pub use job::Job;
 pub use limits::{Limit, Limits};
 pub use plugin::Plugins;
 pub use registry::Host;
+pub use spool::{Spill, Spool};

@@ -74,15 +74,18 @@ impl Limits {
     /// Refuses an amount over the limit, and a decoded size that there is no memory for. Call it before
     /// allocating or looping.
     pub fn check(&self, limit: Limit, amount: u64) -> Result<()> {
-        if amount > self.get(limit) {
-            return Err(self.refusal(limit, amount).into());
-        }
+        self.check_bound(limit, amount)?;
         if limit == Limit::DecodedSize && !fits_in_memory(amount) {
             return Err(
                 Diagnostic::error(format!("there is not enough memory for {amount} {}", limit.counted())).into()
             );
         }
         Ok(())
+    }
+
+    /// Refuses only an amount over the limit: for bytes that pass through memory, and do not stay there.
+    pub fn check_bound(&self, limit: Limit, amount: u64) -> Result<()> {
+        if amount > self.get(limit) { Err(self.refusal(limit, amount).into()) } else { Ok(()) }
     }
 
     /// The message for an amount over the limit.

@@ -1,6 +1,7 @@
 //! Nothing that the user had is lost.
 
 use super::{HOOP, folder};
+use crate::harness::{Folder, Studio};
 
 #[test]
 fn an_input_is_never_overwritten_by_any_of_its_names() {
@@ -104,4 +105,21 @@ fn running_out_of_memory_is_an_error_with_its_json() {
     let script = "ulimit -c 0; ulimit -v 250000; exec \"$0\" inspect many.gltf -j 1 --json";
     let run = Run::of(folder.command("sh").args(["-c", script, Folder::STRIDE])).exits(2).says("not enough memory");
     assert_eq!(run.json()["outcome"], "error");
+}
+
+#[test]
+fn a_large_output_is_the_same_whether_it_is_held_or_spilled() {
+    let folder = Folder::new();
+    let crowd = "rig r { for i in 0..50 { bone \"b{i}\" { shape: sphere(1m) } } }\n\
+                 scene { duration: 0.1s }\nfor i in 0..20 { actor \"a{i}\" { rig: r } }";
+    folder.write("crowd.stride", crowd);
+    let report = folder.stride("bake crowd.stride -o new/crowd.fbx --json").exits(0).json();
+    let studio = Studio::new();
+    studio.write("crowd.stride", crowd);
+    let (stored, options) = (folder.read("new/crowd.fbx"), Default::default());
+    let host = stride_engine::host(std::sync::Arc::new(stride_host::Memory::default()));
+    let held = host.job(&options).encode(&studio.load("crowd.stride"), "crowd.fbx".as_ref()).unwrap().remove(0).bytes;
+    assert!(stored.len() > 40 << 20 && stored == held, "{} bytes", stored.len());
+    assert!(report.to_string().contains(&stored.len().to_string()), "{report}");
+    assert_eq!(folder.list("new"), ["crowd.fbx"]);
 }

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use stride_host::{Diagnostic, Job, Output, Severity};
+use stride_host::{Diagnostic, Job, Output, Severity, Spill};
 
 use super::{Conversion, Operation, Task, lock};
 use crate::guard::Guard;
@@ -27,6 +27,8 @@ pub struct Converted<'a, R> {
     pub verdict: Option<Verdict>,
     /// What is ready to be written.
     pub(super) unstored: Vec<Output>,
+    /// The start of the last of those, if it is large.
+    spill: Option<Spill>,
 }
 
 impl<'a, R> Converted<'a, R> {
@@ -47,18 +49,22 @@ impl<'a, R> Converted<'a, R> {
             diagnostics.push(Diagnostic::error("nothing was written, as `--strict` allows no warning"));
         }
         let product = product.map_err(|error| diagnostics.extend(error.0)).ok().filter(|_| !refused);
-        let (unstored, report, verdict) =
-            product.map(|product| (product.files, Some(product.report), product.verdict)).unwrap_or_default();
+        let (unstored, spill, report, verdict) = product
+            .map(|product| (product.files, product.spill, Some(product.report), product.verdict))
+            .unwrap_or_default();
         let diagnostics = diagnostics.into_iter().map(|diagnostic| diagnostic.in_file(task.input())).collect();
-        Self { task, inputs: job.inputs(), stored: Vec::new(), diagnostics, report, verdict, unstored }
+        Self { task, inputs: job.inputs(), stored: Vec::new(), diagnostics, report, verdict, unstored, spill }
     }
 
     /// Writes what is ready, if the guard allows.
     pub(super) fn store(&mut self, guard: &Mutex<Guard>, engine: &Engine) {
-        let files = std::mem::take(&mut self.unstored);
+        let (files, spill) = (std::mem::take(&mut self.unstored), self.spill.take());
         let admitted = lock(guard).admit(&files);
-        match admitted.and_then(|()| engine.job().commit(&files)) {
-            Ok(()) => self.stored.extend(files.into_iter().map(|file| (file.path, file.bytes.len() as u64))),
+        match admitted.and_then(|()| engine.job().commit_spilled(&files, spill.as_ref())) {
+            Ok(()) => {
+                self.stored.extend(files.into_iter().map(|file| (file.path, file.bytes.len() as u64)));
+                self.stored.last_mut().into_iter().zip(spill).for_each(|((_, size), spill)| *size += spill.length());
+            }
             Err(error) => {
                 self.diagnostics.extend(error.0);
                 (self.report, self.verdict) = (None, None);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use stride_host::{Diagnostic, Job, Output, Result};
+use stride_host::{Diagnostic, Job, Output, Result, Spill};
 use stride_scene::Scene;
 
 use super::{Task, godot};
@@ -52,6 +52,8 @@ impl Operation for Load {
 /// The files of one task, not yet stored.
 pub(super) struct Product<R> {
     pub(super) files: Vec<Output>,
+    /// The start of the last file, if it is large.
+    pub(super) spill: Option<Spill>,
     pub(super) report: R,
     pub(super) verdict: Option<Verdict>,
 }
@@ -75,13 +77,18 @@ impl<O: Operation> Conversion<O> {
         self.edits.approximate(&mut scene, &engine.host.limits)?;
 
         let settings = self.godot.then(|| godot::settings(&scene, &task.output, engine)).transpose()?;
-        let files: Vec<Output> = settings.into_iter().chain(job.encode(&scene, &task.output)?).collect();
-        let Some(allowance) = self.verify else { return Ok(Product { files, report, verdict: None }) };
+        // Reading a file back needs all of it in memory.
+        let (files, spill) = match self.verify {
+            Some(_) => (job.encode(&scene, &task.output)?, None),
+            None => job.encode_spilling(&scene, &task.output)?,
+        };
+        let files: Vec<Output> = settings.into_iter().chain(files).collect();
+        let Some(allowance) = self.verify else { return Ok(Product { files, spill, report, verdict: None }) };
         let losses = job.take_warnings();
         let warned = !losses.is_empty();
         warnings.extend(losses);
         let error = verify::error(&exact.unwrap_or(scene), &files, &task.output, engine)?;
         let allowed = allowance.most(error.size, cost);
-        Ok(Product { files, report, verdict: Some(Verdict::new(error, allowed, warned)) })
+        Ok(Product { files, spill, report, verdict: Some(Verdict::new(error, allowed, warned)) })
     }
 }

@@ -23,7 +23,7 @@ pub(super) fn check_size(scene: &Scene, takes: &Takes, limits: &Limits) -> Resul
         let turning = clip.tracks.iter().filter(|track| track.property == Property::Rotation && track.times.len() > 1);
         bytes = bytes.saturating_add(count.saturating_mul(36 * turning.count() as u64));
     }
-    limits.check(Limit::DecodedSize, bytes)
+    limits.check_bound(Limit::DecodedSize, bytes)
 }
 
 pub(super) fn write(

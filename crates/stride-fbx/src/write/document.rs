@@ -1,15 +1,16 @@
 //! The frame of a file: its header, settings, objects and their connections.
 
+use std::io::{Seek, Write};
+
 use fbxcel::low::FbxVersion;
 use fbxcel::writer::v7400::binary::{self, FbxFooter, Writer};
 use glam::DQuat;
-use stride_host::{Diagnostic, Error, Result};
+use stride_host::{Diagnostic, Error, Result, Spool};
 use stride_scene::Scene;
 
 use super::element::{Attribute, Element, element};
 use super::keys::ticks;
 use super::properties::Props;
-use super::sink::Sink;
 use super::takes::Takes;
 use crate::rate::time_mode;
 use crate::record::{self, Record};
@@ -46,11 +47,11 @@ const KINDS: [&str; 13] = [
     "AnimationCurve",
 ];
 
-/// A file that is being written. Each object is encoded as it is added, so little is held besides the bytes.
+/// A file that is being written. Each object is encoded as it is added, so little is held.
 pub(super) struct Document<'a> {
     head: Head<'a>,
     /// Within the list of objects, or the first failure.
-    writer: Result<Writer<Sink>>,
+    writer: Result<Writer<Spool>>,
     last: Id,
     connections: Vec<Connection>,
 }
@@ -68,9 +69,9 @@ struct Head<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub(super) fn new(scene: &'a Scene, space: Basis, takes: &'a Takes) -> Self {
+    pub(super) fn new(scene: &'a Scene, space: Basis, takes: &'a Takes, spool: Spool) -> Self {
         let head = Head { scene, space, takes, counts: KINDS.map(|kind| i32::from(kind == "GlobalSettings")) };
-        let writer = head.encode().and_then(|mut writer| {
+        let writer = head.encode(spool).and_then(|mut writer| {
             writer.new_node("Objects")?;
             Ok(writer)
         });
@@ -104,7 +105,7 @@ impl<'a> Document<'a> {
         self.connections.push((child, parent, Some(property)));
     }
 
-    pub(super) fn finish(self) -> Result<Vec<u8>> {
+    pub(super) fn finish(self) -> Result<Spool> {
         self.head.complete(self.writer?, &self.connections).map_err(explain)
     }
 }
@@ -119,7 +120,7 @@ fn explain(error: binary::Error) -> Error {
 
 impl Head<'_> {
     /// Ends a file whose objects are all written.
-    fn complete(&self, mut writer: Writer<Sink>, connections: &[Connection]) -> binary::Result<Vec<u8>> {
+    fn complete(&self, mut writer: Writer<Spool>, connections: &[Connection]) -> binary::Result<Spool> {
         writer.close_node()?;
         writer.new_node("Connections")?;
         for &(child, parent, property) in connections {
@@ -131,17 +132,16 @@ impl Head<'_> {
         }
         writer.close_node()?;
         self.takes.element().encode(&mut writer)?;
-        let mut file = writer.finalize(&FbxFooter { unknown1: Some(&FOOTER_ID), ..FbxFooter::default() })?.bytes;
+        let mut file = writer.finalize(&FbxFooter { unknown1: Some(&FOOTER_ID), ..FbxFooter::default() })?;
 
         // Now that the objects are counted, the head is made again. fbxcel gives up its bytes only with a footer.
-        let head = self.encode()?.finalize(&FbxFooter::default())?.bytes;
-        let length = end_of_records(&head);
-        file[..length].copy_from_slice(&head[..length]);
-        file.shrink_to_fit();
+        let (_, head) = self.encode(Spool::default())?.finalize(&FbxFooter::default())?.into_parts();
+        file.rewind()?;
+        file.write_all(&head[..end_of_records(&head)])?;
         Ok(file)
     }
 
-    fn encode(&self) -> binary::Result<Writer<Sink>> {
+    fn encode(&self, spool: Spool) -> binary::Result<Writer<Spool>> {
         let active = Props::default().text("ActiveAnimStackName", self.takes.current()).finish();
         let document = element!("Document", DOCUMENT, "Scene", "Scene").with([active, element!("RootNode", ROOT)]);
         let elements = [
@@ -154,7 +154,7 @@ impl Head<'_> {
             element!("References"),
             self.definitions(),
         ];
-        let mut writer = Writer::new(Sink::default(), FbxVersion::V7_4)?;
+        let mut writer = Writer::new(spool, FbxVersion::V7_4)?;
         elements.into_iter().try_for_each(|element| element.encode(&mut writer))?;
         Ok(writer)
     }

@@ -4,8 +4,7 @@ use std::borrow::Cow;
 
 use fbxcel::writer::v7400::binary::{AttributesWriter, Result, Writer};
 use glam::{DAffine3, DMat4};
-
-use super::sink::Sink;
+use stride_host::Spool;
 
 /// A record of the file.
 pub(super) struct Element<'a> {
@@ -24,7 +23,7 @@ pub(super) use element;
 
 /// Arrays are made as they are written, so that a mesh is never held twice. They are not compressed, which would
 /// take several times as long as all the rest.
-type Array<'a> = Box<dyn FnOnce(&mut AttributesWriter<Sink>) -> Result<()> + 'a>;
+type Array<'a> = Box<dyn FnOnce(&mut AttributesWriter<Spool>) -> Result<()> + 'a>;
 
 pub(super) enum Attribute<'a> {
     /// ufbx reads fbxcel's false as true, so there is only this.
@@ -82,7 +81,7 @@ impl Element<'_> {
         self
     }
 
-    pub(super) fn encode(self, writer: &mut Writer<Sink>) -> Result<()> {
+    pub(super) fn encode(self, writer: &mut Writer<Spool>) -> Result<()> {
         let mut attributes = writer.new_node(self.name)?;
         for attribute in self.attributes {
             match attribute {

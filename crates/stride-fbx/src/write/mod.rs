@@ -19,7 +19,6 @@ mod names;
 mod pictures;
 mod properties;
 mod shading;
-mod sink;
 mod skins;
 mod takes;
 
@@ -38,14 +37,15 @@ pub(crate) fn write(scene: &Scene, context: &WriteContext) -> Result<Vec<u8>> {
         factor: if context.option("units") == Some("m") { 1.0 } else { 100.0 },
     };
     let of_nodes = scene.nodes.len() as u64 * models::BYTES_EACH;
-    context.limits().check(Limit::DecodedSize, geometry::size_of_copies(scene).saturating_add(of_nodes))?;
+    context.limits().check_bound(Limit::DecodedSize, geometry::size_of_copies(scene).saturating_add(of_nodes))?;
+    context.limits().check(Limit::DecodedSize, of_nodes)?;
     let takes = Takes::of(scene);
     clips::check_size(scene, &takes, context.limits())?;
-    let mut document = Document::new(scene, space, &takes);
+    let mut document = Document::new(scene, space, &takes, context.spool());
     let models = Models::write(scene, space, &mut document, context);
     let materials = materials::write(scene, &mut document, context);
     let channels = geometry::write(scene, &models, &materials, &mut document);
     clips::write(scene, &takes, &models, &channels, &mut document)?;
     losses::report(scene, context);
-    document.finish()
+    Ok(context.unspool(document.finish()?))
 }

@@ -1,6 +1,7 @@
 //! The one buffer, and its accessors. It borrows the scene's arrays, so they are copied only into the output.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 
 use bytemuck::Pod;
 use gltf::json::accessor::{ComponentType, GenericComponentType, IndexComponentType, Type, sparse};
@@ -162,12 +163,12 @@ impl<'a> Binary<'a> {
         self.length
     }
 
-    /// `output` must be a multiple of four bytes long.
-    pub(super) fn append_to(&self, output: &mut Vec<u8>) {
-        for piece in &self.pieces {
-            output.extend_from_slice(piece.bytes());
-            output.resize(output.len().next_multiple_of(4), 0);
-        }
+    /// Each piece is padded to a multiple of four bytes.
+    pub(super) fn append_to(&self, output: &mut impl Write) -> io::Result<()> {
+        self.pieces.iter().map(|piece| piece.bytes()).try_for_each(|bytes| {
+            output.write_all(bytes)?;
+            output.write_all(&[0; 3][..bytes.len().next_multiple_of(4) - bytes.len()])
+        })
     }
 
     fn add<T: Component>(&mut self, numbers: Cow<'a, [T]>) {

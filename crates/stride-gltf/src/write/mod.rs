@@ -81,7 +81,7 @@ impl Writer<'_> {
         if length > 0 {
             let uri = (self.storage != Storage::Glb).then(|| {
                 let mut bytes = Vec::with_capacity(length);
-                self.binary.append_to(&mut bytes);
+                self.binary.append_to(&mut bytes).map_err(|error| fault(error.to_string()))?;
                 self.store(".bin", "application/octet-stream", bytes)
             });
             let (byte_length, uri) = (length.into(), uri.transpose()?);
@@ -96,7 +96,9 @@ impl Writer<'_> {
         }
         let json = serde_json::to_vec(&self.document).map_err(failed)?;
         drop(self.document);
-        glb::join(&json, length, |file| self.binary.append_to(file))
+        let mut file = self.context.spool();
+        glb::join(&json, length, &mut file, |file| self.binary.append_to(file))?;
+        Ok(self.context.unspool(file))
     }
 
     /// Stores bytes for a `.gltf` file, and returns their URI. A side file is named as the main one, plus `suffix`.
