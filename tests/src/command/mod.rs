@@ -1,5 +1,6 @@
 //! The `stride` command as users run it.
 
+mod avatars;
 mod bake;
 mod batch;
 mod edits;
