@@ -11,6 +11,7 @@ use super::measure::{Cost, Invocation};
 const AXES: &[(&str, usize, &str)] = &[
     ("actors that step", 100, "bake actors_N_for_10s.stride -o out.glb"),
     ("actors that step", 100, "bake actors_N_for_10s.stride -o out.fbx"),
+    ("actors that avoid", 1_000, "bake throng_N_avoiding.stride -o out.glb"),
     ("seconds of them", 10, "bake actors_100_for_Ns.stride -o out.glb"),
     ("scenes with an actor each", 100, "bake scenes_N.stride -o out.glb"),
     ("triangles", 50_000, "convert triangles_N.fbx -o out.glb"),

@@ -12,7 +12,7 @@ use stride_scene::{
     Clip, Influences, Interpolation, Mesh, Node, NodeId, Primitive, Property, Scene, Skin, Track, Transform,
 };
 
-use super::editing;
+use super::{editing, shots};
 use crate::workspace;
 
 /// Vertices round the tube.
@@ -54,6 +54,7 @@ pub(super) fn generate(folder: &Path) -> Result<()> {
         let text = format!("let bend = {bend}%\n{}", include_str!("pack.stride"));
         std::fs::write(folder.join(format!("{name}.stride")), text)?;
     }
+    shots::generate(folder, |scene, name| Ok(save(scene, name)?))?;
     takes(&job, folder)
 }
 

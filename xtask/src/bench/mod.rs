@@ -4,6 +4,7 @@ mod editing;
 mod growth;
 mod inputs;
 mod measure;
+mod shots;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -55,7 +56,14 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     // A process of its own makes them, because Linux counts a parent's peak memory as that of its children too.
     workspace::run(Command::new(std::env::current_exe()?).args(["bench", "--generate"]).arg(bench.folder))?;
     if args.growth.is_none() {
-        bench.compare(&CONVERSIONS.iter().chain(&BAKES).map(|name| bench.folder.join(name)).collect::<Vec<_>>())?;
+        bench.compare(
+            &CONVERSIONS
+                .iter()
+                .chain(&BAKES)
+                .chain(&shots::BAKES)
+                .map(|name| bench.folder.join(name))
+                .collect::<Vec<_>>(),
+        )?;
         editing::run(&stride, bench.own(&bench.folder.join(editing::LONG_FILE))?.seconds, args.runs.get())?;
     }
     growth::print(&stride, bench.folder, args.runs.get(), args.growth.as_deref().unwrap_or_default())
