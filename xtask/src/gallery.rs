@@ -14,8 +14,8 @@ const FROM_README: &str = "readme";
 
 /// Each file of `docs/images`, with its example and the flags of `stride preview` that draw it.
 const PICTURES: &[(&str, &str, &str)] = &[
-    ("spider.gif", FROM_README, "--size 400x250 --to 3 --camera fixed --no-labels"),
-    ("biped.gif", "biped", "--size 260x200 --from 1 --to 3.13 --camera track --no-labels"),
+    ("errand.gif", FROM_README, "--size 400x260 --frames 150 --camera main --no-labels"),
+    ("spider.gif", "spider", "--size 260x200 --to 3 --camera track --no-labels"),
     ("stairs.gif", "biped_stairs", "--size 260x200 --from 5.4 --to 9 --view side --camera fixed --no-labels"),
     ("dog.gif", "dog", "--size 260x200 --from 4.5 --to 7 --scale 140 --view side --no-labels"),
     ("robot.gif", "robot", "--size 260x200 --from 2 --to 5.5 --frames 70 --view side --camera fixed --no-labels"),
