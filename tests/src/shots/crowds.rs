@@ -35,6 +35,17 @@ fn even_a_perfect_tie_is_broken_with_no_touch_and_no_dithering() {
 }
 
 #[test]
+fn one_that_cannot_get_through_says_so_and_stays_clear() {
+    let text = "rig pea { ball { radius: 25cm } }
+        path way { through: [(0, 0), (0, 2)]m }
+        for i in 0..12 { actor \"post{i}\" { rig: pea, at: 1m * (sin(i * 30deg), cos(i * 30deg)) } }
+        actor a { rig: pea, follow: way, avoid: 30cm }";
+    let (scene, warnings) = try_shoot(&Studio::with_examples(), text).unwrap();
+    assert_eq!(warnings, ["stuck"]);
+    assert!(track(&scene, "a").iter().all(|at| at.length() < 0.5));
+}
+
+#[test]
 fn alone_it_goes_as_it_would_without() {
     let [with, without] = ["avoid: 30cm", ""].map(|avoid| track(&shoot(&ring(1, avoid)), "a0"));
     assert!(with.len() == without.len() && with.iter().zip(without).all(|(a, b)| a.distance(b) < 1e-3));

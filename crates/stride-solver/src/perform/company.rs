@@ -130,7 +130,7 @@ impl<'a> Company<'a> {
         let (detours, delayed) = avoid::run(&passers.collect::<Vec<_>>(), self.shot.duration.is_some());
         let mut moves = if delayed == frames { moves } else { travel(delayed, problems)? };
         for (((_, performer), (travel, cues)), detour) in self.performers.iter().zip(&mut moves).zip(detours) {
-            detour.inspect(|detour| detour.apply(travel, cues, &performer.actor.name.text, problems));
+            detour.inspect(|detour| detour.apply(travel, cues, &performer.actor.name, problems));
         }
         convoy.line_up(&self.performers, &mut moves);
         Some(Blocking { frames: delayed, moves, convoy })

@@ -25,8 +25,14 @@ const REJOINING: f64 = 1.2;
 /// It may go this much faster than it would alone, and step aside at this many radii a second however slow that is.
 const HURRY: f64 = 1.15;
 const SIDESTEP: f64 = 1.5;
-/// As far as it is held up, it bears to the right by up to this, in radians, as people do. That breaks every tie.
+/// As far as it is held up, it bears to the right by up to this, in radians, as people do.
 const KEEP_RIGHT: f64 = 0.7;
+/// One that others have cost more than this share of its speed grows impatient. It then bears to the right by up to
+/// this much more, and stops making for its way, so that a ring which would jam turns as a roundabout does.
+const STALLED: f64 = 0.4;
+const GO_ROUND: f64 = 0.9;
+/// For each second, impatience grows by this many times the share beyond that, and falls by at most this.
+const FRETTING: (f64, f64) = (4.4, 0.8);
 /// The time in which it changes its mind about its velocity, in seconds, where nobody forces it to.
 const INERTIA: f64 = 0.3;
 /// The smoothing reaches this far each way, in seconds.
@@ -45,6 +51,8 @@ struct Progress {
     velocity: DVec2,
     /// The share of its pace that others cost it in the last tick.
     hindered: f64,
+    /// From 0 to 1.
+    impatience: f64,
 }
 
 /// A detour for each who yields, and the frames that it takes them all. Unless `is_fixed`, that may be more than their
@@ -77,11 +85,14 @@ pub(crate) fn run(passers: &[Passer], is_fixed: bool) -> (Vec<Option<Detour>>, u
             record.push((frame - at.frame, at.plan - dodger.own(at.frame).xz()));
         }
     }
-    let is_delayed = frame >= frames as f64 + tick;
-    let frames = if is_delayed && !is_fixed { (frame + SMOOTHING * fps) as usize } else { frames };
-    let detour =
-        |(passer, record): (&Passer, Vec<_>)| passer.yields.then(|| Detour::new(&record, tick as usize, frames, fps));
-    (passers.par_iter().zip(records).map(detour).collect(), frames)
+    // Those who have arrived need a moment to come to rest. Nothing is known of the next moment of any who have not.
+    let settling = if frame < most { SMOOTHING * fps } else { 0.0 };
+    let frames = if frame >= frames as f64 + tick && !is_fixed { (frame + settling) as usize } else { frames };
+    let detour = |((dodger, at), record): ((&Dodger, Progress), Vec<_>)| {
+        let is_stuck = !is_fixed && frame >= most && at.frame < dodger.last;
+        dodger.passer.yields.then(|| Detour::new(&record, tick as usize, frames, fps, is_stuck))
+    };
+    (dodgers.par_iter().zip(now).zip(records).map(detour).collect(), frames)
 }
 
 /// An actor as the crowd sees it.
@@ -129,7 +140,7 @@ impl<'a> Dodger<'a> {
     }
 
     fn start(&self) -> Progress {
-        Progress { frame: 0.0, plan: self.own(0.0).xz(), velocity: self.pace(0.0), hindered: 0.0 }
+        Progress { frame: 0.0, plan: self.own(0.0).xz(), velocity: self.pace(0.0), hindered: 0.0, impatience: 0.0 }
     }
 
     fn is_done(&self, at: &Progress) -> bool {
@@ -160,13 +171,18 @@ impl<'a> Dodger<'a> {
         let (pace, beside, seconds) = (self.pace(at.frame), at.plan - self.own(at.frame).xz(), self.seconds());
         if self.is_committed(at.frame) {
             let frame = (at.frame + self.tick).round();
-            return Progress { frame, plan: self.own(frame).xz() + beside, velocity: pace, hindered: 0.0 };
+            let plan = self.own(frame).xz() + beside;
+            return Progress { frame, plan, velocity: pace, hindered: 0.0, impatience: 0.0 };
         }
-        let wanted = DVec2::from_angle(KEEP_RIGHT * at.hindered).rotate(pace) - beside / REJOINING;
+        let homeward = -beside * (1.0 - at.impatience) / REJOINING;
+        let wanted = DVec2::from_angle(KEEP_RIGHT * at.hindered + GO_ROUND * at.impatience).rotate(pace) + homeward;
         // What its own travel does is no change of mind.
         let habit = at.velocity + pace - self.pace((at.frame - self.tick).max(0.0));
         let wanted = habit.lerp(wanted, (seconds / INERTIA).min(1.0));
         let mut velocity = self.dodge(at, wanted, HURRY * pace.length() + SIDESTEP * self.radius(), others);
+        let is_under_way = pace.length() > ON_ITS_WAY * self.radius();
+        let lost = if is_under_way && velocity != wanted { 1.0 - velocity.length() / pace.length() } else { 0.0 };
+        let impatience = (at.impatience + (FRETTING.0 * (lost - STALLED)).max(-FRETTING.1) * seconds).clamp(0.0, 1.0);
 
         let is_in_the_open = |velocity: DVec2| {
             let (router, to) = (&self.passer.router, at.plan + velocity * seconds);
@@ -178,8 +194,8 @@ impl<'a> Dodger<'a> {
             // Against a wall, all that it can do is to hang back.
             velocity = pace * (velocity.dot(pace) / pace.length_squared().max(1e-12)).clamp(0.0, 1.0);
         }
-        let headway = match pace.length() > ON_ITS_WAY * self.radius() {
-            true => ((velocity + beside / REJOINING).dot(pace) / pace.length_squared()).clamp(0.0, 1.0),
+        let headway = match is_under_way {
+            true => ((velocity - homeward).dot(pace) / pace.length_squared()).clamp(0.0, 1.0),
             false => 1.0,
         };
         let mut frame = at.frame + self.tick * headway;
@@ -196,6 +212,7 @@ impl<'a> Dodger<'a> {
             plan: if is_on_its_way { self.own(frame).xz() } else { plan },
             velocity,
             hindered: 1.0 - headway,
+            impatience,
         }
     }
 

@@ -6,6 +6,7 @@ use stride_motion::travel::{Spot, Travel};
 
 use super::crowd::SMOOTHING;
 use crate::Problem;
+use crate::spec::Name;
 use crate::travel::script::lateness;
 use crate::travel::{Cue, CueKind};
 
@@ -20,11 +21,13 @@ pub(crate) struct Detour {
     frames: Vec<f64>,
     /// From where that has it.
     offsets: Vec<DVec2>,
+    /// Whether the scene gave up waiting for it.
+    is_stuck: bool,
 }
 
 impl Detour {
     /// `record` has the delay in frames and the offset at every `tick` frames.
-    pub(super) fn new(record: &[(f64, DVec2)], tick: usize, frames: usize, fps: f64) -> Self {
+    pub(super) fn new(record: &[(f64, DVec2)], tick: usize, frames: usize, fps: f64, is_stuck: bool) -> Self {
         let radius = (SMOOTHING * fps).round() as usize;
         let at = |frame: usize| {
             let [from, to] = [0, 1].map(|next| record[(frame / tick + next).min(record.len() - 1)]);
@@ -45,11 +48,16 @@ impl Detour {
         Self {
             frames: smooth.iter().enumerate().scan(0.0, onward).collect(),
             offsets: smooth.iter().map(|it| it.xy()).collect(),
+            is_stuck,
         }
     }
 
     /// Delays and moves a travel of as many frames, and its cues. `name` is the actor's.
-    pub(crate) fn apply(&self, travel: &mut Travel, cues: &mut [Cue], name: &str, problems: &mut Vec<Problem>) {
+    pub(crate) fn apply(&self, travel: &mut Travel, cues: &mut [Cue], name: &Name, problems: &mut Vec<Problem>) {
+        if self.is_stuck {
+            let problem = Problem::warning(name.origin, "stuck", format!("'{}' never gets past the others", name.text));
+            problems.push(problem.hint("give it another way or a later start, or a smaller `avoid`"));
+        }
         let own: Vec<Spot> = self.frames.iter().map(|frame| travel.at(frame / travel.fps)).collect();
         let onward = slope(&own.iter().map(|spot| spot.position.xz()).collect::<Vec<_>>());
         let fastest = onward.iter().map(|step| step.length()).fold(1e-9, f64::max);
@@ -74,7 +82,7 @@ impl Detour {
         for cue in cues {
             let start = reaches(cue.frames.start);
             if matches!(cue.kind, CueKind::Slack) && !cue.frames.is_empty() && start < self.frames.len() {
-                problems.extend(lateness(name, cue.origin, (start as f64 - cue.frames.end as f64) / travel.fps));
+                problems.extend(lateness(&name.text, cue.origin, (start as f64 - cue.frames.end as f64) / travel.fps));
             }
             cue.frames = start..start + cue.frames.len();
         }
