@@ -22,7 +22,11 @@ fn a_camera_follows_smoothly_and_keeps_its_lens_in_each_format() {
             frames(&scene).into_iter().all(|time| aim_off(&scene, "eye", at(&scene, "a", time) + DVec3::Y, time) < 4.0)
         );
         assert!(track(&scene, "eye").array_windows().all(|[a, b, c]| (a + c - 2.0 * b).length() < 0.002));
-        assert_at(at(&scene, "eye", end(&scene)), [3.0, 2.0, -1.0], 0.01);
+        assert_at(
+            at(&scene, "eye", end(&scene)),
+            (at(&scene, "a", end(&scene)) + DVec3::new(0.0, 2.0, -4.0)).into(),
+            0.01,
+        );
         let Projection::Perspective { vertical_fov, .. } = scene.cameras[0].projection else { panic!() };
         assert_near(vertical_fov.to_degrees(), 22.9, 0.05);
     }

@@ -51,7 +51,9 @@ fn a_path_is_drawn_by_lines_by_children_or_by_a_track() {
         for (free, height) in [(false, 0.0), (true, 1.0)] {
             let scene = shoot_in(
                 &studio,
-                &format!("path p {{ from: {from}, free: {free} }}\nactor a {{ rig: dog, follow: p }}"),
+                &format!(
+                    "path p {{ from: {from}, free: {free} }}\nrig pea {{ ball {{}} }}\nactor a {{ rig: pea, follow: p }}"
+                ),
             );
             assert_at(at(&scene, "a", 0.0), [1.0, height, 0.0], 1e-4);
             assert_at(at(&scene, "a", end(&scene)), [3.0, height, 4.0], 1e-3);

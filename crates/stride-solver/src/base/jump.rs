@@ -17,7 +17,7 @@ const MOST_LEAD: f64 = 0.17;
 const FLEX: [f64; 2] = [0.15, 0.3];
 /// How far forward the arms are thrown as it leaves the ground, and as it lands.
 const THROWS: [f64; 2] = [0.6, 0.5];
-/// Their swing is smoothed over this, in seconds each way.
+/// Their swing and the trunk's fold are smoothed over this, in seconds each way.
 const THROWING: f64 = 0.17;
 
 /// What a jump asks of the body at one frame.
@@ -27,6 +27,8 @@ pub(super) struct Heave {
     pub(super) rise: f64,
     /// How far the body dips, before and after.
     pub(super) dip: f64,
+    /// The same, smoothed, which the trunk folds by.
+    pub(super) sag: f64,
     /// How far it is ahead of the top node, which goes from rest to full speed in one frame.
     pub(super) lead: f64,
     /// From -1, with the arms drawn back, to 1, with them thrown forward.
@@ -44,21 +46,22 @@ pub(super) fn heaves(staging: &Staging) -> Vec<Heave> {
         let trajectory = Trajectory::new(staging.travel, cue.frames.clone(), leap, staging.shot.gravity);
         let frames = cue.frames.start.saturating_sub(leap.dips[0].frames())..=cue.frames.end + leap.dips[1].frames();
         for (frame, sum) in heaves.iter_mut().enumerate().take(frames.end() + 1).skip(*frames.start()) {
-            let Heave { rise, dip, lead, throw, stature } = trajectory.at(frame);
+            let Heave { rise, dip, lead, throw, stature, .. } = trajectory.at(frame);
             *sum = Heave {
                 rise: sum.rise + rise,
                 dip: sum.dip + dip,
                 lead: sum.lead + lead,
                 throw: sum.throw + throw,
                 stature: sum.stature + stature,
+                sag: 0.0,
             };
         }
     }
-    // Arms are too long to be thrown as quickly as legs push.
-    let throws =
-        blur(&heaves.iter().map(|heave| heave.throw).collect::<Vec<_>>(), (THROWING * staging.travel.fps) as usize);
-    let is_still = |throw: f64| throw.abs() < 1e-9;
-    heaves.iter_mut().zip(throws).for_each(|(heave, throw)| heave.throw = if is_still(throw) { 0.0 } else { throw });
+    // Arms and a trunk are too long to swing as quickly as legs push.
+    let swings: Vec<DVec2> = heaves.iter().map(|heave| DVec2::new(heave.throw, heave.dip)).collect();
+    for (heave, swing) in heaves.iter_mut().zip(blur(&swings, (THROWING * staging.travel.fps) as usize)) {
+        [heave.throw, heave.sag] = swing.to_array().map(|value| if value.abs() < 1e-9 { 0.0 } else { value });
+    }
     heaves
 }
 
@@ -139,6 +142,7 @@ impl<'a> Trajectory<'a> {
             throw: THROWS[0] + (THROWS[1] - THROWS[0]) * share + (1.0 - THROWS[0]) * arch(share.sqrt()),
             // Longest where it is fastest.
             stature: -squash * (2.0 * share - 1.0).powi(2),
+            sag: 0.0,
         }
     }
 

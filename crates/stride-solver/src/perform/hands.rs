@@ -54,6 +54,13 @@ struct Load {
     pitch: f64,
 }
 
+/// A hand that is some `share` of the way to a place, which is `span` from where its shoulder will then be.
+struct Out {
+    there: Placement,
+    span: f64,
+    share: f64,
+}
+
 /// Puts out each hand for its gestures, and carries what it takes.
 pub(super) fn work(
     staging: &Staging,
@@ -143,17 +150,26 @@ impl Worker<'_> {
         let heading = libm::atan2(way.x, way.z.max(way.x.abs() / 2.0));
         let rotation = DQuat::from_rotation_y(heading) * DQuat::from_rotation_x(held.map_or(slope, |load| load.pitch));
 
+        let radius = held.map(|load| load.radius);
+        let shoulder = poses[middle.min(last)].world_of(&self.staging.rig.scene, self.hand.shoulder).translation;
+        let span = self.hand.at(point(middle.min(last)), radius, rotation).position.distance(shoulder);
+
         let mut missed = 0.0;
         for frame in frames.start..frames.end.min(poses.len()) {
             self.load = if frame == middle { after } else { self.load };
-            let there = self.hand.at(point(frame), held.map(|load| load.radius), rotation);
+            let there = self.hand.at(point(frame), radius, rotation);
             let closing = smoothstep((frame as f64 - middle as f64) / (CLOSING * frames.len() as f64) + 0.5);
             let closed = match gesture.errand {
                 Errand::Touch => f64::from(held.is_some()),
                 Errand::Grab(_) => closing,
                 Errand::Drop(..) => 1.0 - closing,
             };
-            let miss = self.pose(&mut poses[frame], frame, Some((there, Gesture::extent(&frames, frame))), closed);
+            let miss = self.pose(
+                &mut poses[frame],
+                frame,
+                Some(Out { there, span, share: Gesture::extent(&frames, frame) }),
+                closed,
+            );
             missed = if frame == middle { miss } else { missed };
         }
         self.done = frames.end;
@@ -176,7 +192,7 @@ impl Worker<'_> {
     }
 
     /// Puts the hand some of the way `out` from where it rests or carries, and returns by how much it misses.
-    fn pose(&mut self, pose: &mut Pose, frame: usize, out: Option<(Placement, f64)>, closed: f64) -> f64 {
+    fn pose(&mut self, pose: &mut Pose, frame: usize, out: Option<Out>, closed: f64) -> f64 {
         let hand = &self.hand;
         let mut posed = Posed::new(&self.staging.rig.scene, pose, &mut self.world, &hand.nodes);
         let carrying = |load: Load| {
@@ -184,10 +200,14 @@ impl Worker<'_> {
             hand.at(point, Some(load.radius), DQuat::from_rotation_x(load.pitch))
         };
         let home = self.load.map_or_else(|| hand.placement(posed.world), carrying);
-        let (there, share) = out.unwrap_or((home, 0.0));
+        let shoulder = posed.at(hand.shoulder);
+        let Out { there, span, share } = out.unwrap_or(Out { there: home, span: 0.0, share: 0.0 });
         let lift = DVec3::Y * ARC * home.position.distance(there.position) * arch(share);
+        // The hand waits for the body. Running ahead, it would pull the arm straight, and the elbow would then snap.
+        let longest = home.position.distance(shoulder) * (1.0 - share) + span * share;
         let target = Placement {
-            position: home.position.lerp(there.position, share) + lift,
+            position: shoulder
+                + (home.position.lerp(there.position, share) + lift - shoulder).clamp_length_max(longest),
             rotation: home.rotation.slerp(there.rotation, share),
         };
         let effort = if self.load.is_some() { 1.0 } else { share };

@@ -91,8 +91,8 @@ pub(super) fn heave(staging: &Staging, walk: &mut Walk, heaves: &[Heave]) {
     let Some(mut stooper) = Stooper::new(&staging.rig.scene, &repertoire) else { return };
     let length = stooper.creature.length;
     for (pose, heave) in walk.poses[walk.passage.shown.clone()].iter_mut().zip(heaves) {
-        if heave.rise != 0.0 || heave.dip != 0.0 || heave.throw != 0.0 {
-            let fold = FOLD * heave.dip / length + FOLD_ALOFT * heave.throw.max(0.0);
+        if heave.rise != 0.0 || heave.sag != 0.0 || heave.throw != 0.0 {
+            let fold = FOLD * heave.sag / length + FOLD_ALOFT * heave.throw.max(0.0);
             let shift = DVec3::new(0.0, heave.rise - heave.dip, heave.lead);
             let arms = heave.throw * (ARM_SWING[0] + (ARM_SWING[1] - ARM_SWING[0]) * (heave.throw + 1.0) / 2.0);
             stooper.apply(pose, Stoop { shift, fold, arms, ..Stoop::default() });

@@ -28,9 +28,11 @@ const PUSH: f64 = 1.2;
 const BRAKE: f64 = 2.4;
 /// The shallowest and the deepest that the body dips, in sizes. On the move, it dips by this share of that.
 const DIPS: (f64, f64) = (0.12, 0.36);
-const ON_THE_MOVE: f64 = 0.55;
+const ON_THE_MOVE: f64 = 0.7;
 /// It takes this many times as long to cover the depth as it would at the speed of flight.
 const EASED: f64 = 1.7;
+/// In fewer frames than this, a knee would be seen to snap.
+const FEWEST_FRAMES: usize = 3;
 /// The beats that it takes to crouch, and to stand up again.
 const CROUCHING: f64 = 1.3;
 const RECOVERING: f64 = 1.7;
@@ -166,7 +168,7 @@ impl Planner<'_> {
     fn dip(&self, speed: f64, effort: f64, slow_beats: f64, is_moving: bool) -> Dip {
         let (size, share) = (self.mover.size, if is_moving { ON_THE_MOVE } else { 1.0 });
         let depth = (speed * speed / (2.0 * effort * self.mover.gravity)).clamp(DIPS.0 * size, DIPS.1 * size) * share;
-        let frames = |seconds: f64| ((seconds * self.fps).round() as usize).max(2);
+        let frames = |seconds: f64| ((seconds * self.fps).round() as usize).max(FEWEST_FRAMES);
         let slow_frames = frames(slow_beats * self.mover.beat() * share);
         Dip { depth, quick_frames: frames((EASED * depth / speed).min(self.mover.beat())), slow_frames, is_moving }
     }
