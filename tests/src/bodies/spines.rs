@@ -66,6 +66,24 @@ fn an_imported_cycle_bends_with_its_feet_planted_and_its_loop_closed() {
 }
 
 #[test]
+fn a_back_that_hangs_beside_the_legs_from_one_handle_bends_too() {
+    let rig = "rig r {
+      bone handle { at: (0, 0.4, 0)m }
+      chain back { parent: handle, through: [(0, 0.6m, -0.75m + i * 0.3m) for i in 0..4], thickness: 25cm }
+      chain neck { parent: handle, through: [(0, 0.6m + i * 5cm, 0.3m + i * 0.2m) for i in 0..4], thickness: 20cm }
+      chain tail { parent: handle, through: [(0, 0.6m, -0.8m - i * 0.3m) for i in 0..4] }
+      mirror {
+        leg front { parent: handle, through: [(0.1, 0.55, 0.3), (0.1, 0.3, 0.18), (0.1, 0, 0.3)]m }
+        leg hind { parent: handle, through: [(0.1, 0.55, -0.4), (0.1, 0.3, -0.26), (0.1, 0, -0.4)]m }
+      }
+    }";
+    let scene = on_ring(rig, 1.5, "rig: r, speed: 0.5m/s, step { sway: 0, tilt: 0 }");
+    for name in ["back_1", "back_3", "back_tip", "neck_1", "tail_tip"] {
+        track(&scene, name).iter().for_each(|at| assert_near(at.xz().length(), 1.5, 0.02));
+    }
+}
+
+#[test]
 fn a_long_low_body_keeps_its_height_over_hills() {
     let rig = "ground { hills { height: 20cm, wavelength: 1.5m } }
     rig bug {

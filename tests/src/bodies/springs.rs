@@ -37,6 +37,15 @@ fn an_imported_character_keeps_its_skeleton_and_clips_as_it_bounces() {
 }
 
 #[test]
+fn a_jump_that_squashes_keeps_its_feet_still_and_its_volume() {
+    let actor = "rig: dog, step {}, spring tail {}, do { jump { to: (0, 1)m, squash: 75% } }";
+    let scene = bake(&format!("use \"dog.stride\"\nactor a {{ {actor} }}"));
+    let statures = frames(&scene).into_iter().map(|time| joint(&scene, "squash", time).y_axis.y);
+    assert_near(statures.fold(1.0, f64::min), 0.75, 0.02);
+    assert_eq!(faults(&scene), []);
+}
+
+#[test]
 fn ears_in_a_mirror_trail_alike_keep_their_length_and_close_the_loop() {
     let scene = bake(&example("rabbit").replace("squash: 70%, stretch: 120%", "squash: 100%, stretch: 100%"));
     let [left, right, below] = ["ear_l_tip", "ear_r_tip", "ear_l_4"].map(|name| track_in(&scene, "head", name));

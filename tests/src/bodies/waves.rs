@@ -54,6 +54,14 @@ fn a_fishs_tail_sweeps_wider_than_its_head_and_faster_with_its_speed() {
 }
 
 #[test]
+fn a_tail_with_flukes_beats_up_and_down() {
+    let flukes = "bone flukes { parent: c_16, at: (0, 3, -80)cm, shape: box((50, 2, 15)cm) }";
+    let rig = format!("rig r {{ {}, {flukes} }}", HANGINGS[0].0);
+    let tail = track(&bake(&format!("{rig}\nactor a {{ rig: r, at: (0, 2, 0)m, speed: 2m/s, swim {{}} }}")), "c_tip");
+    assert!(range(tail.iter().map(|at| at.y)) > 0.15 && range(tail.iter().map(|at| at.x)) < 1e-5);
+}
+
+#[test]
 fn a_fish_pitches_up_a_climb_and_banks_into_a_turn() {
     let swim = |path: &str| {
         bake(&format!(

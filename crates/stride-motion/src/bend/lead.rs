@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 use stride_scene::{Ground, NodeId, Pose, Scene};
 
-use super::follow::PADDING;
+use super::curves::PADDING;
 use crate::passage::Passage;
 use crate::posed::{Posed, matrices, with_ancestors};
 use crate::signal::{blur, slope};

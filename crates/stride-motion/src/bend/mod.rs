@@ -4,8 +4,10 @@
 //! body that stops keeps its shape. From the two, [`Following`], [`slither`] and [`swim`] each give a [`Lie`] for every
 //! frame, which the spine adds to whatever the poses already do.
 
+mod curves;
 mod follow;
 mod gait;
+mod joints;
 mod lead;
 mod slither;
 mod spine;

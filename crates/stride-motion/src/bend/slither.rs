@@ -14,7 +14,7 @@ const ROUNDING: f64 = 0.4;
 const TRIES: usize = 3;
 
 /// A line through space, with the roll of the ground under it.
-struct SlitherTrack {
+struct Winding {
     points: Vec<DVec3>,
     banks: Vec<f64>,
     /// From the first point to each.
@@ -27,7 +27,7 @@ pub fn slither(following: &Following, wave: Wave, belly: f64) -> Vec<Lie> {
     let trail = Trail::new(spine, travel, ground, wave.length / TAU, 0.0);
     let length = if trail.lap > 0.0 { trail.lap / (trail.lap / wave.length).round().max(1.0) } else { wave.length };
     let bone = spine.length() / spine.links() as f64;
-    let track = SlitherTrack::new(&trail, Wave { length, ..wave }, spine.height - belly, bone);
+    let track = Winding::new(&trail, Wave { length, ..wave }, spine.height - belly, bone);
     // The body slides along its track evenly, though that is longer where it crosses the way than at its crests.
     let even = blur(&track.lengths, trail.radius(length));
 
@@ -48,8 +48,8 @@ pub fn slither(following: &Following, wave: Wave, belly: f64) -> Vec<Lie> {
     trail.passage.shown.clone().map(lie).collect()
 }
 
-impl SlitherTrack {
-    /// One point for each mark, `clearance` above the ground. It spans hollows that are shorter than a `bone`.
+impl Winding {
+    /// One point for each mark, `clearance` above the ground. It spans hollows that are shorter than two of a `bone`.
     fn new(trail: &Trail, wave: Wave, clearance: f64, bone: f64) -> Self {
         let way: Vec<DVec3> = trail.marks.iter().map(|mark| mark.position).collect();
         let way = blur(&way, trail.radius(ROUNDING * wave.length));
@@ -61,7 +61,7 @@ impl SlitherTrack {
 
         let heights: Vec<f64> = points.iter().map(|&point| trail.height(point)).collect();
         points.iter_mut().zip(&heights).for_each(|(point, &height)| point.y = height);
-        let (steps, radius) = (slope(&points), trail.radius(bone.max(2.0 * clearance)));
+        let (steps, radius) = (slope(&points), trail.radius(2.0 * bone.max(clearance)));
         let bank = |(&point, step): (&DVec3, &DVec3)| trail.bank(point, libm::atan2(step.x, step.z), bone / 2.0);
         let banks = blur(&points.iter().zip(&steps).map(bank).collect::<Vec<_>>(), radius);
         // Smoothing cuts into the edges of steps, so it is raised again to lie over them.

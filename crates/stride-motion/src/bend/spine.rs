@@ -1,19 +1,17 @@
 //! The joints that lie along a body, and bending them to a curve.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use glam::{DAffine3, DQuat, DVec3};
 use stride_anatomy::{Body, Leg};
 use stride_scene::{NodeId, Pose, Scene};
 
+use super::joints::{Axial, Typical, line};
 use crate::posed::{Posed, matrices, with_ancestors};
 use crate::space::Placement;
 
 /// Joints that are nearer than this share of the body's length, fore and aft, are at one station.
 const SAME_STATION: f64 = 1e-3;
-/// Hips that are farther apart than this share of a leg, fore and aft, are of different rows.
-const OTHER_ROW: f64 = 0.25;
 
 /// A body that lies along Z, in the space of its top node.
 #[derive(Clone)]
@@ -36,14 +34,14 @@ pub struct Spine {
     nodes: Vec<NodeId>,
 }
 
-/// A joint that turns with a part of the body's length.
+/// An [`Axial`] joint, by its segments.
 #[derive(Clone)]
 struct Vertebra {
     joint: NodeId,
     /// The segments that it stands for. Never empty.
     span: Range<usize>,
-    /// The one that it hangs from. With none it is moved as well as turned; all others keep their bones' lengths.
     above: Option<usize>,
+    floats: bool,
 }
 
 /// How a body lies at one frame, in the space of its top node.
@@ -58,41 +56,9 @@ pub struct Lie {
 impl Spine {
     /// `worlds` are typical poses, as world matrices. None if the body has no length along Z.
     pub fn new(scene: &Scene, body: &Body, legs: &[&Leg], worlds: &[Vec<DAffine3>]) -> Option<Self> {
-        let place = |joint: NodeId, local: DVec3| {
-            worlds.iter().map(|world| world[joint.index()].transform_point3(local)).sum::<DVec3>() / worlds.len() as f64
-        };
-        let z = |joint: NodeId| place(joint, DVec3::ZERO).z;
-        let axial = axial_joints(body);
-        let mut joints: Vec<NodeId> = axial.iter().chain(&body.carriers).copied().collect();
-        joints.sort_unstable();
-        joints.dedup();
-        let above = |node: NodeId| scene.ancestors(node).find_map(|ancestor| joints.binary_search(&ancestor).ok());
-        let holders: Vec<usize> = legs.iter().map(|leg| above(leg.hip()).unwrap_or(0)).collect();
-
-        // Each stands for the length from its own joint to those that it leads to.
-        let mut spans: Vec<Range<f64>> = joints.iter().map(|&joint| z(joint)..z(joint)).collect();
-        let mut leads_on = vec![false; joints.len()];
-        for (index, joint) in axial.iter().filter_map(|&joint| Some((above(joint)?, joint))) {
-            (spans[index], leads_on[index]) = (including(&spans[index], z(joint)), true);
-        }
-        for (index, &joint) in joints.iter().enumerate().filter(|&(index, _)| !leads_on[index]) {
-            let snout = body.line.first().copied().filter(|_| Some(joint) == body.head).unwrap_or(joint);
-            spans[index] = including(&spans[index], place(snout, body.tip(snout).unwrap_or_default()).z);
-        }
-        // One bone under several rows of legs is a plank, which lies from its first hips to its last.
-        let mut planks: BTreeMap<usize, Range<f64>> = BTreeMap::new();
-        for (leg, &holder) in legs.iter().zip(&holders) {
-            let hips = planks.entry(holder).or_insert(z(leg.hip())..z(leg.hip()));
-            *hips = including(hips, z(leg.hip()));
-            if hips.end - hips.start > OTHER_ROW * leg.length {
-                spans[holder] = hips.clone();
-            }
-        }
-        for (leg, &holder) in legs.iter().zip(&holders) {
-            joints.binary_search(&leg.foot).into_iter().for_each(|detached| spans[detached] = spans[holder].clone());
-        }
-
-        let mut stations: Vec<f64> = spans.iter().flat_map(|span| [span.start, span.end]).collect();
+        let typical = Typical { scene, body, worlds };
+        let (axials, holders) = typical.axials(legs);
+        let mut stations: Vec<f64> = axials.iter().flat_map(|it| [it.span.start, it.span.end]).collect();
         stations.sort_by(f64::total_cmp);
         let extent = *stations.first()?..*stations.last()?;
         let near = SAME_STATION * (extent.end - extent.start);
@@ -106,23 +72,20 @@ impl Spine {
 
         let last = stations.len() - 1;
         let station = |z: f64| stations.partition_point(|&station| station < z - near).min(last);
-        let vertebra = |(&joint, span): (&NodeId, &Range<f64>)| {
+        let vertebra = |&Axial { joint, ref span, above, floats }: &Axial| {
             let (from, to) = (station(span.start), station(span.end));
             let span = if from < to { from..to } else { from.saturating_sub(1)..(to + 1).min(last) };
-            Vertebra { joint, span, above: above(joint) }
+            Vertebra { joint, span, above, floats }
         };
-        let vertebrae = joints.iter().zip(&spans).map(vertebra).collect();
-        let height = body.trunk.iter().map(|&joint| place(joint, DVec3::ZERO).y).sum::<f64>() / body.trunk.len() as f64;
-        let incline = incline(&axial.iter().map(|&joint| place(joint, DVec3::ZERO)).collect::<Vec<_>>());
         Some(Self {
+            vertebrae: axials.iter().map(vertebra).collect(),
+            height: body.trunk.iter().map(|&joint| typical.at(joint).y).sum::<f64>() / body.trunk.len() as f64,
+            incline: incline(&line(body).into_iter().map(|joint| typical.at(joint)).collect::<Vec<_>>()),
+            nodes: with_ancestors(scene, axials.iter().map(|axial| axial.joint)),
             stations,
             origin,
             extent,
-            height,
-            incline,
-            vertebrae,
             holders,
-            nodes: with_ancestors(scene, joints.clone()),
         })
     }
 
@@ -144,17 +107,19 @@ impl Spine {
 
     /// Adds a lie to each pose.
     pub fn bend(&self, scene: &Scene, poses: &mut [Pose], lies: &[Lie]) {
-        let (mut world, mut turns) = (matrices(scene), Vec::with_capacity(self.vertebrae.len()));
+        let (mut world, mut moves) = (matrices(scene), Vec::with_capacity(self.vertebrae.len()));
         for (pose, lie) in poses.iter_mut().zip(lies) {
             let mut posed = Posed::new(scene, pose, &mut world, &self.nodes);
-            turns.clear();
-            for Vertebra { joint, span, above } in &self.vertebrae {
-                let Placement { position, rotation } = self.carrying(span.clone(), lie);
-                if above.is_none() {
-                    posed.place(*joint, rotation * posed.at(*joint) + position);
+            moves.clear();
+            for Vertebra { joint, span, above, floats } in &self.vertebrae {
+                let (moved, above) =
+                    (self.carrying(span.clone(), lie), above.map_or(Placement::default(), |it| moves[it]));
+                let back = above.rotation.inverse();
+                if *floats {
+                    posed.place(*joint, back * (moved.rotation * posed.at(*joint) + moved.position - above.position));
                 }
-                posed.turn(*joint, above.map_or(rotation, |above| DQuat::inverse(turns[above]) * rotation));
-                turns.push(rotation);
+                posed.turn(*joint, back * moved.rotation);
+                moves.push(moved);
             }
         }
     }
@@ -213,19 +178,9 @@ pub(super) fn attitude(yaw: f64, pitch: f64, roll: f64) -> DQuat {
     about(DVec3::Y, yaw) * about(DVec3::NEG_X, pitch) * about(DVec3::Z, roll)
 }
 
-/// From the skull, which is rigid, to the tips of the tails.
-pub(super) fn axial_joints(body: &Body) -> Vec<NodeId> {
-    let skull = body.line.iter().position(|&joint| Some(joint) == body.head).unwrap_or(0);
-    body.line[skull..].iter().chain(body.tails.iter().skip(1).flatten()).copied().collect()
-}
-
 /// Of the line that best fits some points, seen from the side.
 fn incline(points: &[DVec3]) -> f64 {
     let middle = points.iter().sum::<DVec3>() / points.len() as f64;
     let moments: DVec3 = points.iter().map(|point| (point - middle) * (point.z - middle.z)).sum();
     libm::atan2(moments.y, moments.z)
-}
-
-fn including(span: &Range<f64>, z: f64) -> Range<f64> {
-    span.start.min(z)..span.end.max(z)
 }

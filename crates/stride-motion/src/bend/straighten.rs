@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3, Vec3Swizzles};
 use stride_anatomy::Body;
 use stride_scene::{NodeId, Pose, Scene};
 
-use super::spine::axial_joints;
+use super::joints;
 use crate::posed::{Posed, matrices};
 
 /// A bone that covers less than this share of its length in plan, as the neck of a cobra does, points no way.
@@ -27,7 +27,7 @@ pub fn straightened(scene: &Scene, body: &Body) -> Pose {
     let toward_z = |way: DVec3| DQuat::from_rotation_y(-libm::atan2(way.x, way.z));
     carry(&mut posed, toward_z(body.forward), DVec3::ZERO);
 
-    let mut joints = axial_joints(body);
+    let mut joints = joints::line(body);
     joints.sort_unstable();
     for joint in joints {
         let Some(index) = line.iter().position(|&on_line| on_line == joint) else { continue };

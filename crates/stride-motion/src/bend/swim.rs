@@ -27,9 +27,9 @@ const BANKING: f64 = 0.6;
 /// `lean` is a factor on the banking.
 pub fn swim(following: &Following, wave: Wave, beat: DVec3, lean: f64) -> Vec<Lie> {
     let Following { spine, travel, amounts, .. } = *following;
-    let course = following.course_without_feet();
-    let (passage, leans) = (&course.trail.passage, leans(travel, BUOYED, BANKING * lean));
-    let speeds: Vec<f64> = slope(&course.trail.along).iter().map(|step| step * travel.fps).collect();
+    let curves = following.curves_without_feet();
+    let (passage, leans) = (&curves.trail.passage, leans(travel, BUOYED, BANKING * lean));
+    let speeds: Vec<f64> = slope(&curves.trail.along).iter().map(|step| step * travel.fps).collect();
     let speeds = &blur(&speeds, passage.radius(EASE))[passage.shown.clone()];
     let phases = phases(speeds, following, wave);
 
@@ -41,7 +41,7 @@ pub fn swim(following: &Following, wave: Wave, beat: DVec3, lean: f64) -> Vec<Li
             let back = (spine.extent.end - z).clamp(0.0, spine.length());
             reach * growth(back / spine.length()) * libm::sin(TAU * (back / wave.length - phases[frame]))
         };
-        let on_way = |z: f64| attitude(amounts[frame] * course.yaw(at, z), course.pitch(at, z), -leans[frame]) * trim;
+        let on_way = |z: f64| attitude(amounts[frame] * curves.yaw(at, z), curves.pitch(at, z), -leans[frame]) * trim;
         let turn = |from: f64, to: f64| {
             let angle = libm::atan2(aside(to) - aside(from), to - from);
             on_way(from.midpoint(to)) * DQuat::from_axis_angle(DVec3::Z.cross(beat), angle)

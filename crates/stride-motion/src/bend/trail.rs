@@ -28,7 +28,7 @@ pub struct Trail<'a> {
     /// For each frame of that, the distance from the first mark.
     pub(super) along: Vec<f64>,
     pub(super) spacing: f64,
-    pub(super) marks: Vec<Mark>,
+    pub(super) marks: Vec<Trailmark>,
     /// The distance of one round of a loop, or else 0.
     pub(super) lap: f64,
     ground: &'a Ground,
@@ -37,7 +37,7 @@ pub struct Trail<'a> {
 
 /// The top node at one distance.
 #[derive(Clone, Copy)]
-pub(super) struct Mark {
+pub(super) struct Trailmark {
     distance: f64,
     pub(super) position: DVec3,
     pub(super) heading: f64,
@@ -112,11 +112,11 @@ impl<'a> Trail<'a> {
     }
 
     /// Marks beyond an end, which go on curving as the way did between `inner` and it.
-    fn onward(&self, end: Mark, inner: Mark, distances: impl Iterator<Item = f64>) -> Vec<Mark> {
+    fn onward(&self, end: Trailmark, inner: Trailmark, distances: impl Iterator<Item = f64>) -> Vec<Trailmark> {
         let rate =
             |change: f64| Some(change / (end.distance - inner.distance)).filter(|it| it.is_finite()).unwrap_or(0.0);
         let (curvature, climb) = (rate(end.turned - inner.turned), rate(end.position.y - inner.position.y));
-        let next = |(mark, climb): &mut (Mark, f64), distance: f64| {
+        let next = |(mark, climb): &mut (Trailmark, f64), distance: f64| {
             let (step, level) = (distance - mark.distance, (1.0 - *climb * *climb).max(0.0).sqrt());
             let ahead = DQuat::from_rotation_y(mark.heading + curvature * step / 2.0) * DVec3::new(0.0, *climb, level);
             let mut position = mark.position + ahead * step;
@@ -126,7 +126,7 @@ impl<'a> Trail<'a> {
                 *climb = (rise / libm::hypot(rise, run).max(f64::MIN_POSITIVE) * step.signum()).clamp(-0.9, 0.9);
             }
             let turn = curvature * step;
-            *mark = Mark { distance, position, heading: mark.heading + turn, turned: mark.turned + turn };
+            *mark = Trailmark { distance, position, heading: mark.heading + turn, turned: mark.turned + turn };
             Some(*mark)
         };
         distances.scan((end, climb), next).collect()
@@ -142,15 +142,15 @@ fn advances(spots: &[Spot]) -> impl Iterator<Item = f64> {
 }
 
 /// The distance at each frame, and the frames that broke new ground, in order of distance.
-fn first_visits(passage: &Passage, tightest: f64) -> (Vec<f64>, Vec<Mark>) {
+fn first_visits(passage: &Passage, tightest: f64) -> (Vec<f64>, Vec<Trailmark>) {
     let spots = &passage.spots;
-    let start = Mark { distance: 0.0, position: spots[0].position, heading: spots[0].heading, turned: 0.0 };
+    let start = Trailmark { distance: 0.0, position: spots[0].position, heading: spots[0].heading, turned: 0.0 };
     let (mut along, mut visited) = (vec![0.0], VecDeque::from([start]));
     for ([from, to], advance) in spots.array_windows().zip(advances(spots)) {
         let distance = along[along.len() - 1] + advance;
         along.push(distance);
         let curvature = ((to.heading - from.heading) / advance).clamp(-tightest.recip(), tightest.recip());
-        let beyond = |end: Mark| Mark {
+        let beyond = |end: Trailmark| Trailmark {
             distance,
             position: to.position,
             heading: to.heading,
@@ -167,7 +167,7 @@ fn first_visits(passage: &Passage, tightest: f64) -> (Vec<f64>, Vec<Mark>) {
 }
 
 /// The mark at a distance, or else the nearer end.
-fn between(visited: &[Mark], distance: f64) -> Mark {
+fn between(visited: &[Trailmark], distance: f64) -> Trailmark {
     let next = visited.partition_point(|mark| mark.distance < distance);
     let (Some(from), Some(to)) = (visited.get(next.wrapping_sub(1)), visited.get(next)) else {
         return visited[next.min(visited.len() - 1)];
@@ -175,5 +175,5 @@ fn between(visited: &[Mark], distance: f64) -> Mark {
     let share = (distance - from.distance) / (to.distance - from.distance);
     let mix = |from: f64, to: f64| from + (to - from) * share;
     let position = from.position.lerp(to.position, share);
-    Mark { distance, position, heading: mix(from.heading, to.heading), turned: mix(from.turned, to.turned) }
+    Trailmark { distance, position, heading: mix(from.heading, to.heading), turned: mix(from.turned, to.turned) }
 }

@@ -28,6 +28,9 @@ impl Examination<'_> {
         let mut world = pose.world(scene);
         let rest: PosedParts = meshes.iter().flat_map(|&node| scene.surface(node, &pose, &world)).collect();
         let rest_volume = closed_volume(&rest).filter(|_| squashes);
+        // A character's skin loses volume wherever a joint bends, which is no fault of its squash.
+        let squash_node = self.squash_node();
+        let whole_at_rest = squash_node.map_or(1.0, |node| world[node.index()].matrix3.determinant());
         // What is in the ground at rest, such as the root of a tentacle, is meant to be.
         let is_rooted = points(&rest).any(|point| point.y < -BODY_SINK * self.actor.size / 2.0);
         let may_sink = stands_alone && (self.expected_sink().is_some() || self.keeps_volume() && !is_rooted);
@@ -38,7 +41,9 @@ impl Examination<'_> {
             self.player.place(self.actor.posed.iter().copied(), time, &mut world);
             pose.weights.extend(meshes.iter().map(|&node| (node, self.player.weights(node, time))));
             let parts: PosedParts = meshes.iter().flat_map(|&node| scene.surface(node, &pose, &world)).collect();
-            if let Some(rest_volume) = rest_volume {
+            if let Some(node) = squash_node {
+                drift.raise((world[node.index()].matrix3.determinant() / whole_at_rest - 1.0).abs(), time);
+            } else if let Some(rest_volume) = rest_volume {
                 drift.raise((volume(&parts).0 / rest_volume - 1.0).abs(), time);
             }
             for point in points(&parts).filter(|_| may_sink) {
@@ -47,6 +52,17 @@ impl Examination<'_> {
         }
         let (name, sink_limit) = (&self.actor.name, self.expected_sink().unwrap_or(BODY_SINK * self.actor.size));
         vec![Finding::new(Kind::Volume, name, drift, VOLUME), Finding::new(Kind::Sink, name, sink, sink_limit)]
+    }
+
+    /// The node above a skeleton by which a bake squashes all of it.
+    fn squash_node(&self) -> Option<NodeId> {
+        let scene = self.player.scene;
+        let is_top = |node: NodeId| scene[node].notes().actor.is_some();
+        let squashes = |&node: &NodeId| {
+            let is_plain = !scene[node].bone && scene[node].mesh.is_none() && scene[node].parent.is_some_and(is_top);
+            is_plain && self.player.track(node, Property::Scale).is_some()
+        };
+        self.actor.nodes.iter().copied().find(squashes).filter(|_| self.keeps_volume())
     }
 
     /// The actor's own meshes, and those elsewhere that its joints move.

@@ -4,8 +4,8 @@ use glam::{DAffine3, DQuat, DVec3};
 use serde::Serialize;
 use stride_scene::{GroundHit, NodeId, Property, Track, Transform};
 
+use super::rim::{Rim, Scrub};
 use super::travel::between;
-use super::tyre::{Scrub, Tyre};
 use super::{Actor, MeasuredFloor, Measurer, Peak};
 use crate::player::largest_scale;
 
@@ -36,7 +36,7 @@ impl Measurer<'_> {
     pub(super) fn wheels(&self, actor: &Actor, carry: &[DAffine3]) -> Vec<WheelMotion> {
         let floor = MeasuredFloor::of(self.ground, actor);
         let may_infer = actor.legs.is_empty() && !actor.note.as_ref().is_some_and(|note| note.keeps_volume);
-        let tyre = |&node: &NodeId| {
+        let rim = |&node: &NodeId| {
             let radius = match self.player.scene[node].notes().wheel {
                 Some(note) => note.radius,
                 None => {
@@ -45,28 +45,28 @@ impl Measurer<'_> {
                 }
             };
             let turns = self.times.iter().map(|&time| Transform::from_matrix(self.player.world_of(node, time)));
-            Some((node, Tyre::new(radius, turns)))
+            Some((node, Rim::new(radius, turns)))
         };
-        let (nodes, tyres): (Vec<NodeId>, Vec<Tyre>) = actor.nodes.iter().filter_map(tyre).unzip();
-        let wheel = |(node, tyre): (NodeId, &Tyre)| {
-            let (wheel, turned) = self.roll(node, (tyre, tyre.scrub(&tyres)), &floor, carry);
-            let rolls = wheel.distance > tyre.radius && turned > std::f64::consts::PI;
+        let (nodes, rims): (Vec<NodeId>, Vec<Rim>) = actor.nodes.iter().filter_map(rim).unzip();
+        let wheel = |(node, rim): (NodeId, &Rim)| {
+            let (wheel, turned) = self.roll(node, (rim, rim.scrub(&rims)), &floor, carry);
+            let rolls = wheel.distance > rim.radius && turned > std::f64::consts::PI;
             (rolls || self.player.scene[node].notes().wheel.is_some()).then_some(wheel)
         };
-        nodes.into_iter().zip(&tyres).filter_map(wheel).collect()
+        nodes.into_iter().zip(&rims).filter_map(wheel).collect()
     }
 
     /// Its motion, and how far it turns about level axes while on the ground, in radians.
     fn roll(
         &self,
         node: NodeId,
-        (tyre, scrub): (&Tyre, Scrub),
+        (rim, scrub): (&Rim, Scrub),
         floor: &MeasuredFloor,
         carry: &[DAffine3],
     ) -> (WheelMotion, f64) {
         let at =
             |place: f64, time: f64| Transform::from_matrix(between(carry, place) * self.player.world_of(node, time));
-        let (name, radius) = (self.player.scene[node].name.clone(), tyre.radius);
+        let (name, radius) = (self.player.scene[node].name.clone(), rim.radius);
         let (mut wheel, half_axle) = (WheelMotion { name, radius, ..WheelMotion::default() }, self.half_axle(node));
         let (mut before, mut worst, mut turned) = (at(0.0, self.times[0]), Peak::default(), 0.0);
         for (frame, pair) in self.times.windows(2).enumerate() {
@@ -80,7 +80,7 @@ impl Measurer<'_> {
                 before = now;
                 let Some(hit) = under(floor, &now, half_axle) else { continue };
                 let height = (now.translation.y - hit.height) * hit.normal.y;
-                let spokes = tyre.spokes(now.rotation, hit.normal, height);
+                let spokes = rim.spokes(now.rotation, hit.normal, height);
                 let clearance = height - spokes[0].dot(hit.normal);
                 wheel.sink.raise(-clearance, time);
                 if -TOUCH * radius < clearance && height < radius + TOUCH * radius {
@@ -91,7 +91,7 @@ impl Measurer<'_> {
                     turned += turn.cross(hit.normal).length();
                 }
             }
-            let rub = scrub.less(least_between(rubs), tyre.axle_under(before.rotation), moved, yaw).length();
+            let rub = scrub.less(least_between(rubs), rim.axle_under(before.rotation), moved, yaw).length();
             (wheel.distance, wheel.slip) = (wheel.distance + moved, wheel.slip + rub);
             worst.raise(rub, pair[0]);
         }

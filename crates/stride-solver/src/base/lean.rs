@@ -10,9 +10,9 @@ use crate::{Problem, spec};
 /// Rolls the whole rig: about its underside on the ground, and about its middle in space.
 pub(super) fn bank(staging: &Staging, lean: &spec::Lean, timeline: &mut Timeline, problems: &mut Vec<Problem>) {
     let Staging { rig, travel, .. } = *staging;
-    if timeline.walk.as_ref().is_some_and(|walk| !walk.feet.is_empty()) {
+    if timeline.walk.as_ref().is_some_and(|walk| walk.feet.iter().any(|foot| !foot.contacts.is_empty())) {
         let problem = Problem::error(lean.origin, "`lean` would tip this actor's planted feet off the ground");
-        problems.push(problem.hint("leave it out: a walker leans into its turns by itself"));
+        problems.push(problem.hint("a walker leans into its turns by itself; a cycle that flies needs `plant: false`"));
         return;
     }
     let middle = rig.bounds.filter(|_| !travel.grounded).map(|bounds| DVec3::Y * bounds.center().y);

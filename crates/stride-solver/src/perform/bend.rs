@@ -77,7 +77,8 @@ fn amounts(staging: &Staging) -> Vec<f64> {
 fn spine(staging: &Staging, body: &Body, legs: Vec<&Leg>, poses: &[Pose]) -> Option<Spine> {
     let (scene, typical) = (&staging.rig.scene, poses.iter().step_by(poses.len().div_ceil(TYPICAL_POSES)));
     let worlds: Vec<Vec<DAffine3>> = typical.map(|pose| pose.world(scene)).collect();
-    let is_flesh = body.line.iter().any(|&joint| scene[joint].bone);
+    // The parts of a machine are nested nodes too, but seldom joints.
+    let is_jointed = body.line.iter().any(|&joint| scene[joint].bone);
     let fewest = if legs.is_empty() { FEWEST_LEGLESS_LINKS } else { FEWEST_LINKS };
-    Spine::new(scene, body, &legs, &worlds).filter(|spine| spine.links() >= fewest && (is_flesh || !legs.is_empty()))
+    Spine::new(scene, body, &legs, &worlds).filter(|spine| spine.links() >= fewest && (is_jointed || !legs.is_empty()))
 }

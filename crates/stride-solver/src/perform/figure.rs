@@ -7,7 +7,7 @@ use stride_motion::space::Placement;
 
 use crate::base::Timeline;
 use crate::rig::Rig;
-use crate::rig::figure::Figure;
+use crate::rig::figure::SquashNode;
 
 /// Applies the timeline's carriage and statures. `creature` is the rig's, if its feet were planted.
 pub(super) fn apply(rig: &Rig, creature: Option<&Creature>, timeline: &mut Timeline) {
@@ -34,7 +34,7 @@ fn hold_feet(creature: &Creature, posed: &mut Posed, stature: f64) -> DVec3 {
     let soles: Vec<DVec3> = creature.limbs.iter().map(|limb| underfoot(limb, posed)).collect();
     let about = soles.iter().sum::<DVec3>() / soles.len() as f64;
     for (limb, sole) in creature.limbs.iter().zip(soles) {
-        let (foot, held) = (limb.placement(posed.world), about + (sole - about) / Figure::scale(stature));
+        let (foot, held) = (limb.placement(posed.world), about + (sole - about) / SquashNode::scale(stature));
         limb.reach(posed, Placement { position: foot.position + held - sole, ..foot });
     }
     about

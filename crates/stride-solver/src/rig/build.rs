@@ -7,7 +7,7 @@ use stride_motion::space::Handles;
 use stride_scene::{Pose, Scene};
 
 use super::ball::Ball;
-use super::figure::Figure;
+use super::figure::SquashNode;
 use super::{Rig, body, clips, declare, import, stretch};
 use crate::problem::OrReport;
 use crate::spec::{self, Size};
@@ -41,7 +41,7 @@ impl Rig {
         rig.legs.extend(legs);
         body::note_parts(&mut rig, spec, problems);
         if spec.ball.is_none() && !rig.scene.nodes.is_empty() && actors.iter().any(|actor| actor.squashes()) {
-            rig.figure = Some(Figure::add(&mut rig));
+            rig.figure = Some(SquashNode::add(&mut rig));
         }
         let stretches: Vec<_> = actors.iter().flat_map(|actor| &actor.stretches).collect();
         stretch::prepare(&mut rig, spec, &stretches, problems);

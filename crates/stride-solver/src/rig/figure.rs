@@ -13,11 +13,11 @@ use super::stretch::LEAST_FACTOR;
 
 /// A rig that is ready to squash as a whole.
 #[derive(Clone, Copy)]
-pub(crate) struct Figure {
+pub(crate) struct SquashNode {
     node: NodeId,
 }
 
-impl Figure {
+impl SquashNode {
     /// Puts the node first in the rig, and renumbers all that the rig has named so far.
     pub(super) fn add(rig: &mut Rig) -> Self {
         let (scene, node) = (&mut rig.scene, NodeId::new(0));

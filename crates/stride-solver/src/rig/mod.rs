@@ -22,7 +22,7 @@ use stride_motion::space::Handles;
 use stride_scene::{Bounds, NodeId, Pose, Scene};
 
 use self::ball::Ball;
-use self::figure::Figure;
+use self::figure::SquashNode;
 use self::outstretched::Outstretched;
 use self::stretch::Carriers;
 use crate::Problem;
@@ -44,7 +44,7 @@ pub(crate) struct Rig {
     pub(crate) bounds: Option<Bounds>,
     pub(crate) ball: Option<Ball>,
     /// If it is no ball, and any of its actors squashes.
-    pub(crate) figure: Option<Figure>,
+    pub(crate) figure: Option<SquashNode>,
     pub(crate) carriers: Carriers,
     pub(crate) handles: Handles,
     body: OnceLock<Option<Body>>,

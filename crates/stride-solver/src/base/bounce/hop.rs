@@ -8,7 +8,7 @@ use super::plan::{Flightpath, Motion, Phase};
 use super::shape::Form;
 use crate::base::Timeline;
 use crate::rig::Rig;
-use crate::rig::figure::Figure;
+use crate::rig::figure::SquashNode;
 
 /// The radius of the ball for a bare skeleton or a flat rig, in metres.
 const LEAST_RADIUS: f64 = 0.01;
@@ -31,7 +31,7 @@ pub(super) fn carry(rig: &Rig, flightpath: &Flightpath, phases: &[Phase], shapes
         let feet = shape.center + along_ground - up * (shape.squash.matrix() * up).length() * flightpath.radius;
 
         // The squash is upright, and would flatten a tilt that did not allow for it.
-        let scale = Figure::scale(stature);
+        let scale = SquashNode::scale(stature);
         let rotation = DQuat::from_rotation_arc(DVec3::Y, (spot.rotation().inverse() * up * scale).normalize());
         let depth = |point: &DVec3| {
             let point = feet + spot.rotation() * (scale * (rotation * (point - underside)));

@@ -13,7 +13,7 @@ const FALLEN: f64 = 0.3;
 const COUPLED: f64 = 3.2;
 
 /// A wheel in one clip.
-pub(super) struct Tyre {
+pub(super) struct Rim {
     pub(super) radius: f64,
     /// In its own space; zero if it never turns enough to show it.
     axle: DVec3,
@@ -30,7 +30,7 @@ pub(super) struct Scrub {
     is_coupled: bool,
 }
 
-impl Tyre {
+impl Rim {
     /// `frames` are its transforms in the world. As it spins, the upright goes round its axle, whatever its lean.
     pub(super) fn new(radius: f64, frames: impl ExactSizeIterator<Item = Transform>) -> Self {
         /// Each squaring of the matrix squares the lead of its greatest axis.
