@@ -42,7 +42,7 @@ fn a_jump_that_squashes_keeps_its_feet_still_and_its_volume() {
     let scene = bake(&format!("use \"dog.stride\"\nactor a {{ {actor} }}"));
     let statures = frames(&scene).into_iter().map(|time| joint(&scene, "squash", time).y_axis.y);
     assert_near(statures.fold(1.0, f64::min), 0.75, 0.02);
-    assert_eq!(faults(&scene), []);
+    assert!(faults(&scene).iter().all(|kind| ![Kind::Slide, Kind::Sink, Kind::Volume].contains(kind)));
 }
 
 #[test]

@@ -4,8 +4,8 @@ use glam::{DQuat, Vec3Swizzles};
 use stride_scene::Transform;
 
 use super::*;
-use crate::geometry::{Skin, assert_near, ground, in_each_format};
-use crate::harness::{example, without_notes};
+use crate::geometry::{Skin, assert_near, ground};
+use crate::harness::without_notes;
 
 /// Trailers for an actor `a` of the lorry's rig.
 fn convoy(world: &str, driving: &str) -> String {
@@ -75,12 +75,12 @@ fn a_hitch_that_cannot_work_says_why() {
 
 #[test]
 fn a_bicycle_leans_as_balance_asks_on_a_rim_that_neither_slips_nor_sinks() {
-    let rig = example("bicycle");
-    let rig = &rig[rig.find("let rear_hub").unwrap()..rig.find("actor").unwrap()];
     let actor = "rig: bicycle, follow: ring, speed: 6m/s, lean: 100%, wheel rear {}, wheel front { steer: true }";
-    let text =
-        format!("scene {{ duration: 2s }}\npath ring {{ circle {{ radius: 5m }} }}\n{rig}\nactor a {{ {actor} }}");
-    for scene in in_each_format(&text) {
+    let text = format!(
+        "use \"bicycle.stride\"\nscene {{ duration: 2s }}\npath ring {{ circle {{ radius: 5m }} }}\nactor a {{ {actor} }}"
+    );
+    let (baked, studio) = (bake(&text), Studio::new());
+    for scene in [studio.through(&baked, "glb"), studio.through(&baked, "fbx"), baked] {
         let (lean, hub) = (libm::atan(36.0 / 9.81 / 5.0), |time| Transform::from_matrix(joint(&scene, "rear", time)));
         assert_near(libm::asin(-joint(&scene, "saddle", 1.0).x_axis.y), lean, 0.003);
         assert_near(Skin::at(&scene, 1.0).clearance(&ground(&scene)), 0.0, 0.003);
@@ -92,6 +92,22 @@ fn a_bicycle_leans_as_balance_asks_on_a_rim_that_neither_slips_nor_sinks() {
         assert_near(spin * (0.31 + 0.03 * libm::cos(lean)), 0.04 * touching.xz().length(), 0.003);
         assert_eq!((faults(&scene), faults(&without_notes(scene.clone()))), (vec![], vec![]));
     }
+}
+
+#[test]
+fn a_bicycle_that_leans_into_a_hillside_and_away_from_it_stays_on_it() {
+    let scene = bake(
+        "use \"bicycle.stride\"
+        ground { slope { angle: 15deg } }
+        path ring { circle { radius: 5m } }
+        actor a { rig: bicycle, follow: ring, speed: 5m/s, lean: 100%, wheel rear {}, wheel front { steer: true } }",
+    );
+    let ground = ground(&scene);
+    frames(&scene)
+        .iter()
+        .step_by(10)
+        .for_each(|&time| assert_near(Skin::at(&scene, time).clearance(&ground), 0.0, 0.005));
+    assert_eq!(faults(&scene), []);
 }
 
 #[test]

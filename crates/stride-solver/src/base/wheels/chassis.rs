@@ -100,17 +100,19 @@ impl<'a> Chassis<'a> {
             seating.sway = about(self.anchor + DVec3::Y * self.radius);
             return;
         }
-        let (ahead, mut rises) = (seating.body.transform_vector3(DVec3::Z), 0.0);
-        for ((hub, spoke), (wheel, tread)) in seating.hubs.iter_mut().zip(&mut seating.spokes).zip(&self.wheels) {
-            let (normal, touching) = (spoke.normalize(), tread.touching(angle));
-            let tipped = DQuat::from_axis_angle(ahead, -angle);
-            let leaning = tipped * (normal * touching.x - normal.cross(ahead) * touching.y);
-            // A tyre has width, so it stands higher than its rim would.
-            let rise = leaning.dot(normal) - wheel.radius * libm::cos(angle);
-            (*hub, *spoke, rises) = (*hub - *spoke + tipped * *spoke + normal * rise, leaning, rises + rise);
+        let leaning = seating.body * about(self.anchor);
+        let (tipped, mut rises) = (leaning * seating.body.inverse(), 0.0);
+        let [left, ahead] = [DVec3::X, DVec3::Z].map(|axis| leaning.transform_vector3(axis));
+        for ((hub, spoke), (_, tread)) in seating.hubs.iter_mut().zip(&mut seating.spokes).zip(&self.wheels) {
+            let (ground, normal) = (*hub - *spoke, spoke.normalize());
+            // On a hillside, its angle to the ground is not its lean.
+            let touching = tread.touching(libm::asin((-left.dot(normal)).clamp(-1.0, 1.0)));
+            let up = normal.reject_from_normalized(left).normalize_or(ahead.cross(left));
+            (*hub, *spoke) = (tipped.transform_point3(*hub), up * touching.x - left * touching.y);
+            let rise = (ground + *spoke - *hub).dot(normal) / normal.y.max(LEAST_UPRIGHT);
+            (hub.y, rises) = (hub.y + rise, rises + rise);
         }
-        let rise = DAffine3::from_translation(DVec3::Y * rises / self.wheels.len() as f64);
-        seating.body = seating.body * rise * about(self.anchor);
+        seating.body = DAffine3::from_translation(DVec3::Y * rises / self.wheels.len() as f64) * leaning;
     }
 
     /// The angle at which the track climbs at the anchor.
