@@ -312,3 +312,18 @@ fn two_files_are_shown_at_one_size_whatever_their_own() {
     let [upper, lower] = [0, 122].map(|top| red_columns(&both.crop_imm(0, top, 120, 120).into_rgb8()));
     assert_eq!(upper, lower);
 }
+
+#[test]
+fn of_many_objects_with_a_clip_each_the_page_follows_the_one_that_moves() {
+    let mut scene = cube(4.0);
+    scene.nodes[0].properties.clear();
+    for index in 1..40 {
+        let (node, mut clip) = (scene.add_node(scene.nodes[0].clone()), scene.clips[0].clone());
+        (clip.tracks[0].node, clip.tracks[0].values[5]) = (node, index as f32);
+        scene.clips.push(clip);
+    }
+    let model = Model::new("many", &scene, b"glTF", &PictureOptions::default()).unwrap().json();
+    let take = &serde_json::from_str::<serde_json::Value>(&model).unwrap()["takes"][39];
+    let end = take["subjects"][0]["places"].as_array().unwrap().last().unwrap();
+    assert_eq!((take["animation"].as_u64(), end[2].as_f64()), (Some(39), Some(39.0)));
+}

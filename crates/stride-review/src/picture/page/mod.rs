@@ -1,6 +1,7 @@
 //! A web page that plays a scene with three.js. Its markup and scripts are in the crate's `web` folder.
 
 mod model;
+mod trees;
 
 use std::sync::LazyLock;
 

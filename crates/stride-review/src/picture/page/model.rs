@@ -1,5 +1,7 @@
 //! What the page is told of a scene, beside its GLB. `web/model.js` describes each part.
 
+use std::cell::LazyCell;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use glam::{DAffine3, DVec3};
@@ -7,6 +9,7 @@ use serde_json::{Value, json};
 use stride_scene::notes::TravelNote;
 use stride_scene::{Bounds, Clip, Interpolation, Projection, Scene, SettingTrack, Subject};
 
+use super::trees::Trees;
 use crate::motion::{ActorMotion, Cast, Motion, Plant};
 use crate::picture::chart::foot_color;
 use crate::picture::film::tile;
@@ -24,19 +27,19 @@ pub struct Model {
 }
 
 impl Model {
-    /// `glb` is the scene, once [`Self::prepare`]d, in that format. Of the options, the clip, the actor, the skeleton and a named camera apply.
+    /// `glb` is the scene, once [`Self::prepare`]d, in that format. Of the options, the clip, the actor, the
+    /// skeleton and a named camera apply.
     pub fn new(name: &str, scene: &Scene, glb: &[u8], options: &PictureOptions) -> Result<Self, Error> {
-        let cast = Cast::of(scene);
-        let stage = |clip| PictureStage::new(scene, clip, options.actor.as_deref());
-        let takes: Result<Vec<Value>, Error> = if scene.clips.is_empty() {
-            Ok(vec![take(stage(None)?, None, &cast)])
-        } else {
-            scene
-                .clips
-                .iter()
-                .enumerate()
-                .map(|(index, clip)| Ok(take(stage(Some(clip))?, Some(index), &cast)))
-                .collect()
+        let (cast, trees) = (LazyCell::new(|| Cast::of(scene)), Trees::of(scene).filter(|_| options.actor.is_none()));
+        let whole = |clip, index| Ok(take(PictureStage::new(scene, clip, options.actor.as_deref())?, index, &cast));
+        let partial = |clip, index| {
+            let part = trees.as_ref()?.moved_by(clip);
+            Some(take(PictureStage::new(&part, part.clips.first(), None).ok()?, index, &Cast::of(&part)))
+        };
+        let each = |(index, clip)| partial(clip, Some(index)).map_or_else(|| whole(Some(clip), Some(index)), Ok);
+        let takes: Result<Vec<Value>, Error> = match scene.clips.is_empty() {
+            true => whole(None, None).map(|at_rest| vec![at_rest]),
+            false => scene.clips.iter().enumerate().map(each).collect(),
         };
         let lenses = Lens::all(scene);
         let through = options.through.as_deref().map(|name| Lens::named(scene, name)).transpose()?;
