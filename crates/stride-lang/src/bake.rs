@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use stride_host::{Diagnostic, Limit, ReadContext, Result};
 use stride_scene::Scene;
 use stride_solver::spec::{Name, Spec};
-use stride_solver::{Problem, ProblemKind, Settings, solve};
+use stride_solver::{Problem, ProblemKind, Settings, rehearse, solve};
 
 use crate::expand::expand;
 use crate::lower::lower;
@@ -22,7 +22,7 @@ pub(crate) fn bake(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Goal {
     Scene,
-    /// Only the errors that a first frame shows, which an editor wants after every key.
+    /// Only the errors that show before anything moves, which an editor wants after every key. There is no scene.
     Errors,
 }
 
@@ -30,10 +30,12 @@ pub(crate) fn perform(bytes: &[u8], context: &ReadContext, goal: Goal) -> Result
     let report = TextReport::default();
     let mut spec = describe(bytes, context, &report);
     let is_sound = !report.has_errors();
-    if !is_sound || goal == Goal::Errors {
+    if !is_sound {
         // There will be no scene, and one frame is enough to find the rest of the errors.
         spec.shots.iter_mut().for_each(|shot| (shot.duration, shot.looping) = (Some(shot.fps.recip()), false));
-    } else if spec.shots.iter().all(|shot| shot.actors.is_empty() && shot.props.is_empty() && shot.cameras.is_empty()) {
+    } else if goal == Goal::Scene
+        && spec.shots.iter().all(|shot| shot.actors.is_empty() && shot.props.is_empty() && shot.cameras.is_empty())
+    {
         let warning = Diagnostic::warning("no-actors", "this file has no actor, so nothing moves");
         context.warn(warning.hint("add one, as in `actor NAME { rig: NAME }`, or `use` this file from another"));
         spec.shots.clear();
@@ -41,7 +43,8 @@ pub(crate) fn perform(bytes: &[u8], context: &ReadContext, goal: Goal) -> Result
     let limits = context.limits();
     let (frames, nodes, bytes) = (limits.get(Limit::Frames), limits.get(Limit::Nodes), limits.get(Limit::DecodedSize));
     let has_room = &|bytes| limits.check(Limit::DecodedSize, bytes).is_ok();
-    let solution = solve(
+    let run = if goal == Goal::Scene { solve } else { rehearse };
+    let solution = run(
         &spec,
         &Settings { frames, nodes, bytes, has_room, progress: &|done, total| context.progress(done, total) },
     );

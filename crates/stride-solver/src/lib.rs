@@ -30,5 +30,5 @@ mod measure;
 
 pub use measure::{BuiltRig, path_length};
 pub use problem::{Limit, Problem, ProblemKind, Settings};
-pub use solve::{Solution, solve};
+pub use solve::{Solution, rehearse, solve};
 pub use spec::Origin;

@@ -34,8 +34,23 @@ pub struct Solution {
 /// Bakes every shot, on all cores. The result does not depend on their number.
 pub fn solve(spec: &Spec, settings: &Settings) -> Solution {
     let mut problems = Vec::new();
-    let scene = bake(spec, settings, &mut problems);
+    let scene = bake(spec, settings, LastStage::Frames, &mut problems);
     Solution { scene, problems: distinct(problems) }
+}
+
+/// The problems that show before anything moves: those of rigs and paths, and of what actors ask of them. It makes no
+/// ground and no frame, and so takes a small part of the time of a solve.
+pub fn rehearse(spec: &Spec, settings: &Settings) -> Solution {
+    let mut problems = Vec::new();
+    bake(spec, settings, LastStage::Casting, &mut problems);
+    Solution { scene: None, problems: distinct(problems) }
+}
+
+/// The last stage that is run.
+#[derive(PartialEq)]
+enum LastStage {
+    Casting,
+    Frames,
 }
 
 /// A rig, with what is known of its clips.
@@ -45,7 +60,7 @@ struct Built {
     is_sound: bool,
 }
 
-fn bake(spec: &Spec, settings: &Settings, problems: &mut Vec<Problem>) -> Option<Scene> {
+fn bake(spec: &Spec, settings: &Settings, last: LastStage, problems: &mut Vec<Problem>) -> Option<Scene> {
     let paths: Vec<Option<Path>> = spec.paths.iter().map(|path| Path::new(path, problems)).collect();
     let built = each(0..spec.rigs.len(), problems, |index, problems| build(spec, index, settings, problems));
     let rigs: Vec<&Rig> = built.iter().map(|built| &built.rig).collect();
@@ -53,6 +68,9 @@ fn bake(spec: &Spec, settings: &Settings, problems: &mut Vec<Problem>) -> Option
     let companies = each(&spec.shots, problems, |shot, problems| {
         Company::new(shot, performers(spec, shot, &built, &paths, problems), &paths)
     });
+    if last == LastStage::Casting {
+        return None;
+    }
 
     let actors = companies.iter().map(|company| company.performers.len() as u64).sum();
     let mut studio = Studio { settings, stored: 0.0, done: AtomicU64::new(0), actors };
