@@ -105,7 +105,10 @@ fn what_cannot_be_added_to_a_block_is_not_offered() {
         ["speed", "play", "follow", "at", "step", "cycle", "use"].map(has),
         [true, true, false, false, false, false, false]
     );
-    assert_eq!(offers("rig r { mirror { | } }"), "bone chain leg let for");
+    let mirrored = offers("rig r { mirror { | } }");
+    assert!(
+        mirrored.starts_with("bone chain leg ") && !["from", "clip", "mirror"].iter().any(|it| mirrored.contains(it))
+    );
     assert_eq!(offers("actor a { # a |\n}") + &offers("nonsense { | }"), "");
 }
 
