@@ -1,4 +1,4 @@
-//! `stride preview`, as a user runs it. The page itself is driven by `crates/stride-review/web/page.test.js`.
+//! `stride preview`, as a user runs it. The page itself is driven by `crates/stride-review/web/tests`.
 
 use crate::harness::Folder;
 
