@@ -9,13 +9,13 @@ use openusd::sdf;
 use stride_host::{Limit, Limits, Result};
 
 use super::Library;
-use super::library::arcs;
+use super::library::{CLASS_FIELDS, arcs};
 use crate::budget::UsdBudget;
 use crate::layer::{Value, child_path};
 use crate::{DEEPEST, fault};
 
 /// The most specs that one prim may draw on, through sublayers and arcs.
-const MOST_SITES: usize = 4096;
+pub(super) const MOST_SITES: usize = 4096;
 /// What following one arc is charged, in bytes.
 const ARC_SIZE: usize = 100;
 
@@ -25,6 +25,8 @@ pub(super) struct ArcBounds {
     stacks: Vec<Vec<usize>>,
     /// For each layer, the arcs of each prim and its variants.
     arcs: Vec<HashMap<String, Vec<Target>>>,
+    /// Whether any are inherits or specializes.
+    pub(super) has_classes: bool,
 }
 
 /// A prim in another layer's stack, or in the same.
@@ -33,7 +35,9 @@ type Target = (Option<usize>, String);
 impl ArcBounds {
     /// None if there is nothing to compose. Refuses a stage of more prims than the limit on nodes.
     pub(super) fn of(library: &Library, limits: &Limits) -> Result<Option<Self>> {
-        let mut bounds = Self { stacks: Vec::new(), arcs: Vec::new() };
+        let mut specs = library.layers().flat_map(|layer| layer.specs.values());
+        let has_classes = specs.any(|spec| CLASS_FIELDS.iter().any(|field| spec.fields.get(field).is_some()));
+        let mut bounds = Self { stacks: Vec::new(), arcs: Vec::new(), has_classes };
         let mut composes = library.layers().len() > 1;
         for (index, layer) in library.layers().enumerate() {
             let mut stack = Vec::new();
@@ -56,6 +60,11 @@ impl ArcBounds {
             limits.check(Limit::Nodes, census.prim(0, "/", 0)?)?;
         }
         Ok(composes.then_some(bounds))
+    }
+
+    /// The root layer and its sublayers.
+    pub(super) fn root_stack(&self) -> &[usize] {
+        &self.stacks[0]
     }
 
     /// Refuses a prim that draws on too much.

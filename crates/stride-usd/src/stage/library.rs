@@ -217,7 +217,8 @@ fn assets(layer: &Layer) -> BTreeSet<String> {
 }
 
 /// The fields that hold arcs to other prims.
-pub(super) const ARC_FIELDS: [&str; 4] = ["references", "payload", "inheritPaths", "specializes"];
+pub(super) const ARC_FIELDS: [&str; 4] = ["references", "payload", CLASS_FIELDS[0], CLASS_FIELDS[1]];
+pub(super) const CLASS_FIELDS: [&str; 2] = ["inheritPaths", "specializes"];
 
 /// The asset path, which is empty for the same stack of layers, and the prim of each of a spec's arcs.
 pub(super) fn arcs(spec: &Spec) -> Vec<(&str, &sdf::Path)> {

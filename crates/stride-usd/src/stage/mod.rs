@@ -5,6 +5,7 @@
 
 mod attribute;
 mod bounds;
+mod classes;
 mod library;
 mod outline;
 mod package;
@@ -41,6 +42,8 @@ pub(crate) struct Stage<'a> {
     /// None if the file has no arcs and no variants, and so is its own composition.
     composer: Option<(usd::Stage, ArcBounds)>,
     prims: RefCell<HashMap<String, Rc<Prim>>>,
+    /// The result of each check of classes; none while it is being made.
+    class_steps: RefCell<HashMap<String, Option<usize>>>,
 }
 
 impl<'a> Stage<'a> {
@@ -55,7 +58,7 @@ impl<'a> Stage<'a> {
         let bounds = ArcBounds::of(&library, budget.limits)?;
         let composer =
             bounds.map(|bounds| Ok::<_, Error>((outline::compose(&library, &wanted)?, bounds))).transpose()?;
-        Ok(Self { library, budget, composer, prims: RefCell::default() })
+        Ok(Self { library, budget, composer, prims: RefCell::default(), class_steps: RefCell::default() })
     }
 
     /// The root layer's own metadata.
@@ -127,6 +130,7 @@ impl<'a> Stage<'a> {
             return Ok(site(0, path, sdf::LayerOffset::IDENTITY, None).into_iter().collect());
         };
         bounds.check(path, self.budget)?;
+        self.check_classes(path, 0)?;
         let mut sites = Vec::new();
         for node in stage.prim_index(path).graph().map_err(uncomposed)?.nodes().filter(|node| node.has_specs()) {
             let map = node.map_to_root();
@@ -164,6 +168,7 @@ impl<'a> Stage<'a> {
         };
         stage.prim(path).update_metadata("variantSelection", selected).map_err(uncomposed)?;
         self.prims.take();
+        self.class_steps.take();
         Ok(())
     }
 

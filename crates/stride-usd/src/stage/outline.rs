@@ -56,6 +56,10 @@ pub(super) fn is_name(name: &str) -> bool {
     !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
 }
 
+pub(super) fn is_prim_path(path: &sdf::Path) -> bool {
+    path.as_str().strip_prefix('/').is_some_and(|names| names.split('/').all(is_name))
+}
+
 pub(super) fn is_variant_name(name: &str) -> bool {
     name.chars().all(|letter| letter.is_alphanumeric() || "_-|.".contains(letter))
 }
@@ -146,7 +150,7 @@ impl StageOutline<'_> {
     fn arcs(&self, path: &str, arcs: sdf::Value) -> Option<sdf::Value> {
         let prim = |target: sdf::Path| {
             let target = if target.is_empty() { return Some(target) } else { absolute(path, &target) };
-            target.as_str().strip_prefix('/')?.split('/').all(is_name).then_some(target)
+            Some(target).filter(is_prim_path)
         };
         let layer = |asset: String| {
             if asset.is_empty() { Some(asset) } else { self.library.linked(self.layer, &asset).map(identifier) }

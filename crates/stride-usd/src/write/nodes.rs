@@ -8,6 +8,7 @@ use stride_host::Result;
 use stride_scene::{NodeId, Property, Transform};
 
 use super::{TOP, UsdWriter, values};
+use crate::fault;
 use crate::note::Note;
 
 /// The parts of a transform, outermost first.
@@ -41,6 +42,9 @@ impl UsdWriter<'_> {
         self.skeletons.resize_with(plan.skeletons.len(), Default::default);
         for id in scene.node_ids() {
             let node = &scene[id];
+            if !(node.rest.translation.as_vec3().is_finite() && node.rest.scale.as_vec3().is_finite()) {
+                return Err(fault(format!("the transform of node '{}' is too large for USD's floats", node.name)));
+            }
             // A skeleton takes the place of its first joint among that joint's siblings.
             if let Some((skeleton, joint)) = plan.joints[id.index()] {
                 if joint == 0 {

@@ -55,6 +55,24 @@ fn malformed_files_name_their_fault() {
 }
 
 #[test]
+fn classes_that_lead_back_to_their_prim_are_refused() {
+    let folder = Folder::with(&[(
+        "asset.usda",
+        &layer("def \"a\" { def \"m\" (inherits = </x>) {} def \"n\" (inherits = </a/y>) {} }"),
+    )]);
+    let brings = "def \"w\" (references = @asset.usda@</a>)";
+    for body in [
+        "def \"a\" (inherits = </a>) {}".into(),
+        "def \"a\" (inherits = </b/c>) {} class \"b\" (specializes = </a>) { class \"c\" {} }".into(),
+        format!("{brings} {{}} class \"x\" (inherits = </w/m>) {{}}"),
+        format!("{brings} {{ class \"y\" (inherits = </w/n>) {{}} }}"),
+    ] {
+        assert_refused(&folder, &layer(&body), "referring to itself");
+    }
+    assert!(folder.read(&layer(&format!("{brings} {{}} class \"x\" {{}}"))).is_ok());
+}
+
+#[test]
 fn a_damaged_layer_is_named_and_a_file_that_is_none_is_not_quoted() {
     let folder = Folder::with(&[("notes.usda", b"a secret")]);
     let error = folder.read(&layer("def \"a\" (references = @notes.usda@) {}")).unwrap_err().to_string();
