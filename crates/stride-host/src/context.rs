@@ -131,6 +131,21 @@ impl<'a> ReadContext<'a> {
         Some(Image { name, media_type: media_type.into(), bytes: bytes.into() })
     }
 
+    /// A file of its own format that this one includes, from anywhere and in any letter case; none if it is missing. One
+    /// from outside the file's folder is named in a warning. Its bytes must not be copied to the output undecoded.
+    pub fn included_file(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let Some(path) = self.find(name) else {
+            // So that a watcher sees it arrive.
+            self.job.record().inputs.extend((!is_remote(name)).then(|| self.beside(name)));
+            return Ok(None);
+        };
+        if !self.is_confined(&path) {
+            let message = format!("included '{}' from outside this file's folder", path.display());
+            self.warn(Diagnostic::warning("outside-file", message));
+        }
+        self.job.read(&path).map(Some)
+    }
+
     /// Any file that the user's own source names, such as one that it `use`s. Its bytes must not be copied
     /// to the output undecoded.
     pub fn named_file(&self, path: &Path) -> Result<Vec<u8>> {

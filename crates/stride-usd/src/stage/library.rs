@@ -109,7 +109,7 @@ impl<'a> Library<'a> {
             if !known.contains_key(&label) {
                 let bytes = match &place.package {
                     Some(package) => package.file(&place.name, self.budget)?,
-                    None => self.file(&place.name)?,
+                    None => self.context.included_file(&place.name)?,
                 };
                 let added = bytes.map(|bytes| self.add(place, bytes.into(), inner, depth)).transpose()?;
                 known.insert(label.clone(), added);
@@ -119,27 +119,6 @@ impl<'a> Library<'a> {
             }
         }
         Ok(None)
-    }
-
-    /// A file, if it exists. Shots refer to assets in other folders, so one may be anywhere, with a warning; it is
-    /// decoded, and never copied as it is.
-    fn file(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        // Merely looking for such a name would make Windows reach another machine.
-        if name.starts_with("//") {
-            return Ok(None);
-        }
-        if let Ok(bytes) = self.context.side_file(name) {
-            return Ok(Some(bytes));
-        }
-        match self.context.named_file(&self.context.path().with_file_name("").join(name)) {
-            Ok(bytes) => {
-                let message = format!("took the layer '{name}' from outside this file's folder");
-                self.context.warn(Diagnostic::warning("outside-layer", message));
-                Ok(Some(bytes))
-            }
-            Err(error) if error.0[0].message.starts_with("cannot read") => Ok(None),
-            Err(error) => Err(error),
-        }
     }
 
     /// A package stands for its `inner` layer, or else its first.

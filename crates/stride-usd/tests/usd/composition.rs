@@ -103,8 +103,8 @@ fn layers_that_are_missing_or_elsewhere_are_warnings() {
     for (reference, expected, nodes) in [
         ("@gone.usda@", &["missing-layer"][..], 1),
         ("@omniverse://server/box.usda@", &["missing-layer"], 1),
-        ("@/assets/box.usda@</box>", &["outside-layer"], 1),
-        ("@/assets/box.usda@", &["outside-layer", "broken-reference"], 1),
+        ("@/assets/box.usda@</box>", &["outside-file"], 1),
+        ("@/assets/box.usda@", &["outside-file", "broken-reference"], 1),
         ("@puppet.usdz@", &[], 1 + scenes::puppet().nodes.len()),
     ] {
         let (scene, warnings) =
