@@ -31,7 +31,7 @@ pub(super) fn generate(folder: &Path) -> Result<()> {
         ("frames_6000", 2_000, 100, 6_000),
     ] {
         let scene = tentacle(triangles, bones, frames);
-        for ending in ["glb", "fbx"] {
+        for ending in ["glb", "fbx", "usdc", "usda"] {
             job.commit(&job.encode(&scene, &folder.join(format!("{name}.{ending}")))?)?;
         }
     }
@@ -44,6 +44,8 @@ pub(super) fn generate(folder: &Path) -> Result<()> {
     for count in [100, 1000] {
         let crowd = job.load(&folder.join(format!("actors_{count}_for_10s.stride")))?;
         save(&crowd, format!("actors_{count}_for_10s.glb"))?;
+        save(&crowd, format!("actors_{count}_for_10s.usdc"))?;
+        save(&shards(3 * count, 1), format!("clips_{}.usdc", 3 * count))?;
         let text = format!("let count = {count}\n{}", include_str!("scenes.stride"));
         std::fs::write(folder.join(format!("scenes_{count}.stride")), text)?;
         save(&shards(10 * count, 10 * count), format!("movers_{}.glb", 10 * count))?;

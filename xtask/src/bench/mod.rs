@@ -15,7 +15,14 @@ use anyhow::{Context, Result};
 use self::measure::{Converter, Cost};
 use crate::workspace;
 
-const CONVERSIONS: [&str; 4] = ["triangles_500000.fbx", "triangles_500000.glb", "frames_6000.fbx", "frames_6000.glb"];
+const CONVERSIONS: [&str; 6] = [
+    "triangles_500000.fbx",
+    "triangles_500000.glb",
+    "triangles_500000.usdc",
+    "frames_6000.fbx",
+    "frames_6000.glb",
+    "frames_6000.usdc",
+];
 const BAKES: [&str; 4] =
     ["actors_1_for_10s.stride", "actors_100_for_10s.stride", "pack_rigid.stride", "pack_bending.stride"];
 
@@ -23,9 +30,13 @@ const BAKES: [&str; 4] =
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cargo xtask bench --peer 'assimp=assimp export {in} {out}'")]
 pub(crate) struct Args {
-    /// Time these files and not the generated ones. FBX and .stride go to GLB, and the rest to FBX
+    /// Time these files and not the generated ones. FBX, USD and .stride go to GLB, and the rest to FBX
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
+
+    /// The ending that every FILE goes to, such as usdc
+    #[arg(long, value_name = "ENDING", requires = "files")]
+    to: Option<String>,
 
     /// Another converter, in whose command {in} and {out} stand for the files; may be repeated
     #[arg(long, value_name = "NAME=COMMAND", value_parser = Converter::parse)]
@@ -84,7 +95,7 @@ impl Bench<'_> {
         let mut ratios = vec![Vec::new(); peers.len()];
         for input in inputs {
             let own = self.own(input)?;
-            print!("| {} | {} | {own} |", input.file_name().unwrap_or_default().display(), target(input));
+            print!("| {} | {} | {own} |", input.file_name().unwrap_or_default().display(), self.target(input));
             for (peer, ratios) in peers.iter().zip(&mut ratios) {
                 let cost = (!has_ending(input, "stride")).then(|| self.measure(peer, input));
                 ratios.extend(cost.flatten().map(|cost| cost.seconds / own.seconds));
@@ -107,12 +118,13 @@ impl Bench<'_> {
     }
 
     fn measure(&self, converter: &Converter, input: &Path) -> Option<Cost> {
-        converter.measure(input, &self.folder.join("output").with_extension(target(input)), self.args.runs.get())
+        converter.measure(input, &self.folder.join("output").with_extension(self.target(input)), self.args.runs.get())
     }
-}
 
-fn target(input: &Path) -> &'static str {
-    if has_ending(input, "fbx") || has_ending(input, "stride") { "glb" } else { "fbx" }
+    fn target(&self, input: &Path) -> &str {
+        let to_glb = ["fbx", "stride", "usd", "usda", "usdc", "usdz"].iter().any(|ending| has_ending(input, ending));
+        self.args.to.as_deref().unwrap_or(if to_glb { "glb" } else { "fbx" })
+    }
 }
 
 fn has_ending(path: &Path, ending: &str) -> bool {
