@@ -15,4 +15,5 @@ mod review;
 mod round_trips;
 mod shots;
 mod squash;
+mod takes;
 mod wheels;
