@@ -64,7 +64,7 @@ impl<'a> Splice<'a> {
     pub fn join(&mut self, piece: &Piece, seam: usize, fade: Range<usize>) {
         let step = self.passage.radius(STEP_TIME * self.leg_length.sqrt()).max(3);
         // All that the changing over can touch.
-        let reach = (3.0 * WAIT * step as f64) as usize;
+        let reach = (4.0 * WAIT * step as f64) as usize;
         let window =
             seam.saturating_sub(reach).min(fade.start)..(seam + reach).max(fade.end).min(self.passage.spots.len());
         self.fill_to(window.end);
@@ -76,11 +76,24 @@ impl<'a> Splice<'a> {
         for (frame, old) in window.clone().zip(&old_poses) {
             self.poses[frame].blend(old, 1.0 - smoothstep(share(&fade, frame)));
         }
+        let new_feet: Vec<Spliced> = self.feet.iter().map(|foot| foot.part(window.clone())).collect();
+        let (first, legs) = (window.start, 0..old_feet.len());
+        let of_leg = |leg: usize| Seam {
+            splice: self,
+            first,
+            at: seam - first,
+            step,
+            sides: [&old_feet[leg], &new_feet[leg]],
+            relieved: None,
+        };
         let mut added = 0;
-        for (leg, old) in old_feet.iter().enumerate() {
-            let new = self.feet[leg].part(window.clone());
-            let seam = Seam { splice: self, first: window.start, at: seam - window.start, step, sides: [old, &new] };
-            let joined = seam.joined(fade.start - window.start..fade.end - window.start, &mut added);
+        let join = |leg: usize| {
+            let others = legs.clone().filter(|&other| other != leg).map(|other| of_leg(other).lands());
+            // None, which is the least, if any other foot is down.
+            Seam { relieved: others.min().flatten(), ..of_leg(leg) }
+                .joined(fade.start - first..fade.end - first, &mut added)
+        };
+        for (leg, joined) in legs.clone().map(join).collect::<Vec<_>>().into_iter().enumerate() {
             self.feet[leg].free[window.clone()].copy_from_slice(&joined.free);
             self.feet[leg].down[window.clone()].copy_from_slice(&joined.down);
         }
@@ -140,6 +153,8 @@ struct Seam<'a> {
     step: usize,
     /// As the earlier piece has it, and the later.
     sides: [&'a Spliced; 2],
+    /// If all the other feet are in the air, when the first of them lands. Until then it bears the body, and cannot step.
+    relieved: Option<usize>,
 }
 
 impl Seam<'_> {
@@ -181,6 +196,11 @@ impl Seam<'_> {
             && from.rotation.angle_between(to.rotation) < NEAR.1
     }
 
+    /// When it comes down, if it is in the air at the seam.
+    fn lands(&self) -> Option<usize> {
+        self.swing().filter(|_| self.sides.iter().any(|side| !side.down[self.at])).map(|swing| swing.end)
+    }
+
     /// The swing that the pieces have at the seam or, if the foot has to move, near it.
     fn swing(&self) -> Option<Range<usize>> {
         let ([old, new], at, end) = (self.sides.map(|side| &side.down), self.at, self.sides[0].down.len());
@@ -193,7 +213,9 @@ impl Seam<'_> {
             (true, false) => Some(at.min(lands(at).saturating_sub(self.step))..lands(at)),
             (true, true) if self.is_near() => None,
             (true, true) => {
-                let next = (at..end.min(at + wait)).find(|&frame| !new[frame]).map(|frame| frame..lands(frame));
+                let next = (at..end.min(self.relieved.unwrap_or(at) + wait))
+                    .find(|&frame| !new[frame])
+                    .map(|frame| frame..lands(frame));
                 next.or_else(|| {
                     (at.saturating_sub(wait)..at).rfind(|&frame| !old[frame]).map(|frame| lifted(frame)..frame + 1)
                 })
@@ -206,7 +228,8 @@ impl Seam<'_> {
         let (first, apart) =
             (fade.start.midpoint(fade.end).saturating_sub(self.step / 2), (*added % 2) * (self.step + 1));
         *added += 1;
-        let start = if fade.start < self.at { first + apart } else { first.saturating_sub(apart) }.max(1);
+        let start = if fade.start < self.at { first + apart } else { first.saturating_sub(apart) };
+        let start = start.max(self.relieved.unwrap_or(0) + 1);
         start..(start + self.step).min(self.sides[0].down.len() - 1).max(start)
     }
 }
@@ -251,6 +274,25 @@ mod tests {
         assert_eq!((&feet[0].contacts[..], &feet[1].contacts[..]), (&[0..49, 58..100][..], &[0..39, 48..100][..]));
         assert!(feet.iter().all(is_still_while_down) && feet[0].free[53].position.y > 0.05);
         assert_eq!([0, 99].map(|frame| feet[0].free[frame].position.z), [0.0, 0.4]);
+    }
+
+    #[test]
+    fn the_only_foot_that_is_down_stays_until_the_other_has_landed() {
+        let piece = |z: f64, swings: [Range<usize>; 2]| {
+            let plan = |swing: Range<usize>| FootPlan {
+                free: vec![Placement { position: DVec3::Z * z, ..Placement::default() }; 51],
+                contacts: runs((0..51).map(|frame| !swing.contains(&frame))),
+                clearance: 0.0,
+            };
+            Piece { poses: vec![Pose::default(); 51], feet: swings.map(plan).into(), anchor: 0 }
+        };
+        let passage = Passage::new(&Travel::none(30.0, 100), &Ground::default(), 0.0);
+        for (own, contacts) in [(0..0, [0..65, 74..100]), (20..32, [0..70, 82..100])] {
+            let mut splice = Splice::new(&passage, 1.0, &piece(0.0, [0..0, 0..0]));
+            splice.join(&piece(0.4, [own, 0..14]), 50, 50..56);
+            let feet = splice.finish().1;
+            assert_eq!((&feet[0].contacts[..], &feet[1].contacts[..]), (&contacts[..], &[0..50, 64..100][..]));
+        }
     }
 
     #[test]
