@@ -124,6 +124,17 @@ impl Cycle {
         parts.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, from, to)| time(from)..time(to))
     }
 
+    /// Turns it about the origin.
+    pub fn turn(&mut self, scene: &Scene, turn: DQuat) {
+        self.travel = turn * self.travel;
+        for pose in &mut self.poses {
+            for root in scene.node_ids().filter(|&id| scene[id].parent.is_none()) {
+                (pose[root].translation, pose[root].rotation) =
+                    (turn * pose[root].translation, turn * pose[root].rotation);
+            }
+        }
+    }
+
     /// The two samples round a phase, where 1 is a whole period, and the share of the way between them.
     pub fn locate(&self, phase: f64) -> (usize, f64) {
         let intervals = self.poses.len() - 1;

@@ -17,6 +17,8 @@ pub struct Footing {
     pub root_motion: bool,
     /// Whether most feet keep pace with the floor for a good part of a leg's length, as in a gait and not a dance.
     pub is_gait: bool,
+    /// Whether every foot lands and makes a long stroke, as in a run that touches too briefly to show its gait.
+    pub strokes: bool,
     /// The height of the ground that it walks on.
     pub floor: f64,
     /// For each leg, in order of time. Every leg that touches the ground has the same number.
@@ -57,15 +59,19 @@ impl Footing {
 
         let floor = floor(legs, &worlds, length);
         let touches: Vec<Vec<Touch>> = legs.iter().map(|leg| touches(leg, &worlds, floor, cycle.period)).collect();
-        let at =
-            |velocity: Option<DVec2>| Self::at_velocity(legs, cycle, &touches, velocity?, (floor, length), root_motion);
+        let at = |velocity: Option<DVec2>| {
+            Self::at_velocity(legs, cycle, &touches, velocity?, (floor, length), (root_motion, skeleton.has_mesh))
+        };
         if root_motion {
             return at(Some(cycle.travel.xz() / cycle.period));
         }
         let lands = |footing: &Self| footing.contacts.iter().all(|contacts| !contacts.is_empty());
         match at(ground_velocity(&touches)) {
             Some(footing) if footing.is_gait && lands(&footing) => Some(footing),
-            plain => at(stroke_velocity(legs, &worlds, &touches)).filter(lands).or(plain),
+            plain => at(stroke_velocity(legs, &worlds, &touches))
+                .filter(lands)
+                .map(|footing| Self { strokes: true, ..footing })
+                .or(plain),
         }
     }
 
@@ -76,7 +82,7 @@ impl Footing {
         touches: &[Vec<Touch>],
         velocity: DVec2,
         (floor, length): (f64, f64),
-        root_motion: bool,
+        (root_motion, has_mesh): (bool, bool),
     ) -> Option<Self> {
         if velocity.length() * cycle.period < 0.08 * length || !velocity.is_finite() {
             return None;
@@ -89,9 +95,10 @@ impl Footing {
             let down: f64 = contacts[leg].iter().map(|contact| contact.end - contact.start).sum();
             (0.5..1.5).contains(&(own / speed)) && own * down * cycle.period > 0.2 * legs[leg].length
         };
-        let is_gait =
-            floor == 0.0 && legs.len() > 1 && 4 * (0..legs.len()).filter(|&leg| walks(leg)).count() >= 3 * legs.len();
-        Some(Self { stride: speed * cycle.period, direction, root_motion, is_gait, floor, contacts })
+        let is_gait = (floor >= 0.0 || !has_mesh)
+            && legs.len() > 1
+            && 4 * (0..legs.len()).filter(|&leg| walks(leg)).count() >= 3 * legs.len();
+        Some(Self { stride: speed * cycle.period, direction, root_motion, is_gait, strokes: false, floor, contacts })
     }
 }
 

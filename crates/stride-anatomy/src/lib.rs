@@ -8,7 +8,7 @@ mod contacts;
 mod cycle;
 mod find;
 mod flesh;
-mod floor_legs;
+
 mod footing;
 mod given;
 mod leg;

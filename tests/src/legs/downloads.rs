@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use glam::{DAffine3, DQuat, DVec3};
-use stride_anatomy::Skeleton;
+use stride_anatomy::{Body, Given, Skeleton};
 use stride_review::inspect::Inspection;
 use stride_scene::{Interpolation, MeshId, Node, NodeId, Pose, Primitive, Property, Scene, Topology, Track, Transform};
 
@@ -114,7 +114,12 @@ fn rigid_pieces_on_a_skeleton_are_its_flesh() {
         robot[joint].bone = true;
     }
     robot.skins.clear();
-    let feet: Vec<_> = Skeleton::new(&robot, None).legs().iter().map(|leg| robot[leg.foot].name.clone()).collect();
+    let feet: Vec<_> = Body::of(&Skeleton::new(&robot, None), &Given::default())
+        .unwrap()
+        .legs
+        .iter()
+        .map(|leg| robot[leg.foot].name.clone())
+        .collect();
     assert_eq!(feet, ["foot_l", "foot_r"]);
 }
 

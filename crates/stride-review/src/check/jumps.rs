@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use glam::{DAffine3, DVec3};
-use stride_scene::{NodeId, Transform};
+use stride_scene::{Interpolation, NodeId, Property, Track, Transform};
 
 use super::{Examination, Finding, Kind};
 use crate::motion::Peak;
@@ -14,6 +14,8 @@ const POP: f64 = 0.04;
 const BALL_POP: f64 = 0.5;
 /// A pop is this many times the changes of velocity round it. A gallop's feet change theirs a lot, all the time.
 const SUDDEN: f64 = 6.0;
+/// An animator's punch is as sudden, but the step before or after it is at least this share of it, and not back.
+const EASED: f64 = 0.15;
 /// The steps on each side of a jump that show what is usual.
 const AROUND: usize = 12;
 /// The largest seam, as a share of the actor's size.
@@ -42,6 +44,18 @@ impl Examination<'_> {
         let times = &self.motion.times;
         let is_end = |step: usize| step == 0 || step + 2 == times.len();
         let mut world = vec![DAffine3::IDENTITY; self.player.scene.nodes.len()];
+        // Stepped keys ask for their jumps.
+        let has_steps = |node: NodeId| {
+            let tracks = [Property::Translation, Property::Rotation, Property::Scale]
+                .map(|property| self.player.track(node, property));
+            tracks.into_iter().flatten().any(is_stepped)
+        };
+        let mut steps = vec![false; world.len()];
+        for &node in &self.actor.posed {
+            steps[node.index()] =
+                has_steps(node) || self.player.scene[node].parent.is_some_and(|parent| steps[parent.index()]);
+        }
+        let stepped: Vec<bool> = nodes.iter().map(|node| steps[node.index()]).collect();
         let mut window: VecDeque<Vec<[DVec3; 3]>> = VecDeque::new();
         let (mut jumps, mut fastest) = (Vec::new(), vec![0.0_f64; nodes.len()]);
         // The window holds the frames from `AROUND` before a step to `AROUND` after it, as far as there are any.
@@ -57,7 +71,9 @@ impl Examination<'_> {
                 window.pop_front();
             }
             let at = step.min(AROUND);
-            let pops: Vec<f64> = (0..nodes.len()).map(|node| jump(&window, node, at, limit)).collect();
+            let pops: Vec<f64> = (0..nodes.len())
+                .map(|node| if stepped[node] { 0.0 } else { jump(&window, node, at, limit, self.actor.note.is_none()) })
+                .collect();
             for node in (0..nodes.len()).filter(|&node| !is_end(step) && pops[node] == 0.0) {
                 fastest[node] = fastest[node].max(window[at][node][0].distance(window[at + 1][node][0]));
             }
@@ -122,13 +138,18 @@ impl Examination<'_> {
 }
 
 /// How far a node pops in one step of a window of frames; zero if it does not.
-fn jump(window: &VecDeque<Vec<[DVec3; 3]>>, node: usize, at: usize, limit: f64) -> f64 {
+fn jump(window: &VecDeque<Vec<[DVec3; 3]>>, node: usize, at: usize, limit: f64, may_snap: bool) -> f64 {
     let of_marker = |marker: usize| {
         let step = |k: usize| Some(window.get(k + 1)?[node][marker] - window[k][node][marker]);
         let (before, after) = (at.checked_sub(1).and_then(step), step(at + 1));
         // A sudden change of velocity, as in a bounce, gives a step between its neighbours. A jump does not.
         let size = distance_to_segment(step(at)?, before.or(after)?, after.or(before)?);
-        if size <= limit {
+        let own = step(at)?;
+        let is_eased =
+            |next: DVec3| next.length() > EASED * own.length() && next.dot(own) > -0.3 * next.length() * own.length();
+        let goes_back = |next: DVec3| next.dot(own) < -0.5 * own.length_squared();
+        let neighbours = || before.into_iter().chain(after);
+        if size <= limit || may_snap && neighbours().any(is_eased) && !neighbours().any(goes_back) {
             return None;
         }
         let others = (0..window.len()).filter(|k| k + 2 < at || *k > at + 1);
@@ -139,6 +160,16 @@ fn jump(window: &VecDeque<Vec<[DVec3; 3]>>, node: usize, at: usize, limit: f64) 
         (size > SUDDEN * usual).then_some(size)
     };
     (0..3).filter_map(of_marker).fold(0.0, f64::max)
+}
+
+/// Whether a track changes, and holds its keys or has two all but at once, as FBX's steps are baked.
+fn is_stepped(track: &Track) -> bool {
+    /// In seconds: far less than any frame.
+    const AT_ONCE: f32 = 0.002;
+    let is_step =
+        |key: usize| track.interpolation == Interpolation::Step || track.times[key] - track.times[key - 1] < AT_ONCE;
+    (1..track.times.len())
+        .any(|key| is_step(key) && track.key(key).iter().zip(track.key(key - 1)).any(|(a, b)| (a - b).abs() > 1e-3))
 }
 
 pub(super) fn distance_to_segment(point: DVec3, from: DVec3, to: DVec3) -> f64 {

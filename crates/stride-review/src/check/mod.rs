@@ -2,6 +2,7 @@
 
 mod collisions;
 mod jumps;
+mod posture;
 mod sentences;
 #[cfg(test)]
 mod tests;
@@ -97,12 +98,18 @@ pub enum Kind {
     Slip,
     /// A joint jumps from one frame to the next.
     Pop,
-    /// A leg is longer than usual, by this share.
+    /// A planted leg is longer than usual, by this share.
     OverExtension,
     /// A loop's last pose is not its first.
     Seam,
     /// A body that squashes changes its volume, by this share.
     Volume,
+    /// A body that walks has no foot on the ground.
+    Float,
+    /// A joint is far from the one that it hangs from.
+    Torn,
+    /// A body walks on its side or its back. The unit is the radian from upright.
+    Toppled,
     /// An actor that was to keep clear of others is inside one, which is the finding's node.
     Collision,
     /// Such an actor is inside a wall.
@@ -155,7 +162,7 @@ impl Examination<'_> {
     fn findings(&self) -> Vec<Finding> {
         let feet = self.actor.legs.iter().zip(&self.moved.feet).flat_map(|(limb, foot)| self.foot(limb, foot));
         let wheels = self.moved.wheels.iter().flat_map(|wheel| self.wheel(wheel));
-        let all = feet.chain(wheels).chain(self.pop()).chain(self.seam()).chain(self.body());
+        let all = feet.chain(wheels).chain(self.pop()).chain(self.seam()).chain(self.posture()).chain(self.body());
         all.filter(|finding| finding.value > finding.limit).collect()
     }
 
@@ -176,7 +183,7 @@ impl Examination<'_> {
         let mut findings = vec![slide, Finding::new(Kind::Sink, &foot.name, foot.sink, sink_limit)];
         // An actor that squashes was told to, and may have been told to stretch a leg.
         if limb.stretch.is_some() || !self.keeps_volume() {
-            let longer = Peak { value: foot.extension.value - 1.0, ..foot.extension };
+            let longer = Peak { value: foot.planted_extension.value - 1.0, ..foot.planted_extension };
             let limit = limb.stretch.unwrap_or(1.0) - 1.0 + EXTENSION;
             findings.push(Finding::new(Kind::OverExtension, &foot.name, longer, limit));
         }

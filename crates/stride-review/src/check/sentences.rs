@@ -53,7 +53,11 @@ fn wheel(wheel: &WheelMotion) -> String {
 impl Fault {
     pub(crate) fn sentence(&self, style: Style) -> String {
         let Finding { kind, node, time, value, limit, count: times } = &self.finding;
-        let unit = if matches!(kind, Kind::Slip | Kind::OverExtension | Kind::Volume) { percent } else { length };
+        let unit: fn(f64) -> String = match kind {
+            Kind::Slip | Kind::OverExtension | Kind::Volume => percent,
+            Kind::Toppled => |radians| format!("{} degrees", fixed(radians.to_degrees(), 0)),
+            _ => length,
+        };
         let (name, value, time) = (style.name(node), unit(*value), seconds(*time));
         let what = match kind {
             Kind::Slide => format!("{name} slides {value} in its plant at {time}"),
@@ -62,6 +66,9 @@ impl Fault {
             Kind::Slip => format!("{name} slips {value} of its distance, most at {time}"),
             Kind::Pop => format!("{name} pops by {value} at {time}"),
             Kind::OverExtension => format!("the leg of {name} is over-extended by {value} at {time}"),
+            Kind::Float => format!("{name} floats {value} above the ground at {time}"),
+            Kind::Torn => format!("{name} is torn {value} from its place at {time}"),
+            Kind::Toppled => format!("{name} is toppled by {value} at {time}"),
             Kind::Seam => format!("{name} ends {value} from where the loop begins, at {time}"),
             Kind::Volume => format!("the volume of {name} drifts by {value} at {time}"),
             Kind::Collision => format!("it passes through {name}, {value} deep at {time}"),

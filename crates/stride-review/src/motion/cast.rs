@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
-use stride_anatomy::{Leg, Skeleton};
+use stride_anatomy::{Body, Given, GivenLeg, Leg, Skeleton};
 use stride_scene::notes::ActorNote;
 use stride_scene::{Bounds, Clip, Ground, NodeId, Pose, Scene};
 
@@ -39,6 +39,8 @@ pub(crate) struct Actor<'a> {
     pub(crate) body: NodeId,
     /// Its longest side at rest, in metres.
     pub(crate) size: f64,
+    /// The parts of its body, unless it is a ball or a vehicle.
+    pub(crate) anatomy: Option<Body>,
     /// Its legs.
     pub(crate) legs: Vec<AllowedLeg>,
     /// Whether it is a skeleton with no mesh.
@@ -101,7 +103,8 @@ impl<'a> Actor<'a> {
         let (nodes, note) = (family(&scene.children(), own_top), scene[own_top].notes().actor);
         // A skinned mesh may hang anywhere, so a lone skeleton is taken to own them all.
         let scope = (note.is_some() || !alone || scene.skins.is_empty()).then_some(own_top);
-        let legs = survey.legs(&Skeleton::new(scene, scope), &nodes, note.as_ref());
+        let anatomy = survey.anatomy(scope, &nodes, note.as_ref());
+        let legs = anatomy.as_ref().map_or_else(Vec::new, |anatomy| survey.limbs(anatomy, note.as_ref()));
         let bare = nodes.iter().all(|&node| survey.shells.local_box(node).is_none());
         let hips = legs.iter().filter_map(|limb| scene[limb.leg.hip()].parent);
         let body = common_ancestor(scene, hips).unwrap_or_else(|| survey.trunk(&nodes, bare));
@@ -110,7 +113,7 @@ impl<'a> Actor<'a> {
         let (name, size, shells) = (scene[own_top].name.clone(), survey.size(&nodes), survey.shells);
         // Only cycles, volumes and a body's sinking are measured from more than the soles.
         excerpt.lighten(note.as_ref().is_none_or(|note| note.keeps_volume || note.sink.is_some()));
-        Self { name, top, excerpt, shells, nodes, body, size, legs, bare, posed, note, scope }
+        Self { name, top, excerpt, shells, nodes, body, size, anatomy, legs, bare, posed, note, scope }
     }
 }
 
@@ -121,41 +124,44 @@ struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    fn legs(&self, skeleton: &Skeleton, nodes: &[NodeId], note: Option<&ActorNote>) -> Vec<AllowedLeg> {
-        let has_wheels = || nodes.iter().any(|&node| self.scene[node].notes().wheel.is_some());
-        match note {
-            Some(note) if !note.legs.is_empty() => self.noted_legs(skeleton, nodes, note),
-            Some(note) if note.keeps_volume || has_wheels() => Vec::new(),
-            _ => self.found_legs(skeleton, nodes),
+    fn anatomy(&self, scope: Option<NodeId>, nodes: &[NodeId], note: Option<&ActorNote>) -> Option<Body> {
+        let scene = self.scene;
+        let noted = note.map_or(&[][..], |note| &note.legs);
+        let has_wheels = || nodes.iter().any(|&node| scene[node].notes().wheel.is_some());
+        if noted.is_empty() && note.is_some_and(|note| note.keeps_volume || has_wheels()) {
+            return None;
         }
-    }
-
-    fn found_legs(&self, skeleton: &Skeleton, nodes: &[NodeId]) -> Vec<AllowedLeg> {
-        // A wheel on its strut reaches the ground as a leg does.
-        let is_wheel = |leg: &Leg| {
-            let hub = self.rest[leg.foot.index()];
-            let clearance = hub.translation.y - leg.sole.lowest(&self.rest);
-            self.shells.round_radius(leg.foot).is_some() && clearance > 0.25 * leg.length
-        };
-        let legs = skeleton.legs().into_iter().filter(|leg| nodes.binary_search(&leg.hip()).is_ok() && !is_wheel(leg));
-        legs.map(|leg| self.limb(leg, None)).collect()
-    }
-
-    fn noted_legs(&self, skeleton: &Skeleton, nodes: &[NodeId], note: &ActorNote) -> Vec<AllowedLeg> {
         // The top node and a mesh may share a bone's name.
         let find = |name: &str| {
-            let named = nodes.iter().copied().filter(|&node| self.scene[node].name == name);
-            named.min_by_key(|&node| (node == nodes[0], self.scene[node].skin.is_some()))
+            let named = nodes.iter().copied().filter(|&node| scene[node].name == name);
+            named.min_by_key(|&node| (node == nodes[0], scene[node].skin.is_some()))
         };
-        let limbs = note.legs.iter().filter_map(|noted| {
-            Some(self.limb(Leg::over(skeleton, find(&noted.hip)?, find(&noted.foot)?, None)?, noted.stretch))
-        });
-        limbs.collect()
+        let legs =
+            noted.iter().filter_map(|leg| Some(GivenLeg { hip: find(&leg.hip)?, foot: find(&leg.foot)?, toe: None }));
+        let given = Given { legs: (!noted.is_empty()).then(|| legs.collect()), ..Given::default() };
+        let mut body = Body::of(&Skeleton::new(scene, scope), &given)?;
+        // A wheel on its strut reaches the ground as a leg does.
+        let is_wheel = |leg: &Leg| {
+            let clearance = self.rest[leg.foot.index()].translation.y - leg.sole.lowest(&self.rest);
+            self.shells.round_radius(leg.foot).is_some() && clearance > 0.25 * leg.length
+        };
+        body.legs.retain(|leg| !noted.is_empty() || nodes.binary_search(&leg.hip()).is_ok() && !is_wheel(leg));
+        Some(body)
     }
 
-    fn limb(&self, leg: Leg, stretch: Option<f64>) -> AllowedLeg {
-        let depth = -leg.sole.lowest(&self.rest);
-        AllowedLeg { rest_depth: if (0.0..0.1 * leg.length).contains(&depth) { depth } else { 0.0 }, leg, stretch }
+    fn limbs(&self, body: &Body, note: Option<&ActorNote>) -> Vec<AllowedLeg> {
+        let limb = |leg: &Leg| {
+            let mut leg = leg.clone();
+            // A bake and this would each guess a bare skeleton's heel, and not alike.
+            if note.is_some() && !body.has_mesh {
+                leg.drop_heel();
+            }
+            let noted = note.and_then(|note| note.legs.iter().find(|noted| noted.foot == self.scene[leg.foot].name));
+            let depth = -leg.sole.lowest(&self.rest);
+            let rest_depth = if (0.0..0.1 * leg.length).contains(&depth) { depth } else { 0.0 };
+            AllowedLeg { rest_depth, leg, stretch: noted.and_then(|noted| noted.stretch) }
+        };
+        body.legs.iter().map(limb).collect()
     }
 
     /// The deepest node that has more than half of the actor's flesh, counted in nodes, at or below it.

@@ -9,7 +9,7 @@ use stride_anatomy::Leg;
 use stride_scene::NodeId;
 
 use super::travel::between;
-use super::{Actor, MeasuredFloor, Measurer, Peak};
+use super::{Actor, AllowedLeg, MeasuredFloor, Measurer, Peak};
 
 /// A point touches the ground within this share of its leg's length.
 const TOUCH: f64 = 0.005;
@@ -21,6 +21,10 @@ const FLOATING: f64 = 0.05;
 const BARE_FLOATING: f64 = 0.15;
 /// A captured floor is never quite level, so another tool's foot stands at its lowest within this many seconds.
 const NEARBY: f64 = 0.6;
+/// A clip whose lowest sole is this near y = 0, in leg lengths, was made on it.
+const OWN_FLOOR: std::ops::Range<f64> = -0.3..0.5;
+/// A leg whose hip is less than this share of its usual height above its foot lies on the ground and bears nothing.
+const LYING: f64 = 0.3;
 /// How far into a riser a toe may be.
 const RISER: f64 = 0.01;
 
@@ -38,6 +42,9 @@ pub struct FootMotion {
     pub sink: Peak,
     /// Its leg's greatest length, as a share of the usual.
     pub extension: Peak,
+    /// The same while it is planted. In the air, animators stretch legs on purpose.
+    #[serde(skip)]
+    pub planted_extension: Peak,
 }
 
 /// One stay of a foot on the ground.
@@ -66,7 +73,7 @@ impl Measurer<'_> {
             return Vec::new();
         }
         let mut world = vec![DAffine3::IDENTITY; self.player.scene.nodes.len()];
-        let mut floor = MeasuredFloor::of(self.ground, actor);
+        let mut floors = self.floors(actor, carry);
         let feet: Vec<Foot> = actor.legs.iter().map(|limb| Foot::new(self, actor, &limb.leg)).collect();
         let mut posed: Vec<NodeId> = feet.iter().flat_map(|foot| foot.posed(self)).collect();
         posed.sort_unstable();
@@ -84,18 +91,24 @@ impl Measurer<'_> {
 
         let mut heights = vec![Vec::new(); feet.len()];
         for frame in 0..self.times.len() {
-            pose(frame as f64, &mut |index, sample| heights[index].push(least(&sample.gaps(&floor))));
+            pose(frame as f64, &mut |index, sample| heights[index].push(least(&sample.gaps(&floors[index][frame]))));
         }
         // Other people's clips are not always made on y = 0. Feet that never come near it have another floor.
         let (bottom, length) = (least(&heights.concat()), actor.legs[0].leg.length);
-        if actor.note.is_none() && self.ground.is_plane() && !(-0.15..0.15).contains(&(bottom / length)) {
-            floor.level = Some(bottom);
+        if actor.note.is_none() && self.ground.is_plane() && !actor.bare && !OWN_FLOOR.contains(&(bottom / length)) {
+            floors.iter_mut().flatten().for_each(|floor| floor.level = Some(bottom));
             heights.iter_mut().flatten().for_each(|height| *height -= bottom);
         }
 
-        let walk =
-            |(foot, heights): (_, Vec<f64>)| FootTally::new(foot, floor, self.standing_heights(actor, foot, &heights));
-        let mut walks: Vec<FootTally> = feet.iter().zip(heights).map(walk).collect();
+        let walk = |(((foot, heights), floors), limb): (((_, Vec<f64>), _), &AllowedLeg)| {
+            // Only another tool's clips may roll about on the floor.
+            let stand = actor.anatomy.as_ref().filter(|_| actor.note.is_none()).map(|body| &body.stand);
+            let (scene, leg) = (self.player.scene, &limb.leg);
+            let rise = stand.map(|stand| (stand.world_of(scene, leg.hip()).translation - leg.foot_in(scene, stand)).y);
+            let least_rise = rise.filter(|&rise| rise > 0.5 * leg.length).map_or(f64::MIN, |rise| LYING * rise);
+            FootTally::new(foot, floors, self.standing_heights(actor, foot, &heights), least_rise)
+        };
+        let mut walks: Vec<FootTally> = feet.iter().zip(heights).zip(floors).zip(&actor.legs).map(walk).collect();
         for (frame, &time) in self.times.iter().enumerate() {
             pose(frame as f64, &mut |index, sample| walks[index].add(time, sample));
             pose(frame as f64 + 0.5, &mut |index, sample| walks[index].halfway = sample.points);
@@ -140,6 +153,8 @@ struct Sample {
     points: Vec<DVec3>,
     sole: usize,
     span: f64,
+    /// How far its hip is above it.
+    rise: f64,
 }
 
 impl<'a> Foot<'a> {
@@ -169,7 +184,12 @@ impl<'a> Foot<'a> {
         points
             .extend(self.joints.iter().map(|joint| world[joint.index()].translation).chain([self.leg.foot_at(world)]));
         points.iter_mut().for_each(|point| *point = carry.transform_point3(*point));
-        Sample { points, sole, span: span(self.leg, world) }
+        Sample {
+            points,
+            sole,
+            span: span(self.leg, world),
+            rise: (world[self.leg.hip().index()].translation - self.leg.foot_at(world)).y,
+        }
     }
 }
 
@@ -183,7 +203,10 @@ impl Sample {
 /// A foot's measurements so far.
 struct FootTally<'a> {
     foot: &'a Foot<'a>,
-    floor: MeasuredFloor<'a>,
+    /// At each frame.
+    floors: Vec<MeasuredFloor<'a>>,
+    /// How far above it its hip must be for it to be planted.
+    least_rise: f64,
     /// The height at which it is down, at each frame.
     standing: Vec<f64>,
     motion: FootMotion,
@@ -197,13 +220,21 @@ struct FootTally<'a> {
 }
 
 impl<'a> FootTally<'a> {
-    fn new(foot: &'a Foot<'a>, floor: MeasuredFloor<'a>, standing: Vec<f64>) -> Self {
+    fn new(foot: &'a Foot<'a>, floors: Vec<MeasuredFloor<'a>>, standing: Vec<f64>, least_rise: f64) -> Self {
         let (name, peak) = (foot.name.into(), Peak::default());
         Self {
             foot,
-            floor,
+            floors,
+            least_rise,
             standing,
-            motion: FootMotion { name, heights: Vec::new(), plants: Vec::new(), sink: peak, extension: peak },
+            motion: FootMotion {
+                name,
+                heights: Vec::new(),
+                plants: Vec::new(),
+                sink: peak,
+                extension: peak,
+                planted_extension: peak,
+            },
             spans: Vec::new(),
             last: Default::default(),
             halfway: Vec::new(),
@@ -213,11 +244,13 @@ impl<'a> FootTally<'a> {
     }
 
     fn add(&mut self, time: f64, sample: Sample) {
-        let (gaps, length) = (sample.gaps(&self.floor), self.foot.leg.length);
+        let floor = self.floors[self.motion.heights.len()];
+        let (gaps, length) = (sample.gaps(&floor), self.foot.leg.length);
         let standing = self.standing[self.motion.heights.len()];
-        let touching: Vec<bool> = gaps.iter().map(|gap| gap - standing < TOUCH * length).collect();
+        let touching: Vec<bool> =
+            gaps.iter().map(|gap| gap - standing < TOUCH * length && sample.rise > self.least_rise).collect();
         let sunk = sample.points.iter().zip(&gaps).filter(|(_, gap)| -**gap > self.motion.sink.value);
-        let depth = sunk.map(|(&point, _)| self.floor.depth(point, RISER * length)).fold(0.0, f64::max);
+        let depth = sunk.map(|(&point, _)| floor.depth(point, RISER * length)).fold(0.0, f64::max);
         self.motion.sink.raise(depth, time);
         if touching.contains(&true) {
             self.stand(time, &sample, &touching);
@@ -264,6 +297,11 @@ impl<'a> FootTally<'a> {
         let mut sorted = self.spans.clone();
         let usual = sorted.select_nth_unstable_by(times.len() / 4, f64::total_cmp).1.max(self.foot.leg.length);
         self.spans.iter().zip(times).for_each(|(span, &time)| self.motion.extension.raise(span / usual, time));
+        for plant in &self.motion.plants {
+            let frames =
+                times.partition_point(|&time| time < plant.start)..times.partition_point(|&time| time <= plant.end);
+            frames.for_each(|frame| self.motion.planted_extension.raise(self.spans[frame] / usual, times[frame]));
+        }
         self.motion
     }
 }

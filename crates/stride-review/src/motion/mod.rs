@@ -8,12 +8,13 @@ mod excerpt;
 mod feet;
 mod inference;
 mod rim;
+mod levels;
 mod travel;
 mod wheels;
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3, Vec3Swizzles};
+use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 use stride_scene::notes::ClipNotes;
 use stride_scene::{Clip, Ground, GroundHit, NodeId, Scene};
@@ -149,7 +150,7 @@ struct Measurer<'a> {
 
 impl Measurer<'_> {
     fn measure(&self, place: usize, actor: &Actor, carrier: NodeId) -> ActorMotion {
-        let travel::PutBack { carry, stride, feet } = self.travel(actor, carrier);
+        let travel::PutBack { carry, stride, feet } = self.travel(actor);
         let track = |node: NodeId| -> Vec<DVec3> {
             let places = self.times.iter().map(|&time| self.player.world_of(node, time).translation);
             places.zip(&carry).map(|(place, carry)| carry.transform_point3(place)).collect()
@@ -180,17 +181,22 @@ pub(crate) struct MeasuredFloor<'a> {
     headroom: f64,
     /// The height of the floor where there is no mesh. An actor that stride baked on a mesh has none.
     level: Option<f64>,
+    /// How much that floor rises for each metre from the origin along X and Z.
+    gradient: DVec2,
 }
 
 impl<'a> MeasuredFloor<'a> {
     pub(crate) fn of(ground: &'a Ground, actor: &Actor) -> Self {
         let level = (ground.is_plane() || actor.note.is_none()).then_some(0.0);
-        Self { ground, headroom: 0.4 * actor.size, level }
+        Self { ground, headroom: 0.4 * actor.size, level, gradient: DVec2::ZERO }
     }
 
     fn under(&self, point: DVec3) -> Option<GroundHit> {
         let on_mesh = (!self.ground.is_plane()).then(|| self.ground.under(point, self.headroom)).flatten();
-        on_mesh.or(self.level.map(|height| GroundHit { height, normal: DVec3::Y }))
+        on_mesh.or(self.level.map(|level| GroundHit {
+            height: level + self.gradient.dot(point.xz()),
+            normal: DVec3::new(-self.gradient.x, 1.0, -self.gradient.y).normalize(),
+        }))
     }
 
     fn gap(&self, point: DVec3) -> Option<f64> {

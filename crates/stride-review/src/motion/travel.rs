@@ -12,6 +12,9 @@ use crate::player::Player;
 /// A longer take is not taken for a cycle, in seconds.
 const LONGEST_CYCLE: f64 = 60.0;
 
+/// A cycle whose hips range over less than this, in leg lengths, is in place.
+const IN_PLACE: f64 = 1.0;
+
 /// What a cycle covers.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Stride {
@@ -53,7 +56,7 @@ impl Actor<'_> {
 }
 
 impl Measurer<'_> {
-    pub(super) fn travel(&self, actor: &Actor, carrier: NodeId) -> PutBack {
+    pub(super) fn travel(&self, actor: &Actor) -> PutBack {
         let with = |carry: Vec<DAffine3>, stride| PutBack { feet: self.feet(actor, &carry), carry, stride };
         if let Some(note) = self.notes.travel.iter().find(|note| note.actor == actor.name && !note.frames.is_empty()) {
             return with(
@@ -62,35 +65,49 @@ impl Measurer<'_> {
             );
         }
         let as_it_is = with(vec![DAffine3::IDENTITY; self.times.len()], None);
-        let Some((stride, is_gait)) = self.stride(actor) else { return as_it_is };
+        let Some(stride) = self.stride(actor) else { return as_it_is };
         if stride.root_motion {
             return PutBack { stride: Some(stride), ..as_it_is };
         }
         let velocity = DVec3::new(stride.direction[0], 0.0, stride.direction[1]) * stride.speed;
         let carry = self.times.iter().map(|time| DAffine3::from_translation(velocity * (time - self.times[0])));
         let walking = with(carry.collect(), Some(stride));
-        // Feet also shuffle in a dance or a fight. Short of a clear gait, walking must explain much of their sliding.
-        let slide = |travel: &PutBack| travel.feet.iter().flat_map(|foot| &foot.plants).map(|p| p.slide).sum::<f64>();
-        let walks = is_gait || slide(&walking) < 0.7 * slide(&as_it_is);
-        if carrier == actor.nodes[0] && walks { walking } else { as_it_is }
+        // Feet also shuffle in a dance or a fight, and a walk round a circle ends where it began.
+        let hips = self.times.iter().map(|&time| self.player.world_of(actor.body, time).translation);
+        let range = Bounds::of(hips).map_or(0.0, |bounds| bounds.size().xz().length());
+        if range < IN_PLACE * actor.legs.first().map_or(actor.size, |limb| limb.leg.length) {
+            walking
+        } else {
+            as_it_is
+        }
     }
 
-    /// With whether it is clearly that of a gait.
-    fn stride(&self, actor: &Actor) -> Option<(Stride, bool)> {
+    /// That of the cycle which a bake would find in the clip, if it walks.
+    fn stride(&self, actor: &Actor) -> Option<Stride> {
         let may_be_cycle = actor.note.is_none() && self.times.len() > 2 && self.clip.duration <= LONGEST_CYCLE;
-        let legs: Vec<Leg> = actor.legs.iter().map(|limb| limb.leg.clone()).collect();
-        let body = &(may_be_cycle && (!legs.is_empty() || self.alone))
+        let skeleton = &(may_be_cycle && (!actor.legs.is_empty() || self.alone))
             .then(|| Skeleton::new(self.player.scene, actor.scope))?;
-        let cycle = Cycle::new(body, self.clip, CycleHints::default());
-        let Footing { stride, direction, root_motion, is_gait, .. } = Footing::measure(body, &legs, &cycle)?;
-        // A fall or a lunge moves the body too. A stride goes far, and ends at the height at which it began.
-        let height = |time: f64| self.player.world_of(actor.body, time).translation.y;
-        let climb = (height(self.clip.duration) - height(self.times[0])).abs();
-        if root_motion && legs.first().is_some_and(|leg| stride < 0.5 * leg.length || climb > 0.15 * leg.length) {
-            return None;
+        let body = actor.anatomy.as_ref().filter(|body| !body.legs.is_empty());
+        let mut cycle = Cycle::find(skeleton, self.clip, CycleHints::default(), body.map_or(&[], |body| &body.legs));
+        if let Some(body) = body.filter(|body| body.up != DVec3::Y) {
+            cycle.turn(self.player.scene, body.righting());
         }
+        let legs = body.map_or_else(Vec::new, |body| body.legs_in(skeleton, &cycle.worlds(self.player.scene)));
+        let Footing { stride, direction, root_motion, is_gait, strokes, .. } =
+            Footing::measure(skeleton, &legs, &cycle)?;
+        // A fall or a lunge moves the body too. A stride goes far, and ends at the height at which it began.
+        let walks = |leg: &Leg| match root_motion {
+            true => is_gait && stride > 0.5 * leg.length && cycle.travel.y.abs() < 0.15 * leg.length,
+            false => (is_gait || strokes) && cycle.cut.is_none(),
+        };
         let (period, direction) = (cycle.period, direction.to_array());
-        Some((Stride { length: stride, period, speed: stride / period, direction, root_motion }, is_gait))
+        legs.first().is_none_or(walks).then_some(Stride {
+            length: stride,
+            period,
+            speed: stride / period,
+            direction,
+            root_motion,
+        })
     }
 }
 

@@ -1,11 +1,14 @@
 //! What a scene holds: nodes, meshes, size, legs, and each clip's stride and speed.
 
+mod body;
+
 use std::fmt;
 
 use serde::Serialize;
 use stride_scene::notes::StepNote;
 use stride_scene::{Clip, Mesh, Pose, Scene};
 
+use self::body::BodyRow;
 use crate::motion::{Actor, Cast, Motion, Stride};
 use crate::tree::outline;
 use crate::wording::{Style, count, fixed, length, printable, seconds};
@@ -23,6 +26,7 @@ pub struct Inspection {
     meshes: Vec<MeshRow>,
     materials: Vec<String>,
     legs: Vec<LegRow>,
+    bodies: Vec<BodyRow>,
     clips: Vec<ClipRow>,
 }
 
@@ -86,6 +90,7 @@ impl Inspection {
             meshes: scene.meshes.iter().map(MeshRow::of).collect(),
             materials: scene.materials.iter().map(|material| material.name.clone()).collect(),
             legs: cast.actors.iter().flat_map(LegRow::all).collect(),
+            bodies: cast.actors.iter().filter_map(BodyRow::of).collect(),
             clips: scene.clips.iter().map(|clip| ClipRow::of(scene, &cast, clip)).collect(),
         }
     }
@@ -148,6 +153,7 @@ impl fmt::Display for Inspection {
         section(f, "leg", &self.legs, |leg| {
             format!("{} to {} of {}: {} m", name(&leg.hip), name(&leg.foot), name(&leg.actor), fixed(leg.length, 3))
         })?;
+        self.bodies.iter().try_for_each(|body| write!(f, "{body}"))?;
         section(f, "clip", &self.clips, |clip| {
             let travels: Vec<String> = clip.actors.iter().map(|actor| actor.describe(clip.duration)).collect();
             let travels = match (&travels[..], &clip.actors[..]) {
@@ -184,13 +190,18 @@ impl TravelRow {
             return format!("travels {} at {} m/s{place}", length(self.travel), fixed(self.travel / duration, 2));
         };
         let source = if root_motion { "from root motion" } else { "in place, from the feet" };
-        let toward = match (x, z) {
-            (_, 0.99..) => "+z".into(),
-            (_, ..-0.99) => "-z".into(),
-            (0.99.., _) => "+x".into(),
-            (..-0.99, _) => "-x".into(),
-            _ => format!("({}, {})", fixed(x, 2), fixed(z, 2)),
-        };
+        let toward = way(x, z);
         format!("stride {} m, speed {} m/s toward {toward} ({source})", fixed(stride, 3), fixed(speed, 2))
+    }
+}
+
+/// A level direction, by its axis if it has one.
+fn way(x: f64, z: f64) -> String {
+    match (x, z) {
+        (_, 0.99..) => "+z".into(),
+        (_, ..-0.99) => "-z".into(),
+        (0.99.., _) => "+x".into(),
+        (..-0.99, _) => "-x".into(),
+        _ => format!("({}, {})", fixed(x, 2), fixed(z, 2)),
     }
 }
