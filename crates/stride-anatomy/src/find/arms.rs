@@ -100,7 +100,18 @@ pub(super) fn cut(frame: &Frame, tops: [NodeId; 2]) -> Vec<Arm> {
         }
         None => assemble(frame, &chain[..1], None, chain.get(1).copied()),
     };
-    chains.iter().map(arm).collect()
+    let mut arms: Vec<Arm> = chains.iter().map(arm).collect();
+    // The two hands may be held differently, but have their knuckles at the same joints.
+    if let [one, other] = &mut arms[..] {
+        for (like, finger) in one.fingers.iter().zip(&mut other.fingers) {
+            let mut all = [&finger.palm[..], &finger.joints].concat();
+            if all.len() == like.palm.len() + like.joints.len() {
+                finger.joints = all.split_off(like.palm.len());
+                finger.palm = all;
+            }
+        }
+    }
+    arms
 }
 
 /// An arm that is named by its ends.

@@ -46,7 +46,7 @@ pub(super) fn cut(figure: Figure, mirror: &Mirror, chain: &[NodeId], floor: f64)
         }
     };
     let stands_under =
-        |index: usize| (figure.at(chain[index]) - figure.at(chain[peak])).xz().length() < 0.5 * height(peak);
+        |index: usize| (figure.at(chain[index]) - figure.at(chain[peak])).xz().length() < 0.8 * height(peak);
     let is_foot = |&index: &usize| {
         let (rest, is_second) = (remaining(index), index == peak + 1);
         let ends_long_bones =

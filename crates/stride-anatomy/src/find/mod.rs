@@ -227,7 +227,7 @@ fn links(figure: Figure, mirror: &Mirror, arms: &[Arm]) -> BTreeMap<NodeId, Link
     // Fingers are too alike to be paired by their build, if the two hands are held differently.
     for [left, right] in arms.as_chunks().0.iter().filter(|[left, right]| left.fingers.len() == right.fingers.len()) {
         let fingers = left.fingers.iter().zip(&right.fingers);
-        for (&a, &b) in fingers.flat_map(|(a, b)| a.palm.iter().zip(&b.palm).chain(a.joints.iter().zip(&b.joints))) {
+        for (&a, &b) in fingers.flat_map(|(a, b)| a.palm.iter().chain(&a.joints).zip(b.palm.iter().chain(&b.joints))) {
             (partners[a.index()], partners[b.index()]) = (Some(b), Some(a));
         }
     }

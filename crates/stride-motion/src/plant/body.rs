@@ -129,6 +129,8 @@ fn over_footprints(planting: &Planting, legs: &[LegMotion]) -> Vec<Placement> {
     /// The steepest gradients of the tilt and of the lean.
     const MOST_TILT: f64 = 1.2;
     const MOST_LEAN: f64 = 0.4;
+    /// Toward this gradient, upright legs take up more and more of a slope by folding, or the animal would rear.
+    const STEEP: f64 = 0.65;
     /// With less gravity than this, in metres a second squared, any turn would lay the body flat.
     const LEAST_GRAVITY: f64 = 1.0;
     let Planting { creature, passage, gravity, tilt, .. } = *planting;
@@ -161,7 +163,8 @@ fn over_footprints(planting: &Planting, legs: &[LegMotion]) -> Vec<Placement> {
         let velocity = passage.rotation(frame).inverse() * velocities[frame];
         let steady = velocity.xz().length_squared() + (CRAWLING * creature.length / passage.fps).powi(2);
         let climbing = DVec2::new(0.0, -bearing.leans_uphill * velocity.y.max(0.0) * velocity.z / steady);
-        let tipped = gradient * bearing.follows_ground + climbing;
+        let eased = gradient / (1.0 + upright * (gradient.length() / STEEP).powi(4)).sqrt().sqrt();
+        let tipped = eased * bearing.follows_ground + climbing;
         let pushed = (passage.rotation(frame).inverse() * accelerations[frame]).xz() * passage.fps.powi(2)
             / gravity.max(LEAST_GRAVITY);
         let leaning = (pushed * DVec2::from(bearing.leans_by) * upright).clamp_length_max(MOST_LEAN);

@@ -32,6 +32,8 @@ use crate::space::Placement;
 const PASSES_FOR_A_SOFT_SOLE: usize = 3;
 /// No foot is folded up nearer its hip's height than this, in leg lengths, or the leg would flip over.
 const BELOW_THE_HIP: f64 = 0.15;
+/// Any foot may be lifted this far above where its clip has it, in leg lengths.
+const OVER_THE_CLIP: f64 = 0.15;
 
 /// Multiplies the length of a creature's leg, given by its index, in a pose.
 pub type Lengthen<'a> = &'a dyn Fn(&mut Pose, usize, f64);
@@ -137,8 +139,11 @@ impl<'a> Planting<'a> {
             if limb.leg.pointed { DQuat::IDENTITY } else { passage.rotation(frame).inverse() * placed.rotation };
         let (mut position, hip) = (passage.to_local(frame, placed.position), posed.at(limb.leg.hip()));
         if !limb.sprawls {
-            // The animator may have it higher.
-            position.y = position.y.min((hip.y - BELOW_THE_HIP * limb.leg.length).max(leg.free[frame].position.y));
+            // The animator may have it higher, and a long foot on a short leg must still clear the ground.
+            position.y = position.y.min(
+                (hip.y - BELOW_THE_HIP * limb.leg.length)
+                    .max(leg.free[frame].position.y + OVER_THE_CLIP * limb.leg.length),
+            );
         }
         if let Some((most, lengthen)) = limb.stretch.zip(self.lengthen) {
             let wanted = (position.distance(hip) / leg.reaches[frame].most).clamp(1.0, most);
