@@ -4,6 +4,7 @@ mod architecture;
 mod baking;
 mod bodies;
 mod command;
+mod disguise;
 mod docs;
 mod fixtures;
 mod geometry;

@@ -3,6 +3,7 @@
 mod cycles;
 mod downloads;
 mod gaits;
+mod quirks;
 mod random;
 mod stepping;
 mod warnings;
