@@ -90,9 +90,9 @@ impl Measurer<'_> {
         };
 
         let mut heights = vec![Vec::new(); feet.len()];
-        for frame in 0..self.times.len() {
+        (0..self.times.len()).for_each(|frame| {
             pose(frame as f64, &mut |index, sample| heights[index].push(least(&sample.gaps(&floors[index][frame]))));
-        }
+        });
         // Other people's clips are not always made on y = 0. Feet that never come near it have another floor.
         let (bottom, length) = (least(&heights.concat()), actor.legs[0].leg.length);
         if actor.note.is_none() && self.ground.is_plane() && !actor.bare && !OWN_FLOOR.contains(&(bottom / length)) {

@@ -7,8 +7,8 @@ mod cast;
 mod excerpt;
 mod feet;
 mod inference;
-mod rim;
 mod levels;
+mod rim;
 mod travel;
 mod wheels;
 
