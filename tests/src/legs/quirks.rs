@@ -190,3 +190,16 @@ fn a_walk_that_cannot_be_right_says_so() {
         ["far-from-origin"]
     );
 }
+
+#[test]
+fn a_take_that_stands_still_after_its_cycle_has_the_same_stride() {
+    let actor = "speed: 1.2m/s, in_place: true, cycle { clip: walk, plant: false }";
+    let mut scene = without_notes(Studio::with_examples().bake(&text("biped", "scene { loop: true }", actor)));
+    let stride = |scene: &Scene| {
+        let report = serde_json::to_value(Inspection::of(scene)).unwrap();
+        report["clips"][0]["actors"][0]["stride"]["length"].as_f64().unwrap()
+    };
+    let usual = stride(&scene);
+    scene.clips[0].duration *= 2.0;
+    assert!((stride(&scene) / usual - 1.0).abs() < 0.02);
+}

@@ -196,23 +196,21 @@ fn straighten(scene: &Scene, creature: &Creature, rest: &Pose, stand: &mut Pose)
     }
 }
 
-/// A detached foot may be keyed farther out than its leg can follow. Such a clip takes shorter and quicker steps at the
+/// A detached foot may be planted farther out than its leg can follow. Such a clip takes shorter and quicker steps at the
 /// same speed, by this factor, unless it was given a stride.
 fn shortening(scene: &Scene, repertoire: &Repertoire, cycle: usize, stride: f64) -> f64 {
     /// How far a foot may be from its hip, in leg lengths, for a dip of the body to make up the rest.
     const FARTHEST: f64 = 1.07;
     /// The factor falls by this much for each leg length beyond that, and to no less than this.
     const SHORTER: (f64, f64) = (4.0, 0.65);
-    let (clip, footing) = &repertoire.cycles[cycle];
-    let detached =
-        repertoire.limbs().iter().map(|limb| &limb.leg).filter(|leg| matches!(leg.ankle, Ankle::Detached(_)));
-    let spans = detached.flat_map(|leg| {
-        clip.poses.iter().map(move |pose| {
-            pose.world_of(scene, leg.hip()).translation.distance(leg.foot_in(scene, pose)) / leg.length
+    let (clip, Some(footing)) = &repertoire.cycles[cycle] else { return 1.0 };
+    let legs = repertoire.limbs().iter().map(|limb| &limb.leg).zip(&footing.contacts);
+    let spans = legs.filter(|(leg, _)| matches!(leg.ankle, Ankle::Detached(_))).flat_map(|(leg, contacts)| {
+        let poses = contacts.iter().flat_map(|contact| [contact.start, contact.end]).map(|phase| clip.pose(phase));
+        poses.map(move |pose| {
+            pose.world_of(scene, leg.hip()).translation.distance(leg.foot_in(scene, &pose)) / leg.length
         })
     });
-    match footing.as_ref().filter(|footing| footing.stride == stride) {
-        Some(_) => (1.0 - SHORTER.0 * (spans.fold(FARTHEST, f64::max) - FARTHEST)).max(SHORTER.1),
-        None => 1.0,
-    }
+    let beyond = if footing.stride == stride { spans.fold(FARTHEST, f64::max) - FARTHEST } else { 0.0 };
+    (1.0 - SHORTER.0 * beyond).max(SHORTER.1)
 }
