@@ -9,9 +9,8 @@ use stride_scene::{AlphaMode, Scene};
 
 use crate::harness::{Folder, Run, Studio, example};
 
-const OBJ: &str = "mtllib quad.mtl\no Quad\nv 0 0 0\nv 200 0 0\nv 200 100 0\nv 0 100 0\n\
-    vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nvn 0 0 1\nusemtl Glass\nf 1/1/1 2/2/1 3/3/1 4/4/1\n";
-const MTL: &str = "newmtl Glass\nKd 1 0.5 0.25\nd 0.5\nNs 250\nmap_Kd maps/red dot.tga\n";
+const OBJ: &str = include_str!("../../fixtures/plugin/quad.obj");
+const MTL: &str = include_str!("../../fixtures/plugin/quad.mtl");
 /// One red pixel.
 const TGA: &[u8] = b"\0\0\x02\0\0\0\0\0\0\0\0\0\x01\0\x01\0\x18\0\0\0\xff";
 const DESCRIPTION: &str =
