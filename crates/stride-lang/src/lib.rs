@@ -19,6 +19,7 @@ mod lower;
 mod reference;
 mod report;
 mod schema;
+mod survey;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -60,7 +61,7 @@ impl Format for Stride {
     }
 
     fn survey(&self) -> Option<fn(&[u8], &ReadContext)> {
-        Some(|bytes, context| drop(bake::describe(bytes, context, &report::TextReport::default())))
+        Some(survey::survey)
     }
 }
 

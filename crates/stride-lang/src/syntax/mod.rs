@@ -6,6 +6,7 @@
 mod expression;
 mod item;
 mod recovery;
+mod skim;
 mod string;
 mod token;
 mod tree;
@@ -17,6 +18,7 @@ use nom::error::{ErrorKind, ParseError};
 use stride_host::{Limit, Limits};
 
 use crate::report::{Fault, Span, TextReport};
+pub(crate) use skim::strings_after;
 pub(crate) use token::{DOUBLE_QUOTES, is_space, is_word, plain_number};
 pub(crate) use tree::{Body, Expr, ExprKind, File, Item, ItemKind, Operator, StringPiece, Word};
 
