@@ -48,11 +48,9 @@ jobs:
           lfs: true
           submodules: recursive
 
-      # They come as shallow as their repository, but the base may use any of their commits.
+      # They come as shallow as their repository, but the base may use any of their commits. This depth means all.
       - name: Fetch the submodules' history
-        run: |
-          git submodule foreach --recursive \
-            'if [ "$(git rev-parse --is-shallow-repository)" = true ]; then git fetch --unshallow; fi'
+        run: git submodule foreach --recursive git fetch --depth=2147483647
 
       - uses: actions/cache/restore@v4
         with:

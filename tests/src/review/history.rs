@@ -51,6 +51,7 @@ fn a_clone_too_shallow_to_show_that_place_is_a_warning() {
     run(&folder, Folder::STRIDE, "review --base main").exits(0).says("no-merge-base");
     let report = folder.text(REPORT);
     assert!(report.contains("git fetch --unshallow") && rows(&report).len() == 2, "{report}");
+    run(&folder, Folder::STRIDE, "review --head topic").exits(2).says("git knows no commit 'topic^'");
 }
 
 #[test]

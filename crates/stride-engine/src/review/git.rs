@@ -47,6 +47,11 @@ impl Repository {
         self.line(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")]).ok()
     }
 
+    /// Whether its history is cut short.
+    pub(super) fn is_shallow(&self) -> bool {
+        self.line(&["rev-parse", "--is-shallow-repository"]).is_ok_and(|answer| answer == "true")
+    }
+
     /// What stands for a commit with no files.
     pub(super) fn nothing(&self) -> io::Result<String> {
         self.line(&["hash-object", "-t", "tree", "--stdin"])

@@ -46,7 +46,7 @@ impl History {
                 fork.clone().unwrap_or(base)
             }
             // Before the first commit, all is new.
-            Err(_) if request.base.is_none() => repository.nothing().map_err(git_error)?,
+            Err(_) if request.base.is_none() && !repository.is_shallow() => repository.nothing().map_err(git_error)?,
             Err(unknown) => return Err(unknown.into()),
         };
 
