@@ -13,7 +13,7 @@ pub fn host(files: Arc<dyn Files>) -> Host {
         Arc::new(stride_fbx::Fbx),
         Arc::new(stride_bvh::Bvh::default()),
         Arc::new(stride_usd::Usd::default()),
-        Arc::new(stride_lang::Stride::default()),
+        Arc::new(stride_lang::StrideFormat::default()),
     ];
     Host { plugins: Plugins::on_path(), ..Host::new(files, formats) }
 }

@@ -21,18 +21,18 @@ pub struct Job<'a> {
     pub(crate) progress: Option<&'a (dyn Fn(u64, u64) + Sync)>,
     /// Whether it only finds out what a file names.
     pub(crate) surveys: bool,
-    record: Mutex<Record>,
+    record: Mutex<JobRecord>,
 }
 
 #[derive(Default)]
-pub(crate) struct Record {
+pub(crate) struct JobRecord {
     warnings: Vec<Diagnostic>,
     warned: HashSet<(String, Option<PathBuf>, Option<Range<usize>>)>,
     pub(crate) inputs: BTreeSet<PathBuf>,
     pub(crate) nested: BTreeMap<(PathBuf, bool), Arc<Scene>>,
 }
 
-impl Record {
+impl JobRecord {
     /// Adds a warning, unless it is there already.
     pub(crate) fn warn(&mut self, warning: Diagnostic) {
         let place = warning.span.as_ref().map(|(_, bytes)| bytes.clone());
@@ -140,7 +140,7 @@ impl<'a> Job<'a> {
         &self.host.limits
     }
 
-    pub(crate) fn record(&self) -> MutexGuard<'_, Record> {
+    pub(crate) fn record(&self) -> MutexGuard<'_, JobRecord> {
         self.record.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

@@ -33,9 +33,9 @@ pub use reference::reference;
 
 /// The `.stride` format. Reading a file bakes it.
 #[derive(Debug)]
-pub struct Stride(FormatInfo);
+pub struct StrideFormat(FormatInfo);
 
-impl Default for Stride {
+impl Default for StrideFormat {
     fn default() -> Self {
         Self(FormatInfo {
             name: "stride".into(),
@@ -47,7 +47,7 @@ impl Default for Stride {
     }
 }
 
-impl Format for Stride {
+impl Format for StrideFormat {
     fn info(&self) -> &FormatInfo {
         &self.0
     }

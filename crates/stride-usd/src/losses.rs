@@ -10,9 +10,9 @@ const NAMED: usize = 3;
 
 /// The items, by each warning's name and text.
 #[derive(Default)]
-pub(crate) struct Losses(RefCell<BTreeMap<(&'static str, &'static str), BTreeSet<String>>>);
+pub(crate) struct UsdLosses(RefCell<BTreeMap<(&'static str, &'static str), BTreeSet<String>>>);
 
-impl Losses {
+impl UsdLosses {
     pub(crate) fn add(&self, code: &'static str, what: &'static str, item: impl ToString) {
         self.0.borrow_mut().entry((code, what)).or_default().insert(item.to_string());
     }

@@ -4,19 +4,19 @@ use rayon::prelude::*;
 use stride_host::{Diagnostic, Limit, Limits, Result};
 use stride_scene::{Clip, Property, Scene, Track};
 
-use super::document::{Document, Id};
+use super::document::{FbxDocument, Id};
 use super::element::{element, floats, ints, longs};
 use super::geometry::Channels;
-use super::keys::{Keys, ticks};
+use super::keys::{CurveKeys, ticks};
 use super::lens;
 use super::models::Models;
 use super::properties::Props;
-use super::takes::{Take, Takes};
+use super::takes::{FbxTake, Takes};
 
 /// Rotations are keyed on every frame, so two keys far apart can ask for a great deal.
 pub(super) fn check_size(scene: &Scene, takes: &Takes, limits: &Limits) -> Result<()> {
     let mut bytes = 0_u64;
-    for (clip, Take { frames, .. }) in scene.clips.iter().zip(&takes.list) {
+    for (clip, FbxTake { frames, .. }) in scene.clips.iter().zip(&takes.list) {
         let count = (frames.duration * frames.rate) as u64;
         limits.check(Limit::Frames, count)?;
         // Three curves of twelve bytes a key, for each rotation that moves.
@@ -31,13 +31,13 @@ pub(super) fn write(
     takes: &Takes,
     models: &Models,
     channels: &Channels,
-    document: &mut Document,
+    document: &mut FbxDocument,
 ) -> Result<()> {
     /// Tracks are keyed in batches, each while the one before is encoded, so that few keys are held at a time.
     const BATCH: usize = 32;
     for (clip, take) in scene.clips.iter().zip(&takes.list) {
         let (layer, mut ready) = (add_stack(clip, take, document), Vec::new());
-        let key = |track: &Track| Keys::new(track, models.get(track.node), take.frames);
+        let key = |track: &Track| CurveKeys::new(track, models.get(track.node), take.frames);
         for batch in clip.tracks.chunks(BATCH).chain([&[][..]]) {
             let encode = || {
                 for (track, keys) in ready {
@@ -58,10 +58,10 @@ pub(super) fn write(
 fn add_zooms(
     scene: &Scene,
     clip: &Clip,
-    take: &Take,
+    take: &FbxTake,
     layer: Id,
     models: &Models,
-    document: &mut Document,
+    document: &mut FbxDocument,
 ) -> Result<()> {
     for (track, (camera, aspect)) in clip.settings.iter().filter_map(|it| Some((it, lens::camera(it, scene)?))) {
         let keys = lens::keys(track, aspect, take.frames);
@@ -78,7 +78,7 @@ fn add_zooms(
 }
 
 /// Adds a stack, and gives its layer.
-fn add_stack(clip: &Clip, take: &Take, document: &mut Document) -> Id {
+fn add_stack(clip: &Clip, take: &FbxTake, document: &mut FbxDocument) -> Id {
     let end = ticks(take.frames.duration);
     let props = Props::default()
         .time("LocalStart", 0)
@@ -95,9 +95,9 @@ fn add_stack(clip: &Clip, take: &Take, document: &mut Document) -> Id {
 
 /// Writes the curves of one track.
 struct Curves<'a, 'b> {
-    keys: &'b Keys,
+    keys: &'b CurveKeys,
     layer: Id,
-    document: &'b mut Document<'a>,
+    document: &'b mut FbxDocument<'a>,
 }
 
 impl Curves<'_, '_> {

@@ -48,7 +48,7 @@ const KINDS: [&str; 13] = [
 ];
 
 /// A file that is being written. Each object is encoded as it is added, so little is held.
-pub(super) struct Document<'a> {
+pub(super) struct FbxDocument<'a> {
     head: Head<'a>,
     /// Within the list of objects, or the first failure.
     writer: Result<Writer<Spool>>,
@@ -68,7 +68,7 @@ struct Head<'a> {
     counts: [i32; KINDS.len()],
 }
 
-impl<'a> Document<'a> {
+impl<'a> FbxDocument<'a> {
     pub(super) fn new(scene: &'a Scene, space: Basis, takes: &'a Takes, spool: Spool) -> Self {
         let head = Head { scene, space, takes, counts: KINDS.map(|kind| i32::from(kind == "GlobalSettings")) };
         let writer = head.encode(spool).and_then(|mut writer| {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::Vec3;
 use stride_scene::{MaterialId, Mesh, Node, NodeId, Pose, Primitive, Scene, srgb};
 
-use super::document::{Document, Id};
+use super::document::{FbxDocument, Id};
 use super::element::{Attribute, Element, doubles, element, ints};
 use super::materials::Materials;
 use super::models::Models;
@@ -16,7 +16,7 @@ use crate::record::{MeshRun, Record};
 /// The blend shape channels of each node that has any.
 pub(super) type Channels = HashMap<NodeId, Vec<Id>>;
 
-pub(super) fn write(scene: &Scene, models: &Models, materials: &Materials, document: &mut Document) -> Channels {
+pub(super) fn write(scene: &Scene, models: &Models, materials: &Materials, document: &mut FbxDocument) -> Channels {
     let (mut shared, mut channels, mut plain) = (HashMap::new(), Channels::new(), None);
     let rest = Pose::rest(scene);
     for id in scene.node_ids() {
@@ -98,7 +98,7 @@ impl<'a> Faces<'a> {
         if slots == [None] { Vec::new() } else { slots }
     }
 
-    fn write(self, document: &mut Document) -> Id {
+    fn write(self, document: &mut FbxDocument) -> Id {
         let parts: Vec<MeshRun> = self.primitives().map(part).collect();
         let is_plain = matches!(parts[..], [MeshRun { normals: true, .. }]);
         let record = Record { parts: if is_plain { Vec::new() } else { parts }, ..Record::default() };

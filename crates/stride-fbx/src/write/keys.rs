@@ -23,7 +23,7 @@ pub(super) fn ticks(seconds: f64) -> i64 {
 }
 
 /// The keys of a track's curves, in the file's units.
-pub(super) struct Keys {
+pub(super) struct CurveKeys {
     pub(super) ticks: Vec<i64>,
     /// The same number for each key.
     pub(super) values: Vec<f32>,
@@ -37,7 +37,7 @@ pub(super) struct Frames {
     pub(super) rate: f64,
 }
 
-impl Keys {
+impl CurveKeys {
     pub(super) fn new(track: &Track, model: &FbxModel, frames: Frames) -> Self {
         let times = frames.times(track, track.property == Property::Rotation);
         let stepped = track.interpolation == Interpolation::Step;

@@ -3,7 +3,7 @@
 use stride_scene::{CameraId, Interpolation, NodeId, Projection, Property, Scene, SettingTrack, Subject, Track};
 
 use super::attachments::focal_length;
-use super::keys::{Frames, Keys, ticks};
+use super::keys::{CurveKeys, Frames, ticks};
 use crate::FIELD_OF_VIEW;
 
 /// The camera that a track zooms, with its aspect. None for any other setting.
@@ -16,11 +16,11 @@ pub(super) fn camera(track: &SettingTrack, scene: &Scene) -> Option<(CameraId, O
 }
 
 /// A focal length is not in proportion to its angle, so it is keyed on every frame.
-pub(super) fn keys(track: &SettingTrack, aspect: Option<f64>, frames: Frames) -> Keys {
+pub(super) fn keys(track: &SettingTrack, aspect: Option<f64>, frames: Frames) -> CurveKeys {
     let (interpolation, times, values) = (track.interpolation, track.times.clone(), track.values.clone());
     let angles = Track { node: NodeId::new(0), property: Property::Weights, interpolation, times, values };
     let times = frames.times(&angles, true);
     let length = |&time: &f64| focal_length(angles.weights_at(time)[0].into(), aspect) as f32;
     let values = times.iter().map(length).collect();
-    Keys { ticks: times.into_iter().map(ticks).collect(), values, stepped: interpolation == Interpolation::Step }
+    CurveKeys { ticks: times.into_iter().map(ticks).collect(), values, stepped: interpolation == Interpolation::Step }
 }

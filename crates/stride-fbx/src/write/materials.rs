@@ -4,7 +4,7 @@ use glam::{DMat2, DVec2, DVec3};
 use stride_host::WriteContext;
 use stride_scene::{Material, Scene, TextureUse, UvTransform, Wrap};
 
-use super::document::{Document, Id};
+use super::document::{FbxDocument, Id};
 use super::element::element;
 use super::geometry::uv_set_name;
 use super::names::Namer;
@@ -16,7 +16,7 @@ use crate::record::Record;
 /// The object of each of the scene's materials.
 pub(super) type Materials = Vec<Id>;
 
-pub(super) fn write<'a>(scene: &'a Scene, document: &mut Document, context: &WriteContext) -> Materials {
+pub(super) fn write<'a>(scene: &'a Scene, document: &mut FbxDocument, context: &WriteContext) -> Materials {
     let (mut pictures, mut names) = (PictureWriter::write(scene, document, context), Namer::default());
     let write = |material: &'a Material| {
         let (name, record) = names.unique(&material.name, "Material");
@@ -38,18 +38,18 @@ pub(super) fn write<'a>(scene: &'a Scene, document: &mut Document, context: &Wri
 }
 
 /// The material of faces that have none, in a mesh whose other faces have.
-pub(super) fn add_stand_in(document: &mut Document) -> Id {
+pub(super) fn add_stand_in(document: &mut FbxDocument) -> Id {
     let props = shading::props(&Material::default(), |_| false);
     add("Default", props.record(Record { stand_in: true, ..Record::default() }), document)
 }
 
-fn add(name: &str, props: Props, document: &mut Document) -> Id {
+fn add(name: &str, props: Props, document: &mut FbxDocument) -> Id {
     let children =
         [element!("Version", 102), element!("ShadingModel", "phong"), element!("MultiLayer", 0), props.finish()];
     document.add(["Material", "Material", ""], name, children)
 }
 
-fn add_texture(name: &str, scene: &Scene, slot: &TextureUse, file: &str, document: &mut Document) -> Id {
+fn add_texture(name: &str, scene: &Scene, slot: &TextureUse, file: &str, document: &mut FbxDocument) -> Id {
     let [wrap_u, wrap_v] = scene[slot.texture].wrap.map(|wrap| i32::from(wrap == Wrap::Clamp));
     let props = Props::default()
         .text("UVSet", uv_set_name(slot.uv_set))

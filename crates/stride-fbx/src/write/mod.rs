@@ -26,7 +26,7 @@ use glam::DQuat;
 use stride_host::{Limit, Result, WriteContext};
 use stride_scene::Scene;
 
-use self::document::Document;
+use self::document::FbxDocument;
 use self::models::Models;
 use self::takes::Takes;
 use crate::space::{Basis, Y_TO_Z};
@@ -41,7 +41,7 @@ pub(crate) fn write(scene: &Scene, context: &WriteContext) -> Result<Vec<u8>> {
     context.limits().check(Limit::DecodedSize, of_nodes)?;
     let takes = Takes::of(scene);
     clips::check_size(scene, &takes, context.limits())?;
-    let mut document = Document::new(scene, space, &takes, context.spool());
+    let mut document = FbxDocument::new(scene, space, &takes, context.spool());
     let models = Models::write(scene, space, &mut document, context);
     let materials = materials::write(scene, &mut document, context);
     let channels = geometry::write(scene, &models, &materials, &mut document);

@@ -4,7 +4,7 @@ use glam::{DAffine3, DQuat, DVec3};
 use stride_host::{Diagnostic, WriteContext};
 use stride_scene::{Node, NodeId, Scene, Transform};
 
-use super::document::{Document, Id, ROOT};
+use super::document::{FbxDocument, Id, ROOT};
 use super::element::{Attribute, element};
 use super::names::Namer;
 use super::properties::Props;
@@ -71,7 +71,7 @@ impl ModelRole {
 }
 
 impl Models {
-    pub(super) fn write(scene: &Scene, space: Basis, document: &mut Document, context: &WriteContext) -> Self {
+    pub(super) fn write(scene: &Scene, space: Basis, document: &mut FbxDocument, context: &WriteContext) -> Self {
         let shown = scene.shown();
         let mut joints = vec![false; scene.nodes.len()];
         scene.skins.iter().flat_map(|skin| &skin.joints).for_each(|joint| joints[joint.index()] = true);
@@ -138,7 +138,7 @@ struct ModelSource<'a> {
 
 struct ModelWriter<'a, 'b> {
     scene: &'a Scene,
-    document: &'a mut Document<'b>,
+    document: &'a mut FbxDocument<'b>,
     /// None if names may repeat.
     names: Option<Namer>,
     deepest: u32,

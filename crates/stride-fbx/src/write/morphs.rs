@@ -2,14 +2,14 @@
 
 use glam::Vec3;
 
-use super::document::{Document, Id};
+use super::document::{FbxDocument, Id};
 use super::element::{doubles, element, ints};
 use super::geometry::Faces;
 use super::names::Namer;
 use super::properties::Props;
 
 /// Gives a geometry its mesh's targets, and returns their channels.
-pub(super) fn write(faces: Faces, geometry: Id, weights: &[f32], document: &mut Document) -> Vec<Id> {
+pub(super) fn write(faces: Faces, geometry: Id, weights: &[f32], document: &mut FbxDocument) -> Vec<Id> {
     if faces.mesh.target_names.is_empty() {
         return Vec::new();
     }
@@ -34,7 +34,7 @@ pub(super) fn write(faces: Faces, geometry: Id, weights: &[f32], document: &mut 
     faces.mesh.target_names.iter().enumerate().map(channel).collect()
 }
 
-fn add_shape(faces: Faces, target: usize, name: &str, document: &mut Document) -> Id {
+fn add_shape(faces: Faces, target: usize, name: &str, document: &mut FbxDocument) -> Id {
     // Each control point that moves or turns, with its offset and its normal's.
     let moved = move || {
         let all = faces.numbered().flat_map(move |(first, primitive)| {

@@ -4,7 +4,7 @@ use image::{DynamicImage, GrayImage};
 use stride_host::{Diagnostic, Result, WriteContext, picture};
 use stride_scene::{AlphaMode, Image, ImageId, Scene, srgb};
 
-use super::document::{Document, Id};
+use super::document::{FbxDocument, Id};
 use super::element::element;
 use super::names::Namer;
 use super::properties::Props;
@@ -45,7 +45,7 @@ pub(super) struct PictureWriter<'a> {
 
 impl<'a> PictureWriter<'a> {
     /// Embeds the scene's images, in order, as the record of textures expects.
-    pub(super) fn write(scene: &'a Scene, document: &mut Document, context: &'a WriteContext) -> Self {
+    pub(super) fn write(scene: &'a Scene, document: &mut FbxDocument, context: &'a WriteContext) -> Self {
         let mut pictures = Self { scene, context, names: Namer::default(), originals: Vec::new(), made: Vec::new() };
         for image in &scene.images {
             let video = pictures.add(image, &file_stem(image, is_particular(&image.name)), document);
@@ -55,7 +55,7 @@ impl<'a> PictureWriter<'a> {
     }
 
     /// The picture for a slot; none, with a warning, if it cannot be made.
-    pub(super) fn video(&mut self, id: ImageId, recipe: Recipe, document: &mut Document) -> Option<Video> {
+    pub(super) fn video(&mut self, id: ImageId, recipe: Recipe, document: &mut FbxDocument) -> Option<Video> {
         if let Some((_, video)) = self.made.iter().find(|(key, _)| *key == (id, recipe)) {
             return video.clone();
         }
@@ -100,7 +100,7 @@ impl<'a> PictureWriter<'a> {
         picture::encode_png(&format!("{}{suffix}", image.name), &pixels).map(Some)
     }
 
-    fn add(&mut self, image: &Image, stem: &str, document: &mut Document) -> Video {
+    fn add(&mut self, image: &Image, stem: &str, document: &mut FbxDocument) -> Video {
         let (name, mut record) = self.names.unique(stem, "");
         record.name = (name != image.name).then(|| image.name.clone());
         let other =

@@ -5,13 +5,20 @@ use std::collections::BTreeMap;
 use glam::DAffine3;
 use stride_scene::{NodeId, Scene};
 
-use super::document::{Document, Id};
+use super::document::{FbxDocument, Id};
 use super::element::{doubles, element, ints, matrix};
 use super::geometry::Faces;
 use super::models::{FbxModel, Models};
 
 /// Binds a node's geometry to the joints of its skin, if it has one.
-pub(super) fn write(scene: &Scene, node: NodeId, faces: Faces, geometry: Id, models: &Models, document: &mut Document) {
+pub(super) fn write(
+    scene: &Scene,
+    node: NodeId,
+    faces: Faces,
+    geometry: Id,
+    models: &Models,
+    document: &mut FbxDocument,
+) {
     let Some(skin) = scene[node].skin.map(|skin| &scene[skin]) else { return };
     let model = models.get(node);
     let from_mesh = model.basis.matrix().inverse();
@@ -85,7 +92,7 @@ fn pulls(faces: Faces, joints: usize) -> Vec<(Vec<i32>, Vec<f32>)> {
     pulls
 }
 
-fn add_pose(name: &str, pose: BTreeMap<Id, DAffine3>, document: &mut Document) {
+fn add_pose(name: &str, pose: BTreeMap<Id, DAffine3>, document: &mut FbxDocument) {
     let head = [element!("Type", "BindPose"), element!("Version", 100), element!("NbPoseNodes", pose.len() as i32)];
     let nodes = pose
         .into_iter()

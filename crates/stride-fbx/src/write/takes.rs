@@ -12,12 +12,12 @@ use crate::record::Record;
 
 pub(super) struct Takes {
     /// One for each clip.
-    pub(super) list: Vec<Take>,
+    pub(super) list: Vec<FbxTake>,
     /// The file's one frame rate: the one at which its clips spend the most time.
     pub(super) rate: f64,
 }
 
-pub(super) struct Take {
+pub(super) struct FbxTake {
     pub(super) name: String,
     pub(super) frames: Frames,
     pub(super) record: Record,
@@ -38,7 +38,7 @@ impl Takes {
                 duration: Some(frames.duration).filter(|&own| ticks(own) != ticks(padded.duration)),
                 ..record
             };
-            Take { name, frames: padded, record }
+            FbxTake { name, frames: padded, record }
         };
         Self { list: scene.clips.iter().zip(frames).map(take).collect(), rate }
     }

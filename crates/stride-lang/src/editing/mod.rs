@@ -24,7 +24,7 @@ use std::sync::Arc;
 use stride_host::{Diagnostic, Format, Host, Job, Options, ReadContext, Result, Source};
 use stride_scene::Scene;
 
-use crate::Stride;
+use crate::StrideFormat;
 use crate::bake::{Goal, perform};
 use crate::expand::{Document, expand};
 use crate::report::{Span, TextReport};
@@ -40,7 +40,7 @@ pub struct Workspace<'a> {
     host: &'a Host,
     /// Has read all that the answers so far depend on.
     pub job: Job<'a>,
-    format: Stride,
+    format: StrideFormat,
 }
 
 /// The text of a `.stride` file, which may be half written. Places in it are offsets into [`Self::source`].
@@ -78,7 +78,7 @@ pub struct Edit {
 impl<'a> Workspace<'a> {
     /// One that has loaded nothing yet.
     pub fn new(host: &'a Host, options: &'a Options) -> Self {
-        Self { host, job: host.job(options), format: Stride::default() }
+        Self { host, job: host.job(options), format: StrideFormat::default() }
     }
 
     /// Reads a text as if it were the file at `path`.

@@ -36,7 +36,7 @@ impl Format for Model {
 
     fn read(&self, _: &[u8], context: &ReadContext) -> Result<Scene> {
         self.1.fetch_add(1, Ordering::Relaxed);
-        Stride::default().read(MODEL.as_bytes(), context)
+        StrideFormat::default().read(MODEL.as_bytes(), context)
     }
 }
 
@@ -52,7 +52,7 @@ fn with_workspace<T>(work: impl FnOnce(&Workspace, &Model) -> T) -> T {
     }
     let info = FormatInfo { extensions: vec!["model".into()], reads: true, ..FormatInfo::default() };
     let model = Arc::new(Model(info, AtomicUsize::new(0)));
-    let host = Host::new(files, vec![Arc::new(Stride::default()), model.clone()]);
+    let host = Host::new(files, vec![Arc::new(StrideFormat::default()), model.clone()]);
     work(&Workspace::new(&host, &Options::default()), &model)
 }
 

@@ -5,7 +5,7 @@ use stride_solver::spec::{
     Actor, Animate, Bounce, Curve, Cycle, Name, Pace, Place, Play, Step, Stretch, StrideSource, Wheel,
 };
 
-use super::mirror::{self, Twins};
+use super::mirror::{self, MirroredNames};
 use super::{KnownRig, Lowering};
 use crate::check::{Block, Placed};
 
@@ -101,7 +101,7 @@ impl Lowering<'_> {
     }
 }
 
-fn wheel(block: &Block, twins: &Twins) -> Option<Wheel> {
+fn wheel(block: &Block, twins: &MirroredNames) -> Option<Wheel> {
     let bone = twins.bone(block.name.clone()?, block);
     Some(Wheel { bone, radius: block.get("radius"), axle: block.get("axle")?, steer: block.get("steer")? })
 }
@@ -116,7 +116,7 @@ pub(super) fn play(block: &Block) -> Option<Play> {
     })
 }
 
-pub(super) fn animate(block: &Block, twins: &Twins) -> Option<Animate> {
+pub(super) fn animate(block: &Block, twins: &MirroredNames) -> Option<Animate> {
     let on_side = |key, reflect: fn(DVec3, &Block) -> DVec3| {
         let mut curve: Curve<DVec3> = block.get(key)?;
         curve.keys.iter_mut().for_each(|(_, value)| *value = reflect(*value, block));
@@ -126,7 +126,7 @@ pub(super) fn animate(block: &Block, twins: &Twins) -> Option<Animate> {
     Some(Animate { bone: twins.bone(block.name.clone()?, block), translation, turn, scale: block.get("scale") })
 }
 
-fn stretch(block: &Block, twins: &Twins) -> Option<Stretch> {
+fn stretch(block: &Block, twins: &MirroredNames) -> Option<Stretch> {
     Some(Stretch {
         bone: twins.bone(block.name.clone()?, block),
         by: block.get("by")?,

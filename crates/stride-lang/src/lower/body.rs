@@ -3,7 +3,7 @@
 use stride_solver::spec::{Hitch, Lean, Medium, Spring, Undulation};
 
 use super::Lowering;
-use super::mirror::Twins;
+use super::mirror::MirroredNames;
 use crate::check::Block;
 
 impl Lowering<'_> {
@@ -18,7 +18,7 @@ impl Lowering<'_> {
         Some(Lean { origin: self.report.origin(actor.written("lean")?), amount: actor.get("lean")? })
     }
 
-    pub(super) fn springs(&self, actor: &Block, twins: &Twins) -> Vec<Spring> {
+    pub(super) fn springs(&self, actor: &Block, twins: &MirroredNames) -> Vec<Spring> {
         let spring = |(_, block): (String, &Block)| {
             Some(Spring {
                 bone: twins.bone(block.name.clone()?, block),

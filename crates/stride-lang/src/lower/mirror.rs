@@ -8,12 +8,12 @@ use stride_solver::spec::Name;
 use crate::check::{Block, Side};
 
 /// The bones and chains that a rig declares in mirrors, by the names that are written there.
-pub(super) struct Twins {
+pub(super) struct MirroredNames {
     bones: BTreeSet<String>,
     chains: BTreeSet<String>,
 }
 
-impl Twins {
+impl MirroredNames {
     pub(super) fn of(rig: &Block) -> Self {
         let mirrored = |is_chain: bool| {
             let parts = rig

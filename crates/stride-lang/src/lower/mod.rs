@@ -17,7 +17,7 @@ use stride_solver::spec::{Name, Rig, Shot, Spec};
 use crate::check::Block;
 use crate::expand::Document;
 use crate::report::{Fault, TextReport};
-use mirror::Twins;
+use mirror::MirroredNames;
 
 /// The description of all that is sound in a document.
 pub(crate) fn lower(document: &Document, context: &ReadContext, report: &TextReport) -> Spec {
@@ -34,7 +34,8 @@ pub(crate) fn lower(document: &Document, context: &ReadContext, report: &TextRep
         lowering.paths.insert(name, index);
     }
     for (name, block) in lowering.distinct(top.all("rig")) {
-        let (twins, is_wanted) = (Twins::of(block), wanted.contains(&name) || block.span.source == top.span.source);
+        let (twins, is_wanted) =
+            (MirroredNames::of(block), wanted.contains(&name) || block.span.source == top.span.source);
         let index = is_wanted.then(|| lowering.rig(block, &twins)).flatten().map(|rig| push(&mut spec.rigs, rig));
         lowering.note_if_intact(block, true);
         lowering.rigs.insert(name, index.map(|index| KnownRig { index, twins, is_sound: block.is_sound }));
@@ -49,7 +50,7 @@ pub(crate) fn lower(document: &Document, context: &ReadContext, report: &TextRep
 
 /// The description of all that is sound in one rig, even if a bake would leave the whole rig out.
 pub(crate) fn lower_rig(rig: &Block, top: &Block, context: &ReadContext, report: &TextReport) -> Option<Rig> {
-    Lowering::new(top, context, report).sound_part_of_rig(rig, &Twins::of(rig)).map(|(rig, _)| rig)
+    Lowering::new(top, context, report).sound_part_of_rig(rig, &MirroredNames::of(rig)).map(|(rig, _)| rig)
 }
 
 /// What each declared name stands for; nothing, if its block was wrong.
@@ -58,7 +59,7 @@ type Names<T> = BTreeMap<String, Option<T>>;
 /// What an actor needs of its rig.
 struct KnownRig {
     index: usize,
-    twins: Twins,
+    twins: MirroredNames,
     is_sound: bool,
 }
 

@@ -8,19 +8,19 @@ use stride_solver::spec::{
 
 use super::Lowering;
 use super::actor::animate;
-use super::mirror::{self, Twins, sided};
+use super::mirror::{self, MirroredNames, sided};
 use crate::check::{Block, NamedFile};
 use crate::files;
 use crate::report::Fault;
 
 impl Lowering<'_> {
     /// Nothing, if a bone or a clip of it may be lost, as that would be reported as unknown wherever it is named.
-    pub(super) fn rig(&self, block: &Block, twins: &Twins) -> Option<Rig> {
+    pub(super) fn rig(&self, block: &Block, twins: &MirroredNames) -> Option<Rig> {
         self.sound_part_of_rig(block, twins).and_then(|(rig, is_whole)| is_whole.then_some(rig))
     }
 
     /// A rig less what is wrong in it, and whether that is all of it.
-    pub(super) fn sound_part_of_rig(&self, block: &Block, twins: &Twins) -> Option<(Rig, bool)> {
+    pub(super) fn sound_part_of_rig(&self, block: &Block, twins: &MirroredNames) -> Option<(Rig, bool)> {
         let import = self.import(block);
         let (legs, parts): (Vec<&Block>, Vec<&Block>) = block
             .blocks
@@ -68,7 +68,7 @@ impl Lowering<'_> {
         Some(Some(Import { origin: self.report.origin(file.span), scene }))
     }
 
-    fn part(&self, block: &Block, twins: &Twins) -> Option<Part> {
+    fn part(&self, block: &Block, twins: &MirroredNames) -> Option<Part> {
         let (name, parent, color) = (sided(block.name.clone()?, block), twins.parent(block), block.get("color"));
         let on_side = |point| mirror::point(point, block);
         if block.kind.keyword != "bone" {
@@ -93,7 +93,7 @@ impl Lowering<'_> {
         }))
     }
 
-    fn clip(&self, block: &Block, twins: &Twins) -> Option<RigClip> {
+    fn clip(&self, block: &Block, twins: &MirroredNames) -> Option<RigClip> {
         let source = if block.written("length").or(block.written("animate")).is_some() {
             let animate = block.all("animate").filter_map(|block| animate(block, twins)).collect();
             ClipSource::Keyed { length: block.get("length"), animate }
@@ -119,12 +119,12 @@ fn sound<T>(values: impl Iterator<Item = Option<T>>, is_whole: &mut bool) -> Vec
     values.inspect(|value| *is_whole &= value.is_some()).flatten().collect()
 }
 
-fn arm_over(block: &Block, twins: &Twins) -> Option<[(PartNote, Name); 2]> {
+fn arm_over(block: &Block, twins: &MirroredNames) -> Option<[(PartNote, Name); 2]> {
     let bone = |key| block.get(key).map(|name| twins.bone(name, block));
     Some([(PartNote::Shoulder, bone("shoulder")?), (PartNote::Hand, bone("hand")?)])
 }
 
-fn leg_over(block: &Block, twins: &Twins) -> Option<LegOver> {
+fn leg_over(block: &Block, twins: &MirroredNames) -> Option<LegOver> {
     let bone = |key| block.get(key).map(|name| twins.bone(name, block));
     let name = sided(block.name.clone()?, block);
     Some(LegOver { name, hip: bone("hip")?, foot: bone("foot")?, toe: bone("toe"), stretch: stretch(block) })

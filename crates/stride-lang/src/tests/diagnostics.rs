@@ -181,7 +181,7 @@ scene {}
 fn the_solvers_errors_come_in_the_same_run_where_they_are_real() {
     let project = Project::default();
     let errors = project.read(
-        std::sync::Arc::new(crate::Stride::default()),
+        std::sync::Arc::new(crate::StrideFormat::default()),
         b"path dot { through: [(0, 0), (0, 0)]m }
 rig r { bone b { shape: sphere(1m) } }
 actor real { rig: r, cycle {} }

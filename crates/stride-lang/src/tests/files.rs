@@ -5,7 +5,7 @@ use stride_host::{Format, picture};
 use stride_solver::spec::{Feature, Spec};
 
 use super::{Project, RIG};
-use crate::Stride;
+use crate::StrideFormat;
 
 fn levels(spec: &Spec) -> Vec<(&str, f64)> {
     spec.paths.iter().map(|path| (path.name.text.as_str(), path.level.unwrap())).collect()
@@ -63,7 +63,7 @@ fn overrides_replace_top_level_lets() {
 
 #[test]
 fn only_a_version_line_is_recognised() {
-    let recognises = |text: &str| Stride::default().recognises(text.as_bytes());
+    let recognises = |text: &str| StrideFormat::default().recognises(text.as_bytes());
     assert_eq!(
         ["\u{feff}stride 1\r\n", "stride 2 # new", "stride snapshot 1\n", "rig r {}", ""].map(recognises),
         [true, true, false, false, false]

@@ -16,7 +16,7 @@ use stride_host::{Format, FormatInfo, Host, Limits, Memory, Options, ReadContext
 use stride_scene::Scene;
 use stride_solver::spec::{Actor, Spec};
 
-use crate::Stride;
+use crate::StrideFormat;
 use crate::report::TextReport;
 
 const MAIN: &str = "main.stride";
@@ -63,7 +63,7 @@ impl Project {
     /// The messages of a bake that must fail.
     #[track_caller]
     fn errors(&self, text: &str) -> String {
-        match self.read(Arc::new(Stride::default()), text.as_bytes()) {
+        match self.read(Arc::new(StrideFormat::default()), text.as_bytes()) {
             Ok(_) => panic!("no error in:\n{text}"),
             Err(error) => error.to_string(),
         }
@@ -73,7 +73,7 @@ impl Project {
 /// The format, stopping short of the solver.
 #[derive(Default)]
 struct Describer {
-    format: Stride,
+    format: StrideFormat,
     spec: Mutex<Spec>,
 }
 

@@ -20,7 +20,7 @@ use stride_scene::{Ground, Pose, Scene};
 
 use self::leg::LegMotion;
 pub use self::plan::{FootPlan, Nudge};
-pub use self::report::{Fault, Planted, PlantingResult, Shortfall};
+pub use self::report::{LegFault, Planted, PlantingResult, Shortfall};
 use crate::bend::Bent;
 use crate::floor::Floor;
 use crate::legs::Creature;

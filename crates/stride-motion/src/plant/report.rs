@@ -40,7 +40,7 @@ pub struct Planted {
 #[derive(Clone, Copy, Debug)]
 pub struct Shortfall {
     /// What.
-    pub fault: Fault,
+    pub fault: LegFault,
     /// Among the creature's limbs.
     pub leg: usize,
     /// When, in seconds.
@@ -51,7 +51,7 @@ pub struct Shortfall {
 
 /// What a leg could not do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum LegFault {
     /// Climb a step, by some metres.
     StepTooHigh,
     /// Reach its footprint, by some metres.
@@ -82,8 +82,8 @@ impl PlantingResult {
 fn shortfalls(passage: &Passage, legs: &[LegMotion]) -> Vec<Shortfall> {
     let mut worst: [Option<Shortfall>; 3] = [None; 3];
     for leg in legs {
-        let mut note = |fault: Fault, frame: usize, amount: f64| {
-            let unseen = if fault == Fault::Twisted { UNSEEN_ANGLE } else { UNSEEN_LENGTH * leg.length() };
+        let mut note = |fault: LegFault, frame: usize, amount: f64| {
+            let unseen = if fault == LegFault::Twisted { UNSEEN_ANGLE } else { UNSEEN_LENGTH * leg.length() };
             let worst = &mut worst[fault as usize];
             if passage.shown.contains(&frame) && amount > worst.map_or(0.0, |worst| worst.amount).max(unseen) {
                 *worst = Some(Shortfall { fault, leg: leg.index, time: passage.time(frame), amount });
@@ -91,18 +91,18 @@ fn shortfalls(passage: &Passage, legs: &[LegMotion]) -> Vec<Shortfall> {
         };
         for plant in &leg.plants {
             let frames = plant.frames.clone();
-            note(Fault::StepTooHigh, frames.start, plant.riser.abs() - HIGHEST_STEP * leg.length());
-            frames.clone().for_each(|frame| note(Fault::OutOfReach, frame, leg.misses[frame]));
+            note(LegFault::StepTooHigh, frames.start, plant.riser.abs() - HIGHEST_STEP * leg.length());
+            frames.clone().for_each(|frame| note(LegFault::OutOfReach, frame, leg.misses[frame]));
             // Leaving a little early is invisible, but losing half a contact is a limp.
             if 2 * frames.len() < plant.planned.len() {
                 for frame in [plant.planned.start, plant.planned.end - 1] {
                     let foot = leg.placed[plant.flat].position;
-                    note(Fault::OutOfReach, frame, leg.hips[frame].distance(foot) - leg.utmost(frame));
+                    note(LegFault::OutOfReach, frame, leg.hips[frame].distance(foot) - leg.utmost(frame));
                 }
             }
             let heading = |frame: usize| passage.spots[frame].heading;
             let held = frames.clone().map(heading).sum::<f64>() / frames.len() as f64;
-            frames.for_each(|frame| note(Fault::Twisted, frame, (heading(frame) - held).abs() - MOST_TWIST));
+            frames.for_each(|frame| note(LegFault::Twisted, frame, (heading(frame) - held).abs() - MOST_TWIST));
         }
     }
     worst.into_iter().flatten().collect()

@@ -63,5 +63,5 @@ fn a_footprint_that_is_left_far_behind_is_reported() {
     let whole = std::slice::from_ref(&(0..41));
     let (toes, outcome) = glide(&Ground::default(), 5.0, [whole, whole]);
     assert!(toes.iter().all(|toe| toe.is_finite()));
-    assert!(matches!(outcome.shortfalls[..], [Shortfall { fault: Fault::OutOfReach, amount: 1.0.., .. }]));
+    assert!(matches!(outcome.shortfalls[..], [Shortfall { fault: LegFault::OutOfReach, amount: 1.0.., .. }]));
 }

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use stride_motion::bend::Bent;
 use stride_motion::legs::Creature;
-use stride_motion::plant::{Fault, Nudge, Planted, Planting, Shortfall};
+use stride_motion::plant::{LegFault, Nudge, Planted, Planting, Shortfall};
 use stride_motion::posed::{matrices, update};
 use stride_motion::signal::{blur, runs, smoothstep};
 use stride_scene::{Pose, Scene};
@@ -145,9 +145,9 @@ fn warning(staging: &Staging, repertoire: &Repertoire, shortfall: &Shortfall, or
     let slower = "slow down, shorten the steps or widen the bend, or give the leg some `stretch`";
     let wider = "widen the bend, or take it more slowly";
     let (code, fault, amount, hint) = match fault {
-        Fault::StepTooHigh => ("step-too-high", "meets a step that is too high", millimetres, lower),
-        Fault::OutOfReach => ("out-of-reach", "cannot reach its footprint", millimetres, slower),
-        Fault::Twisted => ("bend-too-tight", "is twisted too far in a bend", degrees, wider),
+        LegFault::StepTooHigh => ("step-too-high", "meets a step that is too high", millimetres, lower),
+        LegFault::OutOfReach => ("out-of-reach", "cannot reach its footprint", millimetres, slower),
+        LegFault::Twisted => ("bend-too-tight", "is twisted too far in a bend", degrees, wider),
     };
     let (leg, actor) = (&repertoire.leg_names[leg], &staging.actor.name.text);
     Problem::warning(origin, code, format!("leg '{leg}' of '{actor}' {fault} at {time:.2} s, by {amount}")).hint(hint)

@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use stride_scene::{Camera, Light, LightKind, Projection, Properties};
 
-use crate::losses::Losses;
+use crate::losses::UsdLosses;
 use crate::note::Note;
 use crate::stage::Prim;
 
@@ -34,7 +34,7 @@ pub(super) fn light(
     note: &Note,
     properties: Properties,
     unit: f64,
-    losses: &Losses,
+    losses: &UsdLosses,
 ) -> Option<Light> {
     // Inputs had no namespace before 2021.
     let value = |name: &str| prim.value(&format!("inputs:{name}")).or(prim.value(name));

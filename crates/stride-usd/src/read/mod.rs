@@ -29,7 +29,7 @@ use stride_scene::{Property, Scene};
 use crate::budget::UsdBudget;
 use crate::fault;
 use crate::layer::Value;
-use crate::losses::Losses;
+use crate::losses::UsdLosses;
 use crate::note::ClipNote;
 use crate::stage::{Prim, Stage, VariantSet};
 
@@ -37,7 +37,7 @@ use crate::stage::{Prim, Stage, VariantSet};
 const DEFAULT_UNIT: f64 = 0.01;
 
 pub(crate) fn scene(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
-    let (budget, losses) = (UsdBudget::new(context.limits()), Losses::default());
+    let (budget, losses) = (UsdBudget::new(context.limits()), UsdLosses::default());
     let stage = Stage::open(bytes, context, &budget, &losses)?;
     let unit = stage.metadata("metersPerUnit").and_then(Value::number).unwrap_or(DEFAULT_UNIT);
     if !(unit.is_normal() && unit > 0.0) {
@@ -65,7 +65,7 @@ pub(crate) fn scene(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
 struct UsdReader<'a> {
     stage: &'a Stage<'a>,
     budget: &'a UsdBudget<'a>,
-    losses: &'a Losses,
+    losses: &'a UsdLosses,
     /// In metres.
     unit: f64,
     scene: Scene,

@@ -7,7 +7,7 @@ use stride_scene::{Clip, Interpolation, NodeId, Pose, Property, Scene, Track};
 
 use crate::budget::UsdBudget;
 use crate::layer::Value;
-use crate::losses::Losses;
+use crate::losses::UsdLosses;
 use crate::stage::{Stage, UsdAttribute};
 
 /// Time codes and frames a second, for a stage that states neither.
@@ -20,7 +20,7 @@ const SAME_VALUE: f32 = 1e-6;
 /// Gathers the keys of one clip.
 pub(super) struct Timeline<'a> {
     budget: &'a UsdBudget<'a>,
-    losses: &'a Losses,
+    losses: &'a UsdLosses,
     pub(super) codes_per_second: f64,
     frames_per_second: f64,
     /// The first and the last time code, if they are stated.
@@ -35,7 +35,7 @@ struct KeyGroup {
 }
 
 impl<'a> Timeline<'a> {
-    pub(super) fn new(stage: &Stage, budget: &'a UsdBudget<'a>, losses: &'a Losses) -> Self {
+    pub(super) fn new(stage: &Stage, budget: &'a UsdBudget<'a>, losses: &'a UsdLosses) -> Self {
         let number = |name| stage.metadata(name).and_then(Value::number).filter(|number| number.is_finite());
         let [codes, frames] = ["timeCodesPerSecond", "framesPerSecond"].map(|name| number(name).filter(|it| *it > 0.0));
         let [codes_per_second, frames_per_second] =

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 use stride_scene::Transform;
 
-use crate::losses::Losses;
+use crate::losses::UsdLosses;
 use crate::stage::{Prim, UsdAttribute};
 
 /// The shear that counts as a loss, as a share of a matrix's size. Floats leave a hundredth of this.
@@ -56,7 +56,7 @@ impl<'a> Stack<'a> {
     }
 
     /// At a time code, or at rest.
-    pub(super) fn transform(&self, code: Option<f64>, losses: &Losses) -> Transform {
+    pub(super) fn transform(&self, code: Option<f64>, losses: &UsdLosses) -> Transform {
         self.combined(code).unwrap_or_else(|matrix| split(matrix, self.path, losses))
     }
 
@@ -147,7 +147,7 @@ pub(super) fn inverse(matrix: DAffine3) -> DAffine3 {
 }
 
 /// A matrix as a transform, with a warning if it shears.
-pub(super) fn split(matrix: DAffine3, path: &str, losses: &Losses) -> Transform {
+pub(super) fn split(matrix: DAffine3, path: &str, losses: &UsdLosses) -> Transform {
     if shears(matrix) {
         losses.add("shear", "the shear of joints and of moving prims was dropped", path);
     }

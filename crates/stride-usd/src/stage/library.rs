@@ -14,7 +14,7 @@ use super::value_clips::Sequence;
 use crate::budget::UsdBudget;
 use crate::fault;
 use crate::layer::{Layer, Spec, Value};
-use crate::losses::Losses;
+use crate::losses::UsdLosses;
 
 /// The most layers in one stage. `openusd` takes the square of their number to order them.
 pub(super) const MOST_LAYERS: usize = 4096;
@@ -74,7 +74,7 @@ impl<'a> Library<'a> {
         bytes: &[u8],
         context: &'a ReadContext<'a>,
         budget: &'a UsdBudget<'a>,
-        losses: &Losses,
+        losses: &UsdLosses,
     ) -> Result<Self> {
         let mut library = Self { context, budget, entries: Vec::new() };
         let name = context.path().file_name().unwrap_or_default().to_string_lossy().into_owned();

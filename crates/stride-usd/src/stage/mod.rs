@@ -29,7 +29,7 @@ use self::value_clips::{Anchored, Sequence};
 pub(crate) use self::variants::{Variant, VariantSet};
 use crate::budget::UsdBudget;
 use crate::layer::{Value, child_path};
-use crate::losses::Losses;
+use crate::losses::UsdLosses;
 use crate::{DEEPEST, fault};
 
 /// The memory of one site of a prim, here and in `openusd`, besides its path, in bytes.
@@ -51,7 +51,7 @@ impl<'a> Stage<'a> {
         bytes: &[u8],
         context: &'a ReadContext<'a>,
         budget: &'a UsdBudget<'a>,
-        losses: &Losses,
+        losses: &UsdLosses,
     ) -> Result<Self> {
         let library = Library::load(bytes, context, budget, losses)?;
         let wanted = variants::wanted(context.option("variants"), &library)?;
@@ -173,7 +173,7 @@ impl<'a> Stage<'a> {
     }
 
     /// Reports the arcs that could not be followed so far.
-    pub(crate) fn report(&self, losses: &Losses) -> Result<()> {
+    pub(crate) fn report(&self, losses: &UsdLosses) -> Result<()> {
         for error in self.composer.iter().flat_map(|(stage, _)| stage.composition_errors()) {
             match error {
                 pcp::Error::ArcCycle(cycle) => {

@@ -3,10 +3,10 @@
 use stride_scene::{Filter, Interpolation, Scene};
 
 use super::materials::{EMISSIVE_STRENGTH, EXTENSION_INPUTS, slots};
-use super::plan::Plan;
-use crate::losses::Losses;
+use super::plan::PrimPlan;
+use crate::losses::UsdLosses;
 
-pub(super) fn add(scene: &Scene, plan: &Plan, losses: &Losses) {
+pub(super) fn add(scene: &Scene, plan: &PrimPlan, losses: &UsdLosses) {
     let label =
         |name: &str, kind: &str, index: usize| if name.is_empty() { format!("{kind} {index}") } else { name.into() };
     for (index, mesh) in scene.meshes.iter().enumerate() {

@@ -23,15 +23,15 @@ use stride_scene::{NodeId, Scene};
 
 use self::document::UsdDocument;
 pub(crate) use self::materials::EXTENSION_INPUTS;
-use self::plan::Plan;
+use self::plan::PrimPlan;
 use crate::budget::UsdBudget;
 use crate::fault;
-use crate::losses::Losses;
+use crate::losses::UsdLosses;
 use crate::note::{Note, TOP};
 
 pub(crate) fn file(scene: &Scene, context: &WriteContext) -> Result<Vec<u8>> {
-    let (budget, losses, ending) = (UsdBudget::new(context.limits()), Losses::default(), context.ending());
-    let plan = Plan::of(scene, &losses);
+    let (budget, losses, ending) = (UsdBudget::new(context.limits()), UsdLosses::default(), context.ending());
+    let plan = PrimPlan::of(scene, &losses);
     let mut writer = UsdWriter {
         scene,
         plan: &plan,
@@ -83,9 +83,9 @@ fn codes_per_second(option: &str) -> Result<f64> {
 /// A layer in the making.
 struct UsdWriter<'a> {
     scene: &'a Scene,
-    plan: &'a Plan,
+    plan: &'a PrimPlan,
     budget: &'a UsdBudget<'a>,
-    losses: &'a Losses,
+    losses: &'a UsdLosses,
     document: UsdDocument,
     /// The prim of each node that is not a joint.
     paths: Vec<String>,

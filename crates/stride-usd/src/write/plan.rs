@@ -8,14 +8,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::DAffine3;
 use stride_scene::{NodeId, Pose, Scene, Skin};
 
-use crate::losses::Losses;
+use crate::losses::UsdLosses;
 
 /// Nodes that are deeper become joints, which unlike prims may be nested without limit.
 const DEEPEST_PRIM: usize = 200;
 /// Bind matrices that differ by less than this share of their size are the same, but for the rounding of floats.
 const SAME_BIND: f64 = 1e-5;
 
-pub(super) struct Plan {
+pub(super) struct PrimPlan {
     /// For each node, whether it is in the scene that is shown.
     pub(super) shown: Vec<bool>,
     /// For each node that is a joint, its skeleton and its index in that.
@@ -56,8 +56,8 @@ pub(super) struct SkinBinding {
     pub(super) matrix: DAffine3,
 }
 
-impl Plan {
-    pub(super) fn of(scene: &Scene, losses: &Losses) -> Self {
+impl PrimPlan {
+    pub(super) fn of(scene: &Scene, losses: &UsdLosses) -> Self {
         let (joints, skeletons, below, bindings, skel_roots) = Default::default();
         let mut plan = Self { shown: scene.shown(), joints, skeletons, below, bindings, skel_roots };
         for (id, is_joint) in scene.node_ids().zip(joint_nodes(scene)) {
@@ -83,7 +83,7 @@ impl Plan {
     }
 
     /// A skeleton has one bind matrix for each joint. A skin that needs another gets a helper below that joint.
-    fn bind(&mut self, skin: &Skin, losses: &Losses) -> SkinBinding {
+    fn bind(&mut self, skin: &Skin, losses: &UsdLosses) -> SkinBinding {
         let places: Vec<(usize, usize)> = skin.joints.iter().filter_map(|joint| self.joints[joint.index()]).collect();
         let skeleton = &mut self.skeletons[places[0].0];
         let pairs = || places.iter().map(|&(_, joint)| joint).zip(skin.inverse_binds.iter().copied());

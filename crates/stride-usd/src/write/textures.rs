@@ -8,14 +8,14 @@ use stride_scene::{Image, ImageId, Scene};
 
 use super::document::PrimNames;
 use super::materials::slots;
-use crate::losses::Losses;
+use crate::losses::UsdLosses;
 
 /// The name and the content of each image that a material shows.
 pub(super) struct TextureFiles(BTreeMap<ImageId, (String, Arc<[u8]>)>);
 
 impl TextureFiles {
     /// Outside a package, they are named after the layer that they lie beside.
-    pub(super) fn of(scene: &Scene, context: &WriteContext, is_packaged: bool, losses: &Losses) -> Self {
+    pub(super) fn of(scene: &Scene, context: &WriteContext, is_packaged: bool, losses: &UsdLosses) -> Self {
         let stem = context.path().file_stem().unwrap_or_default().to_string_lossy();
         // These have meanings within an asset's path.
         let stem = stem.replace(|letter: char| "@[]<>`\\".contains(letter) || letter.is_control(), "_");

@@ -4,20 +4,26 @@ use std::f64::consts::FRAC_PI_2;
 
 use glam::{DQuat, DVec3};
 
-use super::twins::{Link, Twins};
-use super::{Bond, Placed};
+use super::twins::{AnchorLink, Twins};
+use super::{Bond, PlacedPose};
 use crate::retarget::Fit;
 
 /// For each of the target's nodes, the rotation from its axes to its twin's; and the turn from the source's world to
 /// the target's, which is the fit's unless the rest poses tell another. None if the axes are the same.
-pub(super) fn find(twins: &Twins, [ours, theirs]: [&Placed; 2], fit: Fit, bond: Bond) -> Option<(Vec<DQuat>, DQuat)> {
+pub(super) fn find(
+    twins: &Twins,
+    [ours, theirs]: [&PlacedPose; 2],
+    fit: Fit,
+    bond: Bond,
+) -> Option<(Vec<DQuat>, DQuat)> {
     let Fit { factor, turn } = fit;
     // Links of very different lengths join different places on the body, and their directions say nothing.
-    let is_alike = |link: &Link| {
+    let is_alike = |link: &AnchorLink| {
         link.ours.length() > 1e-6 && (0.6..1.7).contains(&(factor * link.theirs.length() / link.ours.length()))
     };
-    let links: Vec<Link> = twins.pairs().filter_map(|(_, twin)| twin.link).filter(is_alike).collect();
-    let in_world = |link: &Link| (ours.rotation(link.anchor) * link.ours, theirs.rotation(link.above) * link.theirs);
+    let links: Vec<AnchorLink> = twins.pairs().filter_map(|(_, twin)| twin.link).filter(is_alike).collect();
+    let in_world =
+        |link: &AnchorLink| (ours.rotation(link.anchor) * link.ours, theirs.rotation(link.above) * link.theirs);
     let mut axes = vec![DQuat::IDENTITY; ours.rotations.len()];
 
     // Bones that have their children where their twins do have the same axes, whatever the two rest poses are.

@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 use glam::{DAffine3, DQuat, DVec3};
 use stride_scene::{Clip, NodeId, Pose, Property, Scene, Track, Transform};
 
-use self::twins::{Link, Twins};
+use self::twins::{AnchorLink, Twins};
 use super::{Fit, grown};
 use crate::space::ParentSpace;
 use crate::take::Take;
@@ -45,7 +45,7 @@ pub(super) enum Bond {
 }
 
 /// A pose, with each node's place and rotation in the world.
-struct Placed {
+struct PlacedPose {
     pose: Pose,
     world: Vec<DAffine3>,
     rotations: Vec<DQuat>,
@@ -59,7 +59,7 @@ impl<'a> Kin<'a> {
         (follows, bond): (&[Option<NodeId>], Bond),
         fit: Fit,
     ) -> Self {
-        let [ours, theirs] = [target, source].map(|scene| Placed::new(scene, Pose::rest(scene)));
+        let [ours, theirs] = [target, source].map(|scene| PlacedPose::new(scene, Pose::rest(scene)));
         let twins = Twins::new((source, &theirs), clip, (target, &ours), follows);
         let factor = twins.leg_ratio(&ours).unwrap_or(fit.factor);
         let found = axes::find(&twins, [&ours, &theirs], Fit { factor, ..fit }, bond);
@@ -83,7 +83,7 @@ impl<'a> Kin<'a> {
         /// As a share of the skeleton's size. Bones that differ by less leave no foot sliding.
         const ALIKE: f64 = 0.003;
         let factor = self.fit.factor;
-        let fits = |link: Link| {
+        let fits = |link: AnchorLink| {
             (link.ours.length() - factor * link.theirs.length()).abs()
                 <= ALIKE * self.twins.size + 2.0 * factor * link.slide
         };
@@ -98,7 +98,7 @@ impl<'a> Kin<'a> {
 
     /// The target at a time in the clip.
     fn pose(&self, time: f64) -> Pose {
-        let source = Placed::new(self.source, Pose::at(self.source, self.clip, time));
+        let source = PlacedPose::new(self.source, Pose::at(self.source, self.clip, time));
         let mut pose = Pose::rest(self.target);
         let mut world: Vec<(DAffine3, DQuat)> = Vec::with_capacity(pose.locals.len());
         for node in self.target.node_ids() {
@@ -110,12 +110,12 @@ impl<'a> Kin<'a> {
     }
 
     /// The transform of a node that has a twin, given its parent's matrix and rotation in the world.
-    fn local(&self, node: NodeId, (matrix, rotation): (DAffine3, DQuat), source: &Placed) -> Option<Transform> {
+    fn local(&self, node: NodeId, (matrix, rotation): (DAffine3, DQuat), source: &PlacedPose) -> Option<Transform> {
         let (twin, axes, Fit { factor, turn }) = (self.twins.of(node)?, self.axes[node.index()], self.fit);
         let (rest, space) = (self.target[node].rest, ParentSpace::new(matrix));
         let translation = match twin.link {
             None => space.point(turn * source.place(twin.node) * factor),
-            Some(Link { anchor, above, ours, theirs, slide }) => {
+            Some(AnchorLink { anchor, above, ours, theirs, slide }) => {
                 // A difference that the clip's own sliding accounts for is one of rest pose, not of proportions.
                 let ours = self.axes[anchor.index()] * ours / factor;
                 let from = if ours.distance(theirs) <= 2.0 * slide { ours } else { theirs };
@@ -132,7 +132,7 @@ impl<'a> Kin<'a> {
     }
 }
 
-impl Placed {
+impl PlacedPose {
     fn new(scene: &Scene, pose: Pose) -> Self {
         let mut rotations: Vec<DQuat> = Vec::with_capacity(scene.nodes.len());
         for (node, local) in scene.nodes.iter().zip(&pose.locals) {

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use stride_scene::{Bounds, Clip, NodeId, Pose, Scene};
 
-use super::Placed;
+use super::PlacedPose;
 use crate::retarget::{bones, moving};
 
 /// The poses of the clip in which a bone is watched for sliding.
@@ -29,12 +29,12 @@ pub(super) struct Twin {
     /// The target bone's nearest ancestor that has a twin.
     pub(super) anchor: Option<NodeId>,
     /// None for a bone that goes where its twin goes, as hips do.
-    pub(super) link: Option<Link>,
+    pub(super) link: Option<AnchorLink>,
 }
 
 /// The way from a bone's anchor to it at rest.
 #[derive(Clone, Copy)]
-pub(super) struct Link {
+pub(super) struct AnchorLink {
     pub(super) anchor: NodeId,
     /// The anchor's twin.
     pub(super) above: NodeId,
@@ -49,15 +49,15 @@ pub(super) struct Link {
 impl Twins {
     /// Each scene comes with its rest pose. `follows` gives a source node for each of the target's.
     pub(super) fn new(
-        (source, theirs): (&Scene, &Placed),
+        (source, theirs): (&Scene, &PlacedPose),
         clip: &Clip,
-        (target, ours): (&Scene, &Placed),
+        (target, ours): (&Scene, &PlacedPose),
         follows: &[Option<NodeId>],
     ) -> Self {
         let mut twins = Self::unlinked(clip, target, follows);
         let time = |sample: u32| clip.duration * f64::from(sample) / f64::from(SAMPLES);
-        let samples: Vec<Placed> =
-            (0..=SAMPLES).map(|it| Placed::new(source, Pose::at(source, clip, time(it)))).collect();
+        let samples: Vec<PlacedPose> =
+            (0..=SAMPLES).map(|it| PlacedPose::new(source, Pose::at(source, clip, time(it)))).collect();
         let size = |places: Vec<DVec3>| Bounds::of(places).map_or(0.0, |bounds| bounds.size().length());
         let places = twins.pairs().map(|(node, twin)| (ours.place(node), samples[0].place(twin.node))).unzip();
         let [our_size, their_size] = <[Vec<DVec3>; 2]>::from(places).map(size);
@@ -65,7 +65,7 @@ impl Twins {
         for node in target.node_ids() {
             let Some((twin, anchor)) = twins.of(node).and_then(|twin| Some((twin, twin.anchor?))) else { continue };
             let Some(above) = twins.of(anchor) else { continue };
-            let offset = |posed: &Placed| posed.offset(above.node, twin.node);
+            let offset = |posed: &PlacedPose| posed.offset(above.node, twin.node);
             let first = offset(&samples[0]);
             let hangs_from_root = above.link.is_none() && ours.place(anchor).length() <= AT_ORIGIN * our_size;
             let slide = samples.iter().map(|posed| offset(posed).distance(first)).fold(0.0, f64::max);
@@ -75,7 +75,7 @@ impl Twins {
             // Some files that hold only a clip have no true rest pose.
             let theirs =
                 Some(offset(theirs)).filter(|rest| rest.distance(first) < 0.25 * first.length()).unwrap_or(first);
-            let link = Link { anchor, above: above.node, ours: ours.offset(anchor, node), theirs, slide };
+            let link = AnchorLink { anchor, above: above.node, ours: ours.offset(anchor, node), theirs, slide };
             twins.twins[node.index()] = Some(Twin { link: Some(link), ..twin });
         }
         Self { size: our_size, ..twins }
@@ -104,7 +104,7 @@ impl Twins {
 
     /// The target's leg length over the source's. The leg is the run of bones that drops farthest at rest; with none,
     /// all bones count.
-    pub(super) fn leg_ratio(&self, ours: &Placed) -> Option<f64> {
+    pub(super) fn leg_ratio(&self, ours: &PlacedPose) -> Option<f64> {
         // The drop, the length in the target, and the length in the source.
         let (mut runs, mut all) = (vec![DVec3::ZERO; self.twins.len()], DVec3::ZERO);
         for (node, link) in self.pairs().filter_map(|(node, twin)| Some((node, twin.link?))) {
