@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use serde_json::json;
-use stride_scene::{Avatar, HumanBone, Pose, Scene};
+use stride_scene::{Avatar, HumanBone, Node, Pose, Scene, Track, Transform};
 
 use crate::harness::{Folder, Studio, without_notes};
 
@@ -51,6 +51,20 @@ fn an_avatar_is_still_one_after_retargeting_and_its_clip_moves_as_it_does() {
     let [avatar, walking, clip] = ["avatar.vrm", "walking.vrm", "walk.vrma"].map(|name| load(&folder, name));
     assert_eq!((&walking.avatar, walking.humanoid().len()), (&avatar.avatar, 15));
     assert!(left_foot(&clip, 3.0).distance(left_foot(&walking, 3.0)) < 1e-4 && left_foot(&clip, 3.0).z > 1.0);
+}
+
+#[test]
+fn a_clips_expressions_are_not_dropped_in_silence() {
+    let (folder, studio) = (folder(), Studio::new());
+    folder.stride("retarget walk.fbx --onto avatar.vrm -o walk.vrma").exits(0);
+    folder.stride("retarget walk.vrma --onto avatar.vrm -o walking.vrm --strict").exits(0);
+    let mut clip = load(&folder, "walk.vrma");
+    let node = clip.add_node(Node::new("happy", None, Transform::IDENTITY));
+    let weight = Track { node, ..clip.clips[0].tracks[0].clone() };
+    clip.clips[0].tracks.push(weight);
+    studio.save(&clip, "happy.glb");
+    folder.write("happy.glb", studio.read("happy.glb"));
+    folder.stride("retarget happy.glb --onto avatar.vrm -o walking.vrm").exits(0).says("expressions and gaze");
 }
 
 #[test]

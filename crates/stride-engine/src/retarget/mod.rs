@@ -118,6 +118,15 @@ impl Retarget {
     }
 }
 
+/// A `.vrma` file keys expressions and the gaze on nodes of their own, apart from its skeleton.
+fn keys_a_face(clip: &Clip, scene: &Scene) -> bool {
+    let Some((bones, _)) = scene.keyed_humanoid().filter(|_| scene.avatar.is_some() && scene.meshes.is_empty()) else {
+        return false;
+    };
+    let above: Vec<NodeId> = bones.iter().flat_map(|&(_, id)| scene.ancestors(id)).collect();
+    clip.tracks.iter().any(|track| !scene[track.node].bone && !above.contains(&track.node) && varies(track))
+}
+
 /// For each pattern and each pair, whether any file so far has what it names, or else the first one's fault.
 struct Asked {
     patterns: Vec<Option<Result<()>>>,
@@ -202,6 +211,10 @@ impl Retarget {
             if !idle.is_empty() {
                 let message = format!("nothing in this file moves the character's {}", idle.join(" or "));
                 warnings.push(Diagnostic::warning("unmatched-bones", message).hint(MAP_HINT).in_file(path));
+            }
+            if keys_a_face(&scene.clips[index], scene) {
+                let message = format!("clip '{}' loses its expressions and gaze", clip.name);
+                warnings.push(Diagnostic::warning("keys-without-mesh", message).in_file(path));
             }
             if !scene.clips[index].settings.is_empty() {
                 let message = format!("clip '{}' loses its keys of materials, cameras and lights", clip.name);
