@@ -30,7 +30,7 @@ impl History {
         let repository = Repository::around(Path::new(".")).map_err(git_error)?;
         let commit = |name: &str| {
             let unknown = Diagnostic::error(format!("git knows no commit '{name}'"));
-            repository.commit(name).ok_or(unknown.hint("in a shallow clone, fetch it first"))
+            repository.commit(name).ok_or_else(|| Error::from(unknown.hint("in a shallow clone, fetch it first")))
         };
         let head = request.head.as_deref().map(commit).transpose()?;
         // A merge that is not yet committed has brought its other side's files into the work tree.
@@ -47,7 +47,7 @@ impl History {
             }
             // Before the first commit, all is new.
             Err(_) if request.base.is_none() && !repository.is_shallow() => repository.nothing().map_err(git_error)?,
-            Err(unknown) => return Err(unknown.into()),
+            Err(unknown) => return Err(unknown),
         };
 
         let since = |commit: &str| RepositoryChanges::between(&repository, commit, None).map_err(git_error);
