@@ -26,7 +26,7 @@ const MOTION: &str = "
 ";
 const PLAY: &str = r#"
     rig r { from: "character.glb", scale: 2, clip move { from: "clip.glb" } }
-    actor a { rig: r, play { clip: move, at: 0s } }
+    actor a { rig: r, play { clip: move, fade: 0s, plant: false } }
 "#;
 
 fn character() -> Scene {

@@ -12,7 +12,7 @@ fn helps(folder: &Folder) -> Vec<(String, String)> {
         .filter(|name| *name != "help")
         .map(|name| (name.into(), folder.stride(&format!("{name} --help")).exits(0).stdout))
         .collect();
-    assert_eq!(helps.len(), 12, "{help}");
+    assert_eq!(helps.len(), 15, "{help}");
     helps
 }
 
