@@ -11,6 +11,8 @@ pub(super) const ALIKE: f64 = 0.15;
 const MIRRORED: f64 = 0.08;
 /// A chain has left the middle once it is this share of its length to one side.
 const ASIDE: f64 = 0.03;
+/// Two that hold this share of all the bones, and end this share of their length apart, are one body end to end.
+const HALVES: f64 = 0.85;
 /// How much each joint counts beside the one before it. A pose moves the far end of a limb most.
 const FADING: f64 = 0.3;
 /// The longest branches of one joint that are paired. A centipede on one bone has fewer.
@@ -59,7 +61,8 @@ impl Mirror {
                 let (miss, unlike) = (mirror.miss(figure, a, b), tree.unlikeness(a, b));
                 let is_long =
                     tree[a].reach > tree[a].offset && (tree[a].offset - tree[b].offset).abs() < ALIKE * tree.span(a);
-                (miss < MIRRORED || unlike < ALIKE && is_long).then_some(miss + unlike)
+                let is_pair = (miss < MIRRORED || unlike < ALIKE && is_long) && !are_halves(figure, a, b);
+                is_pair.then_some(miss + unlike)
             };
             for [a, b] in cheapest(&ones, &others, cost) {
                 mirror.fit += tree[a].total.min(tree[b].total) / (1.0 + mirror.miss(figure, a, b) / MIRRORED);
@@ -107,6 +110,13 @@ impl Mirror {
         let (sum, count) = gaps.fold((0.0, 0.0_f64), |(sum, count), gap| (sum + gap, count + 1.0));
         sum / count.max(1.0) / figure.tree.size
     }
+}
+
+/// Whether two branches are the fore and hind parts of a long body that hangs from its middle, as a snake may.
+fn are_halves(figure: Figure, a: NodeId, b: NodeId) -> bool {
+    let (tree, top) = (figure.tree, &figure.tree[figure.tree.joints[0]]);
+    let is_straight = figure.end(a).distance(figure.end(b)) > HALVES * (tree.span(a) + tree.span(b));
+    is_straight && tree[a].total + tree[b].total > HALVES * (top.total - top.offset)
 }
 
 /// The joints of a branch's longest chain and then its end, as seen from its parent.

@@ -29,6 +29,8 @@ const LOPSIDED: f64 = 3.0;
 const EVEN: f64 = 0.02;
 /// What is taken off a rest pose whose soles are this share of the body's size above y = 0, as in a jump.
 const AIRBORNE: (f64, f64) = (0.1, 0.05);
+/// What is within this share of the body's size of a plane through the origin was put there.
+const ON_THE_FLOOR: f64 = 0.01;
 /// How many clips are looked at, and how many frames of each.
 const CLIPS_TRIED: usize = 8;
 const FRAMES_TRIED: u8 = 6;
@@ -55,7 +57,12 @@ impl Standing {
     pub(super) fn of(skeleton: &Skeleton, tree: &Tree) -> Self {
         let (scene, rest) = (skeleton.scene, Pose::rest(skeleton.scene));
         let better = |a: Trial, b: Trial| if b.score > a.score { b } else { a };
-        let try_pose = |(pose, bonus): (Pose, f64)| Trial::of(skeleton, tree, pose, bonus);
+        // A mesh that was set down on y = 0 is the right way up, though its ears or its arms could pass for legs.
+        let is_on_floor = |height: f64| height.abs() < ON_THE_FLOOR * tree.size;
+        let lowest = skeleton.flesh().map(|(_, flesh)| flesh.lowest(&skeleton.rest)).fold(f64::INFINITY, f64::min);
+        let sits = skeleton.has_mesh && is_on_floor(lowest);
+        let is_likely = |trial: &Trial| !sits || trial.stance.up == DVec3::Y || is_on_floor(trial.stance.floor);
+        let try_pose = |(pose, bonus): (Pose, f64)| Trial::of(skeleton, tree, pose, bonus).filter(is_likely);
         let has_branches = tree.joints.iter().any(|&joint| tree[joint].children.len() > 1);
         let made = [(rest.clone(), AT_REST)].into_iter().chain(bind_pose(skeleton, tree).map(|pose| (pose, AS_BOUND)));
         let mut best = made.filter(|_| has_branches).filter_map(try_pose).reduce(better);
