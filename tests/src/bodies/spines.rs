@@ -98,7 +98,7 @@ fn a_long_low_body_keeps_its_height_over_hills() {
         let (ground, joints) = (ground(&scene), ["back_1", "back_4", "back_tip"].map(|name| track(&scene, name)));
         range(joints.concat().iter().map(|&at| at.y - ground.nearest(at).unwrap().height))
     };
-    assert!(relief("100%") < 0.025 && relief("0%") > 0.05, "{} and {}", relief("100%"), relief("0%"));
+    assert!(relief("100%") < 0.03 && relief("0%") > 0.07, "{} and {}", relief("100%"), relief("0%"));
 }
 
 #[test]

@@ -39,6 +39,10 @@ impl Typical<'_> {
             body.appendages.iter().filter(|it| self.is_back(it)).flat_map(|it| it.chain.clone()).collect();
         let lengthwise: Vec<NodeId> = line(body).into_iter().chain(back.iter().copied()).collect();
         let mut joints: Vec<NodeId> = lengthwise.iter().chain(&body.carriers).copied().collect();
+        // A leg that hangs from a handle outside the body is carried by itself.
+        let is_loose = |hip: &NodeId| scene.ancestors(*hip).all(|above| !joints.contains(&above));
+        let loose: Vec<NodeId> = legs.iter().map(|leg| leg.hip()).filter(is_loose).collect();
+        joints.extend(loose);
         joints.sort_unstable();
         joints.dedup();
         let above = |node: NodeId| scene.ancestors(node).find_map(|ancestor| joints.binary_search(&ancestor).ok());
@@ -60,7 +64,10 @@ impl Typical<'_> {
         }
 
         // One bone under several rows of legs is a plank, which lies from its first hips to its last.
-        let holders: Vec<usize> = legs.iter().map(|leg| above(leg.hip()).unwrap_or(0)).collect();
+        let holders: Vec<usize> = legs
+            .iter()
+            .map(|leg| above(leg.hip()).unwrap_or_else(|| joints.partition_point(|&it| it < leg.hip())))
+            .collect();
         let mut rows: BTreeMap<usize, Range<f64>> = BTreeMap::new();
         for (leg, &holder) in legs.iter().zip(&holders) {
             let z = self.at(leg.hip()).z;
