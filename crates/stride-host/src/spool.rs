@@ -140,8 +140,8 @@ mod tests {
     fn what_is_spilled_can_still_be_overwritten_and_leaves_no_file() {
         let folder = tempfile::tempdir().unwrap();
         let (mut spool, mut expected) = (Spool::new(Some(folder.path().into())), io::Cursor::new(Vec::new()));
-        for block in 0..40 {
-            spool.write_all(&[block; 1 << 20]).and(expected.write_all(&[block; 1 << 20])).unwrap();
+        for block in (0..40).map(|byte| vec![byte; 1 << 20]) {
+            spool.write_all(&block).and(expected.write_all(&block)).unwrap();
         }
         assert!(spool.held.len() < MOST_HELD / 2 && !spool.held.is_empty());
         for position in [3, spool.spilled() - 2, spool.spilled() + 9].map(SeekFrom::Start) {

@@ -71,6 +71,10 @@ fn a_clips_expressions_are_not_dropped_in_silence() {
 fn the_map_survives_fbx_and_the_rest_is_a_warning() {
     let folder = folder();
     folder.stride("convert avatar.vrm -o avatar.fbx").exits(0).says("warning[dropped-avatar]");
-    assert_eq!(load(&folder, "avatar.fbx").humanoid(), load(&folder, "avatar.vrm").humanoid());
+    let [before, after] = ["avatar.vrm", "avatar.fbx"].map(|name| {
+        let scene = load(&folder, name);
+        scene.humanoid().into_iter().map(|(bone, id)| (bone, scene[id].name.clone())).collect::<Vec<_>>()
+    });
+    assert_eq!(before, after);
     folder.stride("convert walk.fbx -o walk.vrma").exits(2).says("stride retarget");
 }

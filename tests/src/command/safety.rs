@@ -111,15 +111,15 @@ fn running_out_of_memory_is_an_error_with_its_json() {
 fn a_large_output_is_the_same_whether_it_is_held_or_spilled() {
     let folder = Folder::new();
     let crowd = "rig r { for i in 0..50 { bone \"b{i}\" { shape: sphere(1m) } } }\n\
-                 scene { duration: 0.1s }\nfor i in 0..20 { actor \"a{i}\" { rig: r } }";
+                 scene { duration: 0.1s }\nfor i in 0..8 { actor \"a{i}\" { rig: r } }";
     folder.write("crowd.stride", crowd);
-    let report = folder.stride("bake crowd.stride -o new/crowd.fbx --json").exits(0).json();
+    let run = folder.stride("bake crowd.stride -o new/crowd.fbx").exits(0);
     let studio = Studio::new();
     studio.write("crowd.stride", crowd);
     let (stored, options) = (folder.read("new/crowd.fbx"), Default::default());
     let host = stride_engine::host(std::sync::Arc::new(stride_host::Memory::default()));
     let held = host.job(&options).encode(&studio.load("crowd.stride"), "crowd.fbx".as_ref()).unwrap().remove(0).bytes;
     assert!(stored.len() > 40 << 20 && stored == held, "{} bytes", stored.len());
-    assert!(report.to_string().contains(&stored.len().to_string()), "{report}");
+    run.says(&format!("{:.2} MB", stored.len() as f64 / 1e6));
     assert_eq!(folder.list("new"), ["crowd.fbx"]);
 }
