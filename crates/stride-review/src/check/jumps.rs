@@ -75,7 +75,8 @@ impl Examination<'_> {
                 .map(|node| if stepped[node] { 0.0 } else { jump(&window, node, at, limit, self.actor.note.is_none()) })
                 .collect();
             for node in (0..nodes.len()).filter(|&node| !is_end(step) && pops[node] == 0.0) {
-                fastest[node] = fastest[node].max(window[at][node][0].distance(window[at + 1][node][0]));
+                let moves = window[at][node].iter().zip(window[at + 1][node]).map(|(from, to)| from.distance(to));
+                fastest[node] = moves.fold(fastest[node], f64::max);
             }
             if pops.iter().any(|&pop| pop > 0.0) {
                 jumps.push((step, pops));
