@@ -114,9 +114,9 @@ impl Edits {
     pub(crate) fn checked(&self) -> stride_host::Result<&stride_engine::edit::Edits> {
         let edits = &self.0;
         let check = |name: &str, value: Option<f64>, bound: &str, is_sound: fn(f64) -> bool| match value {
-            Some(value) if !(value.is_finite() && is_sound(value)) => {
-                Err(Diagnostic::error(format!("`{name}` must be a number {bound}, and is {value}")))
-            }
+            Some(value) if !(value.is_finite() && is_sound(value)) => Err(stride_host::Error::from(Diagnostic::error(
+                format!("`{name}` must be a number {bound}, and is {value}"),
+            ))),
             _ => Ok(()),
         };
         check("scale", edits.scale, "above 0", |factor| factor > 0.0)?;
