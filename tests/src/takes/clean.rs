@@ -42,7 +42,13 @@ fn spikes_jitter_drift_and_slide_go_and_it_says_by_how_much() {
     let cleaned = made(&folder, "clean spoiled.glb");
     let (before, after) = (footing(&spoiled, "shoe", SHOE), footing(&cleaned, "shoe", SHOE));
     assert!(before.0 > 0.02 && after.0 < 0.15 * before.0 && after.1 < 0.012, "{before:?} and {after:?}");
-    let [truth, spoiled, cleaned] = [&STROLL.0, &spoiled, &cleaned].map(|scene| track(scene, "arm_l_2"));
+    let [truth, spoiled, cleaned] = [&STROLL.0, &spoiled, &cleaned].map(|scene| {
+        track(scene, "arm_l_2")
+            .into_iter()
+            .zip(track(scene, "hips"))
+            .map(|(elbow, hips)| elbow - hips)
+            .collect::<Vec<_>>()
+    });
     assert!(apart(&truth, &spoiled) > 0.2 && apart(&truth, &cleaned) < 0.1, "{}", apart(&truth, &cleaned));
     assert!(jitter(&cleaned) - jitter(&truth) < 0.3 * (jitter(&spoiled) - jitter(&truth)));
 
