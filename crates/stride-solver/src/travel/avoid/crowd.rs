@@ -49,6 +49,8 @@ struct Progress {
     frame: f64,
     plan: DVec2,
     velocity: DVec2,
+    /// The velocity that its own travel had in the last tick.
+    pace: DVec2,
     /// The share of its pace that others cost it in the last tick.
     hindered: f64,
     /// From 0 to 1.
@@ -140,7 +142,8 @@ impl<'a> Dodger<'a> {
     }
 
     fn start(&self) -> Progress {
-        Progress { frame: 0.0, plan: self.own(0.0).xz(), velocity: self.pace(0.0), hindered: 0.0, impatience: 0.0 }
+        let pace = self.pace(0.0);
+        Progress { frame: 0.0, plan: self.own(0.0).xz(), velocity: pace, pace, hindered: 0.0, impatience: 0.0 }
     }
 
     fn is_done(&self, at: &Progress) -> bool {
@@ -172,12 +175,12 @@ impl<'a> Dodger<'a> {
         if self.is_committed(at.frame) {
             let frame = (at.frame + self.tick).round();
             let plan = self.own(frame).xz() + beside;
-            return Progress { frame, plan, velocity: pace, hindered: 0.0, impatience: 0.0 };
+            return Progress { frame, plan, velocity: pace, pace, hindered: 0.0, impatience: 0.0 };
         }
         let homeward = -beside * (1.0 - at.impatience) / REJOINING;
         let wanted = DVec2::from_angle(KEEP_RIGHT * at.hindered + GO_ROUND * at.impatience).rotate(pace) + homeward;
         // What its own travel does is no change of mind.
-        let habit = at.velocity + pace - self.pace((at.frame - self.tick).max(0.0));
+        let habit = at.velocity + pace - at.pace;
         let wanted = habit.lerp(wanted, (seconds / INERTIA).min(1.0));
         let mut velocity = self.dodge(at, wanted, HURRY * pace.length() + SIDESTEP * self.radius(), others);
         let is_under_way = pace.length() > ON_ITS_WAY * self.radius();
@@ -211,6 +214,7 @@ impl<'a> Dodger<'a> {
             frame,
             plan: if is_on_its_way { self.own(frame).xz() } else { plan },
             velocity,
+            pace,
             hindered: 1.0 - headway,
             impatience,
         }

@@ -24,6 +24,8 @@ const COST_OF_CRAMP: f64 = 3.0;
 const COST_OF_A_STEP: f64 = 6.0;
 /// A break in the ground of less than this share of that step is only roughness.
 const ROUGH: f64 = 0.1;
+/// One of more than this share is no stair but a ledge, which it does not brush past.
+const LEDGE: f64 = 0.7;
 
 /// The ground and what stands on it, as one actor gets about.
 #[derive(Clone, Copy)]
@@ -41,7 +43,7 @@ pub(crate) struct Stand {
     normal: DVec3,
     /// To the nearest obstacle, up to as much as it likes to have.
     room: f64,
-    /// Whether the ground falls away beside it.
+    /// Whether the ground beside it falls away, or rises in a ledge.
     is_on_a_brink: bool,
 }
 
@@ -102,12 +104,14 @@ impl Router<'_> {
         let low = Bulk { step: ROUGH * self.bulk.step, ..self.bulk };
         let room =
             self.ground.room(point, hit.normal, self.bulk, most).min(self.clutter.room(point, hit.normal, low, most));
-        let falls_away = |way: DVec2| {
+        let breaks = |way: DVec2| {
             let offset = way * self.least_room();
             let beside = DVec3::new(plan.x + offset.x, plane_height(&hit, offset), plan.y + offset.y);
-            self.ground.under(beside, self.bulk.step).is_none_or(|hit| hit.height < beside.y - self.bulk.step)
+            self.ground
+                .under(beside, self.bulk.step)
+                .is_none_or(|hit| !(-1.0..LEDGE).contains(&((hit.height - beside.y) / self.bulk.step)))
         };
-        let is_on_a_brink = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].into_iter().any(falls_away);
+        let is_on_a_brink = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].into_iter().any(breaks);
         Stand { point, normal: hit.normal, room, is_on_a_brink }
     }
 
