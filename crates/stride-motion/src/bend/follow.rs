@@ -87,6 +87,7 @@ impl<'a> Following<'a> {
         let trunk = creature.center.z - half..creature.center.z + half;
         let tightest = (2.0 * half / (creature.rows.max(2) - 1) as f64 / MOST_PER_ROW).max(ROOM_FOR_FEET * stance);
         let curves = Curves::new(self, trunk.clone(), tightest, passage.shown.start as f64 / passage.fps);
+        let is_plank = spine.holders.iter().all(|&holder| holder == spine.holders[0]);
         // Upright legs keep a back level across a slope.
         let banking = creature.sprawl() * suppleness.tilt.min(1.0);
         let banks = if banking > 0.0 { curves.banks(stance, stance) } else { vec![0.0; 2] };
@@ -104,7 +105,8 @@ impl<'a> Following<'a> {
                     yaw =
                         shoulders + (yaw - shoulders + leads[at] * smoothstep(1.5 * neck)).clamp(-MOST_NECK, MOST_NECK);
                 }
-                let pitch = (curves.pitch(at, z) - tilt).clamp(-MOST_ARCH, MOST_ARCH);
+                let arches = !(is_plank && trunk.contains(&z));
+                let pitch = if arches { (curves.pitch(at, z) - tilt).clamp(-MOST_ARCH, MOST_ARCH) } else { 0.0 };
                 amount * DVec3::new(yaw, pitch, banking * curves.trail.read(&banks, curves.trail.along[at] + z))
             };
             let turn = |angles: DVec3| attitude(angles.x, angles.y, angles.z);
