@@ -50,7 +50,7 @@ pub(crate) fn start(server: &'static LanguageServer) -> Result<Sender<TextChange
 
 impl LanguageServer {
     fn check_changes(&self, changed: &Receiver<TextChange>, saves: &Sender<Url>) {
-        let mut stamps = FileStamps::new();
+        let (mut stamps, mut stamped) = (FileStamps::new(), SystemTime::now());
         loop {
             let mut due = BTreeMap::<Url, bool>::new();
             loop {
@@ -66,8 +66,11 @@ impl LanguageServer {
                     drop(saves.send(uri));
                 }
             }
+            // A file that is new here was read since the last time. If it was also written since, there is no telling
+            // which came first, so it gets no stamp, and is read again. File times lag the clock a little.
+            let since = std::mem::replace(&mut stamped, SystemTime::now()) - POLL;
             for input in self.workspace.job.inputs() {
-                stamps.entry(input).or_insert_with_key(|input| stamp(input));
+                stamps.entry(input).or_insert_with_key(|input| stamp(input).filter(|&(changed, _)| changed < since));
             }
         }
     }
