@@ -72,7 +72,7 @@ impl<'a> Stooper<'a> {
     }
 
     /// The easiest stoop that brings a shoulder within reach of a point, or else the one that comes nearest.
-    fn to_reach(&mut self, pose: &Pose, shoulder: NodeId, reach: f64, point: DVec3) -> Stoop {
+    fn reaching(&mut self, pose: &Pose, shoulder: NodeId, reach: f64, point: DVec3) -> Stoop {
         /// The most that it folds, in radians, and crouches, in leg lengths. Each is as hard as the other.
         const MOST: [f64; 2] = [1.35, 0.6];
         const TRIES: u8 = 12;
@@ -108,12 +108,12 @@ pub(super) fn for_gestures(staging: &Staging, walk: &mut Walk) {
         };
         let middle = cue.frames.start.midpoint(cue.frames.end).min(last);
         let point = staging.travel.frames[middle].matrix().inverse().transform_point3(point);
-        let whole = stooper.to_reach(&poses[middle], arm.shoulder(), EASY_REACH * arm.length, point);
-        for frame in cue.frames.start..cue.frames.end.min(last + 1) {
+        let whole = stooper.reaching(&poses[middle], arm.shoulder(), EASY_REACH * arm.length, point);
+        for (frame, pose) in cue.frames.clone().zip(&mut poses[cue.frames.start..]) {
             let share = Gesture::extent(&cue.frames, frame);
             let stoop =
                 Stoop { shift: whole.shift * share, fold: whole.fold * share, twist: whole.twist * share, ..whole };
-            stooper.apply(&mut poses[frame], stoop);
+            stooper.apply(pose, stoop);
         }
     }
 }

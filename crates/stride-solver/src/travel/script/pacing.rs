@@ -36,7 +36,7 @@ impl Pacing<'_> {
         }
         let (seconds, radius) = (times[times.len() - 1], (SOFTENING * self.mover.beat() * fps).round());
         let frames = (seconds * fps).round().max(1.0);
-        if !(frames + 4.0 * radius <= most) {
+        if frames + 4.0 * radius > most {
             return Err(frames + 4.0 * radius);
         }
         let at = |frame: f64| {
