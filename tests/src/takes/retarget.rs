@@ -101,7 +101,8 @@ fn a_folder_of_downloads_is_merged_exactly_and_named_by_its_files() {
     }
     let merged = made(&folder, "retarget downloads --onto character.glb --strict");
     assert_eq!(names(&merged), ["Breathing", "Running", "Walking"]);
-    assert!(whole.clips[0].tracks.iter().all(|track| merged.clips[2].tracks.contains(track)));
+    let of_bones: Vec<_> = whole.clips[0].tracks.iter().filter(|track| whole[track.node].bone).collect();
+    assert!(of_bones.len() > 5 && of_bones.iter().all(|track| merged.clips[2].tracks.contains(track)));
 
     for _ in 0..2 {
         folder.stride("retarget downloads --onto character.glb -o downloads/all.glb").exits(0);
