@@ -29,7 +29,8 @@ fn an_imported_character_keeps_its_skeleton_and_clips_as_it_bounces() {
     let waving = "use \"rabbit.stride\"\nactor r { rig: rabbit, animate head { move: linear(0s -> (0, 0, 0)m, 1s -> (0, 0, 1)m) } }";
     studio.save(&without_notes(studio.bake(waving)), "rabbit.glb");
     let scene = studio.bake(
-        "rig r { from: \"rabbit.glb\" }\nactor a { rig: r, play { clip: scene, fade: 0s }, bounce { height: 2m, stretch: 100% } }",
+        "scene { duration: 1s }\nrig r { from: \"rabbit.glb\" }
+        actor a { rig: r, play { clip: scene, fade: 0s }, bounce { height: 2m, stretch: 100% } }",
     );
     assert_near(joint(&scene, "head", 0.5).translation.z, 0.13 + 0.5, 1e-4);
     assert_near(joint(&scene, "head", 0.5).translation.y, 0.34 + 2.0 - 9.81 / 8.0, 0.005);
