@@ -90,7 +90,7 @@ impl<'a> Following<'a> {
         let is_plank = spine.holders.iter().all(|&holder| holder == spine.holders[0]);
         // Upright legs keep a back level across a slope.
         let banking = creature.sprawl() * suppleness.tilt.min(1.0);
-        let banks = if banking > 0.0 { curves.banks(stance, stance) } else { vec![0.0; 2] };
+        let banks = if banking > 0.0 { curves.banks(stance, stance) } else { Vec::new() };
         let (leads, flexing) = (leads(&curves.trail.passage), Flexing::new(spine, creature, feet, suppleness));
 
         let (mut lies, mut rises) =
@@ -99,7 +99,7 @@ impl<'a> Following<'a> {
             let at = frame + curves.trail.passage.shown.start - passage.shown.start;
             let amount = self.amounts[passage.as_shown(frame) - passage.shown.start];
             let (shoulders, tilt) = (curves.yaw(at, trunk.end), curves.mean_pitch(at));
-            let angles = |z: f64| {
+            let turn = |z: f64| {
                 let (mut yaw, neck) = (curves.yaw(at, z), (z - trunk.end) / (spine.extent.end - trunk.end));
                 if z > trunk.end && spine.extent.end > trunk.end {
                     yaw =
@@ -107,10 +107,11 @@ impl<'a> Following<'a> {
                 }
                 let arches = !(is_plank && trunk.contains(&z));
                 let pitch = if arches { (curves.pitch(at, z) - tilt).clamp(-MOST_ARCH, MOST_ARCH) } else { 0.0 };
-                amount * DVec3::new(yaw, pitch, banking * curves.trail.read(&banks, curves.trail.along[at] + z))
+                let bank =
+                    if banking > 0.0 { banking * curves.trail.read(&banks, curves.trail.along[at] + z) } else { 0.0 };
+                attitude(amount * yaw, amount * pitch, amount * bank)
             };
-            let turn = |angles: DVec3| attitude(angles.x, angles.y, angles.z);
-            let on_way = spine.lie(|from, to| turn(angles(from.midpoint(to))));
+            let on_way = spine.lie(|from, to| turn(from.midpoint(to)));
             for (leg, (plan, limb)) in feet.iter_mut().zip(&creature.limbs).enumerate() {
                 let (moved, free) = (spine.carrying_by(spine.holders[leg], &on_way), &mut plan.free[frame]);
                 let (yaw, hip) = (DQuat::from_rotation_y(yaw_of(moved.rotation)), limb.hip);
@@ -122,9 +123,7 @@ impl<'a> Following<'a> {
             lies.push(match &flexing {
                 None => on_way,
                 Some(flexing) => {
-                    let flexed = spine.lie(|from, to| {
-                        turn(angles(from.midpoint(to)) + amount * flexing.at(frame, from.midpoint(to)))
-                    });
+                    let flexed = spine.flexed(&on_way, |z| amount * flexing.at(frame, z));
                     let apart = |z: f64| DVec3::new(0.0, spine.height, z);
                     let strayed: DVec3 =
                         hips().map(apart).map(|at| spine.bent(at, &flexed) - spine.bent(at, &on_way)).sum();

@@ -131,7 +131,20 @@ impl Spine {
 
     /// The lie whose segments are turned so, given the z of their ends, and whose top node's station stays put.
     pub(super) fn lie(&self, turn: impl Fn(f64, f64) -> DQuat) -> Lie {
-        let turns: Vec<DQuat> = self.stations.array_windows().map(|&[from, to]| turn(from, to)).collect();
+        self.joined(self.stations.array_windows().map(|&[from, to]| turn(from, to)).collect())
+    }
+
+    /// Another lie, with a small yaw and pitch added to each segment by the z of its middle.
+    pub(super) fn flexed(&self, lie: &Lie, angles: impl Fn(f64) -> DVec3) -> Lie {
+        // For small angles this is near enough, and spares every frame of a walk its sines.
+        let flexed = |(&turn, &[from, to]): (&DQuat, &[f64; 2])| {
+            let half = angles(from.midpoint(to)) / 2.0;
+            turn * DQuat::from_xyzw(-half.y, half.x, 0.0, 1.0).normalize()
+        };
+        self.joined(lie.turns.iter().zip(self.stations.array_windows()).map(flexed).collect())
+    }
+
+    fn joined(&self, turns: Vec<DQuat>) -> Lie {
         let mut points = Vec::with_capacity(self.stations.len());
         points.push(DVec3::ZERO);
         for (index, [from, to]) in self.stations.array_windows().enumerate() {
