@@ -184,7 +184,7 @@ fn a_walk_round_a_circle_is_not_in_place() {
 #[test]
 fn a_walk_that_cannot_be_right_says_so() {
     let scene = "scene { duration: 1s }";
-    assert_eq!(warnings(&text("biped", scene, "cycle { clip: walk }")), ["no-speed"]);
+    assert_eq!(warnings(&text("biped", scene, "cycle { clip: walk }")), ["goes-nowhere"]);
     assert_eq!(
         warnings(&text("biped", scene, "at: (20000, 0)m, speed: 1m/s, cycle { clip: walk }")),
         ["far-from-origin"]

@@ -48,7 +48,7 @@ pub(super) fn forward(figure: Figure, mirror: &Mirror, legs: &[Leg]) -> DVec3 {
         + KNEES * vote(knees, 0.03)
         + NAMES * vote(named.sum(), 2.0)
         + CONVENTION * (way.z + 0.1 * way.x)
-        + ends(figure, mirror, way);
+        + ends(figure, mirror, way, !legs.is_empty());
     if votes < 0.0 { -way } else { way }
 }
 
@@ -66,7 +66,7 @@ fn lengthwise(figure: Figure, mirror: &Mirror, legs: &[Leg]) -> DVec3 {
 }
 
 /// The votes of the two ends of a body that lies along `way`. One that stands on end has none.
-fn ends(figure: Figure, mirror: &Mirror, way: DVec3) -> f64 {
+fn ends(figure: Figure, mirror: &Mirror, way: DVec3, has_legs: bool) -> f64 {
     let (tree, at) = (figure.tree, |joint: NodeId| figure.at(joint));
     let counts = |joint: &NodeId| !figure.skeleton.has_mesh || tree[*joint].bulk > 0.0;
     let joints: Vec<NodeId> = mirror.middle.iter().copied().filter(counts).collect();
@@ -90,7 +90,7 @@ fn ends(figure: Figure, mirror: &Mirror, way: DVec3) -> f64 {
     HIGHER * compare(&|joint| at(joint).y, 0.1 * tree.size)
         + THICKER * compare(&width, 0.03 * tree.size)
         + BRANCHED * compare(&|joint| tree[joint].children.len().max(1) as f64, 1.0)
-        - if mirror.pairs.is_empty() { 0.0 } else { ROOTED * (3.0 * place(joints[0])).clamp(-1.0, 1.0) }
+        - if has_legs { ROOTED * (3.0 * place(joints[0])).clamp(-1.0, 1.0) } else { 0.0 }
 }
 
 /// 1 if a name says left, as `LeftArm`, `arm.L` and `l-arm` do; -1 if it says right; and else 0.

@@ -91,7 +91,7 @@ impl Hanging<'_> {
             parts.into_iter().map(|part| (f64::INFINITY, part[0].0, first, part)).collect();
         while !nearest.is_empty() {
             for (least, joint, holder, part) in &mut nearest {
-                // A joint with no flesh above the foot's is the ankle if it is nearer the shin, and else a control.
+                // A joint with no flesh above the foot's is the ankle if it is higher, and else a control.
                 let is_own = |above: &NodeId| bone(*above).is_none() && self.skeleton.children(*above).count() == 1;
                 let above = self
                     .ancestors(part[0].0)
@@ -100,7 +100,10 @@ impl Hanging<'_> {
                 for (steps, own) in [part[0].0].into_iter().chain(above).enumerate() {
                     for other in &held {
                         let centre = self.skeleton.at(own).distance(other.1.center()) / self.size;
-                        let gap = self.gap(own, other) + CENTRAL * centre + MEETS * steps as f64;
+                        let is_higher = self.skeleton.at(own).y > self.skeleton.at(part[0].0).y + 1e-3 * self.size;
+                        let gap = self.gap(own, other)
+                            + CENTRAL * centre
+                            + MEETS * if is_higher { -1.0 } else { steps as f64 };
                         if gap < *least {
                             (*least, *joint, *holder) = (gap, own, other.0);
                         }

@@ -98,7 +98,7 @@ pub enum Kind {
     Slip,
     /// A joint jumps from one frame to the next.
     Pop,
-    /// A planted leg is longer than usual, by this share.
+    /// A leg is longer than usual, by this share.
     OverExtension,
     /// A loop's last pose is not its first.
     Seam,
@@ -183,7 +183,8 @@ impl Examination<'_> {
         let mut findings = vec![slide, Finding::new(Kind::Sink, &foot.name, foot.sink, sink_limit)];
         // An actor that squashes was told to, and may have been told to stretch a leg.
         if limb.stretch.is_some() || !self.keeps_volume() {
-            let longer = Peak { value: foot.planted_extension.value - 1.0, ..foot.planted_extension };
+            let extension = if self.actor.note.is_some() { foot.extension } else { foot.planted_extension };
+            let longer = Peak { value: extension.value - 1.0, ..extension };
             let limit = limb.stretch.unwrap_or(1.0) - 1.0 + EXTENSION;
             findings.push(Finding::new(Kind::OverExtension, &foot.name, longer, limit));
         }

@@ -39,7 +39,7 @@ pub(super) fn feet(
     }
     let Some(mut walk) = timeline.walk.take() else { return Vec::new() };
     let (rig, repertoire, shown) = (staging.rig, walk.repertoire.clone(), &mut timeline.poses[..]);
-    problems.extend(frozen(staging, &walk));
+
     let Some(creature) = repertoire.creature.as_ref().filter(|_| !walk.feet.is_empty()) else { return Vec::new() };
     problems.extend(too_far_out(staging, &walk, creature));
 
@@ -109,19 +109,6 @@ fn take_in(scene: &Scene, creature: &Creature, walk: &mut Walk, shown: &[Pose]) 
         plan.contacts.iter().flat_map(Clone::clone).for_each(|frame| down[frame] = lifts[frame] < DOWN);
         plan.contacts = runs(down);
     }
-}
-
-/// A cycle plays by distance, so one that goes nowhere is a single pose.
-fn frozen(staging: &Staging, walk: &Walk) -> Option<Problem> {
-    let (actor, spots) = (staging.actor, &walk.passage.spots);
-    let has_nothing_else =
-        actor.idle.is_none() && actor.pace.is_none() && actor.plays.is_empty() && actor.animate.is_empty();
-    let is_still = spots.iter().all(|spot| *spot == spots[0]) && walk.feet.iter().all(|foot| foot.contacts.len() < 2);
-    let cycle = actor.cycles.first().filter(|_| has_nothing_else && is_still)?;
-    let message = format!("'{}' goes nowhere, so its cycle does not play", actor.name.text);
-    let hint =
-        "give it a `speed` or a path to `follow`, with `in_place: true` to keep it where it is; or `play` the clip";
-    Some(Problem::warning(cycle.origin, "no-speed", message).hint(hint))
 }
 
 /// Keys are stored in 32 bits, whose steps grow with the distance from the origin.
