@@ -19,7 +19,12 @@ fn check_route(route: &[&str]) {
         assert!(error.distance() < ROUNDING && error.missing.is_empty(), "{name} through {route:?}: {error:?}");
         let stored = std::fs::read_to_string(repository(&format!("examples/{name}.stride.snap"))).unwrap();
         let mismatches = Snapshot::of(&back).mismatches(&Snapshot::parse(&stored).unwrap());
-        let lines: String = mismatches.iter().map(ToString::to_string).collect();
+        // FBX needs a copy of a mesh for each skeleton that it is bound to.
+        let is_copy = |line: &str| {
+            route.contains(&"fbx") && (line.starts_with("mesh ") || line.starts_with("skin ")) && stored.contains(line)
+        };
+        let faults = mismatches.iter().filter(|it| it.stored.is_some() || !it.now.as_deref().is_some_and(is_copy));
+        let lines: String = faults.map(ToString::to_string).collect();
         assert!(lines.is_empty(), "{name} through {route:?} differs from its snapshot:\n{lines}");
     }
 }

@@ -30,6 +30,7 @@ pub(crate) fn assemble<'a>(cast: &Cast, reels: impl Iterator<Item = Reel<'a>>, g
         let clip = reel.into_clip(&mut scene, cast, &mut set);
         scene.clips.extend(clip);
     }
+    set.leave_fixtures(&mut scene);
     hold_the_rest(&mut scene);
     scene
 }
