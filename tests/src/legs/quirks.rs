@@ -56,7 +56,7 @@ fn kinds(scene: &Scene) -> Vec<Kind> {
 fn warnings(text: &str) -> Vec<String> {
     let studio = Studio::with_examples();
     studio.write("walk.stride", text);
-    studio.try_load("walk.stride").unwrap().1.into_iter().filter_map(|warning| warning.code.map(String::from)).collect()
+    studio.try_load("walk.stride").unwrap().1.into_iter().filter_map(|warning| warning.code).collect()
 }
 
 #[test]

@@ -8,7 +8,8 @@ use crate::settings::LimitFlags;
 /// Serve an editor: errors, completion, hover, renaming and formatting for .stride files
 #[derive(clap::Args)]
 #[command(
-    after_help = "Editors start this themselves, and speak the Language Server Protocol on its standard input and output."
+    after_help = "Editors start this themselves, and speak the Language Server Protocol on its standard input and output.\n\n\
+                  Examples:\n  stride lsp"
 )]
 pub(crate) struct Args {
     /// Some editors add this to every server's command
