@@ -29,7 +29,7 @@ Examples:
 
 Exit codes: 0 done, 1 a difference or a failed check, 2 an error.";
 
-/// Animation as code: bake .stride files, convert between glTF, FBX and BVH, and review motion
+/// Animation as code: bake .stride files, retarget, convert between glTF, FBX, USD and BVH, and review motion
 #[derive(Parser)]
 #[command(name = "stride", bin_name = "stride", version, after_help = EXAMPLES)]
 struct Cli {

@@ -1,4 +1,4 @@
-//! Animation as code: bake `.stride` files, and convert, edit and check glTF, FBX and BVH.
+//! Animation as code: bake `.stride` files, and convert, edit and check glTF, FBX, USD and BVH.
 //!
 //! A [`Session`] holds settings. It loads a file of any format, or bakes `.stride` text, to a [`Scene`], and writes
 //! a scene in the format of a file's ending. Loading a `.stride` file solves its motion.
