@@ -23,6 +23,8 @@ pub struct IkChain {
     tip: Tip,
     /// For each joint between the bones, in the space of the bone above.
     hinges: Vec<Hinge>,
+    /// From its root to its tip, when it is folded as far as it goes.
+    pub shortest: f64,
 }
 
 /// Where a chain's last bone ends.
@@ -49,7 +51,7 @@ impl IkChain {
     /// `bones` are at least one, each below the one before. Each joint folds the way that it is usually bent in
     /// `worlds`, which are at least one pose as world matrices.
     pub fn new(bones: Vec<NodeId>, tip: Tip, worlds: &[Vec<DAffine3>], folding: Folding) -> Self {
-        let mut chain = Self { bones, tip, hinges: Vec::new() };
+        let mut chain = Self { bones, tip, hinges: Vec::new(), shortest: 0.0 };
         let poses: Vec<Vec<DVec3>> = worlds.iter().map(|world| chain.segments(world)).collect();
         let hinge = |joint: usize| {
             let above = chain.bones[joint].index();
@@ -73,7 +75,13 @@ impl IkChain {
             hinge.share = if most > 0.0 { hinge.share / most } else { f64::from(joint == middle) };
         }
         chain.hinges = hinges;
+        chain.shortest = bend::span(&poses[0], &chain.bends(&poses[0], &worlds[0], 0.0)).length();
         chain
+    }
+
+    fn bends(&self, segments: &[DVec3], world: &[DAffine3], distance: f64) -> Vec<DQuat> {
+        let hinges = self.bones.iter().zip(&self.hinges).map(|(bone, hinge)| hinge.carried_by(&world[bone.index()]));
+        bend::bend(segments, &hinges.collect::<Vec<_>>(), distance)
     }
 
     /// Where it ends, given world matrices.
@@ -101,9 +109,7 @@ impl IkChain {
     /// `swivel` is given the spans that it has and that it needs, and so chooses where a knee or an elbow points.
     pub fn reach(&self, posed: &mut Posed, target: DVec3, swivel: impl FnOnce(DVec3, DVec3) -> DQuat) {
         let (segments, wanted) = (self.segments(posed.world), target - posed.at(self.bones[0]));
-        let hinges =
-            self.bones.iter().zip(&self.hinges).map(|(bone, hinge)| hinge.carried_by(&posed.world[bone.index()]));
-        let bends = bend::bend(&segments, &hinges.collect::<Vec<_>>(), wanted.length());
+        let bends = self.bends(&segments, posed.world, wanted.length());
         let reached = bend::span(&segments, &bends);
         let swivel = swivel(reached, wanted);
         let [from, to] = [swivel * reached, wanted].map(|span| span.normalize_or(DVec3::NEG_Y));

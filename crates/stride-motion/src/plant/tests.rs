@@ -8,12 +8,21 @@ use crate::travel::{Spot, Travel};
 
 /// Plants a biped that glides along +Z in its rest pose, and gives where its left toe is in the world at each frame.
 fn glide(ground: &Ground, speed: f64, contacts: [&[Range<usize>]; 2]) -> (Vec<DVec3>, PlantingResult) {
+    glide_lifting(ground, speed, contacts, 0.05)
+}
+
+fn glide_lifting(
+    ground: &Ground,
+    speed: f64,
+    contacts: [&[Range<usize>]; 2],
+    clearance: f64,
+) -> (Vec<DVec3>, PlantingResult) {
     let (scene, creature) = biped();
     let spot = |frame: u8| Spot { position: DVec3::Z * speed * f64::from(frame) / 30.0, ..Spot::default() };
     let travel = Travel { frames: (0..=40).map(spot).collect(), ..Travel::none(30.0, 0) };
     let passage = Passage::new(&travel, ground, 0.0);
     let mut poses = vec![Pose::rest(&scene); passage.spots.len()];
-    let plan = |(free, contacts): (_, &[_])| FootPlan { free, contacts: contacts.to_vec(), clearance: 0.05 };
+    let plan = |(free, contacts): (_, &[_])| FootPlan { free, contacts: contacts.to_vec(), clearance };
     let feet: Vec<_> = creature.placements(&scene, &poses).into_iter().zip(contacts).map(plan).collect();
     let outcome = Planting::new(&scene, &creature, &passage, ground).plant(&mut poses, &feet);
     let toe = scene.find_node("toe_1").unwrap();
@@ -40,6 +49,12 @@ fn a_foot_stands_on_the_real_ground() {
     let level = glide(&Ground::default(), 0.5, WALK).0;
     let (toes, _) = glide(&Ground::new([strip(-5.0..0.4, 0.0), strip(0.4..5.0, 0.15)].concat()), 0.5, WALK);
     assert!((toes[0].y - level[0].y).abs() < 1e-7 && (toes[40].y - level[40].y - 0.15).abs() < 1e-7);
+}
+
+#[test]
+fn a_foot_that_is_lifted_higher_than_its_knee_folds_goes_round_the_hip() {
+    let (toes, outcome) = glide_lifting(&Ground::default(), 0.5, WALK, 0.67);
+    assert!(toes[20].y > 0.655 && toes[20].x > 0.15 && outcome.shortfalls.is_empty(), "{}", toes[20]);
 }
 
 #[test]
