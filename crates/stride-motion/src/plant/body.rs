@@ -51,6 +51,10 @@ pub(super) fn fit(planting: &Planting, legs: &mut [LegMotion], gives: &[DVec2]) 
         peel::heels(leg, passage);
         contact::pin(leg, Some(floor));
     }
+    let lifts = ends.most(legs, &vec![0.0; passage.spots.len()], room_to_fold);
+    if lifts.iter().flatten().any(|&lift| lift > 0.0) {
+        carry(legs, ends.raised(lifts.map(|lifts| envelope(&lifts, passage.radius(RISING)))));
+    }
     let deepest = (DEEPEST_OF_LEG * creature.length).min(DEEPEST_OF_HEIGHT * creature.center.y.max(0.0));
     trim::contacts(legs, (creature.bearing.usual_dip * creature.length).min(deepest), deepest);
     let drops = ends.most(legs, &vec![0.0; passage.spots.len()], |leg| {
@@ -222,4 +226,19 @@ fn room_to_swing(leg: &LegMotion) -> Vec<(usize, f64)> {
         to.ground.height + leg.free[frame].position.y + HEADROOM * leg.length() - leg.hips[frame].y
     };
     frames.map(|(frame, to)| (frame, lift(frame, to))).collect()
+}
+
+/// Frames at which a planted ankle is nearer its hip than the knee can fold, with how far the hip must rise. A long foot
+/// on a short leg comes to that as it rolls off a slope, and would be pushed into the ground.
+fn room_to_fold(leg: &LegMotion) -> Vec<(usize, f64)> {
+    /// The factor on the folded leg's length, which leaves room for the swing that follows.
+    const SPARE: f64 = 1.35;
+    // A take's performer may kneel, and a leg of one bone slides up into the body.
+    let folds = leg.pivots.is_none() && !leg.limb.sprawls && leg.limb.leg.bones.len() > 1;
+    let lift = |frame: usize| {
+        let (span, shortest) = (leg.hips[frame] - leg.placed[frame].position, leg.limb.chain.shortest);
+        let height = || ((SPARE * shortest).powi(2) - span.xz().length_squared()).sqrt();
+        (span.length() < SPARE * shortest).then(|| (frame, height() - span.y))
+    };
+    leg.plants.iter().filter(|_| folds).flat_map(|plant| plant.frames.clone()).filter_map(lift).collect()
 }

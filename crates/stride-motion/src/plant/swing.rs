@@ -32,10 +32,7 @@ pub(super) fn fill(legs: &mut [LegMotion], passage: &Passage, floor: Option<Floo
                 leg.placed[frame].position = hip + (leg.placed[frame].position - hip).clamp_length_max(utmost);
             }
             if let Some(floor) = floor {
-                clear(leg, frames.clone(), floor, riser != 0.0);
-                if make_room(leg, frames.clone(), passage) {
-                    clear(leg, frames, floor, riser != 0.0);
-                }
+                clear(leg, frames, floor, riser != 0.0);
             }
         }
     }
@@ -78,31 +75,6 @@ fn go_round(leg: &mut LegMotion, frames: Range<usize>, crowding: &[f64], passage
     for (frame, aside) in frames.zip(aside) {
         leg.placed[frame].position += passage.rotation(frame) * DVec3::X * leg.limb.side * aside;
     }
-}
-
-/// Bows a swing outward where it is nearer the hip than the knee can fold, as a long foot on a short leg is when it
-/// clears a slope. The leg would else push it into the ground. Returns whether there was any need.
-fn make_room(leg: &mut LegMotion, frames: Range<usize>, passage: &Passage) -> bool {
-    /// The factor on the folded leg's length, which allows for the foot to be lifted again.
-    const SPARE: f64 = 1.2;
-    let (limb, least) = (leg.limb, SPARE * leg.limb.chain.shortest);
-    // A take's performer has chosen its own way, and a leg of one bone slides up into the body.
-    if limb.sprawls || leg.pivots.is_some() || limb.leg.bones.len() < 2 {
-        return false;
-    }
-    let wanted = |frame: usize| {
-        let span = passage.rotation(frame).inverse() * (leg.placed[frame].position - leg.hips[frame]);
-        if span.length() < least {
-            (least * least - span.yz().length_squared()).sqrt() - limb.side * span.x
-        } else {
-            0.0
-        }
-    };
-    let asides = humps(frames.clone().map(wanted).collect());
-    for (frame, aside) in frames.zip(&asides) {
-        leg.placed[frame].position += passage.rotation(frame) * DVec3::X * limb.side * aside;
-    }
-    asides.iter().any(|&aside| aside > 0.0)
 }
 
 /// How far through a swing a frame is, where the contacts on either side are at 0 and 1.

@@ -8,21 +8,12 @@ use crate::travel::{Spot, Travel};
 
 /// Plants a biped that glides along +Z in its rest pose, and gives where its left toe is in the world at each frame.
 fn glide(ground: &Ground, speed: f64, contacts: [&[Range<usize>]; 2]) -> (Vec<DVec3>, PlantingResult) {
-    glide_lifting(ground, speed, contacts, 0.05)
-}
-
-fn glide_lifting(
-    ground: &Ground,
-    speed: f64,
-    contacts: [&[Range<usize>]; 2],
-    clearance: f64,
-) -> (Vec<DVec3>, PlantingResult) {
     let (scene, creature) = biped();
     let spot = |frame: u8| Spot { position: DVec3::Z * speed * f64::from(frame) / 30.0, ..Spot::default() };
     let travel = Travel { frames: (0..=40).map(spot).collect(), ..Travel::none(30.0, 0) };
     let passage = Passage::new(&travel, ground, 0.0);
     let mut poses = vec![Pose::rest(&scene); passage.spots.len()];
-    let plan = |(free, contacts): (_, &[_])| FootPlan { free, contacts: contacts.to_vec(), clearance };
+    let plan = |(free, contacts): (_, &[_])| FootPlan { free, contacts: contacts.to_vec(), clearance: 0.05 };
     let feet: Vec<_> = creature.placements(&scene, &poses).into_iter().zip(contacts).map(plan).collect();
     let outcome = Planting::new(&scene, &creature, &passage, ground).plant(&mut poses, &feet);
     let toe = scene.find_node("toe_1").unwrap();
@@ -52,12 +43,6 @@ fn a_foot_stands_on_the_real_ground() {
 }
 
 #[test]
-fn a_foot_that_is_lifted_higher_than_its_knee_folds_goes_round_the_hip() {
-    let (toes, outcome) = glide_lifting(&Ground::default(), 0.5, WALK, 0.67);
-    assert!(toes[20].y > 0.655 && toes[20].x > 0.15 && outcome.shortfalls.is_empty(), "{}", toes[20]);
-}
-
-#[test]
 fn a_leg_with_no_contacts_is_left_alone() {
     for other in [WALK[1], &[]] {
         let (toes, outcome) = glide(&Ground::default(), 0.5, [&[], other]);
@@ -79,4 +64,19 @@ fn a_footprint_that_is_left_far_behind_is_reported() {
     let (toes, outcome) = glide(&Ground::default(), 5.0, [whole, whole]);
     assert!(toes.iter().all(|toe| toe.is_finite()));
     assert!(matches!(outcome.shortfalls[..], [Shortfall { fault: LegFault::OutOfReach, amount: 1.0.., .. }]));
+}
+
+#[test]
+fn the_body_rises_over_a_foot_that_is_higher_than_its_knee_folds() {
+    let (scene, creature) = biped();
+    let (travel, ground) = (Travel::none(30.0, 10), Ground::default());
+    let passage = Passage::new(&travel, &ground, 0.0);
+    let mut poses = vec![Pose::rest(&scene); passage.spots.len()];
+    let plan = |free| FootPlan { free, contacts: vec![passage.frames()], clearance: 0.0 };
+    let feet: Vec<_> = creature.placements(&scene, &poses).into_iter().map(plan).collect();
+    let pelvis = scene.find_node("pelvis").unwrap();
+    poses.iter_mut().for_each(|pose| pose[pelvis].translation.y = 0.2);
+    let outcome = Planting::new(&scene, &creature, &passage, &ground).plant(&mut poses, &feet);
+    // The ankles are 0.1 m up, and the legs fold to 0.145 m.
+    assert!((0.245..0.31).contains(&poses[5][pelvis].translation.y) && outcome.shortfalls.is_empty());
 }
