@@ -6,7 +6,9 @@ use super::*;
 use crate::geometry::assert_near;
 
 fn aim_off(scene: &Scene, camera: &str, target: DVec3, time: f64) -> f64 {
-    let camera = joint(scene, camera, time);
+    let lens = format!("{camera}_lens");
+    assert_eq!(scene[scene[scene.find_node(&lens).unwrap()].camera.unwrap()].name, camera);
+    let camera = joint(scene, &lens, time);
     camera.transform_vector3(DVec3::NEG_Z).angle_between(target - camera.translation).to_degrees()
 }
 

@@ -57,13 +57,16 @@ impl<'a> Set<'a> {
         let node = *self.nodes.entry(name).or_insert_with(|| {
             let (near, far, properties) = (DEPTH.0, Some(DEPTH.1), Default::default());
             let camera = Some(scene.add_camera(Camera { name: name.clone(), projection, near, far, properties }));
-            let node = scene.add_node(Node { camera, ..Node::new(name, None, Transform::from_matrix(motion[0])) });
+            let node = scene.add_node(Node::new(name, None, Transform::from_matrix(motion[0])));
+            // FBX2glTF turns a camera to its own axes at rest, but not in its keys. So the keys go on a parent.
+            scene.add_node(Node { camera, ..Node::new(format!("{name}_lens"), Some(node), Transform::IDENTITY) });
             self.fixtures.insert(node);
             node
         });
         self.key(scene, clip, node, motion);
-        let Some(camera) =
-            scene[node].camera.filter(|&camera| spec.lens.keys.len() > 1 || scene[camera].projection != projection)
+        let Some(camera) = scene.nodes[node.index() + 1]
+            .camera
+            .filter(|&camera| spec.lens.keys.len() > 1 || scene[camera].projection != projection)
         else {
             return;
         };
