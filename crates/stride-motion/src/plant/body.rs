@@ -232,7 +232,7 @@ fn room_to_swing(leg: &LegMotion) -> Vec<(usize, f64)> {
 /// on a short leg comes to that as it rolls off a slope, and would be pushed into the ground.
 fn room_to_fold(leg: &LegMotion) -> Vec<(usize, f64)> {
     /// The factor on the folded leg's length, which leaves room for the swing that follows.
-    const SPARE: f64 = 1.35;
+    const SPARE: f64 = 1.55;
     // A take's performer may kneel, and a leg of one bone slides up into the body.
     let folds = leg.pivots.is_none() && !leg.limb.sprawls && leg.limb.leg.bones.len() > 1;
     let lift = |frame: usize| {

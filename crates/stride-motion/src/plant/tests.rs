@@ -78,5 +78,5 @@ fn the_body_rises_over_a_foot_that_is_higher_than_its_knee_folds() {
     poses.iter_mut().for_each(|pose| pose[pelvis].translation.y = 0.2);
     let outcome = Planting::new(&scene, &creature, &passage, &ground).plant(&mut poses, &feet);
     // The ankles are 0.1 m up, and the legs fold to 0.145 m.
-    assert!((0.245..0.31).contains(&poses[5][pelvis].translation.y) && outcome.shortfalls.is_empty());
+    assert!((0.245..0.35).contains(&poses[5][pelvis].translation.y) && outcome.shortfalls.is_empty());
 }
