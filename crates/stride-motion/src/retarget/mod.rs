@@ -1,7 +1,7 @@
 //! Playing a clip of one skeleton on another.
 //!
-//! Skeletons that are one, under other names, axes, units or rest poses, are [`kin`]: each bone follows its twin, and
-//! between equal ones the keys are copied. Any others are paired by the parts of the [`body`].
+//! Skeletons that are one, under other names, axes, units or rest poses, are `kin`: each bone follows its twin, and
+//! between equal ones the keys are copied. Any others are paired by the parts of the `body`.
 
 mod body;
 mod kin;
