@@ -25,7 +25,7 @@ pub(super) fn generate(folder: &Path, save: impl Fn(&Scene, String) -> Result<()
     }
     let stage = "use \"walker.stride\"\nground { from: \"level.glb\", export: false }\n";
     let walk = "path way { through: [(2, 2), (2, 42)]m }\nactor a { rig: walker, follow: way, step {} }";
-    let route = "actor a { rig: walker, at: (2, 2)m, step {}, do { go { to: (30, 22)m } } }";
+    let route = "actor a { rig: walker, at: (2, 2)m, step {}, do { go { to: (32, 22)m } } }";
     for (name, text) in [("walk", walk), ("route", route)] {
         std::fs::write(folder.join(format!("level_{name}.stride")), format!("{stage}{text}\n"))?;
     }
