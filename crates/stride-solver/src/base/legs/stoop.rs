@@ -74,7 +74,7 @@ impl<'a> Stooper<'a> {
     /// The easiest stoop that brings a shoulder within reach of a point, or else the one that comes nearest.
     fn reaching(&mut self, pose: &Pose, shoulder: NodeId, reach: f64, point: DVec3) -> Stoop {
         /// The most that it folds, in radians, and crouches, in leg lengths. Each is as hard as the other.
-        const MOST: [f64; 2] = [1.35, 0.6];
+        const MOST: [f64; 2] = [1.55, 0.7];
         const TRIES: u8 = 12;
         /// Missing by a leg's length is as bad as this many of the deepest crouch.
         const COST_OF_MISSING: f64 = 60.0;
