@@ -1,7 +1,7 @@
 //! Where a camera is, and what it looks at. An operator knows the shot, so both are smoothed over past and future.
 
 use glam::{DAffine3, DMat3, DVec3};
-use stride_motion::signal::{blur, hold};
+use stride_motion::signal::{blur, blur_onward, hold};
 
 use super::drive::Drive;
 use super::whereabouts::{Roll, Thing, Whereabouts};
@@ -108,12 +108,13 @@ impl Operator<'_> {
     fn smoothed(&self, track: &[DVec3], seconds: f64) -> Vec<DVec3> {
         let last = track.len() - 1;
         let (radius, lap) = (((seconds * self.shot.fps) as usize).min(last), track[last] - track[0]);
-        let padded = |index: usize| match (index.checked_sub(radius), self.shot.looping) {
-            (None, true) => track[last + index - radius] - lap,
-            (None, false) => 2.0 * track[0] - track[radius - index],
-            (Some(frame), true) if frame > last => track[frame - last] + lap,
-            (Some(frame), false) if frame > last => 2.0 * track[last] - track[2 * last - frame],
-            (Some(frame), _) => track[frame],
+        if !self.shot.looping {
+            return blur_onward(track, radius);
+        }
+        let padded = |index: usize| match index.checked_sub(radius) {
+            None => track[last + index - radius] - lap,
+            Some(frame) if frame > last => track[frame - last] + lap,
+            Some(frame) => track[frame],
         };
         blur(&(0..=last + 2 * radius).map(padded).collect::<Vec<_>>(), radius)[radius..=radius + last].to_vec()
     }
