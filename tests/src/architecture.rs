@@ -92,3 +92,24 @@ fn no_import_of_the_solver_goes_back_up_its_phases() {
         }
     }
 }
+
+/// A request in `spec/`, and a promised type of the kit, take the name of the thing that they stand for.
+#[test]
+fn no_two_types_share_a_name() {
+    let is_exempt = |path: &PathBuf| path.iter().any(|part| part == "spec" || part == "stride-kit");
+    let mut homes: BTreeMap<String, PathBuf> = BTreeMap::new();
+    for path in rust_files(&repository("crates")).into_iter().filter(|path| !is_exempt(path)) {
+        for line in std::fs::read_to_string(&path).unwrap().lines() {
+            let item = line.split_once(' ').filter(|_| line.starts_with("pub")).map_or(line, |(_, item)| item);
+            let declared = ["struct ", "enum ", "trait ", "type "].iter().find_map(|kind| item.strip_prefix(kind));
+            let name = declared.and_then(|rest| rest.split(|letter: char| !letter.is_alphanumeric()).next());
+            // Each command has its own `Args`.
+            if let Some(name) = name.filter(|&name| name != "Args")
+                && let Some(other) = homes.insert(name.to_owned(), path.clone())
+            {
+                panic!("{name} is declared in {} and in {}", other.display(), path.display());
+            }
+        }
+    }
+    assert!(homes.contains_key("Body"), "no types were found");
+}

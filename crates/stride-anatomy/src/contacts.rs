@@ -76,7 +76,7 @@ impl Contacts {
         if body.has_mesh && floor.iter().all(dips) {
             floor.iter_mut().for_each(|height| *height = height.max(body.floor));
         }
-        let mut take = Take { scale, rate, step: frames(SPEED_OVER), hips, floor, treadmill: DVec2::ZERO };
+        let mut take = SampledClip { scale, rate, step: frames(SPEED_OVER), hips, floor, treadmill: DVec2::ZERO };
         take.treadmill = take.treadmill(&points[..body.legs.len()]);
 
         let is_airborne = body.has_mesh
@@ -101,7 +101,7 @@ fn under(heights: &[f64], radius: usize) -> Vec<f64> {
     each(&each(heights, f64::min), f64::max)
 }
 
-struct Take {
+struct SampledClip {
     scale: f64,
     rate: f64,
     /// The frames over which speeds are measured.
@@ -111,7 +111,7 @@ struct Take {
     treadmill: DVec2,
 }
 
-impl Take {
+impl SampledClip {
     fn stays_in_place(&self) -> bool {
         self.hips.iter().all(|hips| hips.xz().distance(self.hips[0].xz()) < IN_PLACE * self.scale)
     }

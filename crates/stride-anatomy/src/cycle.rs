@@ -72,12 +72,13 @@ impl Cycle {
         if !closes {
             // Go on for a frame, at the mean of the speeds on either side of the seam.
             for (index, local) in end.locals.iter_mut().enumerate() {
-                Offset::between(&before_last.locals[index], &last.locals[index]).apply(local, 0.5);
-                Offset::between(&first.locals[index], &second.locals[index]).apply(local, 0.5);
+                Correction::between(&before_last.locals[index], &last.locals[index]).apply(local, 0.5);
+                Correction::between(&first.locals[index], &second.locals[index]).apply(local, 0.5);
             }
         }
 
-        let seams: Vec<Offset> = end.locals.iter().zip(&first.locals).map(|(a, b)| Offset::between(a, b)).collect();
+        let seams: Vec<Correction> =
+            end.locals.iter().zip(&first.locals).map(|(a, b)| Correction::between(a, b)).collect();
         let frames = (period / frame).round().max(1.0);
         let count = (frames * (SAMPLES.start() / frames).ceil()).min(*SAMPLES.end());
         let sample = |index: usize| {
@@ -193,13 +194,13 @@ fn travel_and_seam(skeleton: &Skeleton, first: &Pose, last: &Pose, hints: CycleH
 }
 
 /// What takes one transform to another.
-struct Offset {
+struct Correction {
     translation: DVec3,
     turn: DVec3,
     scale: DVec3,
 }
 
-impl Offset {
+impl Correction {
     fn between(from: &Transform, to: &Transform) -> Self {
         let turn = to.rotation * from.rotation.inverse();
         let turn = if turn.w < 0.0 { -turn } else { turn };

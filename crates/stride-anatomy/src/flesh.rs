@@ -44,7 +44,7 @@ impl Blend {
 
 /// A node that may hold a mesh.
 #[derive(Clone, Copy)]
-pub(crate) struct Part {
+pub(crate) struct MeshHolder {
     pub(crate) node: NodeId,
     /// What the mesh follows if it has no skin: the node itself, or its parent.
     pub(crate) owner: NodeId,
@@ -87,9 +87,9 @@ impl Flesh {
     }
 
     /// For each joint, the outermost of the vertices that follow it more than any other.
-    pub(crate) fn by_joint(scene: &Scene, parts: &[Part], world: &[DAffine3]) -> BTreeMap<NodeId, Self> {
+    pub(crate) fn by_joint(scene: &Scene, parts: &[MeshHolder], world: &[DAffine3]) -> BTreeMap<NodeId, Self> {
         let directions = directions();
-        let mut outermost: BTreeMap<(NodeId, Blend), Vec<(f64, Vertex)>> = BTreeMap::new();
+        let mut outermost: BTreeMap<(NodeId, Blend), Vec<(f64, FleshPoint)>> = BTreeMap::new();
         let mut pulls = Vec::new();
         for vertex in vertices(scene, parts) {
             vertex.pulls(scene, &mut pulls);
@@ -134,26 +134,26 @@ fn directions() -> Vec<DVec3> {
 }
 
 #[derive(Clone, Copy)]
-struct Vertex<'a> {
-    part: Part,
+struct FleshPoint<'a> {
+    part: MeshHolder,
     primitive: &'a Primitive,
     index: usize,
 }
 
-fn vertices<'a>(scene: &'a Scene, parts: &'a [Part]) -> impl Iterator<Item = Vertex<'a>> {
+fn vertices<'a>(scene: &'a Scene, parts: &'a [MeshHolder]) -> impl Iterator<Item = FleshPoint<'a>> {
     let shown = parts.iter().copied().filter(|part| !scene[part.node].hidden);
     let meshes = shown.filter_map(|part| Some((part, scene[part.node].mesh?)));
     let primitives =
         meshes.flat_map(|(part, mesh)| scene[mesh].primitives.iter().map(move |primitive| (part, primitive)));
     primitives.flat_map(|(part, primitive)| {
-        (0..primitive.positions.len()).map(move |index| Vertex { part, primitive, index })
+        (0..primitive.positions.len()).map(move |index| FleshPoint { part, primitive, index })
     })
 }
 
-impl Vertex<'_> {
+impl FleshPoint<'_> {
     fn pulls(&self, scene: &Scene, pulls: &mut Vec<Pull>) {
         let position = Vec3::from(self.primitive.positions[self.index]).as_dvec3();
-        let Part { node, owner } = self.part;
+        let MeshHolder { node, owner } = self.part;
         pulls.clear();
         match scene[node].skin.filter(|_| self.primitive.influences.per_vertex > 0) {
             Some(skin) => pulls.extend(self.primitive.influences.of(self.index).map(|(slot, weight)| Pull {

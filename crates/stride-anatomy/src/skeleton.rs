@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{DAffine3, DVec3};
 use stride_scene::{Bounds, NodeId, Pose, Scene};
 
-use crate::flesh::{Flesh, Part};
+use crate::flesh::{Flesh, MeshHolder};
 
 /// The part of a scene that is one creature.
 pub struct Skeleton<'a> {
@@ -57,8 +57,8 @@ impl<'a> Skeleton<'a> {
             let is_piece = scene[id].mesh.is_some() && !joints.contains(&id) && !parents.contains(&id);
             scene[id].parent.filter(|parent| is_piece && joints.contains(parent)).unwrap_or(id)
         };
-        let parts: Vec<Part> =
-            nodes.iter().copied().filter(is_part).map(|node| Part { node, owner: owner(node) }).collect();
+        let parts: Vec<MeshHolder> =
+            nodes.iter().copied().filter(is_part).map(|node| MeshHolder { node, owner: owner(node) }).collect();
         let mut flesh = Flesh::by_joint(scene, &parts, &rest);
         flesh.retain(|joint, _| within[joint.index()]);
         nodes.retain(|&id| owner(id) == id);

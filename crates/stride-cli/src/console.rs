@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 use stride_host::{Diagnostic, Result, Severity};
 
-use crate::context::Outcome;
+use crate::app::Outcome;
 
 /// The terminal, or whatever stands in for it. It may be shared between threads.
 pub(crate) struct Console {

@@ -3,9 +3,9 @@
 //! It is a library only so that the end-to-end tests can build it as a program of their own. It offers nothing to
 //! other crates and may change in any release: depend on `stride-kit`.
 
+mod app;
 mod commands;
 mod console;
-mod context;
 mod conversion;
 mod memory;
 mod quantity;

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use stride_host::memory;
 
-use crate::context::Outcome;
+use crate::app::Outcome;
 
 const MESSAGE: &str = "there is not enough memory";
 const HINT: &str = "use fewer threads with `-j`, or give fewer or smaller files";

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use stride_engine::Engine;
 use stride_host::{Disk, Limit, Options, Result};
 
+use crate::app::App;
 use crate::console::Console;
-use crate::context::Context;
 
 #[derive(clap::Args)]
-pub(crate) struct Settings {
+pub(crate) struct GlobalArgs {
     /// Override a `let` of a .stride file, such as speed=2m/s
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment, help_heading = "Settings")]
     set: Vec<(String, String)>,
@@ -22,13 +22,13 @@ pub(crate) struct Settings {
     limits: LimitFlags,
 }
 
-impl Settings {
+impl GlobalArgs {
     /// An engine on the disk with these settings, which must be known to their formats.
-    pub(crate) fn context<'a>(&self, console: &'a Console) -> Result<Context<'a>> {
-        let mut context = self.limits.context(console);
-        context.engine.options = Options { formats: self.option.clone(), variables: self.set.clone() };
-        context.host.check_options(&context.options)?;
-        Ok(context)
+    pub(crate) fn app<'a>(&self, console: &'a Console) -> Result<App<'a>> {
+        let mut app = self.limits.app(console);
+        app.engine.options = Options { formats: self.option.clone(), variables: self.set.clone() };
+        app.host.check_options(&app.options)?;
+        Ok(app)
     }
 }
 
@@ -41,12 +41,12 @@ pub(crate) struct LimitFlags {
 
 impl LimitFlags {
     /// An engine on the disk with these limits, and no other settings.
-    pub(crate) fn context<'a>(&self, console: &'a Console) -> Context<'a> {
+    pub(crate) fn app<'a>(&self, console: &'a Console) -> App<'a> {
         let mut engine = Engine::new(Arc::new(Disk));
         for &(limit, most) in &self.limit {
             engine.host.limits.set(limit, most);
         }
-        Context { engine, console }
+        App { engine, console }
     }
 }
 

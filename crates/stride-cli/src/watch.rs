@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 
 use stride_host::Result;
 
-use crate::context::{Context, Outcome};
+use crate::app::{App, Outcome};
 
 const INTERVAL: Duration = Duration::from_millis(25);
 
@@ -19,7 +19,7 @@ type Stamps = BTreeMap<PathBuf, Stamp>;
 
 /// Runs `round` now and after every change, until the process is stopped. It gives its result, which is printed,
 /// and the files that it read or looked for.
-pub(crate) fn watch(context: &Context, mut round: impl FnMut() -> (Result<Outcome>, Vec<PathBuf>)) -> Result<Outcome> {
+pub(crate) fn watch(app: &App, mut round: impl FnMut() -> (Result<Outcome>, Vec<PathBuf>)) -> Result<Outcome> {
     let mut before = Stamps::new();
     loop {
         let began = SystemTime::now();
@@ -30,8 +30,8 @@ pub(crate) fn watch(context: &Context, mut round: impl FnMut() -> (Result<Outcom
             let fresh = stamp.is_some_and(|(changed, _)| (began..SystemTime::now()).contains(&changed));
             *stamp = before.get(path).copied().unwrap_or(stamp.filter(|_| !fresh));
         }
-        context.console.finish(result);
-        context.console.status("watching for changes; Ctrl-C stops");
+        app.console.finish(result);
+        app.console.status("watching for changes; Ctrl-C stops");
         before = wait_for_change(&inputs, seen);
     }
 }

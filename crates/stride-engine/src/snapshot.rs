@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use stride_host::{Diagnostic, Result, text};
-use stride_review::snapshot::{Mismatch, ParseError, Snapshot};
+use stride_review::snapshot::{Deviation, ParseError, Snapshot};
 use stride_scene::Scene;
 
 use crate::{Engine, shell};
 
 /// What is to be done with a snapshot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
+pub enum Intent {
     /// Give its text.
     Print,
     /// Compare it with the stored one.
@@ -23,7 +23,7 @@ pub enum Purpose {
 /// What became of one file's snapshot.
 #[derive(Debug, Serialize)]
 #[serde(tag = "status", rename_all = "lowercase")]
-pub enum Standing {
+pub enum SnapshotState {
     /// It was only made.
     Printed {
         /// What its file would hold.
@@ -38,36 +38,36 @@ pub enum Standing {
     /// The stored one is out of tolerance.
     Differs {
         /// The lines that are.
-        mismatches: Vec<Mismatch>,
+        mismatches: Vec<Deviation>,
     },
 }
 
 /// Prints, checks or updates the snapshot of the scene that `file` holds.
-pub fn snapshot(scene: &Scene, file: &Path, purpose: Purpose, engine: &Engine) -> Result<Standing> {
+pub fn snapshot(scene: &Scene, file: &Path, purpose: Intent, engine: &Engine) -> Result<SnapshotState> {
     let (snapshot, path) = (Snapshot::of(scene), place(file));
-    if purpose == Purpose::Print {
-        return Ok(Standing::Printed { text: snapshot.to_string() });
+    if purpose == Intent::Print {
+        return Ok(SnapshotState::Printed { text: snapshot.to_string() });
     }
     let bytes = path.exists().then(|| engine.job().read(&path)).transpose()?;
     let standing = match bytes.map(|bytes| Snapshot::parse(&text::decode(&bytes))) {
-        None => Standing::Missing,
+        None => SnapshotState::Missing,
         Some(Ok(stored)) => match snapshot.mismatches(&stored) {
             // Rewriting it could only put noise in a pull request.
-            mismatches if mismatches.is_empty() => return Ok(Standing::Unchanged),
-            mismatches => Standing::Differs { mismatches },
+            mismatches if mismatches.is_empty() => return Ok(SnapshotState::Unchanged),
+            mismatches => SnapshotState::Differs { mismatches },
         },
         Some(Err(error @ ParseError::Version(_))) => {
             return Err(Diagnostic::error(error.to_string()).in_file(&path).into());
         }
-        Some(Err(error)) if purpose == Purpose::Check => {
+        Some(Err(error)) if purpose == Intent::Check => {
             return Err(Diagnostic::error(error.to_string()).in_file(&path).hint(remedy(file)).into());
         }
-        Some(Err(_)) => Standing::Missing,
+        Some(Err(_)) => SnapshotState::Missing,
     };
-    if purpose == Purpose::Check {
+    if purpose == Intent::Check {
         return Ok(standing);
     }
-    engine.save(&path, snapshot.to_string()).map(|()| Standing::Written)
+    engine.save(&path, snapshot.to_string()).map(|()| SnapshotState::Written)
 }
 
 /// Where a file's snapshot is stored.

@@ -8,19 +8,19 @@ use stride_host::{Context, Diagnostic};
 
 /// Something in a file, as messages name it.
 #[derive(Clone, Copy)]
-pub(crate) struct Item<'a> {
+pub(crate) struct Named<'a> {
     kind: &'static str,
     index: usize,
     name: &'a str,
 }
 
-impl<'a> Item<'a> {
+impl<'a> Named<'a> {
     pub(crate) fn new(kind: &'static str, index: usize, name: impl Into<Option<&'a str>>) -> Self {
         Self { kind, index, name: name.into().unwrap_or_default() }
     }
 }
 
-impl fmt::Display for Item<'_> {
+impl fmt::Display for Named<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { kind, index, name } = self;
         if name.is_empty() { write!(f, "{kind} {index}") } else { write!(f, "{kind} '{name}'") }
@@ -35,7 +35,7 @@ pub(crate) struct Losses(RefCell<BTreeMap<(&'static str, String), Tally>>);
 type Tally = (String, usize);
 
 impl Losses {
-    pub(crate) fn add(&self, code: &'static str, item: Item, what: impl Into<String>) {
+    pub(crate) fn add(&self, code: &'static str, item: Named, what: impl Into<String>) {
         let mut losses = self.0.borrow_mut();
         losses.entry((code, what.into())).and_modify(|(_, more)| *more += 1).or_insert_with(|| (item.to_string(), 0));
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use glam::{Vec3, Vec4};
 use stride_scene::{Influences, Primitive, face_normals};
 
-use crate::losses::{Item, Losses};
+use crate::losses::{Losses, Named};
 
 /// Within what the Khronos validator allows for a quaternion, its strictest case.
 fn is_unit(length_squared: f32) -> bool {
@@ -13,7 +13,7 @@ fn is_unit(length_squared: f32) -> bool {
 }
 
 /// Normals of unit length. One with no direction takes that of its faces.
-pub(crate) fn normals<'a>(primitive: &'a Primitive, item: Item, losses: &Losses) -> Cow<'a, [[f32; 3]]> {
+pub(crate) fn normals<'a>(primitive: &'a Primitive, item: Named, losses: &Losses) -> Cow<'a, [[f32; 3]]> {
     let normals = &primitive.normals;
     if normals.iter().all(|&normal| is_unit(Vec3::from(normal).length_squared())) {
         return normals.into();
@@ -57,7 +57,7 @@ pub(crate) fn rotations(values: Cow<'_, [f32]>, parts: usize) -> Cow<'_, [f32]> 
 }
 
 /// Influences in which a vertex names a joint once, its weights add up to 1, and unused slots name joint 0.
-pub(crate) fn influences<'a>(influences: &'a Influences, item: Item, losses: &Losses) -> Cow<'a, Influences> {
+pub(crate) fn influences<'a>(influences: &'a Influences, item: Named, losses: &Losses) -> Cow<'a, Influences> {
     let slots = influences.per_vertex.max(1);
     let mut vertices = influences.joints.chunks_exact(slots).zip(influences.weights.chunks_exact(slots));
     if vertices.all(|(joints, weights)| is_sound(joints, weights)) {

@@ -9,31 +9,31 @@ use stride_solver::{Problem, ProblemKind, Settings, rehearse, solve};
 
 use crate::expand::expand;
 use crate::lower::lower;
-use crate::report::{Fault, TextReport};
+use crate::report::{Complaint, TextReport};
 
 /// A loop may give a thousand actors the same trouble.
 const MOST_ALIKE_WARNINGS: usize = 8;
 
 pub(crate) fn bake(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
-    perform(bytes, context, Goal::Scene)
+    perform(bytes, context, RunFor::Scene)
 }
 
 /// What a file is run for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Goal {
+pub(crate) enum RunFor {
     Scene,
     /// Only the errors that show before anything moves, which an editor wants after every key. There is no scene.
     Errors,
 }
 
-pub(crate) fn perform(bytes: &[u8], context: &ReadContext, goal: Goal) -> Result<Scene> {
+pub(crate) fn perform(bytes: &[u8], context: &ReadContext, goal: RunFor) -> Result<Scene> {
     let report = TextReport::default();
     let mut spec = describe(bytes, context, &report);
     let is_sound = !report.has_errors();
     if !is_sound {
         // There will be no scene, and one frame is enough to find the rest of the errors.
         spec.shots.iter_mut().for_each(|shot| (shot.duration, shot.looping) = (Some(shot.fps.recip()), false));
-    } else if goal == Goal::Scene
+    } else if goal == RunFor::Scene
         && spec.shots.iter().all(|shot| shot.actors.is_empty() && shot.props.is_empty() && shot.cameras.is_empty())
     {
         let warning = Diagnostic::warning("no-actors", "this file has no actor, so nothing moves");
@@ -43,7 +43,7 @@ pub(crate) fn perform(bytes: &[u8], context: &ReadContext, goal: Goal) -> Result
     let limits = context.limits();
     let (frames, nodes, bytes) = (limits.get(Limit::Frames), limits.get(Limit::Nodes), limits.get(Limit::DecodedSize));
     let has_room = &|bytes| limits.check(Limit::DecodedSize, bytes).is_ok();
-    let run = if goal == Goal::Scene { solve } else { rehearse };
+    let run = if goal == RunFor::Scene { solve } else { rehearse };
     let solution = run(
         &spec,
         &Settings { frames, nodes, bytes, has_room, progress: &|done, total| context.progress(done, total) },
@@ -55,10 +55,10 @@ pub(crate) fn perform(bytes: &[u8], context: &ReadContext, goal: Goal) -> Result
         // In a block with a fault, other problems may come only of what was left out as wrong.
         let is_real = is_sound || report.is_intact(span) || matches!(error.kind, ProblemKind::UnknownName { .. });
         if is_real && !report.is_settled(span) {
-            report.add(Fault::placed(span, message(error, context, &report)));
+            report.add(Complaint::placed(span, message(error, context, &report)));
         }
     }
-    if is_sound && goal == Goal::Scene {
+    if is_sound && goal == RunFor::Scene {
         warn(&warnings, context, &report);
     }
     solution.scene.filter(|_| !report.has_errors()).ok_or_else(|| report.take_errors())
@@ -102,9 +102,9 @@ fn message(problem: &Problem, context: &ReadContext, report: &TextReport) -> Dia
         }
         ProblemKind::OverLimit { limit, amount } => {
             let limit = match limit {
-                stride_solver::Limit::Frames => Limit::Frames,
-                stride_solver::Limit::Nodes => Limit::Nodes,
-                stride_solver::Limit::Bytes => Limit::DecodedSize,
+                stride_solver::Bound::Frames => Limit::Frames,
+                stride_solver::Bound::Nodes => Limit::Nodes,
+                stride_solver::Bound::Bytes => Limit::DecodedSize,
             };
             context.limits().refusal(limit, *amount)
         }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use stride_host::{Diagnostic, Limit, Limits};
 
-use crate::report::{Fault, Span, TextReport};
+use crate::report::{Complaint, Span, TextReport};
 
 // What is charged against the limit on decoded size. The figures are several times the truth, and nothing is
 // given back, so that the default limit is met within seconds and well under a gigabyte.
@@ -66,7 +66,7 @@ impl<'a> Budget<'a> {
                 hints: self.limits.refusal(limit, enough).hints,
                 ..self.limits.refusal(limit, spent.get())
             };
-            self.report.add(Fault::placed(span, refusal));
+            self.report.add(Complaint::placed(span, refusal));
         }
         !self.is_spent()
     }

@@ -9,7 +9,7 @@ use stride_scene::Scene;
 use stride_solver::spec::HeightMap;
 
 use crate::check::NamedFile;
-use crate::report::{Fault, TextReport};
+use crate::report::{Complaint, TextReport};
 
 /// The text of a file that is `use`d.
 pub(crate) fn used(file: &NamedFile, context: &ReadContext, report: &TextReport) -> Option<Vec<u8>> {
@@ -19,7 +19,7 @@ pub(crate) fn used(file: &NamedFile, context: &ReadContext, report: &TextReport)
         .any(|ending| file.path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending)));
     if is_model {
         let hint = format!("for a model, write `rig NAME {{ from: {} }}`", report.text(file.span));
-        return report.ok(Err(Fault::new(file.span, "'use' takes a .stride file").hint(hint)));
+        return report.ok(Err(Complaint::new(file.span, "'use' takes a .stride file").hint(hint)));
     }
     Some(context.text_of(&file.path, &bytes).into_owned().into_bytes())
 }
@@ -72,7 +72,7 @@ fn blame<T>(result: Result<T>, file: &NamedFile, report: &TextReport) -> Option<
                 diagnostic.message = format!("'{path}': {}", diagnostic.message);
             }
         }
-        report.add(Fault::placed(file.span, diagnostic));
+        report.add(Complaint::placed(file.span, diagnostic));
     };
     result.map_err(|error| error.0.into_iter().for_each(report_one)).ok()
 }

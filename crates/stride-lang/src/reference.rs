@@ -1,7 +1,7 @@
 //! Writes `docs/reference.md` from the tables that the checker reads.
 
 use crate::eval::FUNCTIONS;
-use crate::schema::{BlockKind, FILE, Measure, Need, Property, Rule, Type};
+use crate::schema::{BlockKind, FILE, Measure, Need, PropertySchema, Rule, Type};
 use crate::units::UNITS;
 
 const HEAD: &str = "\
@@ -35,7 +35,7 @@ fn block(kind: &BlockKind) -> String {
     if notes.is_empty() { text } else { format!("{text}\n{}\n", notes.join("\n")) }
 }
 
-fn property(property: &Property) -> String {
+fn property(property: &PropertySchema) -> String {
     let default = match property.need {
         Need::Required => "required".into(),
         Need::Optional => String::new(),

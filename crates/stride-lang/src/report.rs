@@ -46,12 +46,12 @@ impl Span {
 
 /// An error that is yet to be reported.
 #[derive(Debug)]
-pub(crate) struct Fault {
+pub(crate) struct Complaint {
     span: Span,
     diagnostic: Box<Diagnostic>,
 }
 
-impl Fault {
+impl Complaint {
     pub(crate) fn new(span: Span, message: impl Into<String>) -> Self {
         Self::placed(span, Diagnostic::error(message))
     }
@@ -95,10 +95,10 @@ impl TextReport {
     }
 
     /// The fault of something at `span` that is at `first` already.
-    pub(crate) fn repeated(&self, span: Span, first: Span, message: String) -> Fault {
+    pub(crate) fn repeated(&self, span: Span, first: Span, message: String) -> Complaint {
         let source = self.source(first.source);
         let line = source.text.bytes().take(first.start).filter(|&byte| byte == b'\n').count() + 1;
-        Fault::new(span, message).hint(match (first == span, first.source == span.source) {
+        Complaint::new(span, message).hint(match (first == span, first.source == span.source) {
             (true, _) => "a loop repeats it".into(),
             (false, true) => format!("the first is on line {line}"),
             (false, false) => format!("the first is on line {line} of {}", source.path.display()),
@@ -145,7 +145,7 @@ impl TextReport {
         diagnostic.at(&self.source(span.source), span.start..span.end)
     }
 
-    pub(crate) fn add(&self, Fault { span, diagnostic }: Fault) {
+    pub(crate) fn add(&self, Complaint { span, diagnostic }: Complaint) {
         if self.is_full() {
             return;
         }
@@ -158,7 +158,7 @@ impl TextReport {
     }
 
     /// The value, or else nothing, with the fault reported.
-    pub(crate) fn ok<T>(&self, result: Result<T, Fault>) -> Option<T> {
+    pub(crate) fn ok<T>(&self, result: Result<T, Complaint>) -> Option<T> {
         result.map_err(|fault| self.add(fault)).ok()
     }
 

@@ -6,7 +6,7 @@
 use glam::{DAffine3, DQuat, DVec3};
 use stride_scene::{NodeId, Scene, Transform};
 
-use crate::performer::Performer;
+use crate::puppet::Puppet;
 use crate::retarget::{Reference, grown};
 use crate::space::ParentSpace;
 use crate::take::Take;
@@ -18,13 +18,13 @@ const SIDES: [[&str; 2]; 6] =
     [["Left", "Right"], ["left", "right"], ["_L", "_R"], [".L", ".R"], ["_l", "_r"], [".l", ".r"]];
 
 /// Mirrors a take that has +Y up, and gives each node's partner.
-pub fn mirror(performer: &Performer, take: &mut Take) -> Vec<Option<NodeId>> {
-    let (scene, body) = (performer.scene, &performer.body);
-    let partners = partners(performer);
-    let reference = Reference::even(performer, take);
+pub fn mirror(puppet: &Puppet, take: &mut Take) -> Vec<Option<NodeId>> {
+    let (scene, body) = (puppet.scene, &puppet.body);
+    let partners = partners(puppet);
+    let reference = Reference::even(puppet, take);
     // A capture has no middle of its own, so it is mirrored across x = 0.
-    let is_modelled = body.has_mesh && !performer.is_lopsided();
-    let middle = DVec3::X * performer.pelvis.place(&performer.stand).x;
+    let is_modelled = body.has_mesh && !puppet.is_lopsided();
+    let middle = DVec3::X * puppet.pelvis.place(&puppet.stand).x;
     let own = if is_modelled { DAffine3::from_translation(-middle) * body.squaring() } else { DAffine3::IDENTITY };
     let (back, flip) = (own.inverse(), DVec3::new(-1.0, 1.0, 1.0));
     let in_body = scene.below(&body.carriers);
@@ -42,10 +42,10 @@ pub fn mirror(performer: &Performer, take: &mut Take) -> Vec<Option<NodeId>> {
                 let turned = DAffine3::from_quat(DQuat::from_xyzw(x, -y, -z, w) * reference.bend(node));
                 let wanted = DAffine3 {
                     translation: flip * before[partner.index()].translation,
-                    ..turned * performer.stand[node.index()]
+                    ..turned * puppet.stand[node.index()]
                 };
                 let mut local = ParentSpace::new(parent).local(back * wanted, body.stand[node].scale);
-                let axes = |of: NodeId| Transform::from_matrix(performer.stand[of.index()]).rotation;
+                let axes = |of: NodeId| Transform::from_matrix(puppet.stand[of.index()]).rotation;
                 let [x, y, z, w] = axes(node).to_array();
                 local.scale = grown(
                     local.scale,
@@ -54,10 +54,10 @@ pub fn mirror(performer: &Performer, take: &mut Take) -> Vec<Option<NodeId>> {
                 );
                 if let Some((ours, theirs)) = scene[node].parent.zip(scene[partner].parent).filter(|_| is_jointed(node))
                 {
-                    let slide = performer.stand[theirs.index()]
+                    let slide = puppet.stand[theirs.index()]
                         .transform_vector3(was[partner].translation - body.stand[partner].translation);
                     local.translation = body.stand[node].translation
-                        + ParentSpace::new(performer.stand[ours.index()]).offset(flip * slide);
+                        + ParentSpace::new(puppet.stand[ours.index()]).offset(flip * slide);
                 }
                 pose[node] = local;
             }
@@ -73,9 +73,9 @@ pub fn mirror(performer: &Performer, take: &mut Take) -> Vec<Option<NodeId>> {
 
 /// For each node, the one that it takes its motion from: itself in the middle of the body. One with none, as a sword
 /// in one hand, keeps its own.
-fn partners(performer: &Performer) -> Vec<Option<NodeId>> {
-    let (scene, body) = (performer.scene, &performer.body);
-    let (children, middle) = (scene.children(), performer.pelvis.place(&performer.stand).x);
+fn partners(puppet: &Puppet) -> Vec<Option<NodeId>> {
+    let (scene, body) = (puppet.scene, &puppet.body);
+    let (children, middle) = (scene.children(), puppet.pelvis.place(&puppet.stand).x);
     let tops: Vec<NodeId> = scene.node_ids().filter(|&node| scene[node].parent.is_none()).collect();
     let holders = body.carriers.iter().flat_map(|&carrier| scene.ancestors(carrier)).chain([body.root]);
     let mut partners: Vec<Option<NodeId>> = vec![None; scene.nodes.len()];
@@ -84,9 +84,9 @@ fn partners(performer: &Performer) -> Vec<Option<NodeId>> {
     }
     let mutual = |node: NodeId| body.partner(node).filter(|&other| body.partner(other) == Some(node));
     let is_joint = crate::retarget::bones(scene);
-    for &node in performer.skeleton.nodes().iter().filter(|node| is_joint[node.index()]) {
-        let opposite = performer.at(node).with_x(2.0 * middle - performer.at(node).x);
-        let off = |other: NodeId| performer.at(other).distance(opposite);
+    for &node in puppet.skeleton.nodes().iter().filter(|node| is_joint[node.index()]) {
+        let opposite = puppet.at(node).with_x(2.0 * middle - puppet.at(node).x);
+        let off = |other: NodeId| puppet.at(other).distance(opposite);
         let across = || {
             let row = scene[node].parent.map_or(Some(&tops), |it| Some(&children[partners[it.index()]?.index()]))?;
             let free = row.iter().copied().filter(|&other| mutual(other).is_none() && is_joint[other.index()]);

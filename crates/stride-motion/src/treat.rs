@@ -8,7 +8,7 @@ use stride_scene::notes::TravelNote;
 use stride_scene::{Clip, NodeId, Scene};
 
 use crate::clean::{Changes, Cleaning, clean};
-use crate::performer::Performer;
+use crate::puppet::Puppet;
 use crate::take::Take;
 use crate::travel::{Spot, Travel};
 use crate::{cut, hold, looping, mirror, root};
@@ -61,19 +61,18 @@ impl Treatment {
         self.clean.is_some() || self.mirror || self.find_loop || self.close_loop || self.travel.is_some()
     }
 
-    /// The clip with every job done, for each of the scene's performers. The first one's cycle is that of all.
-    pub fn apply(&self, scene: &Scene, performers: &[Performer], clip: &Clip) -> Result<(Clip, Treated), Refusal> {
-        let Some(first) = performers.first() else {
+    /// The clip with every job done, for each of the scene's puppets. The first one's cycle is that of all.
+    pub fn apply(&self, scene: &Scene, puppets: &[Puppet], clip: &Clip) -> Result<(Clip, Treated), Refusal> {
+        let Some(first) = puppets.first() else {
             return Err(Refusal { fault: "moves no skeleton".into(), hint: "this edit needs a body, with joints" });
         };
         let (mut clip, mut done) = (clip.clone(), Treated::default());
         let mut take = Take::of(scene, &clip);
-        for performer in performers {
-            done.cleaned
-                .extend(self.clean.map(|cleaning| performer.upright(&mut take, |it| clean(performer, it, cleaning))));
+        for puppet in puppets {
+            done.cleaned.extend(self.clean.map(|cleaning| puppet.upright(&mut take, |it| clean(puppet, it, cleaning))));
             if self.mirror {
-                let partners = performer.upright(&mut take, |take| mirror::mirror(performer, take));
-                mirror_notes(&mut clip, performer, &partners);
+                let partners = puppet.upright(&mut take, |take| mirror::mirror(puppet, take));
+                mirror_notes(&mut clip, puppet, &partners);
             }
         }
         if self.find_loop {
@@ -87,21 +86,21 @@ impl Treatment {
         }
         let mut notes = clip.notes();
         notes.looping |= self.find_loop || self.close_loop;
-        for performer in performers {
+        for puppet in puppets {
             if self.find_loop || self.close_loop {
-                performer.upright(&mut take, |take| looping::close(performer, take));
+                puppet.upright(&mut take, |take| looping::close(puppet, take));
             }
             match self.travel {
                 Some(Rooting::InPlace) => {
-                    let travel = performer.upright(&mut take, |take| hold_in_place(performer, take));
+                    let travel = puppet.upright(&mut take, |take| hold_in_place(puppet, take));
                     let frames = travel.frames.iter().map(|it| it.position.extend(it.heading).to_array()).collect();
-                    let actor = performer.actor().filter(|_| root::travels(&travel));
+                    let actor = puppet.actor().filter(|_| root::travels(&travel));
                     notes.travel.extend(actor.map(|actor| TravelNote { actor: actor.into(), frames }));
                 }
                 Some(Rooting::OnRoot(named)) => {
-                    let holder = holder(performer, named)?;
-                    performer.upright(&mut take, |take| put_on_root(performer, take, holder));
-                    notes.travel.retain(|note| Some(&*note.actor) != performer.actor());
+                    let holder = holder(puppet, named)?;
+                    puppet.upright(&mut take, |take| put_on_root(puppet, take, holder));
+                    notes.travel.retain(|note| Some(&*note.actor) != puppet.actor());
                 }
                 None => {}
             }
@@ -113,31 +112,30 @@ impl Treatment {
 }
 
 /// Takes the travel out. A modelled character goes on facing as its clip began, and a capture is turned to +Z.
-fn hold_in_place(performer: &Performer, take: &mut Take) -> Travel {
-    let (scene, body) = (performer.scene, &performer.body);
-    let mut travel = root::measure(scene, &performer.pelvis, &take.poses, take.fps);
+fn hold_in_place(puppet: &Puppet, take: &mut Take) -> Travel {
+    let (scene, body) = (puppet.scene, &puppet.body);
+    let mut travel = root::measure(scene, &puppet.pelvis, &take.poses, take.fps);
     if body.has_mesh {
         let Spot { position, heading, .. } = travel.frames[0];
         let facing = if position == DVec3::ZERO { heading } else { libm::atan2(body.forward.x, body.forward.z) };
         travel.frames.iter_mut().for_each(|spot| spot.heading -= (facing / FRAC_PI_2).round() * FRAC_PI_2);
     }
     let back: Vec<_> = travel.frames.iter().map(|spot| spot.matrix().inverse()).collect();
-    root::carry(scene, &performer.pelvis, &mut take.poses, &back);
+    root::carry(scene, &puppet.pelvis, &mut take.poses, &back);
     travel
 }
 
 /// Moves the travel to a node above the body. That of a cycle in place comes from its feet.
-pub(crate) fn put_on_root(performer: &Performer, take: &mut Take, holder: NodeId) {
-    let treadmill = performer.contacts(take).treadmill;
-    let travel = hold_in_place(performer, take);
-    root::put_on(performer.scene, holder, &mut take.poses, &hold::on_treadmill(&travel, treadmill));
+pub(crate) fn put_on_root(puppet: &Puppet, take: &mut Take, holder: NodeId) {
+    let treadmill = puppet.contacts(take).treadmill;
+    let travel = hold_in_place(puppet, take);
+    root::put_on(puppet.scene, holder, &mut take.poses, &hold::on_treadmill(&travel, treadmill));
 }
 
-fn holder(performer: &Performer, named: Option<NodeId>) -> Result<NodeId, Refusal> {
-    let (scene, hint) = (performer.scene, "name a node that the hips and the feet hang from");
-    let holder =
-        named.or(performer.root()).ok_or(Refusal { fault: "has no root to put its travel on".into(), hint })?;
-    if performer.body.carriers.iter().all(|&carrier| scene.ancestors(carrier).any(|above| above == holder)) {
+fn holder(puppet: &Puppet, named: Option<NodeId>) -> Result<NodeId, Refusal> {
+    let (scene, hint) = (puppet.scene, "name a node that the hips and the feet hang from");
+    let holder = named.or(puppet.root()).ok_or(Refusal { fault: "has no root to put its travel on".into(), hint })?;
+    if puppet.body.carriers.iter().all(|&carrier| scene.ancestors(carrier).any(|above| above == holder)) {
         return Ok(holder);
     }
     Err(Refusal {
@@ -147,11 +145,11 @@ fn holder(performer: &Performer, named: Option<NodeId>) -> Result<NodeId, Refusa
 }
 
 /// Mirrors what a bake has noted of an actor's footfalls and travel.
-fn mirror_notes(clip: &mut Clip, performer: &Performer, partners: &[Option<NodeId>]) {
-    let (scene, actor, mut notes) = (performer.scene, performer.actor(), clip.notes());
-    let across = 2.0 * performer.pelvis.place(&performer.body.stand.world(scene)).x;
+fn mirror_notes(clip: &mut Clip, puppet: &Puppet, partners: &[Option<NodeId>]) {
+    let (scene, actor, mut notes) = (puppet.scene, puppet.actor(), clip.notes());
+    let across = 2.0 * puppet.pelvis.place(&puppet.body.stand.world(scene)).x;
     for footfall in notes.footfalls.iter_mut().filter(|it| Some(&*it.actor) == actor) {
-        let foot = performer.skeleton.nodes().iter().find(|&&node| scene[node].name == footfall.foot);
+        let foot = puppet.skeleton.nodes().iter().find(|&&node| scene[node].name == footfall.foot);
         footfall.foot =
             foot.and_then(|foot| partners[foot.index()]).map_or(&footfall.foot, |it| &scene[it].name).clone();
         footfall.place[0] = across - footfall.place[0];

@@ -29,6 +29,6 @@ mod solve;
 mod measure;
 
 pub use measure::{BuiltRig, path_length};
-pub use problem::{Limit, Problem, ProblemKind, Settings};
+pub use problem::{Bound, Problem, ProblemKind, Settings};
 pub use solve::{Solution, rehearse, solve};
 pub use spec::Origin;

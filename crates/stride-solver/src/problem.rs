@@ -3,7 +3,7 @@
 pub(crate) mod gather;
 mod settings;
 
-pub use self::settings::{Limit, Settings};
+pub use self::settings::{Bound, Settings};
 use crate::spec::{Name, Origin};
 
 /// A fault in the description, or a motion that could not be done as asked.
@@ -36,7 +36,7 @@ pub enum ProblemKind {
     /// An error: more is asked for than the settings allow. The caller says how to raise the limit.
     OverLimit {
         /// Which limit.
-        limit: Limit,
+        limit: Bound,
         /// What was asked for.
         amount: u64,
     },

@@ -7,7 +7,7 @@ use glam::DVec3;
 use stride_scene::{Bounds, Ground, Scene, Transform};
 
 use crate::base::legs::Repertoires;
-use crate::output::{self, Cast, Recording, Reel};
+use crate::output::{self, Recording, Reel, SharedRigs};
 use crate::perform::{Company, Performer};
 use crate::problem::OrReport;
 use crate::problem::gather::{distinct, each};
@@ -15,7 +15,7 @@ use crate::rig::Rig;
 use crate::spec::{self, Place, Shot, Spec};
 use crate::world::path::Path;
 use crate::world::terrain::{self, Terrain};
-use crate::{Limit, Problem, ProblemKind, Settings};
+use crate::{Bound, Problem, ProblemKind, Settings};
 
 /// The length of a shot in which nothing ends and nothing walks.
 const DEFAULT_SECONDS: f64 = 1.0;
@@ -64,7 +64,7 @@ fn bake(spec: &Spec, settings: &Settings, last: LastStage, problems: &mut Vec<Pr
     let paths: Vec<Option<Path>> = spec.paths.iter().map(|path| Path::new(path, problems)).collect();
     let built = each(0..spec.rigs.len(), problems, |index, problems| build(spec, index, settings, problems));
     let rigs: Vec<&Rig> = built.iter().map(|built| &built.rig).collect();
-    let cast = Cast::new(spec, &rigs, settings, problems)?;
+    let cast = SharedRigs::new(spec, &rigs, settings, problems)?;
     let companies = each(&spec.shots, problems, |shot, problems| {
         Company::new(shot, performers(spec, shot, &built, &paths, problems), &paths)
     });
@@ -180,13 +180,13 @@ impl Studio<'_> {
         // Rounding up lets the last actor arrive. A loop is instead fitted to the frames that it gets.
         let is_fitted = shot.duration.is_some() || shot.looping;
         let frames = if is_fitted { (shot.fps * seconds).round() } else { (shot.fps * seconds - 1e-3).ceil() }.max(1.0);
-        self.settings.check(Limit::Frames, frames, origin)?;
+        self.settings.check(Bound::Frames, frames, origin)?;
 
         let nodes = || company.performers.iter().map(|(_, performer)| performer.rig.scene.nodes.len() as f64 + 2.0);
         let things = (shot.props.len() + shot.cameras.len()) as f64;
         self.stored += frames * (nodes().sum::<f64>() + things) * BYTES_PER_KEY;
         let posed = frames * nodes().fold(0.0, f64::max) * size_of::<Transform>() as f64;
-        self.settings.check(Limit::Bytes, self.stored + posed, origin)?;
+        self.settings.check(Bound::Bytes, self.stored + posed, origin)?;
         Ok(frames as usize)
     }
 }

@@ -9,7 +9,7 @@ use super::hand::fingers;
 use super::mirror::ALIKE;
 use super::segments::segments;
 use super::tree::Figure;
-use super::{Frame, collar};
+use super::{Oriented, collar};
 use crate::{Arm, Flesh, GivenArm, Side};
 
 /// The least length of an arm, as a share of a leg's: of an animal on two legs, and of one on more.
@@ -23,7 +23,7 @@ const HAND: RangeInclusive<f64> = 0.12..=0.6;
 const SHOULDER: RangeInclusive<f64> = 0.2..=0.9;
 
 /// The pairs of branches that are arms, and those that are wings, of some that are not legs.
-pub(super) fn sort(frame: &Frame, pairs: &[[NodeId; 2]]) -> [Vec<[NodeId; 2]>; 2] {
+pub(super) fn sort(frame: &Oriented, pairs: &[[NodeId; 2]]) -> [Vec<[NodeId; 2]>; 2] {
     let (figure, tree) = (frame.figure, frame.figure.tree);
     let is_wing = |&[top, _]: &[NodeId; 2]| {
         let has_feather = |joint: &NodeId| {
@@ -84,7 +84,7 @@ fn has_fingers(figure: Figure, top: NodeId) -> bool {
 }
 
 /// The two arms that a pair of branches make, cut at the same joints.
-pub(super) fn cut(frame: &Frame, tops: [NodeId; 2]) -> Vec<Arm> {
+pub(super) fn cut(frame: &Oriented, tops: [NodeId; 2]) -> Vec<Arm> {
     let chains = tops.map(|top| frame.figure.tree.chain(top).collect::<Vec<_>>());
     /// No arm has more joints before its wrist, and every three of them are tried.
     const MOST_JOINTS: usize = 14;
@@ -115,7 +115,7 @@ pub(super) fn cut(frame: &Frame, tops: [NodeId; 2]) -> Vec<Arm> {
 }
 
 /// An arm that is named by its ends.
-pub(super) fn given(frame: &Frame, GivenArm { shoulder, hand }: GivenArm) -> Option<Arm> {
+pub(super) fn given(frame: &Oriented, GivenArm { shoulder, hand }: GivenArm) -> Option<Arm> {
     let figure = frame.figure;
     let above = |joint: &NodeId| figure.tree[*joint].parent.or(figure.skeleton.scene[*joint].parent);
     let mut chain: Vec<NodeId> = std::iter::successors(Some(hand), above).take(figure.world.len()).collect();
@@ -128,7 +128,7 @@ pub(super) fn given(frame: &Frame, GivenArm { shoulder, hand }: GivenArm) -> Opt
 }
 
 /// How unlike an arm a chain is with these joints as its shoulder, elbow and wrist, which may be past the last.
-fn oddness(frame: &Frame, chain: &[NodeId], [shoulder, elbow, wrist]: [usize; 3]) -> f64 {
+fn oddness(frame: &Oriented, chain: &[NodeId], [shoulder, elbow, wrist]: [usize; 3]) -> f64 {
     let (figure, tree) = (frame.figure, frame.figure.tree);
     let at =
         |index: usize| chain.get(index).map_or_else(|| figure.tip(chain[chain.len() - 1]), |&joint| figure.at(joint));
@@ -157,7 +157,7 @@ fn oddness(frame: &Frame, chain: &[NodeId], [shoulder, elbow, wrist]: [usize; 3]
         - 0.2 * forks(wrist).clamp(1, 3) as f64
 }
 
-fn assemble(frame: &Frame, bones: &[NodeId], elbow: Option<usize>, hand: Option<NodeId>) -> Arm {
+fn assemble(frame: &Oriented, bones: &[NodeId], elbow: Option<usize>, hand: Option<NodeId>) -> Arm {
     let (figure, last) = (frame.figure, bones[bones.len() - 1]);
     let (skeleton, end) = (figure.skeleton, hand.map_or(figure.tip(last), |hand| figure.at(hand)));
     let length = figure.length(bones) + figure.at(last).distance(end);

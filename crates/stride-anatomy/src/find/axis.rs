@@ -3,7 +3,7 @@
 use glam::DVec3;
 use stride_scene::NodeId;
 
-use super::Frame;
+use super::Oriented;
 use super::mirror::Mirror;
 use super::tree::Figure;
 use crate::Given;
@@ -28,7 +28,7 @@ pub(super) struct Axis {
 
 impl Axis {
     /// Of a body with limbs. `chest` holds the foremost, unless it has only one pair.
-    pub(super) fn of(frame: &Frame, chest: Option<NodeId>, shoulders: Option<f64>, given: &Given) -> Self {
+    pub(super) fn of(frame: &Oriented, chest: Option<NodeId>, shoulders: Option<f64>, given: &Given) -> Self {
         let (figure, tree) = (frame.figure, frame.figure.tree);
         let start = given.chest.or(chest).unwrap_or(frame.pelvis);
         let mut trunk = tree.path(frame.pelvis, start);
@@ -151,7 +151,7 @@ fn skull(figure: Figure, path: &[NodeId], upright: bool, is_feature: impl Fn(Nod
 }
 
 /// Each run of joints in the middle that leads away from one to an end, and passes none of some others.
-fn paths(frame: &Frame, from: NodeId, taken: &[NodeId]) -> Vec<Vec<NodeId>> {
+fn paths(frame: &Oriented, from: NodeId, taken: &[NodeId]) -> Vec<Vec<NodeId>> {
     let (figure, tree) = (frame.figure, frame.figure.tree);
     let is_middle = |joint: &NodeId| frame.mirror.partners[joint.index()].is_none() && !frame.limbs.contains(joint);
     let is_end = |joint: &NodeId| {
@@ -171,7 +171,7 @@ fn paths(frame: &Frame, from: NodeId, taken: &[NodeId]) -> Vec<Vec<NodeId>> {
 }
 
 /// A single bone is more likely a shell or a turret than a tail.
-fn tails(frame: &Frame, taken: &[NodeId], given: &Given) -> Vec<Vec<NodeId>> {
+fn tails(frame: &Oriented, taken: &[NodeId], given: &Given) -> Vec<Vec<NodeId>> {
     let (figure, tree) = (frame.figure, frame.figure.tree);
     if let Some(tops) = &given.tails {
         return tops.iter().map(|&top| tree.chain(top).collect()).collect();

@@ -52,10 +52,10 @@ impl Hanging<'_> {
         let bones = self.bones(floor);
         let bone = |joint: NodeId| bones.binary_search_by_key(&joint, |bone| bone.0).ok().map(|index| &bones[index]);
         // Each part is the bones below one that is loose, so far as they hold on.
-        let (mut parts, mut part_of): (Vec<Vec<&Bone>>, _) = (Vec::new(), vec![0; self.parents.len()]);
+        let (mut parts, mut part_of): (Vec<Vec<&JointBox>>, _) = (Vec::new(), vec![0; self.parents.len()]);
         for own in &bones {
             let holder = self.ancestors(own.0).find_map(bone);
-            let is_adrift = |holder: &Bone| {
+            let is_adrift = |holder: &JointBox| {
                 let gap = self.gap(own.0, holder);
                 let mut others = bones.iter().filter(|other| other.0 != own.0 && self.gap(own.0, other) < 0.3 * gap);
                 let is_low = self.skeleton.at(own.0).y - floor < 0.3 * (self.skeleton.at(holder.0).y - floor);
@@ -87,7 +87,7 @@ impl Hanging<'_> {
             return Some(top);
         }
 
-        let mut nearest: Vec<(f64, NodeId, NodeId, Vec<&Bone>)> =
+        let mut nearest: Vec<(f64, NodeId, NodeId, Vec<&JointBox>)> =
             parts.into_iter().map(|part| (f64::INFINITY, part[0].0, first, part)).collect();
         while !nearest.is_empty() {
             for (least, joint, holder, part) in &mut nearest {
@@ -121,7 +121,7 @@ impl Hanging<'_> {
     }
 
     /// The joints with flesh, less any root on the floor that a slip in painting weights has given some.
-    fn bones(&self, floor: f64) -> Vec<Bone> {
+    fn bones(&self, floor: f64) -> Vec<JointBox> {
         let skeleton = self.skeleton;
         let is_root = |joint: NodeId| {
             skeleton.at(joint).y < floor + ON_THE_FLOOR * self.size
@@ -133,12 +133,12 @@ impl Hanging<'_> {
             let is_end = |child: &NodeId| skeleton.flesh_of(*child).is_none() && skeleton.children(*child).count() == 0;
             let only_child = skeleton.children(joint).filter(is_end).filter(|_| skeleton.children(joint).count() == 1);
             let ends = Bounds::of(only_child.chain([joint]).map(|end| skeleton.at(end)))?;
-            Some(Bone(joint, skeleton.bounds_of(joint)?.union(ends)))
+            Some(JointBox(joint, skeleton.bounds_of(joint)?.union(ends)))
         };
         skeleton.flesh().map(|(joint, _)| joint).filter(|&joint| !is_root(joint)).filter_map(bone).collect()
     }
 
-    fn gap(&self, joint: NodeId, Bone(_, bounds): &Bone) -> f64 {
+    fn gap(&self, joint: NodeId, JointBox(_, bounds): &JointBox) -> f64 {
         let at = self.skeleton.at(joint);
         (bounds.min - at).max(at - bounds.max).max(DVec3::ZERO).length() / self.size
     }
@@ -174,4 +174,4 @@ impl Hanging<'_> {
 }
 
 /// A joint, and the box round it and its flesh.
-struct Bone(NodeId, Bounds);
+struct JointBox(NodeId, Bounds);

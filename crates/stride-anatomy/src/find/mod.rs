@@ -53,7 +53,7 @@ pub(crate) fn body(skeleton: &Skeleton, given: &Given) -> Option<Body> {
     let forward = given.forward.filter(|_| standing.is_rest).unwrap_or_else(|| facing::forward(figure, &mirror, &legs));
     legs::arrange(figure, &mirror, &mut legs, forward);
 
-    let frame = Frame::new(figure, &mirror, &legs, forward);
+    let frame = Oriented::new(figure, &mirror, &legs, forward);
     let (arms, wings) = frame.arms_and_wings(&given);
     let axis = frame.axis(&legs, &arms, &wings, &given);
     let root = given.hips.unwrap_or_else(|| frame.root(&axis));
@@ -85,7 +85,7 @@ pub(crate) fn body(skeleton: &Skeleton, given: &Given) -> Option<Body> {
 }
 
 /// A standing figure whose legs and front are known.
-struct Frame<'a> {
+struct Oriented<'a> {
     figure: Figure<'a>,
     mirror: &'a Mirror,
     forward: DVec3,
@@ -101,7 +101,7 @@ struct Frame<'a> {
     limbs: Vec<NodeId>,
 }
 
-impl<'a> Frame<'a> {
+impl<'a> Oriented<'a> {
     fn new(figure: Figure<'a>, mirror: &'a Mirror, legs: &[Leg], forward: DVec3) -> Self {
         let hind: Vec<NodeId> = legs.iter().filter(|leg| leg.row == 0).map(Leg::hip).collect();
         let pelvis = hind.first().map_or(first_bone(figure), |&hip| hub(figure, mirror, hip));

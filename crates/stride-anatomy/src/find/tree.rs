@@ -18,11 +18,11 @@ pub(super) struct Tree {
     /// Its longest side at rest, in metres.
     pub(super) size: f64,
     /// By node index.
-    nodes: Vec<Joint>,
+    nodes: Vec<TreeJoint>,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Joint {
+pub(super) struct TreeJoint {
     pub(super) parent: Option<NodeId>,
     /// Those that reach farthest come first.
     pub(super) children: Vec<NodeId>,
@@ -43,9 +43,9 @@ pub(super) struct Joint {
 }
 
 impl std::ops::Index<NodeId> for Tree {
-    type Output = Joint;
+    type Output = TreeJoint;
 
-    fn index(&self, joint: NodeId) -> &Joint {
+    fn index(&self, joint: NodeId) -> &TreeJoint {
         &self.nodes[joint.index()]
     }
 }
@@ -62,7 +62,7 @@ impl Tree {
             return None;
         }
         let (top, parents) = loose::rehang(skeleton, size)?;
-        let mut tree = Self { joints: vec![top], size, nodes: vec![Joint::default(); skeleton.rest.len()] };
+        let mut tree = Self { joints: vec![top], size, nodes: vec![TreeJoint::default(); skeleton.rest.len()] };
         for &joint in &fleshy {
             let mut child = joint;
             while let Some(parent) = parents[child.index()].filter(|_| child != top && tree[child].parent.is_none()) {

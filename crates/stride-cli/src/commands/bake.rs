@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use stride_engine::convert::Load;
 use stride_host::Result;
 
-use crate::context::{Context, Outcome};
+use crate::app::{App, Outcome};
 use crate::conversion::{self, ConversionFlags, DestinationFlags};
 use crate::watch::watch;
 
@@ -35,8 +35,8 @@ pub(crate) struct Args {
     conversion: ConversionFlags,
 }
 
-pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let plan = args.destination.destination().plan(&args.files, &|ending| ending == "stride", context)?;
-    let round = || conversion::run(&plan, &args.conversion.conversion(Load), context);
-    if args.watch { watch(context, round) } else { round().0 }
+pub(crate) fn run(args: &Args, app: &App) -> Result<Outcome> {
+    let plan = args.destination.destination().plan(&args.files, &|ending| ending == "stride", app)?;
+    let round = || conversion::run(&plan, &args.conversion.conversion(Load), app);
+    if args.watch { watch(app, round) } else { round().0 }
 }

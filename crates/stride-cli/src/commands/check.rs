@@ -7,7 +7,7 @@ use stride_engine::check::check;
 use stride_engine::sources::{self, Found};
 use stride_host::Result;
 
-use crate::context::{Context, Outcome};
+use crate::app::{App, Outcome};
 
 /// Find errors in files, and faults in their motion: sliding, sinking, wheel slip, pops, over-extension, seams and
 /// volume drift
@@ -24,23 +24,22 @@ pub(crate) struct Args {
     clips: Vec<String>,
 }
 
-pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
+pub(crate) fn run(args: &Args, app: &App) -> Result<Outcome> {
     let (mut outcome, mut reports) = (Outcome::Done, Vec::new());
-    for Found { path: file, .. } in &sources::find(&args.files, &|ending| context.reads(ending), None)? {
-        let check =
-            context.load(file).and_then(|scene| check(&scene, &args.clips).map_err(|error| error.in_file(file)));
+    for Found { path: file, .. } in &sources::find(&args.files, &|ending| app.reads(ending), None)? {
+        let check = app.load(file).and_then(|scene| check(&scene, &args.clips).map_err(|error| error.in_file(file)));
         let checked = check.map(|check| {
             let (verdict, outcome) = match check.faults.len() {
                 0 => ("no faults".into(), Outcome::Done),
                 1 => ("1 fault".into(), Outcome::Failed),
                 faults => (format!("{faults} faults"), Outcome::Failed),
             };
-            context.console.print(&format!("{check}{}: {verdict}\n", file.display()));
+            app.console.print(&format!("{check}{}: {verdict}\n", file.display()));
             reports.push(json!({ "file": file.to_string_lossy(), "actors": check.actors, "collisions": check.collisions, "faults": check.faults }));
             outcome
         });
-        outcome = outcome.max(context.console.settle(checked));
+        outcome = outcome.max(app.console.settle(checked));
     }
-    context.console.field("files", &reports);
+    app.console.field("files", &reports);
     Ok(outcome)
 }

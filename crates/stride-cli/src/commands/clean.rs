@@ -6,7 +6,7 @@ use clap::ArgGroup;
 use stride_engine::clean::{Clean, CleanReport, CleanedClip, Cleaning};
 use stride_host::Result;
 
-use crate::context::{Context, Outcome};
+use crate::app::{App, Outcome};
 use crate::conversion::{self, ConversionFlags, DestinationFlags, Remarks};
 
 const EXAMPLES: &str = "\
@@ -38,12 +38,12 @@ pub(crate) struct Args {
     conversion: ConversionFlags,
 }
 
-pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let plan = args.destination.destination().plan(&args.files, &|ending| context.reads(ending), context)?;
+pub(crate) fn run(args: &Args, app: &App) -> Result<Outcome> {
+    let plan = args.destination.destination().plan(&args.files, &|ending| app.reads(ending), app)?;
     let cleaning = Cleaning { smooth: !args.no_smooth, plant: !args.no_plant };
     let mut conversion = args.conversion.conversion(Clean { clips: Vec::new(), cleaning });
     conversion.operation.clips = std::mem::take(&mut conversion.edits.clips);
-    conversion::run(&plan, &conversion, context).0
+    conversion::run(&plan, &conversion, app).0
 }
 
 impl Remarks for CleanReport {

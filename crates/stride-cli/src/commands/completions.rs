@@ -4,8 +4,8 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use crate::Cli;
+use crate::app::Outcome;
 use crate::console::Console;
-use crate::context::Outcome;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -6,7 +6,7 @@ use clap::ArgGroup;
 use stride_engine::convert::Load;
 use stride_host::Result;
 
-use crate::context::{Context, Outcome};
+use crate::app::{App, Outcome};
 use crate::conversion::{self, ConversionFlags, DestinationFlags};
 
 const EXAMPLES: &str = "\
@@ -31,7 +31,7 @@ pub(crate) struct Args {
     conversion: ConversionFlags,
 }
 
-pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let plan = args.destination.destination().plan(&args.files, &|ending| context.reads(ending), context)?;
-    conversion::run(&plan, &args.conversion.conversion(Load), context).0
+pub(crate) fn run(args: &Args, app: &App) -> Result<Outcome> {
+    let plan = args.destination.destination().plan(&args.files, &|ending| app.reads(ending), app)?;
+    conversion::run(&plan, &args.conversion.conversion(Load), app).0
 }

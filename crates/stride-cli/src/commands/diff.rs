@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use stride_engine::diff::{Diff, TOLERANCE};
 use stride_host::Result;
 
-use crate::context::{Context, Outcome};
+use crate::app::{App, Outcome};
 
 /// Say what changed between two files: what moved, where, when and how far
 #[derive(clap::Args)]
@@ -22,10 +22,10 @@ pub(crate) struct Args {
     tolerance: Option<f64>,
 }
 
-pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let (old, new) = (context.load(&args.old)?, context.load(&args.new)?);
+pub(crate) fn run(args: &Args, app: &App) -> Result<Outcome> {
+    let (old, new) = (app.load(&args.old)?, app.load(&args.new)?);
     let diff = Diff::between(&old, &new, args.tolerance.unwrap_or(TOLERANCE));
-    context.console.field("diff", &diff);
-    context.console.print(&diff.to_string());
+    app.console.field("diff", &diff);
+    app.console.print(&diff.to_string());
     Ok(if diff.is_empty() { Outcome::Done } else { Outcome::Failed })
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use stride_engine::sources;
 use stride_host::{Diagnostic, Limit, Result, text};
 
-use crate::context::{Context, Outcome};
+use crate::app::{App, Outcome};
 use crate::settings::LimitFlags;
 
 const EXAMPLES: &str = "\
@@ -31,24 +31,24 @@ pub(crate) struct Args {
     pub(super) limits: LimitFlags,
 }
 
-pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
+pub(crate) fn run(args: &Args, app: &App) -> Result<Outcome> {
     let (mut outcome, mut changed) = (Outcome::Done, Vec::new());
     for source in sources::find(&args.files, &|ending| ending == "stride", None)? {
-        let tidied = tidy(&source.path, args.check, context).map(|untidy| {
+        let tidied = tidy(&source.path, args.check, app).map(|untidy| {
             changed.extend(untidy.then(|| source.path.to_string_lossy().into_owned()));
             if untidy && args.check { Outcome::Failed } else { Outcome::Done }
         });
-        outcome = outcome.max(context.console.settle(tidied));
+        outcome = outcome.max(app.console.settle(tidied));
     }
-    context.console.field("changed", &changed);
+    app.console.field("changed", &changed);
     Ok(outcome)
 }
 
 /// Tidies or checks one file, and says whether it was untidy.
-fn tidy(path: &Path, check: bool, context: &Context) -> Result<bool> {
-    let (piped, console) = (path == Path::new("-"), context.console);
-    let bytes = if piped { standard_input(context)? } else { context.job().read(path)? };
-    let text = stride_lang::format(path, &bytes, &context.host.limits)?;
+fn tidy(path: &Path, check: bool, app: &App) -> Result<bool> {
+    let (piped, console) = (path == Path::new("-"), app.console);
+    let bytes = if piped { standard_input(app)? } else { app.job().read(path)? };
+    let text = stride_lang::format(path, &bytes, &app.host.limits)?;
     let (typed, guess) = text::decode_with_guess(&bytes);
     // Git on Windows checks tidy files out with CRLF.
     let untidy = text != typed.replace("\r\n", "\n");
@@ -63,7 +63,7 @@ fn tidy(path: &Path, check: bool, context: &Context) -> Result<bool> {
             console.print(&text);
         }
         (false, false, true) => {
-            context.save(path, text)?;
+            app.save(path, text)?;
             console.status(&format!("tidied {}", path.display()));
         }
         _ => {}
@@ -71,8 +71,8 @@ fn tidy(path: &Path, check: bool, context: &Context) -> Result<bool> {
     Ok(untidy)
 }
 
-fn standard_input(context: &Context) -> Result<Vec<u8>> {
-    let (limits, mut bytes) = (&context.host.limits, Vec::new());
+fn standard_input(app: &App) -> Result<Vec<u8>> {
+    let (limits, mut bytes) = (&app.host.limits, Vec::new());
     let read = std::io::stdin().take(limits.get(Limit::FileSize).saturating_add(1)).read_to_end(&mut bytes);
     read.map_err(|error| Diagnostic::error(format!("cannot read standard input: {error}")))?;
     limits.check(Limit::FileSize, bytes.len() as u64)?;

@@ -3,7 +3,7 @@
 use serde_json::json;
 use stride_host::{FormatInfo, Limit, Limits};
 
-use crate::context::{Context, Outcome};
+use crate::app::{App, Outcome};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -17,8 +17,8 @@ A program named stride-format-NAME on PATH adds a format.";
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {}
 
-pub(crate) fn run(_: &Args, context: &Context) -> Outcome {
-    let ((formats, broken), console) = (context.host.all_formats(), context.console);
+pub(crate) fn run(_: &Args, app: &App) -> Outcome {
+    let ((formats, broken), console) = (app.host.all_formats(), app.console);
     console.diagnostics(&broken);
     console.field("formats", &formats);
     console.print(&formats.into_iter().map(describe).collect::<String>());

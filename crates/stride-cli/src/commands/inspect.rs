@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use stride_engine::Inspection;
 use stride_host::Result;
 
-use crate::context::{Context, Outcome};
+use crate::app::{App, Outcome};
 
 /// List a file's nodes, meshes, size, legs and clips, with each cycle's stride and speed
 #[derive(clap::Args)]
@@ -15,9 +15,9 @@ pub(crate) struct Args {
     file: PathBuf,
 }
 
-pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let inspection = Inspection::of(&context.load(&args.file)?);
-    context.console.field("scene", &inspection);
-    context.console.print(&inspection.to_string());
+pub(crate) fn run(args: &Args, app: &App) -> Result<Outcome> {
+    let inspection = Inspection::of(&app.load(&args.file)?);
+    app.console.field("scene", &inspection);
+    app.console.print(&inspection.to_string());
     Ok(Outcome::Done)
 }

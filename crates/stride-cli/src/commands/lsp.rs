@@ -2,7 +2,7 @@
 
 use stride_host::Result;
 
-use crate::context::{Context, Outcome};
+use crate::app::{App, Outcome};
 use crate::settings::LimitFlags;
 
 /// Serve an editor: errors, completion, hover, renaming and formatting for .stride files
@@ -20,7 +20,7 @@ pub(crate) struct Args {
     pub(super) limits: LimitFlags,
 }
 
-pub(crate) fn run(context: &Context) -> Result<Outcome> {
+pub(crate) fn run(app: &App) -> Result<Outcome> {
     // The protocol asks for the code 1 if the editor leaves with no warning.
-    Ok(if stride_lsp::serve(context.host.limits.clone())? { Outcome::Done } else { Outcome::Failed })
+    Ok(if stride_lsp::serve(app.host.limits.clone())? { Outcome::Done } else { Outcome::Failed })
 }

@@ -18,9 +18,9 @@ mod snapshot;
 
 use stride_host::Result;
 
+use crate::app::{App, Outcome};
 use crate::console::Console;
-use crate::context::{Context, Outcome};
-use crate::settings::{LimitFlags, Settings};
+use crate::settings::{GlobalArgs, LimitFlags};
 
 // Doc comments here would replace the help that each command gives itself.
 #[derive(clap::Subcommand)]
@@ -55,10 +55,10 @@ impl Command {
             Self::Snapshot(command) => command.run(snapshot::run, console),
             Self::Diff(command) => command.run(diff::run, console),
             Self::Review(command) => command.run(review::run, console),
-            Self::Fmt(args) => fmt::run(args, &args.limits.context(console)),
-            Self::Lsp(args) => lsp::run(&args.limits.context(console)),
-            Self::New(args) => new::run(args, &LimitFlags::default().context(console)),
-            Self::Formats(args) => Ok(formats::run(args, &LimitFlags::default().context(console))),
+            Self::Fmt(args) => fmt::run(args, &args.limits.app(console)),
+            Self::Lsp(args) => lsp::run(&args.limits.app(console)),
+            Self::New(args) => new::run(args, &LimitFlags::default().app(console)),
+            Self::Formats(args) => Ok(formats::run(args, &LimitFlags::default().app(console))),
             Self::Completions(args) => Ok(completions::run(args, console)),
         }
     }
@@ -69,11 +69,11 @@ pub(crate) struct WithSettings<A: clap::Args> {
     #[command(flatten)]
     args: A,
     #[command(flatten)]
-    settings: Settings,
+    settings: GlobalArgs,
 }
 
 impl<A: clap::Args> WithSettings<A> {
-    fn run(&self, run: fn(&A, &Context) -> Result<Outcome>, console: &Console) -> Result<Outcome> {
-        run(&self.args, &self.settings.context(console)?)
+    fn run(&self, run: fn(&A, &App) -> Result<Outcome>, console: &Console) -> Result<Outcome> {
+        run(&self.args, &self.settings.app(console)?)
     }
 }

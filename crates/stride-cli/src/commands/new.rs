@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use stride_host::{Diagnostic, Output, Result, nearest};
 
-use crate::context::{Context, Outcome};
+use crate::app::{App, Outcome};
 
 /// The name and text of each example, gathered by the build script.
 const TEMPLATES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/templates.rs"));
@@ -28,8 +28,8 @@ pub(crate) struct Args {
     output: Option<PathBuf>,
 }
 
-pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let Some(typed) = &args.template else { return Ok(list(context)) };
+pub(crate) fn run(args: &Args, app: &App) -> Result<Outcome> {
+    let Some(typed) = &args.template else { return Ok(list(app)) };
     let (name, text) = find(typed)?;
     let named = PathBuf::from(format!("{name}.stride"));
     let path = match &args.output {
@@ -50,12 +50,12 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
         // One that is there already came with another template, and may have been edited since.
         files.extend(beside.symlink_metadata().is_err().then(|| Output { path: beside, bytes: text.into() }));
     }
-    context.job().commit(&files)?;
+    app.job().commit(&files)?;
     let written: Vec<_> = files.iter().map(|file| file.path.to_string_lossy()).collect();
-    context.console.field("output", &written[0]);
-    context.console.field("written", &written);
+    app.console.field("output", &written[0]);
+    app.console.field("written", &written);
     let main = stride_engine::shell::word(&files[0].path);
-    context.console.status(&format!("wrote {}; next, `stride bake {main}`", written.join(" and ")));
+    app.console.status(&format!("wrote {}; next, `stride bake {main}`", written.join(" and ")));
     Ok(Outcome::Done)
 }
 
@@ -77,15 +77,15 @@ fn find(typed: &str) -> Result<(&'static str, &'static str)> {
     })
 }
 
-fn list(context: &Context) -> Outcome {
+fn list(app: &App) -> Outcome {
     let width = TEMPLATES.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
     let mut rows = Vec::new();
     for (name, text) in TEMPLATES {
         let summary = summary(text);
-        context.console.print(&format!("{name:width$}  {summary}\n"));
+        app.console.print(&format!("{name:width$}  {summary}\n"));
         rows.push(json!({ "name": name, "summary": summary }));
     }
-    context.console.field("templates", &rows);
+    app.console.field("templates", &rows);
     Outcome::Done
 }
 

@@ -6,13 +6,13 @@ mod server;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use look::Look;
+use look::LookArgs;
 use server::Server;
 use stride_host::{Diagnostic, Error, Job, Output, Result};
-use stride_review::picture::{self, CDN, EmptyPage, Model, PictureKind, PictureOptions, three_version};
+use stride_review::picture::{self, CDN, EmptyPage, PageScene, PictureKind, PictureOptions, three_version};
 use stride_scene::Scene;
 
-use crate::context::{Context, Outcome};
+use crate::app::{App, Outcome};
 use crate::watch::watch;
 
 /// Play a file in a browser, or draw it as a contact sheet, a GIF, a chart or a web page
@@ -40,31 +40,31 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FOLDER")]
     three: Option<PathBuf>,
     #[command(flatten)]
-    look: Look,
+    look: LookArgs,
 }
 
-pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
+pub(crate) fn run(args: &Args, app: &App) -> Result<Outcome> {
     let kind = args.output.as_deref().map(|output| kind_of(output, args.look.onion)).transpose()?.flatten();
     for flag in args.look.unused(kind).chain((args.three.is_some() && kind.is_some()).then_some("--three")) {
         let message = format!("{flag} does nothing for this kind of preview");
-        context.console.diagnostics(&[Diagnostic::warning("unused-flag", message)]);
+        app.console.diagnostics(&[Diagnostic::warning("unused-flag", message)]);
     }
-    let Some(output) = &args.output else { return serve(args, context) };
+    let Some(output) = &args.output else { return serve(args, app) };
     if kind.is_none() {
-        tell_of_network(args, context);
+        tell_of_network(args, app);
     }
     let round = || {
-        let bar = context.console.progress(args.file.display().to_string());
+        let bar = app.console.progress(args.file.display().to_string());
         let advance = |done, total| bar.set(done, total);
-        let job = context.job().with_progress(&advance);
+        let job = app.job().with_progress(&advance);
         let bytes = match kind {
             Some(kind) => draw(args, kind, &job),
-            None => player(args, context).and_then(|player| Ok(player.html(Some(&model(args, &job)?)).into())),
+            None => player(args, app).and_then(|player| Ok(player.html(Some(&model(args, &job)?)).into())),
         };
-        context.console.diagnostics(&job.take_warnings());
-        (bytes.and_then(|bytes| save(output, bytes, &job, context)), job.inputs())
+        app.console.diagnostics(&job.take_warnings());
+        (bytes.and_then(|bytes| save(output, bytes, &job, app)), job.inputs())
     };
-    if args.watch { watch(context, round) } else { round().0 }
+    if args.watch { watch(app, round) } else { round().0 }
 }
 
 /// None for the page.
@@ -93,83 +93,82 @@ fn draw(args: &Args, kind: PictureKind, job: &Job) -> Result<Vec<u8>> {
     drawn.map_err(|error| refusal(error, &args.file))
 }
 
-fn model(args: &Args, job: &Job) -> Result<Model> {
+fn model(args: &Args, job: &Job) -> Result<PageScene> {
     let of = |path: &Path, options: &dyn Fn(&Scene) -> Result<PictureOptions>| {
         let mut scene = job.load(path)?;
-        Model::prepare(&mut scene);
+        PageScene::prepare(&mut scene);
         let glb = job.encode(&scene, &path.with_extension("glb"))?.pop().map(|main| main.bytes).unwrap_or_default();
         let options = options(&scene).map_err(|error| error.in_file(path))?;
-        Model::new(&name_of(path), &scene, &glb, &options).map_err(|error| refusal(error, path))
+        PageScene::new(&name_of(path), &scene, &glb, &options).map_err(|error| refusal(error, path))
     };
     let model = of(&args.file, &|scene| args.look.options(scene))?;
     let companion = args.look.with.as_deref().map(|path| of(path, &|_| Ok(PictureOptions::default()))).transpose()?;
-    Ok(companion.into_iter().fold(model, Model::with))
+    Ok(companion.into_iter().fold(model, PageScene::with))
 }
 
 fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().display().to_string()
 }
 
-fn refusal(error: picture::Error, file: &Path) -> Error {
+fn refusal(error: picture::PictureError, file: &Path) -> Error {
     Diagnostic { hints: error.hint.into_iter().collect(), ..Diagnostic::error(error.message).in_file(file) }.into()
 }
 
-fn player(args: &Args, context: &Context) -> Result<EmptyPage> {
+fn player(args: &Args, app: &App) -> Result<EmptyPage> {
     let Some(folder) = &args.three else { return Ok(EmptyPage::online()) };
     let version = three_version();
     let hint = format!("run `npm install three@{version}`, and give `--three node_modules/three`");
     let read = |path: &str| {
         let hinted = |error: Error| Error(error.0.into_iter().map(|diagnostic| diagnostic.hint(&hint)).collect());
-        context.job().read(&folder.join(path)).map_err(hinted)
+        app.job().read(&folder.join(path)).map_err(hinted)
     };
     let package: serde_json::Value = serde_json::from_slice(&read("package.json")?).unwrap_or_default();
     let player = EmptyPage::offline(read)?;
     if package["version"] != version {
         let message = format!("the page was made for three.js {version}, and may not work with this one");
-        context.console.diagnostics(&[Diagnostic::warning("three-version", message).in_file(folder).hint(&hint)]);
+        app.console.diagnostics(&[Diagnostic::warning("three-version", message).in_file(folder).hint(&hint)]);
     }
     Ok(player)
 }
 
-fn save(output: &Path, bytes: Vec<u8>, job: &Job, context: &Context) -> Result<Outcome> {
+fn save(output: &Path, bytes: Vec<u8>, job: &Job, app: &App) -> Result<Outcome> {
     // `-o fox.png` is a natural thing to type beside a `fox.fbx` whose texture is `fox.png`.
-    context.save_made_by(job, &[Output { path: output.into(), bytes }])?;
-    context.console.field("output", &output.to_string_lossy());
-    context.console.status(&format!("wrote {}", output.display()));
+    app.save_made_by(job, &[Output { path: output.into(), bytes }])?;
+    app.console.field("output", &output.to_string_lossy());
+    app.console.status(&format!("wrote {}", output.display()));
     Ok(Outcome::Done)
 }
 
-fn serve(args: &Args, context: &Context) -> Result<Outcome> {
+fn serve(args: &Args, app: &App) -> Result<Outcome> {
     if !args.watch {
         // With no flag to say that the file is yet to come, a missing one is a slip.
-        context.job().read(&args.file)?;
+        app.job().read(&args.file)?;
     }
     let file = std::path::absolute(&args.file).unwrap_or_default().display().to_string();
-    let server = Server::start(args.port, player(args, context)?.html(None), file)
+    let server = Server::start(args.port, player(args, app)?.html(None), file)
         .map_err(|error| Diagnostic::error(format!("cannot serve the page: {error}")).hint("choose another --port"))?;
     let address = format!("http://{}/", server.address);
-    context.console.print(&format!("{address}\n"));
-    tell_of_network(args, context);
+    app.console.print(&format!("{address}\n"));
+    tell_of_network(args, app);
     if !args.watch && std::io::stdout().is_terminal() {
         // With no browser to open, there is still the address.
         drop(open::that_detached(&address));
     }
-    watch(context, || {
+    watch(app, || {
         server.begin();
-        let job = context.job();
+        let job = app.job();
         let (model, warnings) = (model(args, &job), job.take_warnings());
-        context.console.diagnostics(&warnings);
-        context.console.field("address", &address);
+        app.console.diagnostics(&warnings);
+        app.console.field("address", &address);
         let result = model.as_ref().map(|_| Outcome::Done).map_err(Error::clone);
         server.publish(model.map(|model| model.json()).map_err(|error| error.to_string()), Error(warnings).to_string());
         (result, job.inputs())
     })
 }
 
-fn tell_of_network(args: &Args, context: &Context) {
+fn tell_of_network(args: &Args, app: &App) {
     if args.three.is_none() {
-        context
-            .console
+        app.console
             .status(&format!("the page needs a network, to load three.js from {CDN}; with --three it needs none"));
     }
 }

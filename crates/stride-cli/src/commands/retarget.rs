@@ -9,7 +9,7 @@ use stride_engine::sources;
 use stride_host::{Job, Result};
 use stride_scene::Scene;
 
-use crate::context::{Context, Outcome};
+use crate::app::{App, Outcome};
 use crate::conversion::{self, ConversionFlags, DestinationFlags, Remarks};
 
 const EXAMPLES: &str = "\
@@ -55,7 +55,7 @@ pub(crate) struct Args {
     conversion: ConversionFlags,
 }
 
-pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
+pub(crate) fn run(args: &Args, app: &App) -> Result<Outcome> {
     let source = |text: &String| match text.contains('=') && !Path::new(text).is_file() {
         true => MapSource::Line(text.clone()),
         false => MapSource::File(text.into()),
@@ -65,17 +65,17 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let mut conversion = args.conversion.conversion(Shown { retarget, show_map: args.show_map });
     conversion.operation.retarget.clips = std::mem::take(&mut conversion.edits.clips);
 
-    let (destination, wanted) = (args.destination.destination(), |ending: &str| context.reads(ending));
+    let (destination, wanted) = (args.destination.destination(), |ending: &str| app.reads(ending));
     if destination.output.is_some() || destination.to.is_some() {
-        return conversion::run(&destination.plan_merging(&args.files, &wanted, context)?, &conversion, context).0;
+        return conversion::run(&destination.plan_merging(&args.files, &wanted, app)?, &conversion, app).0;
     }
     let inputs = sources::find(&args.files, &wanted, None)?.into_iter().map(|found| found.path).collect();
-    let job = context.job();
+    let job = app.job();
     let made = conversion.operation.make(&Task { inputs, output: PathBuf::new() }, &job);
-    context.console.diagnostics(&job.take_warnings());
+    app.console.diagnostics(&job.take_warnings());
     let (_, told) = made?;
-    context.console.field("clips", &told.report.clips);
-    context.console.print(&map_text(&told.report));
+    app.console.field("clips", &told.report.clips);
+    app.console.print(&map_text(&told.report));
     Ok(Outcome::Done)
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use stride_engine::review::{self, Request};
 use stride_host::Result;
 
-use crate::context::{Context, Outcome};
+use crate::app::{App, Outcome};
 
 /// Write a Markdown report, with pictures, on the animation that changed since a git revision
 #[derive(clap::Args)]
@@ -32,14 +32,14 @@ pub(crate) struct Args {
     picture_url: Option<String>,
 }
 
-pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let console = context.console;
+pub(crate) fn run(args: &Args, app: &App) -> Result<Outcome> {
+    let console = app.console;
     let request = Request { paths: args.paths.clone(), base: args.base.clone(), head: args.head.clone() };
     let bar = console.progress("review".into());
-    let review = review::review(&request, context, &|done, total| bar.set(done, total))?;
+    let review = review::review(&request, app, &|done, total| bar.set(done, total))?;
     drop(bar);
     console.diagnostics(&review.diagnostics);
-    let path = review.save(args.output.as_deref(), args.picture_url.as_deref(), context)?;
+    let path = review.save(args.output.as_deref(), args.picture_url.as_deref(), app)?;
     console.field("report", &path.to_string_lossy());
     console.field("base", &review.report.base);
     console.field("fork", &review.report.fork);

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use stride_engine::snapshot::{Purpose, Standing, place, remedy, snapshot};
+use stride_engine::snapshot::{Intent, SnapshotState, place, remedy, snapshot};
 use stride_engine::sources::{self, Found};
 use stride_host::Result;
 
-use crate::context::{Context, Outcome};
+use crate::app::{App, Outcome};
 
 /// A failed check prints this many of its lines.
 const MOST_SHOWN: usize = 10;
@@ -34,40 +34,44 @@ pub(crate) struct Args {
 struct FileStanding {
     file: String,
     #[serde(flatten)]
-    status: Standing,
+    status: SnapshotState,
 }
 
-pub(crate) fn run(args: &Args, context: &Context) -> Result<Outcome> {
+pub(crate) fn run(args: &Args, app: &App) -> Result<Outcome> {
     let purpose = match (args.stdout, args.check) {
-        (true, _) => Purpose::Print,
-        (_, true) => Purpose::Check,
-        _ => Purpose::Update,
+        (true, _) => Intent::Print,
+        (_, true) => Intent::Check,
+        _ => Intent::Update,
     };
     let (mut outcome, mut reports) = (Outcome::Done, Vec::new());
-    for Found { path: file, .. } in &sources::find(&args.files, &|ending| context.reads(ending), None)? {
-        let done = context.load(file).and_then(|scene| snapshot(&scene, file, purpose, context)).map(|status| {
-            let outcome = announce(&status, file, &place(file), context);
+    for Found { path: file, .. } in &sources::find(&args.files, &|ending| app.reads(ending), None)? {
+        let done = app.load(file).and_then(|scene| snapshot(&scene, file, purpose, app)).map(|status| {
+            let outcome = announce(&status, file, &place(file), app);
             reports.push(FileStanding { file: file.to_string_lossy().into(), status });
             outcome
         });
-        outcome = outcome.max(context.console.settle(done));
+        outcome = outcome.max(app.console.settle(done));
     }
-    context.console.field("files", &reports);
+    app.console.field("files", &reports);
     Ok(outcome)
 }
 
-fn announce(status: &Standing, file: &Path, stored: &Path, context: &Context) -> Outcome {
-    let (console, stored) = (context.console, stored.display());
+fn announce(status: &SnapshotState, file: &Path, stored: &Path, app: &App) -> Outcome {
+    let (console, stored) = (app.console, stored.display());
     match status {
-        Standing::Printed { text } => console.print(text),
-        Standing::Written => console.status(&format!("wrote {stored}")),
-        Standing::Unchanged => console.status(&format!("{stored} is up to date")),
-        Standing::Missing => console.print(&format!("{stored} is missing: {}\n", remedy(file))),
-        Standing::Differs { mismatches } => {
+        SnapshotState::Printed { text } => console.print(text),
+        SnapshotState::Written => console.status(&format!("wrote {stored}")),
+        SnapshotState::Unchanged => console.status(&format!("{stored} is up to date")),
+        SnapshotState::Missing => console.print(&format!("{stored} is missing: {}\n", remedy(file))),
+        SnapshotState::Differs { mismatches } => {
             mismatches.iter().take(MOST_SHOWN).for_each(|mismatch| console.print(&mismatch.to_string()));
             let lines = if mismatches.len() == 1 { "1 line".into() } else { format!("{} lines", mismatches.len()) };
             console.print(&format!("{stored} differs in {lines}: if that is meant, {}\n", remedy(file)));
         }
     }
-    if matches!(status, Standing::Missing | Standing::Differs { .. }) { Outcome::Failed } else { Outcome::Done }
+    if matches!(status, SnapshotState::Missing | SnapshotState::Differs { .. }) {
+        Outcome::Failed
+    } else {
+        Outcome::Done
+    }
 }

@@ -12,8 +12,8 @@ use stride_engine::verify::Verdict;
 use stride_host::Result;
 
 pub(crate) use self::flags::{ConversionFlags, DestinationFlags};
+use crate::app::{App, Outcome};
 use crate::console::{Console, Progress};
-use crate::context::{Context, Outcome};
 
 /// An operation's report on one task. In JSON, its fields join those of the task's file.
 pub(crate) trait Remarks: Serialize {
@@ -31,12 +31,12 @@ impl Remarks for () {
 pub(crate) fn run(
     plan: &Plan,
     conversion: &Conversion<impl Operation<Report: Remarks>>,
-    context: &Context,
+    app: &App,
 ) -> (Result<Outcome>, Vec<PathBuf>) {
-    let console = context.console;
+    let console = app.console;
     console.diagnostics(&plan.warnings);
     let label = if let [task] = &plan.tasks[..] { task.input().display().to_string() } else { "files".into() };
-    let batch = conversion.run(plan, context, &Teller { console, bar: console.progress(label) });
+    let batch = conversion.run(plan, app, &Teller { console, bar: console.progress(label) });
     console.field("files", &batch.files.iter().map(as_json).collect::<Vec<_>>());
     if batch.files.len() > 1 {
         console.status(&summary(&batch.files));

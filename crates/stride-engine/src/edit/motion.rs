@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use stride_host::{Diagnostic, Limit, Limits, Result};
-use stride_motion::performer::Performer;
+use stride_motion::puppet::Puppet;
 use stride_motion::take::Take;
 use stride_motion::treat::{Refusal, Treated, Treatment};
 use stride_scene::{Clip, Scene};
@@ -10,9 +10,9 @@ use stride_scene::{Clip, Scene};
 /// Treats every clip, and says what was done to each.
 pub(crate) fn treat(scene: &mut Scene, treatment: &Treatment, limits: &Limits) -> Result<Vec<Treated>> {
     scene.clips.iter().try_for_each(|clip| check_size(clip, scene, limits))?;
-    let performers = Performer::all(scene);
+    let puppets = Puppet::all(scene);
     let one = |clip: &Clip| {
-        treatment.apply(scene, &performers, clip).map_err(|Refusal { fault, hint }| {
+        treatment.apply(scene, &puppets, clip).map_err(|Refusal { fault, hint }| {
             Diagnostic::error(format!("clip '{}' {fault}", clip.name)).hint(hint).into()
         })
     };

@@ -56,7 +56,7 @@ fn magnification(matrix: &DAffine3) -> f64 {
 }
 
 /// Bounds that hold all through one clip, by node index.
-pub(super) struct Reach<'a> {
+pub(super) struct Leverage<'a> {
     scene: &'a Scene,
     /// The greatest scale of the node's space against the world.
     scales: Vec<f64>,
@@ -64,7 +64,7 @@ pub(super) struct Reach<'a> {
     radii: Vec<f64>,
 }
 
-impl<'a> Reach<'a> {
+impl<'a> Leverage<'a> {
     pub(super) fn new(scene: &'a Scene, clip: &Clip, own_radii: &[f64]) -> Self {
         let mut offsets: Vec<f64> = scene.nodes.iter().map(|node| node.rest.translation.length()).collect();
         let mut stretches: Vec<f64> = scene.nodes.iter().map(|node| node.rest.scale.abs().max_element()).collect();

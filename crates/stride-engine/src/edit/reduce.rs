@@ -7,7 +7,7 @@ use glam::{DQuat, DVec4, Vec4};
 use rayon::prelude::*;
 use stride_scene::{Clip, Interpolation, Property, Scene, Track};
 
-use super::reach::{Reach, own_radii};
+use super::reach::{Leverage, own_radii};
 
 /// The part of the tolerance that goes to morph weights, in a clip that has any.
 const MORPH_SHARE: f64 = 0.25;
@@ -21,7 +21,7 @@ pub fn reduce_keys(scene: &mut Scene, tolerance: f64) {
 }
 
 fn reduce_clip(scene: &Scene, clip: &mut Clip, radii: &[f64], tolerance: f64) {
-    let reach = Reach::new(scene, clip, radii);
+    let reach = Leverage::new(scene, clip, radii);
     let mut moving: Vec<Vec<&mut Track>> = scene.nodes.iter().map(|_| Vec::new()).collect();
     let mut for_morphs = 0.0;
     for track in clip.tracks.iter_mut().filter(|track| track.interpolation != Interpolation::Cubic) {

@@ -1,7 +1,7 @@
 //! The bone that root motion goes on.
 
 use stride_host::{Diagnostic, Result, nearest};
-use stride_motion::performer::Performer;
+use stride_motion::puppet::Puppet;
 use stride_motion::retarget::meant;
 use stride_scene::{Node, NodeId, Scene, Transform};
 
@@ -14,7 +14,7 @@ pub(super) fn root_bone(scene: &mut Scene, name: Option<&str>) -> Result<Option<
     if let Some(named) = name.and_then(|name| meant(scene, name)) {
         return Ok(Some(named));
     }
-    let rootless = match &Performer::all(scene)[..] {
+    let rootless = match &Puppet::all(scene)[..] {
         [only] if only.root().is_none() => Some(only.body.carriers.clone()),
         _ => None,
     };

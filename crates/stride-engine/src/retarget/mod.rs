@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use stride_host::{Diagnostic, Error, Job, Result, nearest};
 use stride_motion::keys::varies;
-use stride_motion::retarget::{self, BoneMap, Character, Fit, Method, Mismatch, Options, Retargeted, UnknownBone};
+use stride_motion::retarget::{self, Approach, BoneMap, Character, Fit, Method, Mismatch, Retargeted, UnknownBone};
 use stride_scene::{Clip, NodeId, Scene};
 
 use self::map_file::WrittenPairs;
@@ -199,7 +199,7 @@ impl Retarget {
     fn clips_of(&self, source: &SourceFile, onto: &Character) -> Result<Vec<(Clip, RetargetedClip, Vec<Diagnostic>)>> {
         let SourceFile { path, scene, wanted, map } = source;
         let from = Character::of(scene);
-        let options = Options { map, plant: !self.no_plant, copy: true, fit: Fit::NONE };
+        let options = Approach { map, plant: !self.no_plant, copy: true, fit: Fit::NONE };
         let one = |&index: &usize| {
             let made = retarget::clip(&from, &scene.clips[index], onto, &options);
             let Retargeted { clip, method, pairs, unpaired, mismatch, idle } =

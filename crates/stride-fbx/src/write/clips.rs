@@ -41,7 +41,7 @@ pub(super) fn write(
         for batch in clip.tracks.chunks(BATCH).chain([&[][..]]) {
             let encode = || {
                 for (track, keys) in ready {
-                    Curves { keys: &keys, layer, document }.add_track(track, models, channels);
+                    CurveWriter { keys: &keys, layer, document }.add_track(track, models, channels);
                 }
             };
             ((), ready) = rayon::join(encode, || batch.par_iter().map(|track| (track, key(track))).collect());
@@ -71,7 +71,12 @@ fn add_zooms(
         }
         for lens in scene.node_ids().filter(|&id| scene[id].camera == Some(camera)).filter_map(|id| models.get(id).lens)
         {
-            Curves { keys: &keys, layer, document }.add("FocalLength", lens, "FocalLength", &[("d|FocalLength", 0)]);
+            CurveWriter { keys: &keys, layer, document }.add(
+                "FocalLength",
+                lens,
+                "FocalLength",
+                &[("d|FocalLength", 0)],
+            );
         }
     }
     Ok(())
@@ -94,13 +99,13 @@ fn add_stack(clip: &Clip, take: &FbxTake, document: &mut FbxDocument) -> Id {
 }
 
 /// Writes the curves of one track.
-struct Curves<'a, 'b> {
+struct CurveWriter<'a, 'b> {
     keys: &'b CurveKeys,
     layer: Id,
     document: &'b mut FbxDocument<'a>,
 }
 
-impl Curves<'_, '_> {
+impl CurveWriter<'_, '_> {
     fn add_track(&mut self, track: &Track, models: &Models, channels: &Channels) {
         let model = models.get(track.node).id;
         match track.property {

@@ -5,7 +5,7 @@ use stride_scene::{Avatar, ImageId, NodeId, Properties, Scene, TextureId};
 
 use super::Reader;
 use super::nodes::NodeCopies;
-use crate::losses::Item;
+use crate::losses::Named;
 use crate::vrm;
 use crate::vrm::links::{self, VrmLink};
 
@@ -30,7 +30,7 @@ pub(super) fn read(
         if lost > 0 {
             reader.losses.add(
                 "avatar-link",
-                Item::new("extension", 0, "VRM"),
+                Named::new("extension", 0, "VRM"),
                 "its links to missing items are dropped",
             );
         }

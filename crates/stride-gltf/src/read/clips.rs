@@ -11,12 +11,12 @@ use stride_scene::{Clip, Interpolation, NodeId, Property, Scene, SettingTrack, T
 use super::nodes::NodeCopies;
 use super::{Reader, find, name, properties};
 use crate::document::{Animation, Channel, RATE, json};
-use crate::losses::Item;
+use crate::losses::Named;
 use crate::{fault, mend, pointer};
 
 pub(super) fn read(reader: &Reader, placed: &[NodeCopies], scene: &Scene) -> Result<Vec<Clip>> {
     let clips = reader.document.animations.iter().enumerate().map(|(index, source)| {
-        let item = Item::new("clip", index, source.name.as_deref());
+        let item = Named::new("clip", index, source.name.as_deref());
         let times = times(reader, source, item)?;
         let mut properties = properties(&source.extras)?;
         let mut of_nodes = source.channels.iter().filter(|channel| target(channel).is_ok()).peekable();
@@ -36,7 +36,7 @@ pub(super) fn read(reader: &Reader, placed: &[NodeCopies], scene: &Scene) -> Res
 /// Key times by accessor, none of them empty.
 type Times = HashMap<usize, Arc<[f32]>>;
 
-fn times(reader: &Reader, animation: &Animation, item: Item) -> Result<Times> {
+fn times(reader: &Reader, animation: &Animation, item: Named) -> Result<Times> {
     let (mut lists, mut seen) = (Vec::new(), HashSet::new());
     for input in animation.samplers.iter().map(|sampler| sampler.input.value()).filter(|&input| seen.insert(input)) {
         reader.context.limits().check(Limit::Frames, reader.layout(input)?.count as u64)?;
@@ -67,7 +67,7 @@ fn tracks(
     times: &Times,
     placed: &[NodeCopies],
     scene: &Scene,
-    item: Item,
+    item: Named,
 ) -> Result<Vec<Track>> {
     let (mut tracks, mut seen) = (Vec::with_capacity(animation.channels.len()), HashSet::new());
     let is_setting = |channel: &Channel| pointer_of(channel).is_some_and(|it| pointer::to_setting(it, scene).is_some());
@@ -125,7 +125,7 @@ fn settings(
     animation: &Animation,
     times: &Times,
     scene: &Scene,
-    item: Item,
+    item: Named,
 ) -> Result<Vec<SettingTrack>> {
     let (mut settings, mut seen) = (Vec::new(), HashSet::new());
     for channel in &animation.channels {

@@ -11,13 +11,13 @@ use super::accessors::Number;
 use super::draco::Draco;
 use super::{Reader, extension, name, properties};
 use crate::document::{self, Attributes, Document, TARGET_NAMES, VARIANTS, Variants};
-use crate::losses::Item;
+use crate::losses::Named;
 use crate::{fault, mend};
 
 pub(super) fn read(reader: &Reader, scene: &mut Scene) -> Result<()> {
     let shared = shared_positions(reader.document);
     for (index, source) in reader.document.meshes.iter().enumerate() {
-        let item = Item::new("mesh", index, source.name.as_deref());
+        let item = Named::new("mesh", index, source.name.as_deref());
         let mut mesh = Mesh { name: name(&source.name), properties: properties(&source.extras)?, ..Mesh::default() };
         let (mut lists, targets) = (Vec::from_iter(mesh.properties.remove(TARGET_NAMES)), target_count(source));
         mesh.weights = weights(&source.weights, targets);
@@ -67,7 +67,7 @@ pub(super) fn shared_positions(document: &Document) -> HashSet<usize> {
         .collect()
 }
 
-fn primitive(reader: &Reader, source: &document::Primitive, shared: bool, item: Item) -> Result<Primitive> {
+fn primitive(reader: &Reader, source: &document::Primitive, shared: bool, item: Named) -> Result<Primitive> {
     let mut vertices = Vertices { reader, draco: Draco::decode(reader, source)?, chosen: None, item };
     let (mode, mut order) = match (&vertices.draco, source.indices) {
         (Some(draco), _) => (None, draco.indices()),
@@ -130,7 +130,7 @@ fn unroll(mode: Option<u32>, mut order: Vec<u32>) -> Option<(Topology, Vec<u32>)
 }
 
 /// Quantized directions and weights are only nearly of unit size.
-fn normalise(reader: &Reader, primitive: &mut Primitive, item: Item) -> Result<()> {
+fn normalise(reader: &Reader, primitive: &mut Primitive, item: Named) -> Result<()> {
     let count = primitive.positions.len();
     if primitive.indices.iter().max().is_some_and(|&highest| highest as usize >= count) {
         return Err(fault(format!("{item} has an index past its last vertex")));
@@ -156,7 +156,7 @@ struct Vertices<'a> {
     draco: Option<Draco>,
     /// The elements of each accessor to take, if not all.
     chosen: Option<Vec<u32>>,
-    item: Item<'a>,
+    item: Named<'a>,
 }
 
 /// More sets of joints than any rig has. Mending a vertex takes the square of its slots.

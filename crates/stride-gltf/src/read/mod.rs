@@ -20,7 +20,7 @@ use stride_scene::{Properties, Scene};
 
 use self::buffers::Buffers;
 use crate::document::{self, Document, json};
-use crate::losses::{Item, Losses};
+use crate::losses::{Losses, Named};
 use crate::{fault, glb, pointer, vrm};
 
 /// What all the steps of reading share.
@@ -60,7 +60,7 @@ pub(crate) fn scene(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
 
 impl Reader<'_> {
     /// Warns of extras on an item that has no custom properties in a scene.
-    fn drop_extras(&self, item: Item, extras: &json::Extras) -> Result<()> {
+    fn drop_extras(&self, item: Named, extras: &json::Extras) -> Result<()> {
         if !properties(extras)?.is_empty() {
             self.losses.add("dropped-extras", item, "its extras are dropped");
         }

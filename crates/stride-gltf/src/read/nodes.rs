@@ -13,7 +13,7 @@ use stride_scene::{CameraId, LightId, MeshId, Node, NodeId, Scene, Skin, SkinId,
 use super::{Reader, extension, find, meshes, name, properties};
 use crate::document::{Attributes, LIGHTS, VISIBILITY, json};
 use crate::fault;
-use crate::losses::Item;
+use crate::losses::Named;
 
 pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 
@@ -31,7 +31,7 @@ pub(super) fn read(reader: &Reader, scene: &mut Scene) -> Result<Vec<NodeCopies>
     let mut placed = vec![NodeCopies { id: NodeId::new(0), shown_by: 0..0 }; sources.len()];
     scene.nodes.reserve(sources.len());
     for index in parents_first(sources, &parents)? {
-        let item = Item::new("node", index, sources[index].name.as_deref());
+        let item = Named::new("node", index, sources[index].name.as_deref());
         let node = node(reader, &sources[index], parents[index].map(|parent| placed[parent].id), scene, item)?;
         let id = scene.add_node(node);
         let shown_by = match instance_attributes(&sources[index])? {
@@ -53,7 +53,7 @@ fn parents(nodes: &[json::Node]) -> Result<Vec<Option<usize>>> {
     let mut parents = vec![None; nodes.len()];
     for (parent, node) in nodes.iter().enumerate() {
         for child in children(node) {
-            let item = Item::new("node", child, find(nodes, "node", child)?.name.as_deref());
+            let item = Named::new("node", child, find(nodes, "node", child)?.name.as_deref());
             if parents[child].replace(parent).is_some() {
                 return Err(fault(format!("{item} is a child more than once")));
             }
@@ -77,11 +77,11 @@ fn parents_first(nodes: &[json::Node], parents: &[Option<usize>]) -> Result<Vec<
     let Some(stray) = reached.iter().position(|reached| !reached) else { return Ok(order) };
     // It may only hang from a cycle, but this many steps up must end within one.
     let index = std::iter::successors(Some(stray), |&index| parents[index]).nth(nodes.len()).unwrap_or(stray);
-    let item = Item::new("node", index, nodes[index].name.as_deref());
+    let item = Named::new("node", index, nodes[index].name.as_deref());
     Err(fault(format!("the nodes form a cycle: {item} is its own ancestor")))
 }
 
-fn node(reader: &Reader, source: &json::Node, parent: Option<NodeId>, scene: &Scene, item: Item) -> Result<Node> {
+fn node(reader: &Reader, source: &json::Node, parent: Option<NodeId>, scene: &Scene, item: Named) -> Result<Node> {
     let extended = |name: &str, key: &str| source.extensions.as_ref()?.others.get(name)?.get(key);
     let mesh = source.mesh.map(|mesh| find(&scene.meshes, "mesh", mesh.value())).transpose()?;
     let targets = mesh.map_or(0, |mesh| mesh.target_names.len());
@@ -99,7 +99,7 @@ fn node(reader: &Reader, source: &json::Node, parent: Option<NodeId>, scene: &Sc
     })
 }
 
-fn rest(reader: &Reader, source: &json::Node, item: Item) -> Transform {
+fn rest(reader: &Reader, source: &json::Node, item: Named) -> Transform {
     let Some(matrix) = source.matrix.filter(|matrix| *matrix != Mat4::IDENTITY.to_cols_array()) else {
         return transform(source.translation, source.rotation.map(|rotation| rotation.0), source.scale);
     };
@@ -141,7 +141,7 @@ fn add_instances(reader: &Reader, attributes: &Attributes, id: NodeId, scene: &m
     let [places, turns, sizes] = SEMANTICS.map(|semantic| attributes.get(semantic));
     let (places, turns, sizes) = (column(reader, places)?, column(reader, turns)?, column(reader, sizes)?);
     for semantic in attributes.keys().filter(|semantic| !SEMANTICS.contains(&semantic.as_str())) {
-        let item = Item::new("node", id.index(), &*scene[id].name);
+        let item = Named::new("node", id.index(), &*scene[id].name);
         reader.losses.add("dropped-attribute", item, format!("the attribute {semantic} of its instances is dropped"));
     }
     let (first, count) = (scene.nodes.len(), places.len().max(turns.len()).max(sizes.len()));
@@ -162,7 +162,7 @@ fn read_skins(reader: &Reader, placed: &[NodeCopies], scene: &mut Scene) -> Resu
     let used: HashSet<SkinId> = scene.nodes.iter().filter_map(|node| node.skin).collect();
     let (mut ids, mut shared) = (Vec::new(), HashMap::<_, Arc<[DAffine3]>>::new());
     for (index, source) in reader.document.skins.iter().enumerate() {
-        let item = Item::new("skin", index, source.name.as_deref());
+        let item = Named::new("skin", index, source.name.as_deref());
         reader.drop_extras(item, &source.extras)?;
         let joints = source.joints.iter().map(|joint| Ok(find(placed, "node", joint.value())?.id));
         let joints = joints.collect::<Result<Vec<_>>>()?;

@@ -9,12 +9,12 @@ use stride_scene::{Filter, Image, ImageId, Scene, Texture, TextureId, Wrap};
 
 use super::{Reader, buffers, find, name};
 use crate::document::{IMAGE_EXTENSIONS, json};
-use crate::losses::Item;
+use crate::losses::Named;
 
 /// Returns what each of the file's textures became: none if its image is missing.
 pub(super) fn read(reader: &Reader, images: &[Option<ImageId>], scene: &mut Scene) -> Result<Vec<Option<TextureId>>> {
     let textures = reader.document.textures.iter().enumerate().map(|(index, source)| {
-        let item = Item::new("texture", index, source.name.as_deref());
+        let item = Named::new("texture", index, source.name.as_deref());
         reader.drop_extras(item, &source.extras)?;
         let extended = IMAGE_EXTENSIONS.iter().filter_map(|&(_, extension)| {
             usize::try_from(source.extensions.as_ref()?.others.get(extension)?["source"].as_u64()?).ok()
@@ -42,7 +42,7 @@ pub(super) fn read(reader: &Reader, images: &[Option<ImageId>], scene: &mut Scen
 pub(super) fn images(reader: &Reader, scene: &mut Scene) -> Result<Vec<Option<ImageId>>> {
     let mut by_path: HashMap<&str, Option<Image>> = HashMap::new();
     let images = reader.document.images.iter().enumerate().map(|(index, source)| {
-        let item = Item::new("image", index, source.name.as_deref());
+        let item = Named::new("image", index, source.name.as_deref());
         reader.drop_extras(item, &source.extras)?;
         let recognise = |bytes: &[u8]| {
             let media_type = picture::media_type(bytes);

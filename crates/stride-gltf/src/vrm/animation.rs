@@ -9,14 +9,14 @@ use stride_host::{Diagnostic, Result, WriteContext};
 use stride_scene::{Avatar, Clip, Node, NodeId, Pose, Properties, Property, Scene, Track, Transform};
 
 use super::ANIMATION;
-use super::figure::Figure;
+use super::figure::Humanoid;
 use super::links::{self, VrmLink};
 
 /// A key that differs from rest by less is only rounded: a hundredth of a millimetre, or a thousandth of a degree.
 const STILL: f32 = 1e-5;
 
 pub(super) fn of(scene: &Scene, context: &WriteContext) -> Result<Scene> {
-    let figure = Figure::of(scene).ok_or_else(|| {
+    let figure = Humanoid::of(scene).ok_or_else(|| {
         Diagnostic::error("a .vrma file needs a humanoid map, and this scene has none")
             .hint("put the clips on an avatar first: `stride retarget FILE --onto avatar.vrm -o OUT.vrma`")
     })?;

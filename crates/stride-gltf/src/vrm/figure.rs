@@ -12,7 +12,7 @@ use super::animation::is_still;
 /// In metres: how far a bone may leave its place on its parent before the loss is worth a warning.
 const SLIDE: f64 = 1e-3;
 
-pub(super) struct Figure<'a> {
+pub(super) struct Humanoid<'a> {
     scene: &'a Scene,
     /// Parents first, and so the hips.
     pub(super) joints: Vec<FigureJoint>,
@@ -29,7 +29,7 @@ pub(super) struct FigureJoint {
     pub(super) parent: Option<usize>,
 }
 
-impl<'a> Figure<'a> {
+impl<'a> Humanoid<'a> {
     /// None if the scene's map has no hips.
     pub(super) fn of(scene: &'a Scene) -> Option<Self> {
         let (bones, turn) = scene.keyed_humanoid()?;

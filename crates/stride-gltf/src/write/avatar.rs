@@ -7,7 +7,7 @@ use stride_scene::{Node, Properties};
 use super::meshes::WrittenMesh;
 use super::{Writer, extras};
 use crate::document::{TARGET_NAMES, json};
-use crate::losses::Item;
+use crate::losses::Named;
 use crate::vrm;
 use crate::vrm::links::{self, VrmLink};
 
@@ -29,7 +29,7 @@ pub(super) fn write(writer: &mut Writer, meshes: &[WrittenMesh], images: &[Optio
             VrmLink::Image => *images.get(index)?,
         });
         if lost > 0 {
-            losses.add("avatar-link", Item::new("extension", 0, "VRM"), "its links to missing items are dropped");
+            losses.add("avatar-link", Named::new("extension", 0, "VRM"), "its links to missing items are dropped");
         }
         gather_names(&extensions, &mut names);
         extensions

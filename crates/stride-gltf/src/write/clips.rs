@@ -11,19 +11,19 @@ use serde_json::json;
 use stride_scene::{Clip, Interpolation, Property, Scene};
 
 use super::binary::{AccessorRole, Binary, SHAPES};
-use super::nodes::Carriers;
+use super::nodes::MeshNodes;
 use super::{Writer, extension, extras, index, name, push};
 use crate::document::{Animation, Channel, RATE, Target};
-use crate::losses::Item;
+use crate::losses::Named;
 use crate::{mend, pointer};
 
-pub(super) fn write(writer: &mut Writer, carriers: &[Carriers]) {
+pub(super) fn write(writer: &mut Writer, carriers: &[MeshNodes]) {
     let mut inputs = Inputs::default();
     for (number, clip) in writer.scene.clips.iter().enumerate() {
         let mut keys: Vec<SamplerKeys> = tracks(clip, carriers).chain(settings(clip, writer.scene)).collect();
         fill(&mut keys, clip, writer.scene);
         if keys.is_empty() {
-            let item = Item::new("clip", number, &*clip.name);
+            let item = Named::new("clip", number, &*clip.name);
             writer.losses.add("empty-clip", item, "with no nodes to move, it is dropped");
             continue;
         }
@@ -51,7 +51,7 @@ struct SamplerKeys<'a> {
     values: Cow<'a, [f32]>,
 }
 
-fn tracks<'a>(clip: &'a Clip, carriers: &[Carriers]) -> impl Iterator<Item = SamplerKeys<'a>> {
+fn tracks<'a>(clip: &'a Clip, carriers: &[MeshNodes]) -> impl Iterator<Item = SamplerKeys<'a>> {
     let all = clip.tracks.iter().map(|track| {
         let (node, values) = (track.node.index(), Cow::from(&track.values));
         let (path, shape, values) = match track.property {

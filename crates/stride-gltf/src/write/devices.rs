@@ -9,15 +9,15 @@ use stride_scene::{Camera, Light, LightKind, Projection};
 
 use super::{Clamp, Writer, extension, extras, name, unless};
 use crate::document::{self, LIGHTS, Lights, Spot, json};
-use crate::losses::Item;
+use crate::losses::Named;
 
 pub(super) fn write(writer: &mut Writer) {
     let Writer { scene, document, losses, extensions, .. } = writer;
     let cameras = scene.cameras.iter().enumerate();
-    document.cameras = cameras.map(|(at, it)| camera(it, Clamp(losses, Item::new("camera", at, &*it.name)))).collect();
+    document.cameras = cameras.map(|(at, it)| camera(it, Clamp(losses, Named::new("camera", at, &*it.name)))).collect();
     if !scene.lights.is_empty() {
         let lights = scene.lights.iter().enumerate();
-        let lights = lights.map(|(at, it)| light(it, Clamp(losses, Item::new("light", at, &*it.name)))).collect();
+        let lights = lights.map(|(at, it)| light(it, Clamp(losses, Named::new("light", at, &*it.name)))).collect();
         document.extensions.extend(extension(LIGHTS, Lights { lights }));
         extensions.insert(LIGHTS);
     }

@@ -6,14 +6,14 @@ use stride_scene::{AlphaMode, Material, MaterialExtension, Properties, TextureUs
 use super::meshes::MOST_UV_SETS;
 use super::{Clamp, Writer, extension, extras, name, unless};
 use crate::document::{self, Pbr, Slot, UV_TRANSFORM, UvTransform, VARIANTS, Variant, Variants};
-use crate::losses::Item;
+use crate::losses::Named;
 
 const EMISSIVE_STRENGTH: &str = "KHR_materials_emissive_strength";
 
 /// `textures` holds the index that each of the scene's textures was given.
 pub(super) fn write(writer: &mut Writer, textures: &[Option<usize>]) {
     for (index, source) in writer.scene.materials.iter().enumerate() {
-        let clamp = Clamp(&writer.losses, Item::new("material", index, &*source.name));
+        let clamp = Clamp(&writer.losses, Named::new("material", index, &*source.name));
         let material = MaterialWriter { textures, clamp }.material(source);
         writer.extensions.extend(source.extensions.keys().map(String::as_str));
         writer.extensions.extend(material.extensions.contains_key(EMISSIVE_STRENGTH).then_some(EMISSIVE_STRENGTH));

@@ -10,7 +10,7 @@ use stride_scene::{Influences, Mesh, MorphTarget, Primitive, Scene, Topology};
 use super::binary::{AccessorRole, Binary};
 use super::{Clamp, Writer, extension, extras, name, push};
 use crate::document::{self, Attributes, Mapping, TARGET_NAMES, VARIANTS, Variants};
-use crate::losses::Item;
+use crate::losses::Named;
 use crate::mend;
 
 /// What one mesh became. In glTF a skin moves all of a mesh or none of it, so a mixed mesh becomes two.
@@ -25,7 +25,7 @@ pub(super) const MOST_UV_SETS: usize = 32;
 
 pub(super) fn write(writer: &mut Writer) -> Vec<WrittenMesh> {
     let written = writer.scene.meshes.iter().enumerate().map(|(index, mesh)| {
-        let item = Item::new("mesh", index, &*mesh.name);
+        let item = Named::new("mesh", index, &*mesh.name);
         if mesh.primitives.iter().any(|part| part.indices.is_empty() && !part.positions.is_empty()) {
             writer.losses.add("empty-mesh", item, "vertices with no faces are dropped");
         }
@@ -48,7 +48,7 @@ fn describe(mesh: &Mesh, primitives: Vec<document::Primitive>) -> document::Mesh
     document::Mesh { name: name(&mesh.name), primitives, weights: mesh.weights.clone(), extras: extras(&properties) }
 }
 
-fn primitive<'a>(writer: &mut Writer<'a>, primitive: &'a Primitive, item: Item) -> document::Primitive {
+fn primitive<'a>(writer: &mut Writer<'a>, primitive: &'a Primitive, item: Named) -> document::Primitive {
     let (attributes, binary) = (attributes(writer, primitive, item), &mut writer.binary);
     // The highest number of each type means "restart", and may not be an index.
     let indices = if primitive.positions.len() <= usize::from(u16::MAX) {
@@ -80,7 +80,7 @@ fn primitive<'a>(writer: &mut Writer<'a>, primitive: &'a Primitive, item: Item) 
     }
 }
 
-fn attributes<'a>(writer: &mut Writer<'a>, primitive: &'a Primitive, item: Item) -> Attributes {
+fn attributes<'a>(writer: &mut Writer<'a>, primitive: &'a Primitive, item: Named) -> Attributes {
     let Writer { binary, losses, scene, .. } = writer;
     let mut attributes = Attributes::from([("POSITION".into(), binary.vertices(&primitive.positions))]);
     binary.bound(attributes["POSITION"], &primitive.positions);
@@ -131,16 +131,16 @@ fn clamped<'a>(colors: &'a [[f32; 4]], clamp: Clamp) -> Cow<'a, [[f32; 4]]> {
     colors.iter().map(|color| color.map(|channel| channel.clamp(0.0, 1.0))).collect()
 }
 
-type Set<'a> = (Cow<'a, [[u16; 4]]>, Cow<'a, [[f32; 4]]>);
+type AttributeSet<'a> = (Cow<'a, [[u16; 4]]>, Cow<'a, [[f32; 4]]>);
 
 /// Joints and weights in glTF's sets. Where there are several, the first has the heaviest: many engines read no other.
-fn sets_of_four(influences: Cow<'_, Influences>) -> Vec<Set<'_>> {
+fn sets_of_four(influences: Cow<'_, Influences>) -> Vec<AttributeSet<'_>> {
     let slots = influences.per_vertex;
     if let (Cow::Borrowed(influences), 4) = (&influences, slots) {
         return vec![(influences.joints.as_chunks().0.into(), influences.weights.as_chunks().0.into())];
     }
     let count = influences.joints.len() / slots.max(1);
-    let mut sets: Vec<Set> = Vec::new();
+    let mut sets: Vec<AttributeSet> = Vec::new();
     let mut pulls = Vec::with_capacity(slots);
     for vertex in 0..count {
         pulls.clear();

@@ -22,7 +22,7 @@ use stride_scene::{Properties, Scene};
 
 use self::binary::Binary;
 use crate::document::{self, Document, json};
-use crate::losses::{Item, Losses};
+use crate::losses::{Losses, Named};
 use crate::{fault, glb};
 
 /// What all the steps of writing share.
@@ -115,7 +115,7 @@ impl Writer<'_> {
 
 /// Brings one item's numbers within the ranges that glTF allows, with a warning.
 #[derive(Clone, Copy)]
-struct Clamp<'a>(&'a Losses, Item<'a>);
+struct Clamp<'a>(&'a Losses, Named<'a>);
 
 impl Clamp<'_> {
     const ANY: RangeInclusive<f32> = f32::MIN..=f32::MAX;

@@ -7,15 +7,15 @@ use stride_scene::{Node, NodeId, Properties, Scene};
 use super::meshes::WrittenMesh;
 use super::{Clamp, Writer, extension, extras, index, name, push, unless};
 use crate::document::{LIGHTS, Stage, VISIBILITY, json};
-use crate::losses::Item;
+use crate::losses::Named;
 
 /// The nodes that show one node's mesh, and so take its morph weights.
-pub(super) type Carriers = [Option<usize>; 2];
+pub(super) type MeshNodes = [Option<usize>; 2];
 
-pub(super) fn write(writer: &mut Writer, meshes: &[WrittenMesh]) -> Vec<Carriers> {
+pub(super) fn write(writer: &mut Writer, meshes: &[WrittenMesh]) -> Vec<MeshNodes> {
     let scene = writer.scene;
     let nodes = scene.nodes.iter().enumerate();
-    let nodes = nodes.map(|(at, source)| node(source, Clamp(&writer.losses, Item::new("node", at, &*source.name))));
+    let nodes = nodes.map(|(at, source)| node(source, Clamp(&writer.losses, Named::new("node", at, &*source.name))));
     writer.document.nodes = nodes.collect();
     for id in scene.node_ids() {
         if let Some(parent) = scene[id].parent {
@@ -53,7 +53,7 @@ fn above_visible(scene: &Scene) -> Vec<bool> {
 }
 
 /// Gives a node its mesh, skin, light and visibility.
-fn furnish(writer: &mut Writer, id: NodeId, meshes: &[WrittenMesh], above_visible: bool) -> Carriers {
+fn furnish(writer: &mut Writer, id: NodeId, meshes: &[WrittenMesh], above_visible: bool) -> MeshNodes {
     let (source, nodes) = (&writer.scene[id], &mut writer.document.nodes);
     let WrittenMesh { skinned, rigid } =
         source.mesh.map_or(WrittenMesh { skinned: None, rigid: None }, |id| meshes[id.index()]);

@@ -9,7 +9,7 @@ use stride_scene::{Filter, Image, Texture, Wrap};
 
 use super::{Storage, Writer, extension, index, name, push};
 use crate::document::{IMAGE_EXTENSIONS, json};
-use crate::losses::Item;
+use crate::losses::Named;
 
 /// An image's index, and the extension that a texture needs in order to use it.
 type Stored = (usize, Option<&'static str>);
@@ -46,7 +46,7 @@ fn image<'a>(writer: &mut Writer<'a>, number: usize, source: &'a Image) -> Resul
         _ => match picture::decode(&source.bytes, writer.context.limits()).and_then(|p| picture::encode_png("", &p)) {
             Ok(png) => ("image/png", png.bytes.to_vec().into()),
             Err(_) => {
-                let item = Item::new("image", number, &*source.name);
+                let item = Named::new("image", number, &*source.name);
                 writer.losses.add("missing-texture", item, "it cannot be decoded, and is dropped");
                 return Ok(None);
             }

@@ -35,7 +35,7 @@ struct Description {
 /// A line from a plugin. Those with a `size` are followed by so many bytes.
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "kebab-case")]
-enum Message {
+enum Reply {
     Need { name: String },
     SideFile { name: String, size: u64 },
     Warning { code: String, message: String },
@@ -100,18 +100,18 @@ impl External {
         };
         for _ in 0..MOST_MESSAGES {
             match (self.message(&mut process)?, side) {
-                (Message::Need { name }, SideFiles::Reading(context)) => match context.side_file(&name) {
+                (Reply::Need { name }, SideFiles::Reading(context)) => match context.side_file(&name) {
                     Ok(bytes) => process.send(&json!({ "size": bytes.len() }), bytes),
                     Err(error) => process.send(&json!({ "error": error.0[0].message }), Vec::new()),
                 },
-                (Message::SideFile { name, size }, SideFiles::Writing(context)) => {
+                (Reply::SideFile { name, size }, SideFiles::Writing(context)) => {
                     context.side_file(&name, payload(&mut process, size)?)?;
                 }
-                (Message::Need { .. }, _) => return Err(self.fault("asked for a file while writing")),
-                (Message::SideFile { .. }, _) => return Err(self.fault("sent a side file while reading")),
-                (Message::Warning { code, message }, _) => context.warn(Diagnostic::warning(code, message)),
-                (Message::Error { message }, _) => return Err(Diagnostic::error(message).into()),
-                (Message::Result { size }, _) => {
+                (Reply::Need { .. }, _) => return Err(self.fault("asked for a file while writing")),
+                (Reply::SideFile { .. }, _) => return Err(self.fault("sent a side file while reading")),
+                (Reply::Warning { code, message }, _) => context.warn(Diagnostic::warning(code, message)),
+                (Reply::Error { message }, _) => return Err(Diagnostic::error(message).into()),
+                (Reply::Result { size }, _) => {
                     let result = payload(&mut process, size)?;
                     return process.finish().map(|()| result).map_err(|cause| self.fault(&cause));
                 }
@@ -120,7 +120,7 @@ impl External {
         Err(self.fault(&format!("sent {MOST_MESSAGES} messages and no result")))
     }
 
-    fn message(&self, process: &mut Process) -> Result<Message> {
+    fn message(&self, process: &mut Process) -> Result<Reply> {
         let mut line = Vec::new();
         let read = process.take(LONGEST_LINE).read_until(b'\n', &mut line);
         if read.map_err(|error| self.fault(&error.to_string()))? == 0 {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use glam::{DVec2, DVec3};
 use stride_host::nearest;
-use stride_solver::spec::{Curve, Extent, Gait, Hand, Moment, Name, Shape, SquashBy, Target};
+use stride_solver::spec::{Curve, Extent, Gait, Moment, Name, Shape, SquashBy, Target, WhichHand};
 
 use crate::report::{Span, TextReport};
 use crate::schema::BlockKind;
@@ -21,7 +21,7 @@ pub(crate) struct Block {
     /// As written, with no suffix for its side.
     pub(crate) name: Option<Name>,
     /// Set in a `mirror`.
-    pub(crate) side: Option<Side>,
+    pub(crate) side: Option<MirrorCopy>,
     /// What was written, and then the defaults.
     pub(crate) entries: Vec<Entry>,
     pub(crate) blocks: Vec<Block>,
@@ -35,7 +35,7 @@ pub(crate) struct Block {
 
 /// One of the two copies that a `mirror` makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Side {
+pub(crate) enum MirrorCopy {
     /// As written.
     Left,
     /// Mirrored in X.
@@ -152,7 +152,7 @@ checked! {
     Color([u8; 3]),
     Gait(Gait),
     SquashBy(SquashBy),
-    Hand(Hand),
+    Hand(WhichHand),
     Target(Target),
     Pair(DVec2),
     Triple(DVec3),

@@ -5,27 +5,31 @@ use std::collections::BTreeMap;
 use stride_host::nearest;
 
 use super::Block;
-use crate::report::{Fault, TextReport, listed};
+use crate::report::{Complaint, TextReport, listed};
 use crate::schema::{BlockKind, FILE, Need, Rule, SYNONYMS};
 use crate::syntax::Word;
 
 /// What is missing from a whole block, repeated in it or at odds in it.
-pub(crate) fn block_faults(block: &Block, report: &TextReport) -> Vec<Fault> {
-    let mut faults: Vec<Fault> = missing(block, report).into_iter().chain(repeated(block, report)).collect();
+pub(crate) fn block_faults(block: &Block, report: &TextReport) -> Vec<Complaint> {
+    let mut faults: Vec<Complaint> = missing(block, report).into_iter().chain(repeated(block, report)).collect();
     let first = |words: &[&'static str]| words.iter().filter_map(|&word| Some((block.written(word)?, word))).min();
     for rule in block.kind.rules {
         match *rule {
             Rule::Apart(these, those) if let Some((this, that)) = first(these).zip(first(those)) => {
                 let ((_, earlier), (span, later)) = (this.min(that), this.max(that));
-                faults.push(Fault::new(span, format!("'{later}' cannot go with '{earlier}'")).hint("keep one of them"));
+                faults.push(
+                    Complaint::new(span, format!("'{later}' cannot go with '{earlier}'")).hint("keep one of them"),
+                );
             }
 
             Rule::Needs(this, that) if let Some(span) = block.written(this).filter(|_| block.lacks(that, report)) => {
-                faults.push(Fault::new(span, format!("'{this}' needs '{that}' beside it")));
+                faults.push(Complaint::new(span, format!("'{this}' needs '{that}' beside it")));
             }
             Rule::AnyOf(these) if first(these).is_none() && !block.has_strays() => {
-                faults
-                    .push(Fault::new(block.span, format!("this {} needs {}", block.kind.keyword, listed(these, "or"))));
+                faults.push(Complaint::new(
+                    block.span,
+                    format!("this {} needs {}", block.kind.keyword, listed(these, "or")),
+                ));
             }
             _ => {}
         }
@@ -33,19 +37,19 @@ pub(crate) fn block_faults(block: &Block, report: &TextReport) -> Vec<Fault> {
     faults
 }
 
-fn missing(block: &Block, report: &TextReport) -> Option<Fault> {
+fn missing(block: &Block, report: &TextReport) -> Option<Complaint> {
     let required = block.kind.properties.iter().filter(|property| property.need == Need::Required);
     let missing: Vec<_> = required.filter(|property| block.lacks(property.key, report)).collect();
     let keys: Vec<&str> = missing.iter().map(|property| property.key).collect();
     (!keys.is_empty()).then(|| {
-        let fault = Fault::new(block.span, format!("'{}' needs {}", block.kind.keyword, listed(&keys, "and")));
+        let fault = Complaint::new(block.span, format!("'{}' needs {}", block.kind.keyword, listed(&keys, "and")));
         missing
             .iter()
             .fold(fault, |fault, property| fault.hint(format!("'{}' is {}", property.key, property.value.noun())))
     })
 }
 
-fn repeated(block: &Block, report: &TextReport) -> Vec<Fault> {
+fn repeated(block: &Block, report: &TextReport) -> Vec<Complaint> {
     let mut firsts = BTreeMap::new();
     let single = block.blocks.iter().filter(|inner| inner.kind.once);
     let faults = single.filter_map(|inner| {
@@ -56,9 +60,9 @@ fn repeated(block: &Block, report: &TextReport) -> Vec<Fault> {
     faults.take(crate::report::MOST_ERRORS).collect()
 }
 
-pub(crate) fn unknown_property(key: &Word, holder: &BlockKind) -> Fault {
+pub(crate) fn unknown_property(key: &Word, holder: &BlockKind) -> Complaint {
     let word = key.text.as_str();
-    let fault = Fault::new(key.span, format!("unknown property '{word}' {}", within(holder)));
+    let fault = Complaint::new(key.span, format!("unknown property '{word}' {}", within(holder)));
     let homes = homes(|kind| kind.property(word).is_some());
     let keys: Vec<&str> = holder.properties.iter().map(|property| property.key).collect();
     let inner: Vec<&str> = homes.iter().copied().filter(|home| holder.block(home).is_some()).collect();
@@ -86,7 +90,7 @@ fn meant_by<'k>(word: &str, known: &[&'k str]) -> Option<&'k str> {
     known.iter().copied().find(stands_for).or_else(|| nearest(word, known.iter().copied()))
 }
 
-pub(crate) fn unknown_block(keyword: &Word, holder: &BlockKind) -> Fault {
+pub(crate) fn unknown_block(keyword: &Word, holder: &BlockKind) -> Complaint {
     let word = keyword.text.as_str();
     let homes = homes(|kind| kind.block(word).is_some());
     let keywords: Vec<&str> = holder.blocks.iter().map(|kind| kind.keyword).collect();
@@ -102,7 +106,7 @@ pub(crate) fn unknown_block(keyword: &Word, holder: &BlockKind) -> Fault {
         None => format!("the blocks here are {}", listed(&keywords, "and")),
     };
     let message = if is_known { format!("'{word}' cannot stand") } else { format!("unknown block '{word}'") };
-    Fault::new(keyword.span, format!("{message} {}", within(holder))).hint(hint)
+    Complaint::new(keyword.span, format!("{message} {}", within(holder))).hint(hint)
 }
 
 /// The kinds of block that take some item.

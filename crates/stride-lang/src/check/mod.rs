@@ -11,9 +11,9 @@ use glam::{DVec2, DVec3};
 use stride_solver::spec::{Curve, Moment, Name, Point, Target};
 
 use crate::eval::{Data, GroupKind, Value};
-use crate::report::{Fault, TextReport};
+use crate::report::{Complaint, TextReport};
 use crate::schema::{AXES, Amounts, GAITS, HANDS, HEADINGS, Measure, SQUASHES, Type};
-pub(crate) use block::{Block, Checked, Entry, NamedFile, Placed, Side};
+pub(crate) use block::{Block, Checked, Entry, MirrorCopy, NamedFile, Placed};
 pub(crate) use items::{block_faults, unknown_block, unknown_property};
 
 /// Checks the values given to one property or function. A method that gives nothing has reported why.
@@ -80,8 +80,8 @@ impl<'a> Checker<'a> {
         })
     }
 
-    pub(crate) fn mismatch(&self, value: &Value, wanted: &str) -> Fault {
-        Fault::new(value.span, format!("{} takes {wanted}, not {}", self.subject(), value.noun()))
+    pub(crate) fn mismatch(&self, value: &Value, wanted: &str) -> Complaint {
+        Complaint::new(value.span, format!("{} takes {wanted}, not {}", self.subject(), value.noun()))
     }
 
     fn wrong_type<T>(&self, value: &Value, wanted: Type) -> Option<T> {
@@ -89,7 +89,7 @@ impl<'a> Checker<'a> {
         self.fail(self.mismatch(value, &wanted.noun()).maybe(example))
     }
 
-    fn fail<T>(&self, fault: Fault) -> Option<T> {
+    fn fail<T>(&self, fault: Complaint) -> Option<T> {
         self.report.ok(Err(fault))
     }
 
@@ -104,7 +104,7 @@ impl<'a> Checker<'a> {
 
     pub(crate) fn name(&self, value: &Value) -> Option<Name> {
         let name = self.text(value)?;
-        if name.text.is_empty() { self.fail(Fault::new(value.span, "a name cannot be empty")) } else { Some(name) }
+        if name.text.is_empty() { self.fail(Complaint::new(value.span, "a name cannot be empty")) } else { Some(name) }
     }
 
     fn names(&self, value: &Value, wanted: Type) -> Option<Vec<Name>> {
@@ -126,8 +126,9 @@ impl<'a> Checker<'a> {
         match digits.collect::<Option<Vec<u8>>>().as_deref() {
             Some(&[r, g, b]) => Some([r, g, b].map(|digit| digit * 0x11)),
             Some(&[r, r2, g, g2, b, b2]) => Some([r * 16 + r2, g * 16 + g2, b * 16 + b2]),
-            _ => self
-                .fail(Fault::new(value.span, format!("'{text}' is not a colour")).hint("for example, `\"#cc4433\"`")),
+            _ => self.fail(
+                Complaint::new(value.span, format!("'{text}' is not a colour")).hint("for example, `\"#cc4433\"`"),
+            ),
         }
     }
 
@@ -139,7 +140,7 @@ impl<'a> Checker<'a> {
         let found = table.iter().find(|(word, _)| word.eq_ignore_ascii_case(text.strip_prefix('+').unwrap_or(text)));
         found.map(|(_, meaning)| *meaning).or_else(|| {
             let hint = self.report.suggest_name(&self.text(value)?, &words, "the choices are");
-            self.fail(Fault::new(value.span, format!("{} cannot be '{text}'", self.subject())).maybe(hint))
+            self.fail(Complaint::new(value.span, format!("{} cannot be '{text}'", self.subject())).maybe(hint))
         })
     }
 
@@ -149,7 +150,7 @@ impl<'a> Checker<'a> {
             |item: &Value| item.quantity().is_some_and(|number| number.dimension == Measure::LENGTH.dimension);
         let in_lengths = value.items(GroupKind::Tuple).is_some_and(|items| items.iter().any(is_length));
         let pair = self.tuple(value, if in_lengths { Measure::LENGTH } else { Measure::NUMBER }, Amounts::Any)?;
-        DVec2::from(pair).try_normalize().or_else(|| self.fail(Fault::new(value.span, "(0, 0) is no direction")))
+        DVec2::from(pair).try_normalize().or_else(|| self.fail(Complaint::new(value.span, "(0, 0) is no direction")))
     }
 
     fn range(&self, value: &Value, fps: f64) -> Option<Range<Moment>> {
@@ -162,7 +163,7 @@ impl<'a> Checker<'a> {
         let [start, end]: [Moment; 2] = crate::all(ends.iter().map(moment))?.try_into().ok()?;
         // With seconds at one end and frames at the other, only the take's rate can tell.
         if end.seconds <= start.seconds && end.frames <= start.frames {
-            return self.fail(Fault::new(value.span, "this range does not end after it starts"));
+            return self.fail(Complaint::new(value.span, "this range does not end after it starts"));
         }
         Some(start..end)
     }
@@ -185,7 +186,7 @@ impl<'a> Checker<'a> {
         let mut legs = BTreeSet::new();
         match phases.iter().find(|(leg, _)| !legs.insert(leg.text.clone())) {
             Some((leg, _)) => {
-                self.fail(Fault::new(self.report.place(leg.origin)?, format!("leg '{}' is given twice", leg.text)))
+                self.fail(Complaint::new(self.report.place(leg.origin)?, format!("leg '{}' is given twice", leg.text)))
             }
             None => Some(phases),
         }
@@ -207,7 +208,7 @@ impl<'a> Checker<'a> {
             let (at, value) =
                 (Self { subject: None, ..*self }.amount(input, measure, bounds), self.check(value, wanted, fps));
             if at? <= std::mem::replace(&mut last, at?) {
-                let fault = Fault::new(input.span, "this key does not come after the one before it");
+                let fault = Complaint::new(input.span, "this key does not come after the one before it");
                 return self.fail(fault.hint("keys go in order; for a jump, use `hold`"));
             }
             at.zip(value)

@@ -4,8 +4,8 @@ use glam::DVec3;
 use stride_solver::spec::Extent;
 
 use super::{Checker, Placed};
-use crate::eval::{Data, Form, GroupKind, Value};
-use crate::report::{Fault, decimal_comma, listed};
+use crate::eval::{Data, GroupKind, Notation, Value};
+use crate::report::{Complaint, decimal_comma, listed};
 use crate::schema::{Amounts, Measure, Type};
 
 /// No scene has a use for more, and products of such numbers still fit the 32 bits that they are stored in.
@@ -19,7 +19,7 @@ impl Checker<'_> {
         let Some(number) = value.quantity() else { return self.fail(self.mismatch(value, &measure.noun())) };
         self.has_units(value, measure)?;
         let subject = self.subject();
-        let fault = if !number.fits(measure.dimension) || number.form == Form::Percent && !measure.percent {
+        let fault = if !number.fits(measure.dimension) || number.form == Notation::Percent && !measure.percent {
             let hint = match measure {
                 Measure::NUMBER => None,
                 Measure::FACTOR => Some("`1` or `100%` changes nothing, and `2` or `200%` doubles it".into()),
@@ -27,9 +27,9 @@ impl Checker<'_> {
             };
             self.mismatch(value, &measure.noun()).maybe(hint)
         } else if !bounds.allow(number.amount) {
-            Fault::new(value.span, format!("{subject} must be {}", bounds.describe(measure)))
+            Complaint::new(value.span, format!("{subject} must be {}", bounds.describe(measure)))
         } else if number.amount.abs() > LARGEST {
-            Fault::new(value.span, format!("this is too large for {subject}"))
+            Complaint::new(value.span, format!("this is too large for {subject}"))
         } else {
             return Some(number.amount);
         };
@@ -41,7 +41,7 @@ impl Checker<'_> {
             Some((Some(whole), _)) if bounds.allow(whole as f64) => Some(whole),
             Some((_, true)) => {
                 let message = format!("{} must be a whole number {}", self.subject(), bounds.describe(Measure::NUMBER));
-                self.fail(Fault::new(value.span, message.trim_end()))
+                self.fail(Complaint::new(value.span, message.trim_end()))
             }
             _ => self.fail(self.mismatch(value, "a whole number")),
         }
@@ -49,7 +49,7 @@ impl Checker<'_> {
 
     pub(super) fn extent(&self, value: &Value) -> Option<Extent> {
         match value.quantity() {
-            Some(number) if number.form == Form::Percent => {
+            Some(number) if number.form == Notation::Percent => {
                 self.amount(value, Measure::SHARE, Amounts::Any).map(Extent::Share)
             }
             Some(number) if number.is_bare() || number.fits(Measure::LENGTH.dimension) => {
@@ -89,8 +89,8 @@ impl Checker<'_> {
         if let Some(odd) = points.iter().position(|point| point.grounded != grounded) {
             let message = format!("this is {}, but the first point is {}", items[odd].noun(), items[0].noun());
             let triple = &items[if grounded { odd } else { 0 }];
-            let fault =
-                Fault::new(items[odd].span, message).hint("pairs lie on the ground and triples do not: use one kind");
+            let fault = Complaint::new(items[odd].span, message)
+                .hint("pairs lie on the ground and triples do not: use one kind");
             return self.fail(fault.maybe(decimal_comma(&self.report.text(triple.span))));
         }
         Some(Placed { at: points.into_iter().map(|point| point.at).collect(), grounded })
@@ -100,12 +100,12 @@ impl Checker<'_> {
     pub(super) fn polyline<'v>(&self, value: &'v Value, wanted: Type) -> Option<&'v [Value]> {
         let items = value.items(GroupKind::List).or_else(|| self.wrong_type(value, wanted))?;
         if items.len() < 2 {
-            return self.fail(Fault::new(value.span, format!("{} needs at least two points", self.subject())));
+            return self.fail(Complaint::new(value.span, format!("{} needs at least two points", self.subject())));
         }
         self.has_units(value, Measure::LENGTH).map(|()| items)
     }
 
-    fn miscount(&self, value: &Value, wanted: &str) -> Fault {
+    fn miscount(&self, value: &Value, wanted: &str) -> Complaint {
         let text = self.report.text(value.span);
         let hint = match value.items(GroupKind::List) {
             Some(_) => Some("a tuple is in round brackets".into()),
@@ -133,13 +133,13 @@ impl Checker<'_> {
             _ if crate::syntax::is_word(&text) => format!("write `{text} * 1{unit}`, or give '{text}' a unit"),
             _ => format!("write `({text}){unit}`"),
         };
-        self.fail(Fault::new(value.span, format!("{} needs a unit", self.subject())).hint(hint))
+        self.fail(Complaint::new(value.span, format!("{} needs a unit", self.subject())).hint(hint))
     }
 }
 
 fn lacks_unit(value: &Value) -> bool {
     match &value.data {
-        Data::Number(number) => number.is_bare() && number.form != Form::Zero,
+        Data::Number(number) => number.is_bare() && number.form != Notation::Zero,
         Data::Group(group) => group.items.iter().any(lacks_unit),
         _ => false,
     }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::mention::Variables;
 use super::{Draft, continues_word};
 use crate::schema::{BlockKind, FILE, Naming, Type};
-use crate::syntax::{Body, DOUBLE_QUOTES, Item, ItemKind, is_space};
+use crate::syntax::{Contents, DOUBLE_QUOTES, Item, ItemKind, is_space};
 
 pub(super) struct Cursor<'d> {
     /// The block that it is in.
@@ -121,14 +121,14 @@ impl Lexeme {
     }
 }
 
-pub(super) fn body_of(item: &Item) -> Option<&Body> {
+pub(super) fn body_of(item: &Item) -> Option<&Contents> {
     match &item.kind {
         ItemKind::For { body, .. } | ItemKind::Mirror { body, .. } | ItemKind::Block { body, .. } => Some(body),
         _ => None,
     }
 }
 
-fn is_unclosed(body: &Body) -> bool {
+fn is_unclosed(body: &Contents) -> bool {
     body.items.last().is_some_and(|last| last.span.start < body.span.start)
 }
 

@@ -13,7 +13,7 @@ use crate::check::Block;
 use crate::lower::lower;
 use crate::reference::{rule, value};
 use crate::report::{Span, sentence};
-use crate::schema::{BlockKind, Need, Property, Referent};
+use crate::schema::{BlockKind, Need, PropertySchema, Referent};
 
 /// The most names that a hover spells out.
 pub(super) const MOST_SHOWN: usize = 12;
@@ -105,7 +105,7 @@ fn block(kind: &BlockKind) -> String {
     format!("`{} {{ ... }}`\n\n{}\n\n{properties}\n{}", kind.header(), kind.help, notes.join(" ")).trim_end().into()
 }
 
-fn property(property: &Property) -> String {
+fn property(property: &PropertySchema) -> String {
     let need = match property.need {
         Need::Required => " (required)".into(),
         Need::Optional => String::new(),

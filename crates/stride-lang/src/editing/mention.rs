@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Draft;
 use crate::eval::Function;
 use crate::report::Span;
-use crate::schema::{BlockKind, FILE, Naming, Property, Referent, Type};
+use crate::schema::{BlockKind, FILE, Naming, PropertySchema, Referent, Type};
 use crate::syntax::{self, Expr, ExprKind, Item, ItemKind, StringPiece, Word};
 
 /// A word or a string that stands for something.
@@ -20,7 +20,7 @@ pub(super) struct Mention {
 #[derive(Clone, Copy)]
 pub(super) enum Sense {
     Keyword(&'static BlockKind),
-    Key(&'static Property),
+    Key(&'static PropertySchema),
     Function(&'static Function),
     /// With the place where it is declared.
     Variable(Span),
@@ -143,7 +143,7 @@ impl MentionFinder<'_> {
         name.into_iter().for_each(|name| self.name(name, kind.map(sense)));
     }
 
-    fn property(&mut self, key: &Word, value: &Expr, property: Option<&'static Property>) {
+    fn property(&mut self, key: &Word, value: &Expr, property: Option<&'static PropertySchema>) {
         let Some(property) = property else { return self.value(value) };
         self.word(key, Sense::Key(property));
         match property.value {

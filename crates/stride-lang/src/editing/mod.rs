@@ -25,7 +25,7 @@ use stride_host::{Diagnostic, Format, Host, Job, Options, ReadContext, Result, S
 use stride_scene::Scene;
 
 use crate::StrideFormat;
-use crate::bake::{Goal, perform};
+use crate::bake::{RunFor, perform};
 use crate::expand::{Document, expand};
 use crate::report::{Span, TextReport};
 use crate::syntax::{self, File};
@@ -91,12 +91,12 @@ impl<'a> Workspace<'a> {
 
     /// The errors of a text, less those that only show as its actors move.
     pub fn errors(&self, path: &Path, text: &str) -> Vec<Diagnostic> {
-        perform(text.as_bytes(), &self.context(path), Goal::Errors).err().map_or_else(Vec::new, |error| error.0)
+        perform(text.as_bytes(), &self.context(path), RunFor::Errors).err().map_or_else(Vec::new, |error| error.0)
     }
 
     /// Bakes a text. The warnings are left with the job.
     pub fn bake(&self, path: &Path, text: &str) -> Result<Scene> {
-        perform(text.as_bytes(), &self.context(path), Goal::Scene)
+        perform(text.as_bytes(), &self.context(path), RunFor::Scene)
     }
 
     fn context<'w>(&'w self, path: &'w Path) -> ReadContext<'w> {

@@ -23,9 +23,9 @@ const MODEL: &str = r#"rig r { bone "ns:Hips" { at: (0, 1, 0)m, shape: sphere(1m
 scene "Take|Walk" { duration: 2s, actor top { rig: r, speed: 1m/s } }"#;
 
 /// A format of rigs, which counts how often it is read.
-struct Model(FormatInfo, AtomicUsize);
+struct CountingFormat(FormatInfo, AtomicUsize);
 
-impl Format for Model {
+impl Format for CountingFormat {
     fn info(&self) -> &FormatInfo {
         &self.0
     }
@@ -40,7 +40,7 @@ impl Format for Model {
     }
 }
 
-fn with_workspace<T>(work: impl FnOnce(&Workspace, &Model) -> T) -> T {
+fn with_workspace<T>(work: impl FnOnce(&Workspace, &CountingFormat) -> T) -> T {
     let files = Arc::new(Memory::default());
     for (path, text) in [
         ("/lib.stride", LIBRARY),
@@ -51,7 +51,7 @@ fn with_workspace<T>(work: impl FnOnce(&Workspace, &Model) -> T) -> T {
         files.insert(path, text);
     }
     let info = FormatInfo { extensions: vec!["model".into()], reads: true, ..FormatInfo::default() };
-    let model = Arc::new(Model(info, AtomicUsize::new(0)));
+    let model = Arc::new(CountingFormat(info, AtomicUsize::new(0)));
     let host = Host::new(files, vec![Arc::new(StrideFormat::default()), model.clone()]);
     work(&Workspace::new(&host, &Options::default()), &model)
 }

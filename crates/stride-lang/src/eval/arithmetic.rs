@@ -1,16 +1,16 @@
 //! The four operators, on numbers, tuples and curves.
 
-use super::{Data, Form, GroupKind, Quantity, Value};
-use crate::report::{Fault, Span};
+use super::{Data, GroupKind, Notation, Quantity, Value};
+use crate::report::{Complaint, Span};
 use crate::syntax::Operator;
 use crate::units::Dimension;
 
 /// `left operator right`. Tuples add by element; a number multiplies or divides a tuple, a list or a curve's values.
-pub(super) fn apply(operator: Operator, left: &Value, right: &Value, span: Span) -> Result<Value, Fault> {
+pub(super) fn apply(operator: Operator, left: &Value, right: &Value, span: Span) -> Result<Value, Complaint> {
     let scales = matches!(operator, Operator::Multiply | Operator::Divide);
     let result = match (&left.data, &right.data) {
         (_, Data::Number(by)) if operator == Operator::Divide && by.amount == 0.0 => {
-            return Err(Fault::new(span, "division by zero"));
+            return Err(Complaint::new(span, "division by zero"));
         }
         (_, Data::Number(by)) if scales => left.map_numbers(&|number| Some(scale(operator, number, *by))),
         (Data::Number(by), _) if operator == Operator::Multiply => {
@@ -29,7 +29,7 @@ pub(super) fn apply(operator: Operator, left: &Value, right: &Value, span: Span)
 }
 
 /// Refuses a value that has overflowed.
-pub(super) fn finite(value: Value) -> Result<Value, Fault> {
+pub(super) fn finite(value: Value) -> Result<Value, Complaint> {
     fn is_finite(value: &Value) -> bool {
         match &value.data {
             Data::Number(number) => number.amount.is_finite() && number.frames.is_finite(),
@@ -37,7 +37,7 @@ pub(super) fn finite(value: Value) -> Result<Value, Fault> {
             _ => true,
         }
     }
-    if is_finite(&value) { Ok(value) } else { Err(Fault::new(value.span, "this number is too large")) }
+    if is_finite(&value) { Ok(value) } else { Err(Complaint::new(value.span, "this number is too large")) }
 }
 
 pub(super) fn negate(number: Quantity) -> Quantity {
@@ -54,7 +54,7 @@ pub(super) fn add(operator: Operator, left: Quantity, right: Quantity) -> Option
 
 /// Zero, of the dimension and form that two numbers share, if they do.
 pub(super) fn common(left: Quantity, right: Quantity) -> Option<Quantity> {
-    let dimension = if left.form == Form::Zero { right.dimension } else { left.dimension };
+    let dimension = if left.form == Notation::Zero { right.dimension } else { left.dimension };
     right.fits(dimension).then(|| Quantity { form: form(dimension, left, right), ..Quantity::new(0.0, dimension) })
 }
 
@@ -66,18 +66,19 @@ pub(super) fn scale(operator: Operator, left: Quantity, right: Quantity) -> Quan
     let dimension = left.dimension.times(right.dimension, power);
     let is_scaled_time =
         dimension == Dimension::TIME && (left.dimension == Dimension::NONE || right.dimension == Dimension::NONE);
-    let is_ratio = operator == Operator::Divide && right.form == Form::Percent;
-    let form = if is_ratio { Form::Plain } else { form(dimension, left, right) };
+    let is_ratio = operator == Operator::Divide && right.form == Notation::Percent;
+    let form = if is_ratio { Notation::Plain } else { form(dimension, left, right) };
     Quantity { amount: amount + 0.0, dimension, form, frames: if is_scaled_time { frames } else { 0.0 } }
 }
 
 /// What is worked out from a percentage is one.
-fn form(dimension: Dimension, left: Quantity, right: Quantity) -> Form {
-    let is_percent = dimension == Dimension::NONE && (left.form == Form::Percent || right.form == Form::Percent);
-    if is_percent { Form::Percent } else { Form::Plain }
+fn form(dimension: Dimension, left: Quantity, right: Quantity) -> Notation {
+    let is_percent =
+        dimension == Dimension::NONE && (left.form == Notation::Percent || right.form == Notation::Percent);
+    if is_percent { Notation::Percent } else { Notation::Plain }
 }
 
-fn mismatch(operator: Operator, left: &Value, right: &Value, span: Span) -> Fault {
+fn mismatch(operator: Operator, left: &Value, right: &Value, span: Span) -> Complaint {
     let (first, second) = (left.noun(), right.noun());
     let message = match operator {
         Operator::Add => format!("cannot add {second} to {first}"),
@@ -93,5 +94,5 @@ fn mismatch(operator: Operator, left: &Value, right: &Value, span: Span) -> Faul
         }
         _ => None::<String>,
     };
-    Fault::new(span, message).maybe(hint)
+    Complaint::new(span, message).maybe(hint)
 }

@@ -6,7 +6,7 @@ use stride_solver::spec::{CurveKind, Shape};
 use super::arithmetic::{self, common, negate};
 use super::{Data, GroupKind, Quantity, Value, random};
 use crate::check::Checker;
-use crate::report::{Fault, Span, TextReport, decimal_comma};
+use crate::report::{Complaint, Span, TextReport, decimal_comma};
 use crate::schema::{Amounts, Measure};
 use crate::syntax::Operator;
 use crate::units::Dimension;
@@ -96,7 +96,7 @@ impl Function {
         let (given, least) = (arguments.len(), self.parameters.len() - usize::from(is_open));
         if given < least || given > least && !is_open {
             let (more, plural) = (if is_open { " or more" } else { "" }, if least > 1 || is_open { "s" } else { "" });
-            let fault = Fault::new(span, format!("'{}' takes {least}{more} value{plural}, not {given}", self.name));
+            let fault = Complaint::new(span, format!("'{}' takes {least}{more} value{plural}, not {given}", self.name));
             let usage = if self.name == "box" { "box((x, y, z)m)".into() } else { self.signature() };
             let comma = decimal_comma(&report.text(span)).filter(|_| given > least);
             return call.fail(fault.hint(format!("write `{usage}`")).maybe(comma));
@@ -114,7 +114,7 @@ struct Call<'a> {
 }
 
 impl Call<'_> {
-    fn fail<T>(&self, fault: Fault) -> Option<T> {
+    fn fail<T>(&self, fault: Complaint) -> Option<T> {
         self.report.ok(Err(fault))
     }
 
@@ -131,7 +131,7 @@ impl Call<'_> {
     fn alike(&self, first: Quantity, second: Quantity) -> Option<Quantity> {
         let (name, nouns) = (self.name, [first, second].map(|number| number.dimension.noun()));
         let message = || format!("'{name}' needs values of one kind, not {}", nouns.join(" and "));
-        common(first, second).or_else(|| self.fail(Fault::new(self.span, message())))
+        common(first, second).or_else(|| self.fail(Complaint::new(self.span, message())))
     }
 
     fn of_angle(&self, function: fn(f64) -> f64) -> Option<Data> {
@@ -180,7 +180,7 @@ fn sqrt(call: &Call) -> Option<Data> {
         Some(_) => "a negative number".into(),
         None => x.dimension.noun(),
     };
-    call.fail(Fault::new(call.span, format!("{what} has no square root")))
+    call.fail(Complaint::new(call.span, format!("{what} has no square root")))
 }
 
 fn floor(call: &Call) -> Option<Data> {
@@ -195,7 +195,7 @@ fn floor(call: &Call) -> Option<Data> {
 fn modulo(call: &Call) -> Option<Data> {
     let (a, b) = (call.number(0)?, call.number(1)?);
     if b.amount == 0.0 {
-        return call.fail(Fault::new(call.span, "division by zero"));
+        return call.fail(Complaint::new(call.span, "division by zero"));
     }
     let left = libm::fmod(a.amount, b.amount);
     let amount = if left != 0.0 && (left < 0.0) != (b.amount < 0.0) { left + b.amount } else { left + 0.0 };

@@ -2,7 +2,7 @@
 
 use super::{Evaluator, GroupKind, Quantity, Value};
 use crate::check::Checker;
-use crate::report::Fault;
+use crate::report::Complaint;
 use crate::syntax::{Expr, ExprKind};
 
 /// The variable of a `for` within an expression, and those around it.
@@ -25,7 +25,7 @@ impl Evaluator<'_> {
             return self.report.ok(Err(fault.maybe(hint)));
         };
         let whole = |end: &Value| {
-            let fault = || Fault::new(end.span, "a loop counts in whole numbers, with no unit");
+            let fault = || Complaint::new(end.span, "a loop counts in whole numbers, with no unit");
             let hint = "multiply inside the loop, as in `i * 0.5m`";
             self.report.ok(end.quantity().and_then(Quantity::whole).ok_or_else(|| fault().hint(hint)))
         };
@@ -33,7 +33,7 @@ impl Evaluator<'_> {
         let Ok(count) = u64::try_from(end - start) else {
             return self
                 .report
-                .ok(Err(Fault::new(over.span, format!("this range runs backward, from {start} to {end}"))));
+                .ok(Err(Complaint::new(over.span, format!("this range runs backward, from {start} to {end}"))));
         };
         let value = |number| Value::number(over.span, Quantity::plain(number as f64));
         let is_allowed = self.budget.spend_passes(count, over.span) && self.budget.spend_values(count, over.span);

@@ -11,11 +11,11 @@ use std::collections::BTreeMap;
 use stride_host::nearest;
 
 use crate::budget::Budget;
-use crate::report::{Fault, Span, TextReport, suggest};
+use crate::report::{Complaint, Span, TextReport, suggest};
 use crate::syntax::{Expr, ExprKind, Operator, StringPiece, Word, check_depth};
 use crate::units::{Dimension, Unit};
 pub(crate) use function::{FUNCTIONS, Function};
-pub(crate) use value::{Data, Form, GroupKind, Quantity, Value};
+pub(crate) use value::{Data, GroupKind, Notation, Quantity, Value};
 
 /// Strings are names and paths; without a bound, a few lines could double one until memory runs out.
 const LONGEST_STRING: usize = 4096;
@@ -42,7 +42,7 @@ impl Evaluator<'_> {
         let span = expr.span;
         let value = match &expr.kind {
             ExprKind::Number(amount) => {
-                let form = if *amount == 0.0 { Form::Zero } else { Form::Plain };
+                let form = if *amount == 0.0 { Notation::Zero } else { Notation::Plain };
                 self.report
                     .ok(arithmetic::finite(Value::number(span, Quantity { form, ..Quantity::plain(*amount) })))?
             }
@@ -61,7 +61,7 @@ impl Evaluator<'_> {
             ExprKind::Key(halves) => Value::group(span, GroupKind::Key, self.values(&halves[..])?),
             ExprKind::Call(name, arguments) => self.call(name, arguments, span)?,
             ExprKind::Each { .. } => {
-                let fault = Fault::new(span, "'for' makes the values of a list or of a function");
+                let fault = Complaint::new(span, "'for' makes the values of a list or of a function");
                 return self.report.ok(Err(fault.hint("put it in square brackets")));
             }
             ExprKind::Broken => return None,
@@ -129,7 +129,7 @@ impl Evaluator<'_> {
         self.budget.spend_values(1, span).then_some(Value { span, data })
     }
 
-    fn unknown_variable(&self, name: &str, span: Span) -> Fault {
+    fn unknown_variable(&self, name: &str, span: Span) -> Complaint {
         let known = self.scopes.iter().flat_map(Scope::keys).map(String::as_str).chain(["pi", "true", "false"]);
         let source = self.report.source(span.source);
         let divides = source.text.get(..span.start).is_some_and(|before| before.trim_end().ends_with('/'));
@@ -144,7 +144,7 @@ impl Evaluator<'_> {
             _ if let Some(function) = Function::named(name) => format!("write `{}`", function.signature()),
             _ => format!("put `let {name} = ...` before this, or write `\"{name}\"` if it is a name"),
         };
-        Fault::new(span, format!("unknown variable '{name}'")).hint(hint)
+        Complaint::new(span, format!("unknown variable '{name}'")).hint(hint)
     }
 
     fn string(&self, pieces: &[StringPiece], span: Span) -> Option<Value> {
@@ -157,7 +157,7 @@ impl Evaluator<'_> {
             if text.len() > LONGEST_STRING {
                 return self
                     .report
-                    .ok(Err(Fault::new(span, format!("a string may have at most {LONGEST_STRING} bytes"))));
+                    .ok(Err(Complaint::new(span, format!("a string may have at most {LONGEST_STRING} bytes"))));
             }
         }
         self.budget.spend_text(text.len(), span).then(|| Value { span, data: Data::Text(text.into(), span.source) })
@@ -166,7 +166,7 @@ impl Evaluator<'_> {
     fn signed(&self, sign: Operator, operand: &Expr, span: Span) -> Option<Value> {
         let value = self.value(operand)?;
         let signed = value.map_numbers(&|x| Some(if sign == Operator::Subtract { arithmetic::negate(x) } else { x }));
-        let fault = || Fault::new(span, format!("{} cannot have a sign", value.noun()));
+        let fault = || Complaint::new(span, format!("{} cannot have a sign", value.noun()));
         self.report.ok(signed.map(|signed| Value { span, ..signed }).ok_or_else(fault))
     }
 
@@ -182,7 +182,7 @@ impl Evaluator<'_> {
 
     fn apply_unit(&self, value: &Value, unit: &Unit, span: Span) -> Option<Value> {
         let measured = value.map_numbers(&|number| Some(number.with_unit(unit, self.fps)));
-        let fault = || Fault::new(span, format!("only numbers take a unit, and this is {}", value.noun()));
+        let fault = || Complaint::new(span, format!("only numbers take a unit, and this is {}", value.noun()));
         self.report.ok(measured.ok_or_else(fault).and_then(|measured| arithmetic::finite(Value { span, ..measured })))
     }
 
@@ -191,12 +191,12 @@ impl Evaluator<'_> {
         let items = list.items(GroupKind::List).or(list.items(GroupKind::Tuple));
         let fault = match (items, index.quantity().and_then(Quantity::whole)) {
             (None, _) => {
-                Fault::new(list.span, format!("only a list or a tuple has an index, and this is {}", list.noun()))
+                Complaint::new(list.span, format!("only a list or a tuple has an index, and this is {}", list.noun()))
             }
-            (_, None) => Fault::new(index.span, "an index must be a whole number"),
+            (_, None) => Complaint::new(index.span, "an index must be a whole number"),
             (Some(items), Some(at)) => match usize::try_from(at).ok().and_then(|at| items.get(at)) {
                 Some(item) => return Some(Value { span, data: item.data.clone() }),
-                None => Fault::new(index.span, format!("there is no index {at} in a list of {}", items.len()))
+                None => Complaint::new(index.span, format!("there is no index {at} in a list of {}", items.len()))
                     .hint("the first is 0"),
             },
         };
@@ -207,7 +207,7 @@ impl Evaluator<'_> {
         let arguments = self.elements(arguments, |this, argument| this.value(argument));
         let Some(function) = Function::named(&name.text) else {
             let known: Vec<&str> = FUNCTIONS.iter().map(|function| function.name).collect();
-            let fault = Fault::new(name.span, format!("unknown function '{}'", name.text));
+            let fault = Complaint::new(name.span, format!("unknown function '{}'", name.text));
             return self.report.ok(Err(fault.maybe(suggest(&name.text, &known, "the functions are"))));
         };
         function.call(&arguments?, span, self.report)
@@ -215,8 +215,8 @@ impl Evaluator<'_> {
 }
 
 /// A value as a string shows it.
-fn filling(value: &Value) -> Result<String, Fault> {
-    let fault = || Fault::new(value.span, format!("a string cannot fill in {}", value.noun()));
+fn filling(value: &Value) -> Result<String, Complaint> {
+    let fault = || Complaint::new(value.span, format!("a string cannot fill in {}", value.noun()));
     match &value.data {
         Data::Text(text, _) => Ok(text.to_string()),
         Data::Flag(flag) => Ok(flag.to_string()),

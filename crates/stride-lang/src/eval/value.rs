@@ -99,7 +99,7 @@ impl Value {
     /// What a message calls it.
     pub(crate) fn noun(&self) -> String {
         let noun = match &self.data {
-            Data::Number(quantity) if quantity.form == Form::Percent => "a percentage",
+            Data::Number(quantity) if quantity.form == Notation::Percent => "a percentage",
             Data::Number(quantity) => return quantity.dimension.noun(),
             Data::Flag(true) => "'true'",
             Data::Flag(false) => "'false'",
@@ -125,14 +125,14 @@ impl Value {
 pub(crate) struct Quantity {
     pub(crate) amount: f64,
     pub(crate) dimension: Dimension,
-    pub(crate) form: Form,
+    pub(crate) form: Notation,
     /// How many frames are in a time. The range of a clip counts them at another rate than the scene's.
     pub(crate) frames: f64,
 }
 
 /// How a number with no dimension was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
+pub(crate) enum Notation {
     Plain,
     /// A literal `0`, which fits any unit.
     Zero,
@@ -141,7 +141,7 @@ pub(crate) enum Form {
 
 impl Quantity {
     pub(crate) fn new(amount: f64, dimension: Dimension) -> Self {
-        Self { amount, dimension, form: Form::Plain, frames: 0.0 }
+        Self { amount, dimension, form: Notation::Plain, frames: 0.0 }
     }
 
     pub(crate) fn plain(amount: f64) -> Self {
@@ -150,12 +150,12 @@ impl Quantity {
 
     /// Whether it has no unit, not even `%`.
     pub(crate) fn is_bare(self) -> bool {
-        self.dimension == Dimension::NONE && self.form != Form::Percent
+        self.dimension == Dimension::NONE && self.form != Notation::Percent
     }
 
     /// Whether it can stand for a quantity of this dimension.
     pub(crate) fn fits(self, dimension: Dimension) -> bool {
-        self.dimension == dimension || self.form == Form::Zero
+        self.dimension == dimension || self.form == Notation::Zero
     }
 
     /// The same in a unit, if it has none yet.
@@ -163,7 +163,7 @@ impl Quantity {
         if !self.is_bare() {
             return self;
         }
-        let form = if unit.dimension == Dimension::NONE { Form::Percent } else { Form::Plain };
+        let form = if unit.dimension == Dimension::NONE { Notation::Percent } else { Notation::Plain };
         let frames = if unit.is_frames() { self.amount } else { 0.0 };
         Self { amount: unit.convert(self.amount, fps), dimension: unit.dimension, form, frames }
     }

@@ -3,18 +3,24 @@
 use super::Pass;
 use crate::check::{Block, Checked, Checker, Entry, block_faults, unknown_block, unknown_property};
 use crate::eval::{Evaluator, Scope};
-use crate::report::{Fault, listed};
-use crate::schema::{BlockKind, Naming, Need, Property, Type};
-use crate::syntax::{self, Body, Expr, Word};
+use crate::report::{Complaint, listed};
+use crate::schema::{BlockKind, Naming, Need, PropertySchema, Type};
+use crate::syntax::{self, Contents, Expr, Word};
 
 impl Pass<'_> {
-    pub(super) fn block(&mut self, keyword: &Word, name: Option<&Expr>, body: &Body, holder: &mut Block) -> Option<()> {
+    pub(super) fn block(
+        &mut self,
+        keyword: &Word,
+        name: Option<&Expr>,
+        body: &Contents,
+        holder: &mut Block,
+    ) -> Option<()> {
         let kind =
             self.report.ok(holder.kind.block(&keyword.text).ok_or_else(|| unknown_block(keyword, holder.kind)))?;
         if self.side.is_some() && !kind.mirrors {
             let kinds: Vec<&str> =
                 BlockKind::all().iter().filter(|kind| kind.mirrors).map(|kind| kind.keyword).collect();
-            let fault = Fault::new(keyword.span, format!("'{}' cannot be mirrored", kind.keyword));
+            let fault = Complaint::new(keyword.span, format!("'{}' cannot be mirrored", kind.keyword));
             return self.report.ok(Err(fault.hint(format!("'mirror' holds {}", listed(&kinds, "and")))));
         }
         let is_scene = kind.keyword == "scene" && self.open_files.len() == 1;
@@ -44,7 +50,7 @@ impl Pass<'_> {
                 let hint = format!("write `{keyword} {{ clip: {} }}`", self.report.text(name.span));
                 block.is_sound = false;
                 block.entries.push(Entry { key: "clip", span: Some(name.span), value: None });
-                return self.report.add(Fault::new(name.span, format!("'{keyword}' takes no name")).hint(hint));
+                return self.report.add(Complaint::new(name.span, format!("'{keyword}' takes no name")).hint(hint));
             }
             (Naming::None, Some(_)) => format!("'{keyword}' takes no name"),
             (Naming::Own, None) => format!("this {keyword} needs a name"),
@@ -57,14 +63,14 @@ impl Pass<'_> {
             }
         };
         block.is_sound = false;
-        self.report.add(Fault::new(block.span, message).hint(format!("write `{header} {{ ... }}`")));
+        self.report.add(Complaint::new(block.span, message).hint(format!("write `{header} {{ ... }}`")));
     }
 
     pub(super) fn property(&self, key: &Word, value: &Expr, block: &mut Block) -> Option<()> {
         let property =
             self.report.ok(block.kind.property(&key.text).ok_or_else(|| unknown_property(key, block.kind)))?;
         if self.side.is_some() {
-            let fault = Fault::new(key.span, "a property cannot be mirrored");
+            let fault = Complaint::new(key.span, "a property cannot be mirrored");
             return self.report.ok(Err(fault.hint("move it out of the 'mirror'")));
         }
         let value = self.checked(&self.evaluator(), property, value);
@@ -79,7 +85,7 @@ impl Pass<'_> {
         Some(())
     }
 
-    fn checked(&self, evaluator: &Evaluator, property: &Property, expr: &Expr) -> Option<Checked> {
+    fn checked(&self, evaluator: &Evaluator, property: &PropertySchema, expr: &Expr) -> Option<Checked> {
         // A target may be a point in a variable.
         let is_variable = matches!(property.value, Type::Target) && evaluator.is_variable(expr);
         let value =

@@ -1,14 +1,14 @@
 //! `for`, `mirror` and `use`. A method that gives nothing has reported why its item could not be run.
 
 use super::Pass;
-use crate::check::{Block, Checker, Side};
+use crate::check::{Block, Checker, MirrorCopy};
 use crate::eval::Scope;
 use crate::files;
-use crate::report::Fault;
-use crate::syntax::{Body, Expr, Word};
+use crate::report::Complaint;
+use crate::syntax::{Contents, Expr, Word};
 
 impl Pass<'_> {
-    pub(super) fn repeat(&mut self, variable: &Word, over: &Expr, body: &Body, block: &mut Block) -> Option<()> {
+    pub(super) fn repeat(&mut self, variable: &Word, over: &Expr, body: &Contents, block: &mut Block) -> Option<()> {
         let Some(values) = self.evaluator().loop_values(over) else {
             // The body's own faults are still worth finding.
             let scope = Scope::from([(variable.text.clone(), None)]);
@@ -24,11 +24,11 @@ impl Pass<'_> {
         Some(())
     }
 
-    pub(super) fn mirror(&mut self, keyword: &Word, body: &Body, block: &mut Block) -> Option<()> {
+    pub(super) fn mirror(&mut self, keyword: &Word, body: &Contents, block: &mut Block) -> Option<()> {
         if self.side.is_some() {
-            return self.report.ok(Err(Fault::new(keyword.span, "a 'mirror' cannot stand in another")));
+            return self.report.ok(Err(Complaint::new(keyword.span, "a 'mirror' cannot stand in another")));
         }
-        for side in [Side::Left, Side::Right] {
+        for side in [MirrorCopy::Left, MirrorCopy::Right] {
             self.side = Some(side);
             self.items(&body.items, Scope::new(), block);
         }
@@ -47,12 +47,12 @@ impl Pass<'_> {
     /// A file's rigs and paths are added only the first time, so that two files may use a third.
     fn used_variables(&mut self, name: &Expr, top: &mut Block) -> Option<Scope> {
         if !top.kind.is_file() || self.side.is_some() {
-            return self.report.ok(Err(Fault::new(name.span, "'use' belongs at the top level of the file")));
+            return self.report.ok(Err(Complaint::new(name.span, "'use' belongs at the top level of the file")));
         }
         let file = Checker::new(self.report, "use").file(&self.evaluator().value(name)?)?;
         let resolved = self.context.resolve(&file.path);
         if self.open_files.contains(&resolved) {
-            let fault = Fault::new(file.span, format!("'{}' ends up using itself", file.path.display()));
+            let fault = Complaint::new(file.span, format!("'{}' ends up using itself", file.path.display()));
             return self.report.ok(Err(fault.hint("move what the files share to another, which uses neither")));
         }
         if !self.used_files.contains_key(&resolved) {

@@ -14,9 +14,9 @@ use std::rc::Rc;
 use stride_host::{Diagnostic, ReadContext};
 
 use crate::budget::Budget;
-use crate::check::{Block, Side};
+use crate::check::{Block, MirrorCopy};
 use crate::eval::{Evaluator, Scope};
-use crate::report::{Fault, Span, TextReport, decimal_comma};
+use crate::report::{Complaint, Span, TextReport, decimal_comma};
 use crate::schema::{BlockKind, FILE, SCENE};
 use crate::syntax::{self, Item, ItemKind};
 
@@ -77,7 +77,7 @@ struct Pass<'a> {
     used_files: BTreeMap<PathBuf, Scope>,
     /// Of blocks and files together.
     depth: usize,
-    side: Option<Side>,
+    side: Option<MirrorCopy>,
 }
 
 impl<'a> Pass<'a> {
@@ -135,7 +135,7 @@ impl<'a> Pass<'a> {
         let file = syntax::parse(self.report, source, self.context.limits());
         self.warn_of_commas(&file.doubtful_commas);
         if file.items.is_empty() && self.open_files.len() == 1 {
-            let fault = Fault::new(Span { source, ..Span::default() }, "this file has nothing in it to bake");
+            let fault = Complaint::new(Span { source, ..Span::default() }, "this file has nothing in it to bake");
             self.report.add(fault.hint("`stride new` writes a file to start from"));
         }
         let outer = std::mem::take(&mut self.scopes);

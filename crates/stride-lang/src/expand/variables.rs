@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::Pass;
-use crate::eval::{Data, Form, Scope, Value};
-use crate::report::{Fault, Span, suggest};
+use crate::eval::{Data, Notation, Scope, Value};
+use crate::report::{Complaint, Span, suggest};
 use crate::syntax::{self, Expr, Word};
 
 /// What messages call the text of an override.
@@ -23,7 +23,8 @@ impl Pass<'_> {
         if let Some(first) = declared.insert(&name.text, name.span) {
             self.report.add(self.report.repeated(name.span, first, format!("'{}' is declared twice", name.text)));
         } else if ["true", "false"].iter().any(|flag| flag.eq_ignore_ascii_case(&name.text)) {
-            self.report.add(Fault::new(name.span, format!("'{}' is a value, and cannot name a variable", name.text)));
+            self.report
+                .add(Complaint::new(name.span, format!("'{}' is a value, and cannot name a variable", name.text)));
         }
         let is_top = self.scopes.len() == 1;
         if let Some((_, text)) = self.context.variables().iter().rfind(|(key, _)| is_top && *key == name.text) {
@@ -47,9 +48,11 @@ impl Pass<'_> {
         match (&original.data, &value.data) {
             // As a file name it is relative to the same folder as the one that it replaces.
             (_, Data::Text(text, _)) => Some(Value { span, data: Data::Text(text.clone(), name.span.source) }),
-            (Data::Number(old), Data::Number(new)) if new.form == Form::Plain && new.is_bare() && !old.is_bare() => {
-                let unit = if old.form == Form::Percent { "%".into() } else { old.dimension.usual_unit() };
-                let fault = Fault::new(span, format!("'{}' is {}, and needs a unit", name.text, original.noun()));
+            (Data::Number(old), Data::Number(new))
+                if new.form == Notation::Plain && new.is_bare() && !old.is_bare() =>
+            {
+                let unit = if old.form == Notation::Percent { "%".into() } else { old.dimension.usual_unit() };
+                let fault = Complaint::new(span, format!("'{}' is {}, and needs a unit", name.text, original.noun()));
                 self.report.ok(Err(fault.hint(format!("write `--set {}={text}{unit}`", name.text))))
             }
             _ => Some(value),
@@ -64,7 +67,7 @@ impl Pass<'_> {
         for (name, text) in self.context.variables().iter().filter(|(name, _)| is_unknown(name)) {
             let source = self.report.add_source(Path::new(OVERRIDE_SOURCE), format!("{name}={text}").as_bytes());
             let message = format!("'{}' has no `let {name}` at its top level", self.context.path().display());
-            let fault = Fault::new(Span { source, start: 0, end: name.len() }, message);
+            let fault = Complaint::new(Span { source, start: 0, end: name.len() }, message);
             self.report.add(fault.maybe(suggest(name, &known, "it has")));
         }
     }

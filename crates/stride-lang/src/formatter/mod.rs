@@ -11,7 +11,7 @@ use stride_host::{Limits, Result};
 
 use crate::report::{Span, TextReport};
 use crate::schema::{BlockKind, FILE, Type};
-use crate::syntax::{self, Body, Item, ItemKind, is_space};
+use crate::syntax::{self, Contents, Item, ItemKind, is_space};
 use value::Words;
 
 const WIDTH: usize = 120;
@@ -112,7 +112,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn body(&mut self, body: &Body, kind: Option<&BlockKind>) {
+    fn body(&mut self, body: &Contents, kind: Option<&BlockKind>) {
         if body.items.is_empty() && !self.has_comment_before(body.span.end) {
             return self.push(" {}");
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 use stride_solver::spec::Name;
 
-use crate::check::{Block, Side};
+use crate::check::{Block, MirrorCopy};
 
 /// The bones and chains that a rig declares in mirrors, by the names that are written there.
 pub(super) struct MirroredNames {
@@ -58,17 +58,17 @@ pub(super) fn sided(name: Name, block: &Block) -> Name {
 fn suffix(block: &Block) -> &'static str {
     match block.side {
         None => "",
-        Some(Side::Left) => "_l",
-        Some(Side::Right) => "_r",
+        Some(MirrorCopy::Left) => "_l",
+        Some(MirrorCopy::Right) => "_r",
     }
 }
 
 /// A point or an offset on a block's side. Subtracting gives no negative zero.
 pub(super) fn point(point: DVec3, block: &Block) -> DVec3 {
-    if block.side == Some(Side::Right) { point.with_x(0.0 - point.x) } else { point }
+    if block.side == Some(MirrorCopy::Right) { point.with_x(0.0 - point.x) } else { point }
 }
 
 /// Angles on a block's side: a mirror reverses the turns about the two axes that lie in it.
 pub(super) fn angles(angles: DVec3, block: &Block) -> DVec3 {
-    if block.side == Some(Side::Right) { (DVec3::ZERO - angles).with_x(angles.x) } else { angles }
+    if block.side == Some(MirrorCopy::Right) { (DVec3::ZERO - angles).with_x(angles.x) } else { angles }
 }

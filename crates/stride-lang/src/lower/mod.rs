@@ -16,7 +16,7 @@ use stride_solver::spec::{Name, Rig, Shot, Spec};
 
 use crate::check::Block;
 use crate::expand::Document;
-use crate::report::{Fault, TextReport};
+use crate::report::{Complaint, TextReport};
 use mirror::MirroredNames;
 
 /// The description of all that is sound in a document.
@@ -139,7 +139,7 @@ impl<'a> Lowering<'a> {
             let known: Vec<&str> = names.keys().map(String::as_str).collect();
             let declare = || format!("declare it with `{what} NAME {{ ... }}`, or `use` the file that does");
             let hint = self.report.suggest_name(name, &known, &format!("the {what}s are")).unwrap_or_else(declare);
-            self.report.add(Fault::new(span, format!("unknown {what} '{}'", name.text)).hint(hint));
+            self.report.add(Complaint::new(span, format!("unknown {what} '{}'", name.text)).hint(hint));
         }
         names.get(&name.text)?.as_ref()
     }

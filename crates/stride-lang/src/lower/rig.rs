@@ -11,7 +11,7 @@ use super::actor::animate;
 use super::mirror::{self, MirroredNames, sided};
 use crate::check::{Block, NamedFile};
 use crate::files;
-use crate::report::Fault;
+use crate::report::Complaint;
 
 impl Lowering<'_> {
     /// Nothing, if a bone or a clip of it may be lost, as that would be reported as unknown wherever it is named.
@@ -80,7 +80,7 @@ impl Lowering<'_> {
         let shape = block.get("shape");
         if matches!(shape, Some(Shape::Capsule(_))) && block.lacks("to", self.report) {
             let fault =
-                Fault::new(block.written("shape")?, "a capsule runs from 'at' to 'to', and this bone has no 'to'");
+                Complaint::new(block.written("shape")?, "a capsule runs from 'at' to 'to', and this bone has no 'to'");
             self.report.add(fault);
         }
         Some(Part::Bone(Bone {

@@ -9,7 +9,7 @@ use stride_solver::spec::{
 use super::Lowering;
 use super::actor::play;
 use crate::check::{Block, Placed};
-use crate::report::Fault;
+use crate::report::Complaint;
 
 /// The most steps in one `do`.
 const MOST_STEPS: usize = 10_000;
@@ -21,12 +21,13 @@ impl Lowering<'_> {
         if let Some(span) =
             actor.written("facing").filter(|_| actor.get("facing").is_some_and(|it: Curve<f64>| it.keys.len() > 1))
         {
-            let fault = Fault::new(span, "beside 'do', 'facing' is only where the actor starts, and cannot be a curve");
+            let fault =
+                Complaint::new(span, "beside 'do', 'facing' is only where the actor starts, and cannot be a curve");
             self.report.add(fault.hint("use `turn` steps"));
         }
         if let Some(extra) = block.blocks.get(MOST_STEPS) {
             self.report
-                .add(Fault::new(extra.span, format!("a 'do' may have {MOST_STEPS} steps, and this is one more")));
+                .add(Complaint::new(extra.span, format!("a 'do' may have {MOST_STEPS} steps, and this is one more")));
             return None;
         }
         let action = |step: &Block| Some(Action { origin: self.report.origin(step.span), deed: self.deed(step)? });
@@ -60,7 +61,7 @@ impl Lowering<'_> {
     /// A step, unless it has one of the times that only the actor's own block of its kind has.
     fn untimed<'b>(&self, step: &'b Block, keys: &[&str]) -> Option<&'b Block> {
         let Some((key, span)) = keys.iter().find_map(|key| Some((key, step.written(key)?))) else { return Some(step) };
-        let fault = Fault::new(span, format!("a step has no '{key}': it begins when the one before it ends"));
+        let fault = Complaint::new(span, format!("a step has no '{key}': it begins when the one before it ends"));
         self.report.add(fault.hint("put `wait { until: ... }` before it"));
         None
     }
@@ -70,7 +71,7 @@ impl Lowering<'_> {
         if let Some(span) =
             block.written("until").filter(|_| block.get("until").is_some_and(|until: f64| until <= from))
         {
-            self.report.add(Fault::new(span, "this look does not end after it starts"));
+            self.report.add(Complaint::new(span, "this look does not end after it starts"));
         }
         Look { origin, at: block.get("at"), from, until: block.get("until") }
     }
@@ -78,7 +79,7 @@ impl Lowering<'_> {
     pub(super) fn prop(&self, block: &Block) -> Option<Prop> {
         let model = match block.get("shape") {
             Some(Shape::Capsule(_)) => {
-                let fault = Fault::new(block.written("shape")?, "a capsule runs along a bone, and a prop has none");
+                let fault = Complaint::new(block.written("shape")?, "a capsule runs along a bone, and a prop has none");
                 return self.report.ok(Err(fault.hint("use `cylinder(radius, height)`")));
             }
             Some(shape) => Model::Shape(shape, block.get("color")),

@@ -5,7 +5,7 @@ use stride_solver::spec::{Feature, Ground, Import, Path, PathShape};
 use super::Lowering;
 use crate::check::{Block, NamedFile, Placed};
 use crate::files;
-use crate::report::Fault;
+use crate::report::Complaint;
 
 impl Lowering<'_> {
     pub(super) fn ground(&self, block: &Block) -> Option<Ground> {
@@ -16,7 +16,7 @@ impl Lowering<'_> {
             Some(file) if files::is_image(&file) => ground.features.push(self.height_map(block, &file)?),
             Some(file) => {
                 if let Some(span) = block.written("height") {
-                    self.report.add(Fault::new(span, "'height' is for an image of heights, and this is a model"));
+                    self.report.add(Complaint::new(span, "'height' is for an image of heights, and this is a model"));
                 }
                 let scene = files::scene(&file, self.context, self.report)?;
                 ground.import = Some((scene, block.get("nodes").unwrap_or_default()));
@@ -30,7 +30,7 @@ impl Lowering<'_> {
         let closed: bool = block.get("closed")?;
         let shape = if let Some(circle) = block.one("circle") {
             if let Some(span) = block.written("closed").filter(|_| !closed && block.is_sound) {
-                self.report.add(Fault::new(span, "a circle is always closed"));
+                self.report.add(Complaint::new(span, "a circle is always closed"));
             }
             let Placed { at: center, grounded } = circle.get("center")?;
             PathShape::Circle { center, grounded, radius: circle.get("radius")? }
@@ -50,7 +50,7 @@ impl Lowering<'_> {
 
     fn height_map(&self, block: &Block, file: &NamedFile) -> Option<Feature> {
         if ["size", "height"].iter().any(|key| block.lacks(key, self.report)) {
-            let fault = Fault::new(file.span, "an image of heights needs 'size' and 'height' beside it");
+            let fault = Complaint::new(file.span, "an image of heights needs 'size' and 'height' beside it");
             self.report.add(fault.hint("for example, `size: (40, 40)m, height: 2m`"));
         }
         files::height_map(file, block.get("size")?, block.get("height")?, self.context, self.report).map(Feature::Map)

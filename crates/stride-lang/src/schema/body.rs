@@ -1,17 +1,17 @@
 //! How a body gives and follows through as it travels.
 
-use super::{Amounts, BlockKind, Measure, Naming, Property, Referent, Type, block, optional, preset, required};
+use super::{Amounts, BlockKind, Measure, Naming, PropertySchema, Referent, Type, block, optional, preset, required};
 
 const PORTION: Type = Type::Number(Measure::FACTOR, Amounts::From(0.0, 1.0));
 
-pub(super) const BEND: Property = preset(
+pub(super) const BEND: PropertySchema = preset(
     "bend",
     Type::Number(Measure::FACTOR, Amounts::From(0.0, 2.0)),
     "100%",
     "How far a lying body bends to its path and the ground, and an upright one leads into turns with its head.",
 );
 
-pub(super) const LEAN: Property = optional(
+pub(super) const LEAN: PropertySchema = optional(
     "lean",
     Type::Number(Measure::FACTOR, Amounts::From(-2.0, 2.0)),
     "How far it leans into its turns. At 100% it is balanced, and below 0 it rolls outward, as a car does.",

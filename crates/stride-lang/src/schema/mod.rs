@@ -51,7 +51,7 @@ pub(crate) struct BlockKind {
     pub(crate) keyword: &'static str,
     pub(crate) help: &'static str,
     pub(crate) naming: Naming,
-    pub(crate) properties: &'static [Property],
+    pub(crate) properties: &'static [PropertySchema],
     /// What may stand in it.
     pub(crate) blocks: &'static [&'static BlockKind],
     pub(crate) rules: &'static [Rule],
@@ -73,7 +73,7 @@ pub(crate) enum Naming {
 }
 
 #[derive(Debug)]
-pub(crate) struct Property {
+pub(crate) struct PropertySchema {
     pub(crate) key: &'static str,
     pub(crate) value: Type,
     pub(crate) need: Need,
@@ -102,7 +102,7 @@ pub(crate) enum Rule {
 }
 
 impl BlockKind {
-    pub(crate) fn property(&self, key: &str) -> Option<&'static Property> {
+    pub(crate) fn property(&self, key: &str) -> Option<&'static PropertySchema> {
         self.properties.iter().find(|property| property.key.eq_ignore_ascii_case(key))
     }
 
@@ -153,14 +153,14 @@ const fn block(keyword: &'static str, help: &'static str) -> BlockKind {
     }
 }
 
-const fn required(key: &'static str, value: Type, help: &'static str) -> Property {
-    Property { key, value, need: Need::Required, help }
+const fn required(key: &'static str, value: Type, help: &'static str) -> PropertySchema {
+    PropertySchema { key, value, need: Need::Required, help }
 }
 
-const fn optional(key: &'static str, value: Type, help: &'static str) -> Property {
-    Property { key, value, need: Need::Optional, help }
+const fn optional(key: &'static str, value: Type, help: &'static str) -> PropertySchema {
+    PropertySchema { key, value, need: Need::Optional, help }
 }
 
-const fn preset(key: &'static str, value: Type, default: &'static str, help: &'static str) -> Property {
-    Property { key, value, need: Need::Default(default), help }
+const fn preset(key: &'static str, value: Type, default: &'static str, help: &'static str) -> PropertySchema {
+    PropertySchema { key, value, need: Need::Default(default), help }
 }

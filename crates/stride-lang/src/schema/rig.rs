@@ -1,13 +1,13 @@
 //! Rigs and their parts.
 
 use super::actor::ANIMATE;
-use super::{BlockKind, Measure, Naming, Property, Referent, Rule, Type, block, optional, preset, required};
+use super::{BlockKind, Measure, Naming, PropertySchema, Referent, Rule, Type, block, optional, preset, required};
 
-const PARENT: Property = optional("parent", Type::BONE, "A declared or imported bone.");
-const COLOR: Property = optional("color", Type::Color, "In sRGB, as `\"#cc4433\"` or `\"#c43\"`.");
-const THICKNESS: Property =
+const PARENT: PropertySchema = optional("parent", Type::BONE, "A declared or imported bone.");
+const COLOR: PropertySchema = optional("color", Type::Color, "In sRGB, as `\"#cc4433\"` or `\"#c43\"`.");
+const THICKNESS: PropertySchema =
     optional("thickness", Type::SIZE, "The tube's diameter. By default, in proportion to its length.");
-pub(super) const SQUASH_BY: Property = preset(
+pub(super) const SQUASH_BY: PropertySchema = preset(
     "squash_by",
     Type::SquashBy,
     "scale",

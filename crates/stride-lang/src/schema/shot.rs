@@ -1,11 +1,14 @@
 //! Directing: `do` and its steps, notes on single moments, props and cameras.
 
 use super::actor::PLAY;
-use super::{Amounts, BlockKind, Measure, Naming, Property, Referent, Rule, Type, block, optional, preset, required};
+use super::{
+    Amounts, BlockKind, Measure, Naming, PropertySchema, Referent, Rule, Type, block, optional, preset, required,
+};
 
 const PROP_NAME: Type = Type::Name(Referent::Block(&["prop"]));
-const HAND: Property = optional("hand", Type::Hand, "By default the nearer one that is free.");
-const GESTURE_TIME: Property = preset("time", Type::DURATION, "1.5s", "Out and back. The hand is there at the middle.");
+const HAND: PropertySchema = optional("hand", Type::Hand, "By default the nearer one that is free.");
+const GESTURE_TIME: PropertySchema =
+    preset("time", Type::DURATION, "1.5s", "Out and back. The hand is there at the middle.");
 
 pub(super) static DO: BlockKind = BlockKind {
     once: true,

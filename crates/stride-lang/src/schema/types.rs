@@ -1,7 +1,7 @@
 //! What a property may be given.
 
 use glam::DVec3;
-use stride_solver::spec::{Gait, Hand, SquashBy};
+use stride_solver::spec::{Gait, SquashBy, WhichHand};
 
 use crate::units::Dimension;
 
@@ -86,7 +86,7 @@ pub(crate) const GAITS: &[(&str, Gait)] = &[
     ("wave", Gait::Wave),
 ];
 pub(crate) const SQUASHES: &[(&str, SquashBy)] = &[("scale", SquashBy::Scale), ("translation", SquashBy::Translation)];
-pub(crate) const HANDS: &[(&str, Hand)] = &[("left", Hand::Left), ("right", Hand::Right)];
+pub(crate) const HANDS: &[(&str, WhichHand)] = &[("left", WhichHand::Left), ("right", WhichHand::Right)];
 pub(crate) const AXES: &[(&str, DVec3)] = &[
     ("x", DVec3::X),
     ("y", DVec3::Y),

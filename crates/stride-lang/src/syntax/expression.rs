@@ -7,12 +7,12 @@ use nom::sequence::preceded;
 
 use super::token::{self, keyword, skip_spaces};
 use super::{Expr, ExprKind, Operator, Parsed, Parser, Word, check_depth};
-use crate::report::Fault;
+use crate::report::Complaint;
 use crate::units::Unit;
 
 /// Where an expression stands.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Place {
+pub(super) struct Position {
     pub(super) depth: usize,
     /// In brackets, line ends mean nothing.
     pub(super) in_brackets: bool,
@@ -20,22 +20,22 @@ pub(super) struct Place {
     pub(super) in_string: bool,
 }
 
-type Level<'t> = fn(&Parser<'t>, &'t str, Place) -> Parsed<'t, Expr>;
+type Level<'t> = fn(&Parser<'t>, &'t str, Position) -> Parsed<'t, Expr>;
 
 impl<'t> Parser<'t> {
-    pub(super) fn expression(&self, input: &'t str, place: Place) -> Parsed<'t, Expr> {
+    pub(super) fn expression(&self, input: &'t str, place: Position) -> Parsed<'t, Expr> {
         self.pair(input, place, Self::range, token::arrow, ExprKind::Key)
     }
 
-    fn range(&self, input: &'t str, place: Place) -> Parsed<'t, Expr> {
+    fn range(&self, input: &'t str, place: Position) -> Parsed<'t, Expr> {
         self.pair(input, place, Self::sum, token::dots, ExprKind::Range)
     }
 
-    fn sum(&self, input: &'t str, place: Place) -> Parsed<'t, Expr> {
+    fn sum(&self, input: &'t str, place: Position) -> Parsed<'t, Expr> {
         self.chain(input, place, Self::product, token::plus_or_minus)
     }
 
-    fn product(&self, input: &'t str, place: Place) -> Parsed<'t, Expr> {
+    fn product(&self, input: &'t str, place: Position) -> Parsed<'t, Expr> {
         self.chain(input, place, Self::signed, token::times_or_over)
     }
 
@@ -43,7 +43,7 @@ impl<'t> Parser<'t> {
     fn pair(
         &self,
         input: &'t str,
-        place: Place,
+        place: Position,
         operand: Level<'t>,
         sign: fn(&'t str) -> Parsed<'t, &'t str>,
         kind: fn(Box<[Expr; 2]>) -> ExprKind,
@@ -57,7 +57,7 @@ impl<'t> Parser<'t> {
     fn chain(
         &self,
         input: &'t str,
-        place: Place,
+        place: Position,
         operand: Level<'t>,
         operator: fn(&'t str) -> Parsed<'t, Operator>,
     ) -> Parsed<'t, Expr> {
@@ -75,14 +75,14 @@ impl<'t> Parser<'t> {
         })
     }
 
-    fn signed(&self, input: &'t str, place: Place) -> Parsed<'t, Expr> {
+    fn signed(&self, input: &'t str, place: Position) -> Parsed<'t, Expr> {
         let Ok((rest, sign)) = token::plus_or_minus(input) else { return self.suffixed(input, place) };
         let (rest, operand) = self.signed(self.gap(rest, place), self.deeper(input, place)?)?;
         Ok(self.node(input, rest, ExprKind::Signed(sign, operand.into())))
     }
 
     /// A value with any units and indices after it.
-    fn suffixed(&self, input: &'t str, mut place: Place) -> Parsed<'t, Expr> {
+    fn suffixed(&self, input: &'t str, mut place: Position) -> Parsed<'t, Expr> {
         let (mut rest, mut value) = self.atom(input, place)?;
         loop {
             let next = skip_spaces(rest);
@@ -99,11 +99,11 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn index(&self, input: &'t str, place: Place) -> Parsed<'t, Expr> {
+    fn index(&self, input: &'t str, place: Position) -> Parsed<'t, Expr> {
         let (rest, indices) = self.bracketed(input, ']', place)?;
         match <[Expr; 1]>::try_from(indices) {
             Ok([index]) => Ok((rest, index)),
-            Err(_) => Err(Fault::new(self.span(input, rest), "expected one index, as in `list[0]`").into()),
+            Err(_) => Err(Complaint::new(self.span(input, rest), "expected one index, as in `list[0]`").into()),
         }
     }
 
@@ -120,7 +120,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn atom(&self, input: &'t str, place: Place) -> Parsed<'t, Expr> {
+    fn atom(&self, input: &'t str, place: Position) -> Parsed<'t, Expr> {
         let (rest, kind) = if let Ok((rest, number)) = token::number(input) {
             (rest, ExprKind::Number(number))
         } else if token::quote(input).is_ok() {
@@ -142,8 +142,8 @@ impl<'t> Parser<'t> {
     }
 
     /// Values in brackets. `input` begins with the opening one, which is ASCII.
-    fn bracketed(&self, input: &'t str, close: char, place: Place) -> Parsed<'t, Vec<Expr>> {
-        let place = Place { in_brackets: true, ..self.deeper(input, place)? };
+    fn bracketed(&self, input: &'t str, close: char, place: Position) -> Parsed<'t, Vec<Expr>> {
+        let place = Position { in_brackets: true, ..self.deeper(input, place)? };
         let (mut rest, mut values, mut first_separator) = (self.gap(&input[1..], place), Vec::new(), None);
         loop {
             if let (after, Some(_)) = opt(char(close)).parse(rest)? {
@@ -171,7 +171,7 @@ impl<'t> Parser<'t> {
     }
 
     /// A value in brackets, with any `for` after it.
-    fn element(&self, input: &'t str, place: Place) -> Parsed<'t, Expr> {
+    fn element(&self, input: &'t str, place: Position) -> Parsed<'t, Expr> {
         let (rest, value) = self.expression(input, place)?;
         match self.loop_head(self.gap(rest, place), place)? {
             // With a body, it is the next item, after a bracket that was not closed.
@@ -183,7 +183,7 @@ impl<'t> Parser<'t> {
     }
 
     /// `for variable in over`, if that is what comes.
-    pub(super) fn loop_head(&self, input: &'t str, place: Place) -> Parsed<'t, Option<(Word, Expr)>> {
+    pub(super) fn loop_head(&self, input: &'t str, place: Position) -> Parsed<'t, Option<(Word, Expr)>> {
         let Ok((rest, variable)) = preceded(keyword("for"), |input| self.word(input)).parse(input) else {
             return Ok((input, None));
         };
@@ -194,13 +194,13 @@ impl<'t> Parser<'t> {
     }
 
     /// Skips what means nothing between two parts of an expression.
-    fn gap(&self, input: &'t str, place: Place) -> &'t str {
+    fn gap(&self, input: &'t str, place: Position) -> &'t str {
         if place.in_brackets && !place.in_string { self.skip_lines(input) } else { skip_spaces(input) }
     }
 
-    pub(super) fn deeper(&self, input: &'t str, place: Place) -> Result<Place, Fault> {
+    pub(super) fn deeper(&self, input: &'t str, place: Position) -> Result<Position, Complaint> {
         check_depth(place.depth + 1, self.next_token(input), self.limits).inspect_err(|_| self.stopped.set(true))?;
-        Ok(Place { depth: place.depth + 1, ..place })
+        Ok(Position { depth: place.depth + 1, ..place })
     }
 
     pub(super) fn node(&self, input: &'t str, rest: &'t str, kind: ExprKind) -> (&'t str, Expr) {

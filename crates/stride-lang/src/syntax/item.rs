@@ -4,10 +4,10 @@ use nom::Parser as _;
 use nom::combinator::peek;
 use nom::sequence::{preceded, terminated};
 
-use super::expression::Place;
+use super::expression::Position;
 use super::token::{self, keyword, skip_spaces};
-use super::{Body, Expr, ExprKind, Item, ItemKind, Miss, Parsed, Parser, VERSION, Word, check_depth};
-use crate::report::{Fault, Span};
+use super::{Contents, Expr, ExprKind, Item, ItemKind, Miss, Parsed, Parser, VERSION, Word, check_depth};
+use crate::report::{Complaint, Span};
 
 impl<'t> Parser<'t> {
     pub(super) fn file(&self) -> Vec<Item> {
@@ -16,7 +16,7 @@ impl<'t> Parser<'t> {
         if let Ok((after, version)) = token::version(rest) {
             let span = self.span(rest, after);
             if version != VERSION {
-                let fault = Fault::new(span, format!("this file is in version {version} of the language"));
+                let fault = Complaint::new(span, format!("this file is in version {version} of the language"));
                 return vec![
                     self.give_up(fault.hint(format!("this stride reads version {VERSION}; a newer one may do"))),
                 ];
@@ -26,7 +26,7 @@ impl<'t> Parser<'t> {
         }
         while let Some(after) = self.items(rest, 0, None, &mut items).strip_prefix('}') {
             let span = self.span(&self.text[self.text.len() - after.len() - 1..], after);
-            self.report.add(Fault::new(span, "this '}' closes nothing"));
+            self.report.add(Complaint::new(span, "this '}' closes nothing"));
             rest = after;
         }
         items
@@ -35,7 +35,7 @@ impl<'t> Parser<'t> {
     /// The whole text as one value.
     pub(super) fn lone_value(&self) -> Expr {
         let input = skip_spaces(self.text);
-        let whole = self.expression(input, Place::default()).and_then(|(rest, value)| match skip_spaces(rest) {
+        let whole = self.expression(input, Position::default()).and_then(|(rest, value)| match skip_spaces(rest) {
             "" => Ok(value),
             rest => Err(self.after_value(input, rest).into()),
         });
@@ -72,7 +72,7 @@ impl<'t> Parser<'t> {
             let (rest, value) = self.value(rest, depth);
             return Ok((rest, ItemKind::Let { name, value }));
         }
-        if let (rest, Some((variable, over))) = self.loop_head(input, Place { depth, ..Place::default() })? {
+        if let (rest, Some((variable, over))) = self.loop_head(input, Position { depth, ..Position::default() })? {
             let (rest, body) = self.body(input, rest, depth)?;
             return Ok((rest, ItemKind::For { variable, over, body }));
         }
@@ -83,7 +83,8 @@ impl<'t> Parser<'t> {
         let (rest, word) = self.word(input).map_err(|_| self.expected("a property or a block", input))?;
         match token::assign(rest) {
             Ok((after, _)) if skip_spaces(after).starts_with('{') => {
-                let fault = Fault::new(self.span(skip_spaces(rest), after), "only a property has this after its name");
+                let fault =
+                    Complaint::new(self.span(skip_spaces(rest), after), "only a property has this after its name");
                 self.report.add(fault.hint(format!("write `{} {{ ... }}`", word.text)));
                 self.block(input, word, after, depth)
             }
@@ -102,7 +103,7 @@ impl<'t> Parser<'t> {
         if let Ok((after, word)) = token::word(input) {
             (rest, name) = (after, Some(self.node(input, after, ExprKind::Word(word.to_owned())).1));
         } else if token::quote(input).is_ok() {
-            let (after, string) = self.string(input, Place { depth, ..Place::default() })?;
+            let (after, string) = self.string(input, Position { depth, ..Position::default() })?;
             (rest, name) = (after, Some(string));
         }
         if !self.skip_lines(rest).starts_with('{') {
@@ -113,7 +114,7 @@ impl<'t> Parser<'t> {
         Ok((rest, if is_mirror { ItemKind::Mirror { keyword, body } } else { ItemKind::Block { keyword, name, body } }))
     }
 
-    fn body(&self, header: &'t str, input: &'t str, depth: usize) -> Parsed<'t, Body> {
+    fn body(&self, header: &'t str, input: &'t str, depth: usize) -> Parsed<'t, Contents> {
         let open = self.skip_lines(input);
         let inside = open.strip_prefix('{').ok_or_else(|| self.expected("'{'", skip_spaces(input)))?;
         check_depth(depth + 1, self.span(open, inside), self.limits).inspect_err(|_| self.stopped.set(true))?;
@@ -123,7 +124,7 @@ impl<'t> Parser<'t> {
             Some(after) if !self.is_outside(header, rest) => rest = after,
             _ => items.push(self.unclosed_block(self.span(header, inside))),
         }
-        Ok((rest, Body { span: self.span(open, rest), items }))
+        Ok((rest, Contents { span: self.span(open, rest), items }))
     }
 
     fn unclosed_block(&self, header: Span) -> Item {
@@ -132,7 +133,7 @@ impl<'t> Parser<'t> {
         let is_explained =
             line.contains('}') && self.report.has_error_in(Span { end: header.end + line.len(), ..header });
         if !self.stopped.get() && !is_explained {
-            self.report.add(Fault::new(header, "this block is never closed").hint("add a `}` after its last item"));
+            self.report.add(Complaint::new(header, "this block is never closed").hint("add a `}` after its last item"));
         }
         self.unclosed.set(self.unclosed.get().saturating_sub(1));
         Item { span: header, kind: ItemKind::Broken }
@@ -143,7 +144,7 @@ impl<'t> Parser<'t> {
         let below = self.skip_lines(input);
         let is_below = !token::at_item(below) && !token::at_item_end(below) && self.color_as_comment(input).is_none();
         let input = if is_below { below } else { skip_spaces(input) };
-        let value = self.expression(input, Place { depth, ..Place::default() }).and_then(|(rest, value)| {
+        let value = self.expression(input, Position { depth, ..Position::default() }).and_then(|(rest, value)| {
             let next = skip_spaces(rest);
             if token::at_item(next) && next.len() < rest.len() {
                 self.report.add(self.expected("',' or a new line", next));

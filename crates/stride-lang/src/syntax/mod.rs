@@ -17,10 +17,10 @@ use std::collections::BTreeSet;
 use nom::error::{ErrorKind, ParseError};
 use stride_host::{Limit, Limits};
 
-use crate::report::{Fault, Span, TextReport};
+use crate::report::{Complaint, Span, TextReport};
 pub(crate) use skim::strings_after;
 pub(crate) use token::{DOUBLE_QUOTES, is_space, is_word, plain_number};
-pub(crate) use tree::{Body, Expr, ExprKind, File, Item, ItemKind, Operator, StringPiece, Word};
+pub(crate) use tree::{Contents, Expr, ExprKind, File, Item, ItemKind, Operator, StringPiece, Word};
 
 /// The only version of the language.
 pub(crate) const VERSION: f64 = 1.0;
@@ -35,9 +35,10 @@ pub(crate) fn parse(report: &TextReport, source: usize, limits: &Limits) -> File
     let parser = Parser::new(text, source, report, limits);
     let size = (text.len() as u64).saturating_mul(TREE_BYTES);
     let items = if size > limits.get(Limit::DecodedSize) {
-        vec![parser.give_up(Fault::placed(parser.span(text, text), limits.refusal(Limit::DecodedSize, size)))]
+        vec![parser.give_up(Complaint::placed(parser.span(text, text), limits.refusal(Limit::DecodedSize, size)))]
     } else if let Some(start) = text.find('\0') {
-        let fault = Fault::new(Span { source, start, end: start + 1 }, "this file has a NUL byte, and so is not text");
+        let fault =
+            Complaint::new(Span { source, start, end: start + 1 }, "this file has a NUL byte, and so is not text");
         vec![parser.give_up(fault)]
     } else {
         parser.file()
@@ -57,11 +58,11 @@ pub(crate) fn has_version_line(text: &str) -> bool {
 }
 
 /// Refuses a depth of nesting over the limit.
-pub(crate) fn check_depth(depth: usize, span: Span, limits: &Limits) -> Result<(), Fault> {
+pub(crate) fn check_depth(depth: usize, span: Span, limits: &Limits) -> Result<(), Complaint> {
     if depth as u64 > limits.get(Limit::Nesting) {
-        Err(Fault::placed(span, limits.refusal(Limit::Nesting, depth as u64)))
+        Err(Complaint::placed(span, limits.refusal(Limit::Nesting, depth as u64)))
     } else if depth > DEEPEST {
-        Err(Fault::new(span, format!("no limit allows more than {DEEPEST} levels of nesting")))
+        Err(Complaint::new(span, format!("no limit allows more than {DEEPEST} levels of nesting")))
     } else {
         Ok(())
     }
@@ -86,7 +87,7 @@ type Parsed<'t, T> = nom::IResult<&'t str, T, Miss>;
 
 /// Why a parser failed: it is not the one that fits, or it is and the text is wrong.
 #[derive(Debug)]
-struct Miss(Option<Fault>);
+struct Miss(Option<Complaint>);
 
 impl ParseError<&str> for Miss {
     fn from_error_kind(_: &str, _: ErrorKind) -> Self {
@@ -98,8 +99,8 @@ impl ParseError<&str> for Miss {
     }
 }
 
-impl From<Fault> for nom::Err<Miss> {
-    fn from(fault: Fault) -> Self {
+impl From<Complaint> for nom::Err<Miss> {
+    fn from(fault: Complaint) -> Self {
         Self::Failure(Miss(Some(fault)))
     }
 }
@@ -131,7 +132,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Reports a fault after which nothing more is read.
-    fn give_up(&self, fault: Fault) -> Item {
+    fn give_up(&self, fault: Complaint) -> Item {
         self.report.add(fault);
         self.stopped.set(true);
         Item { span: self.span("", ""), kind: ItemKind::Broken }

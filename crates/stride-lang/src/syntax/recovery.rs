@@ -2,11 +2,11 @@
 
 use super::token::{self, skip_spaces};
 use super::{Expr, Parser, Word};
-use crate::report::{Fault, Span, decimal_comma};
+use crate::report::{Complaint, Span, decimal_comma};
 use crate::units::{UNITS, Unit};
 
 impl<'t> Parser<'t> {
-    pub(super) fn expected(&self, what: &str, input: &'t str) -> Fault {
+    pub(super) fn expected(&self, what: &str, input: &'t str) -> Complaint {
         let span = self.next_token(input);
         let found = match input.chars().next() {
             None => "the end of the text".into(),
@@ -16,7 +16,7 @@ impl<'t> Parser<'t> {
             Some(c) if c.is_control() => format!("the character U+{:04X}", u32::from(c)),
             Some(c) => format!("'{c}' (U+{:04X})", u32::from(c)),
         };
-        Fault::new(span, format!("expected {what}, found {found}")).maybe(self.remedy(input))
+        Complaint::new(span, format!("expected {what}, found {found}")).maybe(self.remedy(input))
     }
 
     /// A hint for what people bring from other languages.
@@ -64,14 +64,14 @@ impl<'t> Parser<'t> {
         &self.text[..self.text.len() - input.len()]
     }
 
-    pub(super) fn unknown_unit(&self, word: &Word) -> Fault {
+    pub(super) fn unknown_unit(&self, word: &Word) -> Complaint {
         let names: Vec<&str> = UNITS.iter().map(|unit| unit.name).collect();
         let hint = match Unit::meant_by(&word.text) {
             Some(unit) => format!("did you mean '{unit}'?"),
             None if word.text.eq_ignore_ascii_case("fps") => "a frame rate is a plain number, as in `fps: 30`".into(),
             None => format!("to multiply, write `* {}`; the units are {}", word.text, names.join(" ")),
         };
-        Fault::new(word.span, format!("unknown unit '{}'", word.text)).hint(hint)
+        Complaint::new(word.span, format!("unknown unit '{}'", word.text)).hint(hint)
     }
 
     /// Whether a comma stands between two digits.
@@ -96,11 +96,11 @@ impl<'t> Parser<'t> {
     }
 
     /// The fault of something more, at `rest`, after the value that begins at `value`.
-    pub(super) fn after_value(&self, value: &'t str, rest: &'t str) -> Fault {
+    pub(super) fn after_value(&self, value: &'t str, rest: &'t str) -> Complaint {
         if self.is_decimal_comma(rest) {
             let span = self.span(value, rest).to(self.next_token(&rest[1..]));
             let hint = decimal_comma(&self.text[span.start..span.end]);
-            return Fault::new(span, "a comma separates items, and cannot be part of a number").maybe(hint);
+            return Complaint::new(span, "a comma separates items, and cannot be part of a number").maybe(hint);
         }
         let whole = value[..value.len() - self.skip_value(value).len()].trim_end();
         let is_name =
@@ -109,7 +109,7 @@ impl<'t> Parser<'t> {
     }
 
     /// The fault of an item that begins with a word, and goes on at `rest` with no `:` or `{`.
-    pub(super) fn neither_block_nor_property(&self, item: &'t str, word: &Word, rest: &'t str) -> Fault {
+    pub(super) fn neither_block_nor_property(&self, item: &'t str, word: &Word, rest: &'t str) -> Complaint {
         let line = rest.split(['\n', '#', ',', ';', '}']).next().unwrap_or_default().trim_end();
         let Word { text, span } = word;
         let (message, hint) = match (text.to_lowercase().as_str(), line.split_once('{')) {
@@ -150,21 +150,21 @@ impl<'t> Parser<'t> {
             }
             _ => (format!("expected ':' after '{text}'"), "a property is written `key: value`".into()),
         };
-        Fault::new(*span, message).hint(hint)
+        Complaint::new(*span, message).hint(hint)
     }
 
     /// The fault of the bracket at `open`, if what is at `rest` cannot be inside it.
-    pub(super) fn unclosed_bracket(&self, open: &'t str, rest: &'t str, close: char) -> Option<Fault> {
+    pub(super) fn unclosed_bracket(&self, open: &'t str, rest: &'t str, close: char) -> Option<Complaint> {
         let follows_value = || self.indentation(rest).is_some() || self.before(rest).trim_end().ends_with(',');
         (rest.is_empty() || rest.starts_with(['{', '}']) || follows_value() && token::at_item(rest)).then(|| {
-            let fault = Fault::new(self.next_token(open), format!("this '{}' is never closed", &open[..1]));
+            let fault = Complaint::new(self.next_token(open), format!("this '{}' is never closed", &open[..1]));
             fault.hint(format!("add a `{close}` after its last value"))
         })
     }
 
-    pub(super) fn mixed_separators(&self, open: &'t str, separator: &'t str) -> Fault {
+    pub(super) fn mixed_separators(&self, open: &'t str, separator: &'t str) -> Complaint {
         let so_far = self.span(open, separator).to(self.next_token(&separator[1..]));
-        let fault = Fault::new(self.next_token(separator), "these values are separated by both ',' and ';'");
+        let fault = Complaint::new(self.next_token(separator), "these values are separated by both ',' and ';'");
         fault.maybe(decimal_comma(&self.text[so_far.start..so_far.end]))
     }
 

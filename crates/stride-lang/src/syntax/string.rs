@@ -7,13 +7,13 @@ use nom::combinator::verify;
 use nom::multi::fold_many1;
 use nom::sequence::terminated;
 
-use super::expression::Place;
+use super::expression::Position;
 use super::token::{self, skip_spaces};
 use super::{Expr, ExprKind, Parsed, Parser, StringPiece};
-use crate::report::Fault;
+use crate::report::Complaint;
 
 impl<'t> Parser<'t> {
-    pub(super) fn string(&self, input: &'t str, place: Place) -> Parsed<'t, Expr> {
+    pub(super) fn string(&self, input: &'t str, place: Position) -> Parsed<'t, Expr> {
         let (mut rest, quotes) = token::quote(input)?;
         let mut pieces = Vec::new();
         loop {
@@ -28,14 +28,14 @@ impl<'t> Parser<'t> {
             } else if let Ok((after, _)) = one_of::<_, _, ()>(quotes).parse(rest) {
                 return Ok(self.node(input, after, ExprKind::String(pieces)));
             } else {
-                return Err(Fault::new(self.span(input, rest), "this string is not closed on its line").into());
+                return Err(Complaint::new(self.span(input, rest), "this string is not closed on its line").into());
             }
         }
     }
 
     /// `{value}`
-    fn fill(&self, input: &'t str, place: Place) -> Parsed<'t, Expr> {
-        let place = Place { in_string: true, ..self.deeper(input, place)? };
+    fn fill(&self, input: &'t str, place: Position) -> Parsed<'t, Expr> {
+        let place = Position { in_string: true, ..self.deeper(input, place)? };
         let value = self.expression(skip_spaces(&input[1..]), place);
         // Any other fault most likely comes of a brace that was meant as itself.
         if self.stopped.get() {
@@ -43,7 +43,7 @@ impl<'t> Parser<'t> {
         }
         let closed = value.ok().and_then(|(rest, value)| Some((skip_spaces(rest).strip_prefix('}')?, value)));
         closed.ok_or_else(|| {
-            let fault = Fault::new(self.span(input, &input[1..]), "expected a value and then '}' after this '{'");
+            let fault = Complaint::new(self.span(input, &input[1..]), "expected a value and then '}' after this '{'");
             fault.hint("a string fills in `{value}`; for a brace itself, write `{{`").into()
         })
     }

@@ -31,11 +31,11 @@ pub(crate) enum ItemKind {
     /// `let name = value`
     Let { name: Word, value: Expr },
     /// `for variable in over { ... }`
-    For { variable: Word, over: Expr, body: Body },
+    For { variable: Word, over: Expr, body: Contents },
     /// `mirror { ... }`
-    Mirror { keyword: Word, body: Body },
+    Mirror { keyword: Word, body: Contents },
     /// `keyword name { ... }`, where the name is a word or a string.
-    Block { keyword: Word, name: Option<Expr>, body: Body },
+    Block { keyword: Word, name: Option<Expr>, body: Contents },
     /// `key: value`
     Property { key: Word, value: Expr },
     /// Text that could not be read.
@@ -44,7 +44,7 @@ pub(crate) enum ItemKind {
 
 /// What is in braces.
 #[derive(Debug)]
-pub(crate) struct Body {
+pub(crate) struct Contents {
     pub(crate) span: Span,
     pub(crate) items: Vec<Item>,
 }

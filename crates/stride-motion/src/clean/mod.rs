@@ -9,7 +9,7 @@ use stride_scene::{NodeId, Property};
 
 use crate::hold::treads::Treads;
 use crate::looping::seam;
-use crate::performer::Performer;
+use crate::puppet::Puppet;
 use crate::take::Take;
 use crate::{channels, hold};
 
@@ -50,33 +50,33 @@ pub struct Changes {
 }
 
 /// Cleans a take that has +Y up.
-pub fn clean(performer: &Performer, take: &mut Take, cleaning: Cleaning) -> Changes {
+pub fn clean(puppet: &Puppet, take: &mut Take, cleaning: Cleaning) -> Changes {
     let mut changes = Changes::default();
     if cleaning.smooth {
-        smooth(performer, take, &mut changes);
+        smooth(puppet, take, &mut changes);
     }
-    if cleaning.plant && !performer.body.legs.is_empty() {
-        steady(performer, take, &mut changes);
+    if cleaning.plant && !puppet.body.legs.is_empty() {
+        steady(puppet, take, &mut changes);
     }
     changes
 }
 
-fn smooth(performer: &Performer, take: &mut Take, changes: &mut Changes) {
-    let (scene, nodes, fps) = (performer.scene, performer.skeleton.nodes(), take.fps);
+fn smooth(puppet: &Puppet, take: &mut Take, changes: &mut Changes) {
+    let (scene, nodes, fps) = (puppet.scene, puppet.skeleton.nodes(), take.fps);
     let places = |take: &Take| -> Vec<DVec3> {
         let worlds = take.poses.iter().map(|pose| pose.world(scene));
-        worlds.flat_map(|world| performer.body.joints().map(move |joint| world[joint.index()].translation)).collect()
+        worlds.flat_map(|world| puppet.body.joints().map(move |joint| world[joint.index()].translation)).collect()
     };
     let moves =
         |from: &[DVec3], to: &[DVec3]| from.iter().zip(to).map(|(from, to)| from.distance(*to)).collect::<Vec<_>>();
-    let unit = |node: NodeId| scene[node].parent.map_or(1.0, |it| performer.stand[it.index()].matrix3.x_axis.length());
+    let unit = |node: NodeId| scene[node].parent.map_or(1.0, |it| puppet.stand[it.index()].matrix3.x_axis.length());
 
     let raw = places(take);
     // A blink or a part that is scaled away is meant to be sudden.
     channels::each(&mut take.poses, nodes, |node, property, values| match property {
         Property::Rotation => changes.spikes += spikes::bridge(values, fps, LEAST_TURN),
         Property::Translation => {
-            changes.spikes += spikes::bridge(values, fps, LEAST_MOVE * performer.body.scale() / unit(node))
+            changes.spikes += spikes::bridge(values, fps, LEAST_MOVE * puppet.body.scale() / unit(node))
         }
         Property::Scale | Property::Weights => {}
     });
@@ -90,12 +90,12 @@ fn smooth(performer: &Performer, take: &mut Take, changes: &mut Changes) {
     changes.jitter = moves(&bridged, &places(take)).into_iter().sum::<f64>() / raw.len().max(1) as f64;
 }
 
-fn steady(performer: &Performer, take: &mut Take, changes: &mut Changes) {
-    fn treads<'a>(performer: &Performer, take: &Take, contacts: &'a Contacts) -> Treads<'a> {
-        Treads::new(&performer.body, take.poses.iter().map(|pose| pose.world(performer.scene)), contacts, take.fps)
+fn steady(puppet: &Puppet, take: &mut Take, changes: &mut Changes) {
+    fn treads<'a>(puppet: &Puppet, take: &Take, contacts: &'a Contacts) -> Treads<'a> {
+        Treads::new(&puppet.body, take.poses.iter().map(|pose| pose.world(puppet.scene)), contacts, take.fps)
     }
-    let (first, is_closed) = (performer.contacts(take), seam::is_closed(performer, take));
-    let before = treads(performer, take, &first);
+    let (first, is_closed) = (puppet.contacts(take), seam::is_closed(puppet, take));
+    let before = treads(puppet, take, &first);
     let (lifts, drift) = (before.lifts(before.steps(1.0).as_deref()), before.drift());
     let mut shifts: Vec<DVec3> =
         lifts.iter().zip(&drift).map(|(&y, &DVec2 { x, y: z })| DVec3::new(-x, y, -z)).collect();
@@ -104,11 +104,11 @@ fn steady(performer: &Performer, take: &mut Take, changes: &mut Changes) {
     }
     changes.floor = shifts.iter().map(|shift| shift.y.abs()).fold(0.0, f64::max);
     changes.drift = shifts.iter().map(|shift| shift.with_y(0.0).length()).fold(0.0, f64::max);
-    performer.shift(&mut take.poses, shifts);
+    puppet.shift(&mut take.poses, shifts);
 
     // With the drift gone, plants show that it had hidden.
-    let contacts = performer.contacts(take);
-    let steps = treads(performer, take, &contacts).steps(1.0);
-    hold::plant(performer, take, &contacts, steps.as_deref(), is_closed);
-    changes.slide = [before.slide(), treads(performer, take, &contacts).slide()];
+    let contacts = puppet.contacts(take);
+    let steps = treads(puppet, take, &contacts).steps(1.0);
+    hold::plant(puppet, take, &contacts, steps.as_deref(), is_closed);
+    changes.slide = [before.slide(), treads(puppet, take, &contacts).slide()];
 }

@@ -12,8 +12,8 @@ use stride_scene::{Ground, Pose};
 use crate::legs::Creature;
 use crate::looping::seam;
 use crate::passage::Passage;
-use crate::performer::Performer;
 use crate::plant::{FootPlan, Planting};
+use crate::puppet::Puppet;
 use crate::root;
 use crate::signal::runs;
 use crate::space::Handles;
@@ -30,20 +30,14 @@ const TREAD: f64 = 0.22;
 /// Holds each foot still on y = 0 through its contacts, or at the height of each that `steps` gives.
 ///
 /// A take in place is planted on its treadmill, and one that is `looping` ends in the pose that it begins in.
-pub(crate) fn plant(
-    performer: &Performer,
-    take: &mut Take,
-    contacts: &Contacts,
-    steps: Option<&[Vec<f64>]>,
-    looping: bool,
-) {
+pub(crate) fn plant(puppet: &Puppet, take: &mut Take, contacts: &Contacts, steps: Option<&[Vec<f64>]>, looping: bool) {
     if take.poses.len() < 2 || contacts.feet.iter().all(Vec::is_empty) {
         return;
     }
-    let (scene, handles) = (performer.scene, Handles::of(performer.scene));
+    let (scene, handles) = (puppet.scene, Handles::of(puppet.scene));
     let mut own = match looping {
-        true => root::measure_even(scene, &performer.pelvis, &take.poses, take.fps),
-        false => root::measure(scene, &performer.pelvis, &take.poses, take.fps),
+        true => root::measure_even(scene, &puppet.pelvis, &take.poses, take.fps),
+        false => root::measure(scene, &puppet.pelvis, &take.poses, take.fps),
     };
     let levels = steps.map(|steps| treads::levels(&contacts.feet, steps, take.poses.len()));
     for (frame, spot) in own.frames.iter_mut().enumerate() {
@@ -54,15 +48,15 @@ pub(crate) fn plant(
         handles.carry(scene, pose, back, back * -spot.position);
     }
 
-    if let Some(creature) = performer.creature(&take.poses) {
+    if let Some(creature) = puppet.creature(&take.poses) {
         let travel = Travel { looping: looping && steps.is_none(), ..on_treadmill(&own, contacts.treadmill) };
-        plant_along(performer, &creature, take, &travel, (&contacts.feet, levels.as_deref()));
+        plant_along(puppet, &creature, take, &travel, (&contacts.feet, levels.as_deref()));
     }
     for (pose, spot) in take.poses.iter_mut().zip(&own.frames) {
         handles.carry(scene, pose, spot.rotation(), spot.position);
     }
     if looping {
-        seam::spread(performer, take);
+        seam::spread(puppet, take);
     }
 }
 
@@ -76,10 +70,10 @@ pub(crate) fn on_treadmill(travel: &Travel, treadmill: DVec2) -> Travel {
 }
 
 /// For each foot its contacts and, if it climbs, the height that it is on or between at each frame.
-type Footwork<'a> = (&'a [Vec<Range<usize>>], Option<&'a [Vec<f64>]>);
+type Footholds<'a> = (&'a [Vec<Range<usize>>], Option<&'a [Vec<f64>]>);
 
-fn plant_along(performer: &Performer, creature: &Creature, take: &mut Take, travel: &Travel, (feet, levels): Footwork) {
-    let scene = performer.scene;
+fn plant_along(puppet: &Puppet, creature: &Creature, take: &mut Take, travel: &Travel, (feet, levels): Footholds) {
+    let scene = puppet.scene;
     let passage = Passage::new(
         travel,
         &Ground::default(),
@@ -115,7 +109,7 @@ fn plant_along(performer: &Performer, creature: &Creature, take: &mut Take, trav
         }
     }
     let ground = if treads.is_empty() { Ground::default() } else { Ground::new(treads) };
-    Planting { pivots: Some(treads::touching(&performer.body)), ..Planting::new(scene, creature, &passage, &ground) }
+    Planting { pivots: Some(treads::touching(&puppet.body)), ..Planting::new(scene, creature, &passage, &ground) }
         .plant(&mut poses, &plans);
     take.poses = poses.drain(passage.shown.clone()).collect();
 }

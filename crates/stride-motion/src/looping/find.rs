@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::seam::shape;
-use crate::performer::Performer;
+use crate::puppet::Puppet;
 use crate::root;
 use crate::take::Take;
 
@@ -27,10 +27,10 @@ const PAUSE: f64 = 0.1;
 
 /// The frames at both ends of the part that is most alike at its ends for how much happens between them, and does
 /// not repeat within itself. None if the take never comes back to a pose.
-pub fn best_cycle(performer: &Performer, take: &Take) -> Option<Range<usize>> {
+pub fn best_cycle(puppet: &Puppet, take: &Take) -> Option<Range<usize>> {
     let last = take.poses.len() - 1;
-    let shapes: Vec<Vec<DVec3>> = take.poses.iter().map(|pose| shape(performer, pose)).collect();
-    let travel = root::measure(performer.scene, &performer.pelvis, &take.poses, take.fps);
+    let shapes: Vec<Vec<DVec3>> = take.poses.iter().map(|pose| shape(puppet, pose)).collect();
+    let travel = root::measure(puppet.scene, &puppet.pelvis, &take.poses, take.fps);
     let (reach, every) = (take.frames_in(AHEAD / 2.0).max(1), take.frames_in(COARSE.recip()).max(1));
     let apart = |a: usize, b: usize| {
         // At the take's ends, both speeds are measured on the side that there is.
@@ -38,7 +38,7 @@ pub fn best_cycle(performer: &Performer, take: &Take) -> Option<Range<usize>> {
         let gap = |a: usize, b: usize| shapes[a].iter().zip(&shapes[b]).map(|(a, b)| a - b);
         let speeds = gap(a + on, b + on).zip(gap(a - back, b - back)).map(|(on, back)| (on - back).length_squared());
         let sum = gap(a, b).map(DVec3::length_squared).sum::<f64>() + speeds.sum::<f64>();
-        (sum / shapes[a].len() as f64).sqrt() / performer.body.scale()
+        (sum / shapes[a].len() as f64).sqrt() / puppet.body.scale()
     };
     let changes: Vec<f64> = (0..last).map(|frame| apart(frame, frame + 1)).collect();
     let (pause, mut pauses) = (PAUSE * changes.iter().sum::<f64>() / last as f64, vec![0.0]);

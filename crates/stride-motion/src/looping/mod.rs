@@ -6,7 +6,7 @@ pub(crate) mod seam;
 use glam::DVec3;
 
 pub use self::find::best_cycle;
-use crate::performer::Performer;
+use crate::puppet::Puppet;
 use crate::take::Take;
 use crate::travel::{Spot, Travel};
 use crate::{hold, root};
@@ -18,23 +18,23 @@ const SEAMLESS: f64 = 0.003;
 
 /// Makes the last pose the first again, carried on by the travel, and the speeds at both the same. Feet that were
 /// planted stay still. A take that ends one frame short of its first pose gets that frame.
-pub fn close(performer: &Performer, take: &mut Take) {
-    if take.poses.len() < 2 || seam::gap(performer, take) < SEAMLESS {
-        return seam::in_place(performer, take, |take, _| seam::close(performer, take));
+pub fn close(puppet: &Puppet, take: &mut Take) {
+    if take.poses.len() < 2 || seam::gap(puppet, take) < SEAMLESS {
+        return seam::in_place(puppet, take, |take, _| seam::close(puppet, take));
     }
-    seam::complete(performer, take);
-    let contacts = performer.contacts(take);
-    seam::in_place(performer, take, |take, travel| {
-        seam::close(performer, take);
+    seam::complete(puppet, take);
+    let contacts = puppet.contacts(take);
+    seam::in_place(puppet, take, |take, travel| {
+        seam::close(puppet, take);
         straighten(travel);
     });
     // A take on stairs, or on a floor of its own, stays there.
-    let worlds = take.poses.iter().map(|pose| pose.world(performer.scene));
-    let treads = hold::treads::Treads::new(&performer.body, worlds, &contacts, take.fps);
+    let worlds = take.poses.iter().map(|pose| pose.world(puppet.scene));
+    let treads = hold::treads::Treads::new(&puppet.body, worlds, &contacts, take.fps);
     if let (Some(floor), None) = (treads.floor(), treads.steps(1.0)) {
-        performer.shift(&mut take.poses, std::iter::repeat(DVec3::NEG_Y * floor));
-        hold::plant(performer, take, &contacts, None, true);
-        performer.shift(&mut take.poses, std::iter::repeat(DVec3::Y * floor));
+        puppet.shift(&mut take.poses, std::iter::repeat(DVec3::NEG_Y * floor));
+        hold::plant(puppet, take, &contacts, None, true);
+        puppet.shift(&mut take.poses, std::iter::repeat(DVec3::Y * floor));
     }
 }
 

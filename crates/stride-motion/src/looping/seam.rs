@@ -5,7 +5,7 @@ use std::ops::{Add, Mul, Sub};
 use glam::{DAffine3, DVec3, DVec4};
 use stride_scene::{Pose, Property};
 
-use crate::performer::Performer;
+use crate::puppet::Puppet;
 use crate::take::Take;
 use crate::travel::Travel;
 use crate::{channels, root};
@@ -17,21 +17,21 @@ const SPEED_OVER: f64 = 0.2;
 const CLOSED: f64 = 0.02;
 
 /// Whether the last pose is the first, or nearly, but for where it stands and faces.
-pub(crate) fn is_closed(performer: &Performer, take: &Take) -> bool {
-    gap(performer, take) < CLOSED
+pub(crate) fn is_closed(puppet: &Puppet, take: &Take) -> bool {
+    gap(puppet, take) < CLOSED
 }
 
 /// The farthest that a joint ends from where it began, in leg lengths.
-pub(super) fn gap(performer: &Performer, take: &Take) -> f64 {
+pub(super) fn gap(puppet: &Puppet, take: &Take) -> f64 {
     let [first, .., last] = &take.poses[..] else { return f64::INFINITY };
-    apart(&shape(performer, first), &shape(performer, last)) / performer.body.scale()
+    apart(&shape(puppet, first), &shape(puppet, last)) / puppet.body.scale()
 }
 
 /// Where the joints are from the spot under the pelvis, in the axes of its heading.
-pub(super) fn shape(performer: &Performer, pose: &Pose) -> Vec<DVec3> {
-    let world = pose.world(performer.scene);
-    let own = performer.pelvis.spot(&world).matrix().inverse();
-    performer.body.joints().map(|joint| own.transform_point3(world[joint.index()].translation)).collect()
+pub(super) fn shape(puppet: &Puppet, pose: &Pose) -> Vec<DVec3> {
+    let world = pose.world(puppet.scene);
+    let own = puppet.pelvis.spot(&world).matrix().inverse();
+    puppet.body.joints().map(|joint| own.transform_point3(world[joint.index()].translation)).collect()
 }
 
 fn apart(a: &[DVec3], b: &[DVec3]) -> f64 {
@@ -40,20 +40,20 @@ fn apart(a: &[DVec3], b: &[DVec3]) -> f64 {
 
 /// Adds a frame if going on for one brings the take nearer its first pose, as it does for a cycle that was exported
 /// without its repeated frame.
-pub(super) fn complete(performer: &Performer, take: &mut Take) {
+pub(super) fn complete(puppet: &Puppet, take: &mut Take) {
     let [first, .., before, last] = &take.poses[..] else { return };
     let mut next = before.clone();
     next.blend(last, 2.0);
-    let [first, now, then] = [first, last, &next].map(|pose| shape(performer, pose));
+    let [first, now, then] = [first, last, &next].map(|pose| shape(puppet, pose));
     if apart(&first, &then) < 0.5 * apart(&first, &now) {
         take.poses.push(next);
     }
 }
 
 /// Does a job on a take with its even travel taken out, and puts back the travel as the job leaves it.
-pub(super) fn in_place(performer: &Performer, take: &mut Take, job: impl FnOnce(&mut Take, &mut Travel)) {
-    let (scene, pelvis) = (performer.scene, &performer.pelvis);
-    let holder = performer.root().filter(|&root| root::moves(root, &take.poses));
+pub(super) fn in_place(puppet: &Puppet, take: &mut Take, job: impl FnOnce(&mut Take, &mut Travel)) {
+    let (scene, pelvis) = (puppet.scene, &puppet.pelvis);
+    let holder = puppet.root().filter(|&root| root::moves(root, &take.poses));
     let mut travel = root::measure_even(scene, pelvis, &take.poses, take.fps);
     let back: Vec<DAffine3> = travel.frames.iter().map(|spot| spot.matrix().inverse()).collect();
     root::carry(scene, pelvis, &mut take.poses, &back);
@@ -67,19 +67,19 @@ pub(super) fn in_place(performer: &Performer, take: &mut Take, job: impl FnOnce(
 }
 
 /// Closes every channel of a take in place, in pose and in speed.
-pub(super) fn close(performer: &Performer, take: &mut Take) {
+pub(super) fn close(puppet: &Puppet, take: &mut Take) {
     let over = [POSE_OVER, SPEED_OVER].map(|seconds| take.frames_in(seconds));
-    close_channels(performer, take, over);
+    close_channels(puppet, take, over);
 }
 
 /// Closes the gap in pose alone, for a take that was closed and is nearly so still.
-pub(crate) fn spread(performer: &Performer, take: &mut Take) {
-    in_place(performer, take, |take, _| close_channels(performer, take, [take.frames_in(POSE_OVER), 0]));
+pub(crate) fn spread(puppet: &Puppet, take: &mut Take) {
+    in_place(puppet, take, |take, _| close_channels(puppet, take, [take.frames_in(POSE_OVER), 0]));
 }
 
 /// Each gap is closed over so many frames.
-fn close_channels(performer: &Performer, take: &mut Take, over: [usize; 2]) {
-    let nodes = performer.skeleton.nodes();
+fn close_channels(puppet: &Puppet, take: &mut Take, over: [usize; 2]) {
+    let nodes = puppet.skeleton.nodes();
     channels::each(&mut take.poses, nodes, |_, property, values| close_series(values, property, over));
 }
 

@@ -21,25 +21,25 @@ pub use self::map::{BoneMap, Pair, UnknownBone};
 use self::morphs::Morph;
 pub use self::names::{listed, meant, without_namespace};
 use crate::keys::varies;
-use crate::performer::Performer;
+use crate::puppet::Puppet;
 
 /// A scene, with its body if it has one.
 pub struct Character<'a> {
     /// Its skeleton.
     pub scene: &'a Scene,
-    performer: Option<Performer<'a>>,
+    puppet: Option<Puppet<'a>>,
 }
 
 impl<'a> Character<'a> {
     /// Finds the body.
     pub fn of(scene: &'a Scene) -> Self {
-        Self { scene, performer: Performer::of(scene, None) }
+        Self { scene, puppet: Puppet::of(scene, None) }
     }
 }
 
 /// How to retarget.
 #[derive(Clone, Copy, Debug)]
-pub struct Options<'a> {
+pub struct Approach<'a> {
     /// Overrules the pairs that are found.
     pub map: &'a BoneMap,
     /// Whether to plant feet and hands, and keep arms outside the body.
@@ -100,9 +100,9 @@ pub struct Retargeted {
 }
 
 /// Puts one of the source's clips on the target. It is an error if nothing at all can be paired.
-pub fn clip(source: &Character, clip: &Clip, target: &Character, options: &Options) -> Result<Retargeted, Mismatch> {
+pub fn clip(source: &Character, clip: &Clip, target: &Character, options: &Approach) -> Result<Retargeted, Mismatch> {
     let (from, onto) = (source.scene, target.scene);
-    let bodies = source.performer.as_ref().zip(target.performer.as_ref());
+    let bodies = source.puppet.as_ref().zip(target.puppet.as_ref());
     let misfit = bodies.and_then(|(source, target)| body::mismatch(source, target));
     let kin = |mut follows: Vec<Option<NodeId>>, bond: Bond| {
         options.map.overrule(&mut follows);
@@ -144,7 +144,7 @@ fn notes(ClipNotes { looping, travel, .. }: ClipNotes, target: &Character, facto
         let frames = note.frames.iter().map(|&[x, y, z, heading]| [x * factor, y * factor, z * factor, heading]);
         TravelNote { actor: actor.into(), frames: frames.collect() }
     };
-    let travel = target.performer.as_ref().and_then(Performer::actor).zip(travel.first()).map(scaled);
+    let travel = target.puppet.as_ref().and_then(Puppet::actor).zip(travel.first()).map(scaled);
     ClipNotes { looping, travel: travel.into_iter().collect(), ..ClipNotes::default() }
 }
 
@@ -168,22 +168,22 @@ fn kinship(
 ) -> Option<(Vec<Option<NodeId>>, Method)> {
     let (from, onto) = (source.scene, target.scene);
     let kin = |follows: &[Option<NodeId>]| Kin::new((from, clip), onto, (follows, Bond::Likeness), fit);
-    let performers = || source.performer.iter().chain(&target.performer);
-    let (named, frame) = (kin(namesakes), target.performer.as_ref().map(|it| body::frame(&it.body)));
+    let puppets = || source.puppet.iter().chain(&target.puppet);
+    let (named, frame) = (kin(namesakes), target.puppet.as_ref().map(|it| body::frame(&it.body)));
     // Bones of other axes are compared at rest, which a skeleton that rests folded up will not do for.
-    let can_compare = !named.goes_by_rest || performers().all(|it| it.body.stands_at_rest || it.body.has_mesh);
+    let can_compare = !named.goes_by_rest || puppets().all(|it| it.body.stands_at_rest || it.body.has_mesh);
     if can_compare && frame.is_some_and(|frame| named.is_proportionate(frame.into_iter())) {
         return Some((namesakes.to_vec(), Method::Names));
     }
     let doubles = kin::shape::doubles(from, onto).filter(|doubles| doubles != namesakes)?;
     let follows: Vec<_> = doubles.iter().zip(namesakes).map(|(double, namesake)| double.or(*namesake)).collect();
     let (shaped, all) = (kin(&follows), onto.node_ids().filter(|node| doubles[node.index()].is_some()));
-    let can_compare = !shaped.goes_by_rest || performers().all(|it| it.body.stands_at_rest || it.body.has_mesh);
+    let can_compare = !shaped.goes_by_rest || puppets().all(|it| it.body.stands_at_rest || it.body.has_mesh);
     (can_compare && doubles.iter().flatten().count() > 2 && shaped.is_proportionate(all))
         .then_some((follows, Method::Shape))
 }
 
-fn by_twins(kin: &Kin, method: Method, options: &Options) -> Made {
+fn by_twins(kin: &Kin, method: Method, options: &Approach) -> Made {
     let pairs = kin.pairs().map(|(to, from)| (from, to)).collect();
     match options.copy.then(|| kin.copied()).flatten() {
         Some(tracks) => Made { tracks, method: Method::Copied, pairs, idle: Vec::new(), factor: kin.factor() },

@@ -14,7 +14,7 @@ use stride_scene::{Clip, Scene};
 
 pub use self::collisions::Collision;
 use crate::motion::{
-    Actor, ActorMotion, AllowedLeg, Cast, FootMotion, MeasuredFloor, Motion, Peak, Plant, WheelMotion,
+    Actor, ActorMotion, AllowedLeg, Cast, FootMotion, MeasuredFloor, MeasuredPlant, Motion, Peak, WheelMotion,
 };
 use crate::player::Player;
 
@@ -168,7 +168,7 @@ impl Examination<'_> {
 
     fn foot(&self, limb: &AllowedLeg, foot: &FootMotion) -> Vec<Finding> {
         let (length, expected) = (limb.leg.length, self.actor.note.as_ref().and_then(|note| note.slide));
-        let worst_plant = |kind, measure: fn(&Plant) -> f64, limit: f64| {
+        let worst_plant = |kind, measure: fn(&MeasuredPlant) -> f64, limit: f64| {
             let mut worst = Peak::default();
             foot.plants.iter().for_each(|plant| worst.raise(measure(plant), plant.start));
             let count = foot.plants.iter().filter(|plant| measure(plant) > limit).count();

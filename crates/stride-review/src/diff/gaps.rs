@@ -6,14 +6,14 @@ use glam::{DAffine3, Vec3};
 use stride_scene::{NodeId, Scene};
 
 use super::Comparison;
-use super::moving::{Moving, Whereabouts};
+use super::moving::{MatrixSource, Moving};
 use crate::player::{Player, largest_scale};
 
 /// Some pairs of nodes, ready to be measured at any time.
 pub(super) struct Gaps<'a> {
     comparison: &'a Comparison<'a>,
     sides: &'a [Moving<'a>; 2],
-    joints: Vec<((NodeId, NodeId), [Whereabouts; 2])>,
+    joints: Vec<((NodeId, NodeId), [MatrixSource; 2])>,
     morphs: Vec<&'a SharedMorphs>,
 }
 
@@ -43,7 +43,7 @@ impl<'a> Gaps<'a> {
             PairGap { time, gap: morphs.gap(&old.player, &new.player, time) * scale, pair: morphs.pair }
         };
         let shapes: Vec<PairGap> = self.morphs.iter().map(shape).collect();
-        let joint = move |&(pair, [a, b]): &((NodeId, NodeId), [Whereabouts; 2])| PairGap {
+        let joint = move |&(pair, [a, b]): &((NodeId, NodeId), [MatrixSource; 2])| PairGap {
             time,
             gap: shells.gap(pair.0, &old_world(a), &new_world(b)),
             pair,

@@ -40,28 +40,28 @@ pub(super) struct Moving<'a> {
     pub(super) player: Player<'a>,
     /// Those that it keys, and all below them, in order.
     pub(super) nodes: Vec<NodeId>,
-    parents: Vec<Option<Whereabouts>>,
+    parents: Vec<Option<MatrixSource>>,
     rest: &'a [DAffine3],
 }
 
 /// Where a node's matrix is found.
 #[derive(Clone, Copy)]
-pub(super) enum Whereabouts {
+pub(super) enum MatrixSource {
     /// At this place among the nodes that move.
     Moves(usize),
     Rests(NodeId),
 }
 
 impl Moving<'_> {
-    pub(super) fn slot(&self, node: NodeId) -> Whereabouts {
-        self.nodes.binary_search(&node).map_or(Whereabouts::Rests(node), Whereabouts::Moves)
+    pub(super) fn slot(&self, node: NodeId) -> MatrixSource {
+        self.nodes.binary_search(&node).map_or(MatrixSource::Rests(node), MatrixSource::Moves)
     }
 
     /// The matrix from each node's space to the scene's, at a time.
-    pub(super) fn world(&self, time: f64) -> impl Fn(Whereabouts) -> DAffine3 {
+    pub(super) fn world(&self, time: f64) -> impl Fn(MatrixSource) -> DAffine3 {
         let find = |moved: &[DAffine3], slot| match slot {
-            Whereabouts::Moves(place) => moved[place],
-            Whereabouts::Rests(node) => self.rest[node.index()],
+            MatrixSource::Moves(place) => moved[place],
+            MatrixSource::Rests(node) => self.rest[node.index()],
         };
         let mut moved = Vec::with_capacity(self.nodes.len());
         for (&node, parent) in self.nodes.iter().zip(&self.parents) {

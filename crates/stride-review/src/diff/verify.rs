@@ -75,8 +75,8 @@ fn worst_surface(comparison: &Comparison, takes: &[Option<(&Clip, &Clip)>]) -> O
     let Comparison { old, new, ref rests, .. } = *comparison;
     let meshes = comparison.nodes.node_pairs().filter(|&(a, b)| old[a].mesh.is_some() && new[b].mesh.is_some());
     let mut meshes: Vec<_> = meshes.map(|pair| (pair, Matcher::default())).collect();
-    let mut was = Puppet::new(old, &rests[0], meshes.iter().map(|(pair, _)| pair.0));
-    let mut is = Puppet::new(new, &rests[1], meshes.iter().map(|(pair, _)| pair.1));
+    let mut was = PosedMeshes::new(old, &rests[0], meshes.iter().map(|(pair, _)| pair.0));
+    let mut is = PosedMeshes::new(new, &rests[1], meshes.iter().map(|(pair, _)| pair.1));
     let mut worst: Option<Gap> = None;
     for &clips in takes {
         let (old_clip, new_clip) = clips.unzip();
@@ -108,7 +108,7 @@ fn worst_surface(comparison: &Comparison, takes: &[Option<(&Clip, &Clip)>]) -> O
 }
 
 /// A scene that is posed by one clip after another, with some of its meshes.
-struct Puppet<'a> {
+struct PosedMeshes<'a> {
     scene: &'a Scene,
     /// Only its morph weights are of use.
     pose: Pose,
@@ -117,7 +117,7 @@ struct Puppet<'a> {
     carried: Vec<Vec<usize>>,
 }
 
-impl<'a> Puppet<'a> {
+impl<'a> PosedMeshes<'a> {
     fn new(scene: &'a Scene, rest: &AtRest, meshes: impl Iterator<Item = NodeId>) -> Self {
         let mut carried = vec![Vec::new(); scene.nodes.len()];
         for (place, mesh) in meshes.enumerate() {

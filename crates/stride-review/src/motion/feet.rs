@@ -37,7 +37,7 @@ pub struct FootMotion {
     #[serde(skip)]
     pub heights: Vec<f64>,
     /// In order of time.
-    pub plants: Vec<Plant>,
+    pub plants: Vec<MeasuredPlant>,
     /// Its deepest point below the ground, in metres.
     pub sink: Peak,
     /// Its leg's greatest length, as a share of the usual.
@@ -49,7 +49,7 @@ pub struct FootMotion {
 
 /// One stay of a foot on the ground.
 #[derive(Clone, Debug, Serialize)]
-pub struct Plant {
+pub struct MeasuredPlant {
     /// The first frame at which it touches, in seconds.
     pub start: f64,
     /// The last.
@@ -74,7 +74,7 @@ impl Measurer<'_> {
         }
         let mut world = vec![DAffine3::IDENTITY; self.player.scene.nodes.len()];
         let mut floors = self.floors(actor, carry);
-        let feet: Vec<Foot> = actor.legs.iter().map(|limb| Foot::new(self, actor, &limb.leg)).collect();
+        let feet: Vec<FootTrace> = actor.legs.iter().map(|limb| FootTrace::new(self, actor, &limb.leg)).collect();
         let mut posed: Vec<NodeId> = feet.iter().flat_map(|foot| foot.posed(self)).collect();
         posed.sort_unstable();
         posed.dedup();
@@ -117,7 +117,7 @@ impl Measurer<'_> {
     }
 
     /// At each frame, the height above the floor at which a foot is down, given those of its lowest point.
-    fn standing_heights(&self, actor: &Actor, foot: &Foot, heights: &[f64]) -> Vec<f64> {
+    fn standing_heights(&self, actor: &Actor, foot: &FootTrace, heights: &[f64]) -> Vec<f64> {
         let most = if actor.bare { BARE_FLOATING } else { FLOATING };
         let standing =
             |lowest: f64| if (0.5 * TOUCH..most).contains(&(lowest / foot.leg.length)) { lowest } else { 0.0 };
@@ -140,7 +140,7 @@ fn span(leg: &Leg, world: &[DAffine3]) -> f64 {
     joints.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
 }
 
-struct Foot<'a> {
+struct FootTrace<'a> {
     name: &'a str,
     leg: &'a Leg,
     /// The foot's joint and those below it.
@@ -157,7 +157,7 @@ struct Sample {
     rise: f64,
 }
 
-impl<'a> Foot<'a> {
+impl<'a> FootTrace<'a> {
     fn new(take: &'a Measurer, actor: &Actor, leg: &'a Leg) -> Self {
         let scene = take.player.scene;
         let mut joints = vec![leg.foot];
@@ -202,7 +202,7 @@ impl Sample {
 
 /// A foot's measurements so far.
 struct FootTally<'a> {
-    foot: &'a Foot<'a>,
+    foot: &'a FootTrace<'a>,
     /// At each frame.
     floors: Vec<MeasuredFloor<'a>>,
     /// How far above it its hip must be for it to be planted.
@@ -220,7 +220,7 @@ struct FootTally<'a> {
 }
 
 impl<'a> FootTally<'a> {
-    fn new(foot: &'a Foot<'a>, floors: Vec<MeasuredFloor<'a>>, standing: Vec<f64>, least_rise: f64) -> Self {
+    fn new(foot: &'a FootTrace<'a>, floors: Vec<MeasuredFloor<'a>>, standing: Vec<f64>, least_rise: f64) -> Self {
         let (name, peak) = (foot.name.into(), Peak::default());
         Self {
             foot,
@@ -265,7 +265,7 @@ impl<'a> FootTally<'a> {
     fn stand(&mut self, time: f64, sample: &Sample, touching: &[bool]) {
         if std::mem::take(&mut self.lifted) {
             self.flattest = 0;
-            self.motion.plants.push(Plant {
+            self.motion.plants.push(MeasuredPlant {
                 start: time,
                 end: time,
                 place: DVec3::ZERO,

@@ -20,7 +20,7 @@ use stride_scene::notes::ClipNotes;
 use stride_scene::{Clip, Ground, GroundHit, NodeId, Scene};
 
 pub(crate) use self::cast::{Actor, AllowedLeg, Cast};
-pub use self::feet::{FootMotion, Plant};
+pub use self::feet::{FootMotion, MeasuredPlant};
 pub(crate) use self::travel::{Stride, noted};
 pub use self::wheels::WheelMotion;
 use crate::player::Player;

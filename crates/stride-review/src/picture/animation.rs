@@ -7,7 +7,7 @@ use gif::{DisposalMethod, Encoder, Frame, Repeat};
 use rayon::prelude::*;
 use tiny_skia::{Pixmap, PremultipliedColorU8};
 
-use super::Error;
+use super::PictureError;
 use super::film::Film;
 use super::sheet::{Sheet, frames_at};
 
@@ -17,7 +17,7 @@ const UNCHANGED: u8 = 255;
 const SHORTEST_DELAY: f64 = 2.0;
 
 /// A GIF with the views and the films side by side, which plays in real time.
-pub(super) fn gif(films: &[Film]) -> Result<Vec<u8>, Error> {
+pub(super) fn gif(films: &[Film]) -> Result<Vec<u8>, PictureError> {
     let (film, times) = (&films[0], &films[0].times);
     let draw = |&time: &f64| {
         let mut sheet = Sheet::new(film, film.framings.len() * films.len(), 1, false)?;
@@ -27,8 +27,9 @@ pub(super) fn gif(films: &[Film]) -> Result<Vec<u8>, Error> {
     let samples: Vec<Pixmap> = times.par_iter().step_by(times.len().div_ceil(4)).map(draw).collect::<Result<_, _>>()?;
     let (width, height) = (samples[0].width() as u16, samples[0].height() as u16);
     let mut palette = Palette::new(&samples);
-    let mut encoder = Encoder::new(Vec::new(), width, height, &palette.colors.color_map_rgb()).map_err(Error::new)?;
-    encoder.set_repeat(Repeat::Infinite).map_err(Error::new)?;
+    let mut encoder =
+        Encoder::new(Vec::new(), width, height, &palette.colors.color_map_rgb()).map_err(PictureError::new)?;
+    encoder.set_repeat(Repeat::Infinite).map_err(PictureError::new)?;
 
     // Delays are whole hundredths, so each frame ends at the one nearest to its true end.
     let step = times.get(1).map_or(100.0, |second| (second - times[0]) * 100.0).max(SHORTEST_DELAY);
@@ -36,15 +37,15 @@ pub(super) fn gif(films: &[Film]) -> Result<Vec<u8>, Error> {
         (0..).map(|frame| ((f64::from(frame + 1) * step).round() - (f64::from(frame) * step).round()) as u16);
     let mut shown = vec![UNCHANGED; usize::from(width) * usize::from(height)];
     for batch in times.chunks(16) {
-        let pictures: Vec<Pixmap> = batch.par_iter().map(draw).collect::<Result<_, Error>>()?;
+        let pictures: Vec<Pixmap> = batch.par_iter().map(draw).collect::<Result<_, PictureError>>()?;
         for (picture, delay) in pictures.iter().zip(&mut delays) {
             let (buffer, transparent) = (Cow::Owned(palette.changes(picture, &mut shown)), Some(UNCHANGED));
             let frame =
                 Frame { width, height, delay, buffer, transparent, dispose: DisposalMethod::Keep, ..Frame::default() };
-            encoder.write_frame(&frame).map_err(Error::new)?;
+            encoder.write_frame(&frame).map_err(PictureError::new)?;
         }
     }
-    encoder.into_inner().map_err(Error::new)
+    encoder.into_inner().map_err(PictureError::new)
 }
 
 /// One set of colours for all frames, so that what stands still neither flickers nor is stored again.

@@ -23,7 +23,7 @@ struct Stick {
 }
 
 /// A link at one moment.
-pub(super) struct Bone {
+pub(super) struct PosedLink {
     pub(super) head: DVec3,
     pub(super) tail: DVec3,
     color: [u8; 3],
@@ -59,16 +59,16 @@ impl StickFigure {
         Self(pairs.iter().map(link).collect())
     }
 
-    pub(super) fn bones(&self, world: &[DAffine3]) -> Vec<Bone> {
+    pub(super) fn bones(&self, world: &[DAffine3]) -> Vec<PosedLink> {
         let at = |id: NodeId| world[id.index()].translation;
-        self.0.iter().map(|link| Bone { head: at(link.parent), tail: at(link.child), color: link.color }).collect()
+        self.0.iter().map(|link| PosedLink { head: at(link.parent), tail: at(link.child), color: link.color }).collect()
     }
 }
 
 /// Each bone as the double pyramid that animators know. `size` is the whole skeleton's.
-pub(super) fn solid(bones: &[Bone], size: f64) -> StagePart<'static> {
+pub(super) fn solid(bones: &[PosedLink], size: f64) -> StagePart<'static> {
     let (mut triangles, mut colors) = (Vec::new(), Vec::new());
-    for &Bone { head, tail, color } in bones {
+    for &PosedLink { head, tail, color } in bones {
         let Some(along) = (tail - head).try_normalize() else { continue };
         let (a, b) = along.any_orthonormal_pair();
         let radius = (0.2 * head.distance(tail)).min(0.02 * size);
@@ -82,7 +82,7 @@ pub(super) fn solid(bones: &[Bone], size: f64) -> StagePart<'static> {
 }
 
 /// Draws bones over a frame, the nearest last.
-pub(super) fn overlay(frame: &mut Pixmap, bones: &[Bone], camera: &PictureCamera) {
+pub(super) fn overlay(frame: &mut Pixmap, bones: &[PosedLink], camera: &PictureCamera) {
     let mut seen: Vec<_> =
         bones.iter().map(|bone| (camera.project(bone.head), camera.project(bone.tail), bone)).collect();
     seen.retain(|(head, tail, _)| head.z.min(tail.z) >= camera.near);

@@ -7,9 +7,9 @@ use stride_scene::Bounds;
 use super::camera::PictureCamera;
 use super::lens::Lens;
 use super::options::within;
-use super::render::Shot;
+use super::render::Viewpoint;
 use super::stage::PictureStage;
-use super::{Error, Follow, PictureKind, PictureOptions, View};
+use super::{Follow, PictureError, PictureKind, PictureOptions, View};
 
 /// A stage with cameras on it.
 pub(super) struct Film<'a> {
@@ -24,7 +24,7 @@ pub(super) struct Film<'a> {
     pub(super) lens: Option<Lens>,
     /// Written on each frame, to tell it from those of another file.
     pub(super) title: &'a str,
-    mount: Mount,
+    mount: Tripod,
 }
 
 /// The part of one view that is drawn.
@@ -38,12 +38,12 @@ pub(super) struct Framing {
 
 /// What a camera stands on.
 #[derive(Clone, Copy)]
-struct Mount {
+struct Tripod {
     follow: Follow,
     course: DVec3,
 }
 
-impl Mount {
+impl Tripod {
     /// Its place and heading.
     fn at(self, stage: &PictureStage, time: f64) -> (DVec3, DVec3) {
         match self.follow {
@@ -60,7 +60,7 @@ impl<'a> Film<'a> {
         others: &[PictureStage],
         kind: PictureKind,
         options: &'a PictureOptions,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, PictureError> {
         // Nothing below depends on which of the stages is the one drawn.
         let stages: Vec<&PictureStage> = others.iter().chain([stage]).collect();
         let (from, to) = range(&stages, options)?;
@@ -68,7 +68,7 @@ impl<'a> Film<'a> {
         let times = times(from, to, kind, options.frames);
         let crowded = stages.iter().any(|stage| stage.subject.actors.len() > 1);
         let usual = if crowded || kind == PictureKind::Onion { Follow::Never } else { Follow::Closely };
-        let mount = Mount { follow: options.camera.unwrap_or(usual), course: course(&stages, from, to) };
+        let mount = Tripod { follow: options.camera.unwrap_or(usual), course: course(&stages, from, to) };
         let (view, size) = match (kind, mount.follow) {
             (PictureKind::Onion, Follow::Never) => (View::Side, [1280, 400]),
             (PictureKind::Onion, _) => (View::Side, [640, 640]),
@@ -88,7 +88,7 @@ impl<'a> Film<'a> {
     /// The same moments and views of another file's stage, framed to its own size.
     pub(super) fn companion(&self, stage: &'a PictureStage, title: &'a str) -> Self {
         let views: Vec<View> = self.framings.iter().map(|framing| framing.view).collect();
-        let mount = Mount { course: course(&[stage], stage.span.0, stage.span.1), ..self.mount };
+        let mount = Tripod { course: course(&[stage], stage.span.0, stage.span.1), ..self.mount };
         let times = self.times.clone();
         Self { stage, times, framings: Vec::new(), lens: None, title, mount, ..*self }.framed(&[stage], &views)
     }
@@ -107,7 +107,7 @@ impl<'a> Film<'a> {
         self.mount.follow == Follow::Never && self.lens.is_none()
     }
 
-    pub(super) fn shot(&self, framing: &Framing, time: f64) -> Shot<'a> {
+    pub(super) fn shot(&self, framing: &Framing, time: f64) -> Viewpoint<'a> {
         let (stage, tile, skeleton) = (self.stage, self.tile, self.options.skeleton);
         if let Some(lens) = &self.lens {
             /// How far the floor runs, as a multiple of the way from the camera to the subject.
@@ -115,7 +115,7 @@ impl<'a> Film<'a> {
             let centre = stage.place(time);
             let camera = lens.at(stage, time, centre, self.size);
             let reach = HORIZON * camera.corner.distance(centre).max(stage.size);
-            return Shot { stage, camera, centre, reach, cut: None, tile, skeleton };
+            return Viewpoint { stage, camera, centre, reach, cut: None, tile, skeleton };
         }
         let (place, heading) = self.mount.at(stage, time);
         let axes = framing.view.axes(heading);
@@ -123,7 +123,7 @@ impl<'a> Film<'a> {
         let reach = framing.extent.size().length().max(self.stage.size);
         let cut = framing.view.is_level().then(|| place + axes.z_axis * (framing.extent.min.z - 0.1 * self.stage.size));
         let centre = place + axes * framing.extent.center();
-        Shot { stage, camera, centre, reach, cut, tile, skeleton }
+        Viewpoint { stage, camera, centre, reach, cut, tile, skeleton }
     }
 }
 
@@ -160,13 +160,13 @@ pub(super) fn size(stages: &[&PictureStage]) -> f64 {
 }
 
 /// The first and last times to show.
-pub(super) fn range(stages: &[&PictureStage], options: &PictureOptions) -> Result<(f64, f64), Error> {
+pub(super) fn range(stages: &[&PictureStage], options: &PictureOptions) -> Result<(f64, f64), PictureError> {
     let spans = stages.iter().map(|stage| stage.span);
     let (start, end) = spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
     // The end is rounded up, so that the length that a user reads in a report is allowed.
     within("the first time", options.from, 0.0..=(end * 1000.0).ceil() / 1000.0)?;
     if let Some(to) = options.to.filter(|&to| to < options.from.unwrap_or(0.0)) {
-        return Err(Error::new(format!("the last time, {to}, is before the first")));
+        return Err(PictureError::new(format!("the last time, {to}, is before the first")));
     }
     let to = options.to.map_or(end, |to| to.min(end));
     Ok((options.from.unwrap_or(start).min(to), to))
@@ -182,7 +182,7 @@ fn times(from: f64, to: f64, kind: PictureKind, frames: Option<usize>) -> Vec<f6
 }
 
 /// For each view, the box round the subjects of all the stages.
-fn extents(stages: &[&PictureStage], times: &[f64], views: &[View], mount: Mount) -> Vec<Bounds> {
+fn extents(stages: &[&PictureStage], times: &[f64], views: &[View], mount: Tripod) -> Vec<Bounds> {
     const MOST_SAMPLES: usize = 100;
     let sampled = times.iter().step_by(times.len().div_ceil(MOST_SAMPLES)).chain(times.last());
     let moments: Vec<(&PictureStage, f64)> =

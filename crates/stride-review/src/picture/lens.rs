@@ -5,7 +5,7 @@ use stride_scene::{CameraId, NodeId, Projection, Property, Scene, SettingTrack, 
 
 use super::camera::PictureCamera;
 use super::stage::PictureStage;
-use super::{Choice, Error, Follow};
+use super::{Choice, Follow, PictureError};
 
 /// Width over height, for a camera that leaves it to the viewer.
 const USUAL_ASPECT: f64 = 16.0 / 9.0;
@@ -31,12 +31,12 @@ impl Lens {
     }
 
     /// The one of this name, or of this number from 1.
-    pub(super) fn named(scene: &Scene, name: &str) -> Result<Self, Error> {
+    pub(super) fn named(scene: &Scene, name: &str) -> Result<Self, PictureError> {
         let all = Self::all(scene);
         let numbered = || all.get(name.parse::<usize>().ok()?.checked_sub(1)?);
         let found = all.iter().find(|lens| lens.name == name).or_else(numbered);
         found.or_else(|| all.iter().find(|lens| scene[lens.camera].name == name)).cloned().ok_or_else(|| {
-            let unknown = Error::unknown("camera", name, all.iter().map(|lens| lens.name.as_str()));
+            let unknown = PictureError::unknown("camera", name, all.iter().map(|lens| lens.name.as_str()));
             let others: Vec<&str> = Follow::ALL.iter().map(|(name, _)| *name).collect();
             let hint = format!("{}; any file has {}", unknown.hint.as_deref().unwrap_or_default(), others.join(", "));
             unknown.hint(hint)

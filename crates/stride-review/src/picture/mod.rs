@@ -24,8 +24,8 @@ mod subject;
 mod tests;
 
 use film::Film;
-pub use options::{Choice, Error, Follow, PictureKind, PictureOptions, View};
-pub use page::{CDN, EmptyPage, Model, three_version};
+pub use options::{Choice, Follow, PictureError, PictureKind, PictureOptions, View};
+pub use page::{CDN, EmptyPage, PageScene, three_version};
 use stage::PictureStage;
 use stride_scene::{Clip, Scene};
 
@@ -36,7 +36,7 @@ pub fn draw(
     beside: Option<&Scene>,
     kind: PictureKind,
     options: &PictureOptions,
-) -> Result<Vec<u8>, Error> {
+) -> Result<Vec<u8>, PictureError> {
     options.check()?;
     let stage = PictureStage::new(scene, options.clip_of(scene), options.actor.as_deref())?;
     // A version that lacks the clip or the actor has nothing to line up.
@@ -56,7 +56,7 @@ pub fn draw_pair(
     [first, second]: [(&str, &Scene); 2],
     kind: PictureKind,
     options: &PictureOptions,
-) -> Result<Vec<u8>, Error> {
+) -> Result<Vec<u8>, PictureError> {
     if kind == PictureKind::Chart {
         return draw(first.1, None, kind, options);
     }
@@ -64,14 +64,14 @@ pub fn draw_pair(
     let stage = PictureStage::new(first.1, options.clip_of(first.1), options.actor.as_deref())?;
     let clip = stage.clip.and_then(|clip| twin(clip, second.1)).or(second.1.clips.first());
     let other =
-        PictureStage::new(second.1, clip, None).map_err(|error| Error::new(format!("{}: {error}", second.0)))?;
+        PictureStage::new(second.1, clip, None).map_err(|error| PictureError::new(format!("{}: {error}", second.0)))?;
     let mut film = Film::new(&stage, &[], kind, options)?;
     film.title = first.0;
     let companion = film.companion(&other, second.0);
     lay_out(&[film, companion], kind)
 }
 
-fn lay_out(films: &[Film], kind: PictureKind) -> Result<Vec<u8>, Error> {
+fn lay_out(films: &[Film], kind: PictureKind) -> Result<Vec<u8>, PictureError> {
     match kind {
         PictureKind::Onion => sheet::onion(films),
         PictureKind::Animation => animation::gif(films),

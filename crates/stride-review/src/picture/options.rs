@@ -54,7 +54,7 @@ impl PictureOptions {
         scene.clips.get(self.clip.unwrap_or(0))
     }
 
-    pub(super) fn check(&self) -> Result<(), Error> {
+    pub(super) fn check(&self) -> Result<(), PictureError> {
         for (name, count) in [("the number of frames", self.frames), ("the number of columns", self.columns)] {
             within(name, count.map(|count| count as f64), 1.0..=10_000.0)?;
         }
@@ -65,10 +65,10 @@ impl PictureOptions {
     }
 }
 
-pub(super) fn within(name: &str, value: Option<f64>, range: RangeInclusive<f64>) -> Result<(), Error> {
+pub(super) fn within(name: &str, value: Option<f64>, range: RangeInclusive<f64>) -> Result<(), PictureError> {
     match value {
         Some(value) if !range.contains(&value) => {
-            Err(Error::new(format!("{name} must be from {} to {}, not {value}", range.start(), range.end())))
+            Err(PictureError::new(format!("{name} must be from {} to {}, not {value}", range.start(), range.end())))
         }
         _ => Ok(()),
     }
@@ -131,14 +131,14 @@ impl Choice for Follow {
 /// Why there is no picture.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
-pub struct Error {
+pub struct PictureError {
     /// What is wrong.
     pub message: String,
     /// What to do about it.
     pub hint: Option<String>,
 }
 
-impl Error {
+impl PictureError {
     pub(super) fn new(message: impl ToString) -> Self {
         Self { message: message.to_string(), hint: None }
     }

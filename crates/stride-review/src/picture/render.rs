@@ -25,7 +25,7 @@ const PATTERN: [(usize, usize); SAMPLES * SAMPLES] =
 const THRESHOLDS: [[f32; SAMPLES]; SAMPLES] = [[0.28, 0.72, 0.39], [0.83, 0.06, 0.61], [0.5, 0.94, 0.17]];
 
 /// A camera on a stage.
-pub(super) struct Shot<'a> {
+pub(super) struct Viewpoint<'a> {
     pub(super) stage: &'a PictureStage<'a>,
     pub(super) camera: PictureCamera,
     /// A level floor, which has no edge, fades out from about `reach` round this point. So does terrain that is
@@ -74,7 +74,7 @@ enum Hit {
 }
 
 struct Frame<'a> {
-    shot: &'a Shot<'a>,
+    shot: &'a Viewpoint<'a>,
     layer: PictureLayer,
     parts: Vec<Seen<'a>>,
     shadow: Option<Shadow>,
@@ -82,7 +82,7 @@ struct Frame<'a> {
     section: Vec<Option<DVec2>>,
 }
 
-impl Shot<'_> {
+impl Viewpoint<'_> {
     pub(super) fn draw(&self, moment: &StageMoment, layer: PictureLayer) -> Pixmap {
         let floor = self.stage.terrain.is_empty().then(|| self.floor());
         let ground = self.stage.terrain.iter().chain(&floor).map(|part| (part, Role::Ground));

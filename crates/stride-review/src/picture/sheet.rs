@@ -8,14 +8,14 @@ use tiny_skia::{Color, Pixmap, PixmapPaint, Transform};
 use super::film::Film;
 use super::render::{PictureLayer, blank};
 use super::stage::StageMoment;
-use super::{Choice, Error, label};
+use super::{Choice, PictureError, label};
 
 /// The pixels between frames.
 const GAP: u32 = 2;
 const CAPTION_HEIGHT: u32 = 24;
 
 /// A PNG with the frames in rows, one view after another. Under each row of the first film is that of any other.
-pub(super) fn contact(films: &[Film]) -> Result<Vec<u8>, Error> {
+pub(super) fn contact(films: &[Film]) -> Result<Vec<u8>, PictureError> {
     let film = &films[0];
     let count = film.times.len();
     let columns = film.options.columns.unwrap_or_else(|| columns(count, film.size[0])).min(count);
@@ -59,7 +59,7 @@ fn entitle(frame: &mut Pixmap, film: &Film) {
 }
 
 /// A PNG with one row for each view of each film, in which earlier moments are fainter.
-pub(super) fn onion(films: &[Film]) -> Result<Vec<u8>, Error> {
+pub(super) fn onion(films: &[Film]) -> Result<Vec<u8>, PictureError> {
     let (views, last) = (films[0].framings.len(), films[0].times.len() - 1);
     let mut sheet = Sheet::new(&films[0], 1, views * films.len(), true)?;
     let rows = (0..views).flat_map(|view| films.iter().map(move |film| (film, &film.framings[view])));
@@ -91,14 +91,14 @@ pub(super) struct Sheet {
 }
 
 impl Sheet {
-    pub(super) fn new(film: &Film, columns: usize, rows: usize, captioned: bool) -> Result<Self, Error> {
+    pub(super) fn new(film: &Film, columns: usize, rows: usize, captioned: bool) -> Result<Self, PictureError> {
         const MOST_PIXELS: u64 = 50_000_000;
         let caption_height = if captioned && !film.options.plain { CAPTION_HEIGHT } else { 0 };
         let pitch = film.size.map(|side| side + GAP);
         let width = columns as u64 * u64::from(pitch[0]) - u64::from(GAP);
         let height = rows as u64 * u64::from(pitch[1]) - u64::from(GAP) + u64::from(caption_height);
         if width * height > MOST_PIXELS || width.max(height) > u16::MAX.into() {
-            let refusal = Error::new(format!("a picture of {width} by {height} pixels is too large"));
+            let refusal = PictureError::new(format!("a picture of {width} by {height} pixels is too large"));
             return Err(refusal.hint("ask for fewer frames or views, or a smaller size"));
         }
         let mut picture = blank([width as u32, height as u32]);
@@ -129,10 +129,10 @@ fn caption(film: &Film) -> String {
     parts.collect::<Vec<_>>().join("  |  ")
 }
 
-fn png(picture: &Pixmap) -> Result<Vec<u8>, Error> {
+fn png(picture: &Pixmap) -> Result<Vec<u8>, PictureError> {
     let rgb: Vec<u8> = picture.pixels().iter().flat_map(|pixel| [pixel.red(), pixel.green(), pixel.blue()]).collect();
     let mut bytes = Vec::new();
     let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Default, FilterType::Adaptive);
-    encoder.write_image(&rgb, picture.width(), picture.height(), ExtendedColorType::Rgb8).map_err(Error::new)?;
+    encoder.write_image(&rgb, picture.width(), picture.height(), ExtendedColorType::Rgb8).map_err(PictureError::new)?;
     Ok(bytes)
 }

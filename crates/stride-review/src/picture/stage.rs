@@ -6,8 +6,8 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 use stride_scene::notes::TravelNote;
 use stride_scene::{Bounds, Clip, Ground, MaterialId, NodeId, Pose, Primitive, Scene};
 
-use super::Error;
-use super::bones::{self, Bone, StickFigure};
+use super::PictureError;
+use super::bones::{self, PosedLink, StickFigure};
 use super::paint::DecodedTextures;
 use super::subject::PictureSubject;
 use crate::motion::noted;
@@ -54,7 +54,7 @@ impl StagePart<'_> {
 pub(super) struct StageMoment<'a> {
     pub(super) subject: Vec<StagePart<'a>>,
     pub(super) scenery: Vec<StagePart<'a>>,
-    pub(super) bones: Vec<Bone>,
+    pub(super) bones: Vec<PosedLink>,
 }
 
 impl StageMoment<'_> {
@@ -64,7 +64,7 @@ impl StageMoment<'_> {
 }
 
 impl<'a> PictureStage<'a> {
-    pub(super) fn new(scene: &'a Scene, clip: Option<&'a Clip>, actor: Option<&str>) -> Result<Self, Error> {
+    pub(super) fn new(scene: &'a Scene, clip: Option<&'a Clip>, actor: Option<&str>) -> Result<Self, PictureError> {
         let subject = PictureSubject::find(scene, clip, actor)?;
         let notes = clip.map(Clip::notes).unwrap_or_default();
         let moved = |travel: TravelNote| {
@@ -102,13 +102,13 @@ impl<'a> PictureStage<'a> {
         }));
     }
 
-    fn measure(&mut self) -> Result<(), Error> {
+    fn measure(&mut self) -> Result<(), PictureError> {
         const FARTHEST: f64 = 1e12;
         let (meshes, (start, end)) = (self.subject.meshes_of_first(self.scene), self.span);
         let first = self.bounds(&meshes, start);
-        let first = first.ok_or_else(|| Error::new("there is nothing to draw: no triangles and no bones"))?;
+        let first = first.ok_or_else(|| PictureError::new("there is nothing to draw: no triangles and no bones"))?;
         if !(first.size().is_finite() && first.min.abs().max(first.max.abs()).max_element() < FARTHEST) {
-            return Err(Error::new("the scene is too large to draw"));
+            return Err(PictureError::new("the scene is too large to draw"));
         }
         self.size = Some(first.size().length()).filter(|&size| size > 1e-9).unwrap_or(1.0);
         if self.subject.actors.is_empty() {

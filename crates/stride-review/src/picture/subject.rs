@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use glam::{DAffine3, DVec3};
 use stride_scene::{Clip, NodeId, Scene};
 
-use super::Error;
+use super::PictureError;
 use super::stage::PictureStage;
 use crate::motion::Cast;
 use crate::player::Player;
@@ -26,7 +26,7 @@ pub(super) struct PictureSubject {
 }
 
 impl PictureSubject {
-    pub(super) fn find(scene: &Scene, clip: Option<&Clip>, name: Option<&str>) -> Result<Self, Error> {
+    pub(super) fn find(scene: &Scene, clip: Option<&Clip>, name: Option<&str>) -> Result<Self, PictureError> {
         let shown = scene.shown();
         let notes: Vec<_> = scene.node_ids().filter(|id| shown[id.index()]).map(|id| (id, scene[id].notes())).collect();
         let cast: Vec<NodeId> = notes.iter().filter(|(_, notes)| notes.actor.is_some()).map(|(id, _)| *id).collect();
@@ -37,7 +37,7 @@ impl PictureSubject {
             None => moved(scene, clip, &cast),
             Some(name) => {
                 let usual = if cast.is_empty() { &roots } else { &cast };
-                let unknown = || Error::unknown("actor", name, usual.iter().map(|&id| scene[id].name.as_str()));
+                let unknown = || PictureError::unknown("actor", name, usual.iter().map(|&id| scene[id].name.as_str()));
                 let actor = cast.iter().copied().find(|&id| scene[id].name == name);
                 vec![actor.or_else(|| scene.find_node(name)).ok_or_else(unknown)?]
             }

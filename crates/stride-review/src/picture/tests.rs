@@ -247,7 +247,8 @@ fn names_stay_text_in_the_chart_and_the_page() {
     assert!(svg.contains("&lt;/script&gt;&lt;/text&gt;&lt;b&gt;&amp;amp;\\u{1}{{imports}}&lt;!-- travels 4.00 m"));
     assert!(!svg.contains("<b>") && !svg.contains('\u{1}'));
 
-    let html = EmptyPage::online().html(Some(&Model::new(NAME, &scene, b"glTF", &PictureOptions::default()).unwrap()));
+    let html =
+        EmptyPage::online().html(Some(&PageScene::new(NAME, &scene, b"glTF", &PictureOptions::default()).unwrap()));
     let (_, from_model) = html.split_once("type=\"application/json\">").unwrap();
     let model: serde_json::Value = serde_json::from_str(from_model.split('<').next().unwrap()).unwrap();
     assert_eq!([&model["name"], &model["takes"][0]["name"]], [NAME; 2]);
@@ -322,7 +323,7 @@ fn of_many_objects_with_a_clip_each_the_page_follows_the_one_that_moves() {
         (clip.tracks[0].node, clip.tracks[0].values[5]) = (node, index as f32);
         scene.clips.push(clip);
     }
-    let model = Model::new("many", &scene, b"glTF", &PictureOptions::default()).unwrap().json();
+    let model = PageScene::new("many", &scene, b"glTF", &PictureOptions::default()).unwrap().json();
     let take = &serde_json::from_str::<serde_json::Value>(&model).unwrap()["takes"][39];
     let end = take["subjects"][0]["places"].as_array().unwrap().last().unwrap();
     assert_eq!((take["animation"].as_u64(), end[2].as_f64()), (Some(39), Some(39.0)));

@@ -11,7 +11,7 @@ use crate::wording::{Style, printable};
 
 /// A line that is out of tolerance.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Mismatch {
+pub struct Deviation {
     /// The clip that it is in.
     pub clip: Option<String>,
     /// The line as it is stored; none if it is new.
@@ -22,14 +22,14 @@ pub struct Mismatch {
 
 impl Snapshot {
     /// Where this snapshot of a scene, whose numbers are not yet rounded, disagrees with a stored one.
-    pub fn mismatches(&self, stored: &Self) -> Vec<Mismatch> {
+    pub fn mismatches(&self, stored: &Self) -> Vec<Deviation> {
         let mut identities = Identities::default();
         let (old, new) = (identities.of(stored), identities.of(self));
         let old_by_id: HashMap<usize, &Listing> = old.iter().map(|placed| (placed.id, placed.entry)).collect();
         let new_ids: HashSet<usize> = new.iter().map(|placed| placed.id).collect();
         let mismatch = |placed: &Identified, stored: Option<&Listing>, now: Option<&Listing>| {
             let text = |entry: &Listing| entry.to_string().trim_start().to_owned();
-            Mismatch { clip: placed.clip.map(String::from), stored: stored.map(text), now: now.map(text) }
+            Deviation { clip: placed.clip.map(String::from), stored: stored.map(text), now: now.map(text) }
         };
         let changed = new.iter().filter_map(|placed| {
             let (old, new) = (old_by_id.get(&placed.id).copied(), placed.entry);
@@ -44,7 +44,7 @@ impl Snapshot {
     }
 }
 
-impl fmt::Display for Mismatch {
+impl fmt::Display for Deviation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let place = self.clip.as_ref().map_or_else(String::new, |clip| format!("{}: ", Style::Text.name(clip)));
         let mut sides = [('-', &self.stored), ('+', &self.now)].into_iter();

@@ -16,7 +16,7 @@ use std::fmt;
 use serde_json::Value as Json;
 use stride_scene::Scene;
 
-pub use self::compare::Mismatch;
+pub use self::compare::Deviation;
 use self::joints::JointLines;
 pub use self::parse::ParseError;
 use crate::facts::Fact;

@@ -20,7 +20,7 @@ use stride_scene::notes::WheelNote;
 use stride_scene::{NodeId, Pose};
 
 use self::hitch::Hitch;
-use self::legs::{Repertoire, Repertoires, Take, Walk, Walker};
+use self::legs::{PlayedTake, Repertoire, Repertoires, Walk, Walker};
 pub(crate) use self::staging::Staging;
 pub(crate) use self::undulation::Undulation;
 use crate::problem::OrReport;
@@ -38,7 +38,7 @@ pub(crate) struct Base<'a> {
     /// Its walker's or, if it has none and needs to know its body, that of its rest pose.
     repertoire: Option<Arc<Repertoire>>,
     /// The plays that have the whole body, as [`spec::Actor::cued_plays`] numbers them.
-    pub(crate) takes: BTreeMap<usize, Take>,
+    pub(crate) takes: BTreeMap<usize, PlayedTake>,
 }
 
 /// An actor's motion while it is being made.
@@ -89,11 +89,11 @@ impl<'a> Base<'a> {
                 true => [!is_play(number.wrapping_sub(1)), !is_play(number + 1)],
                 false => [at > 0.0, walker.is_some()],
             };
-            let take = Take::new((rig, repertoire.as_ref()?), (clip, play), (-at).max(0.0), fades, shot.fps)?;
+            let take = PlayedTake::new((rig, repertoire.as_ref()?), (clip, play), (-at).max(0.0), fades, shot.fps)?;
             // One that stays where it is is only a layer, on a walk or on level ground.
             (is_cued || take.travels() || walker.is_none() && play.plant && !is_level).then_some((number, take))
         };
-        let takes: BTreeMap<usize, Take> = actor.cued_plays().filter_map(take).collect();
+        let takes: BTreeMap<usize, PlayedTake> = actor.cued_plays().filter_map(take).collect();
         let walker = walker.or_else(|| repertoire.clone().filter(|_| !takes.is_empty()).map(Walker::standing));
         let undulation = actor.undulation.as_ref().and_then(|spec| Undulation::new(rig, spec).or_report(problems));
         let hitch =

@@ -1,11 +1,11 @@
 //! The baked scene: a skeleton for each actor, the ground, props and cameras, and a clip for each shot.
 
-mod cast;
 mod keys;
 mod nearby;
 mod recording;
 mod reel;
 mod set;
+mod shared_rigs;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -13,21 +13,25 @@ use std::sync::Arc;
 use stride_motion::keys::track;
 use stride_scene::{Clip, Copier, Node, NodeId, Property, Scene, Track, Transform};
 
-pub(crate) use self::cast::Cast;
-use self::cast::Member;
 pub(crate) use self::recording::Recording;
 pub(crate) use self::reel::Reel;
 use self::set::Set;
+use self::shared_rigs::Member;
+pub(crate) use self::shared_rigs::SharedRigs;
 use crate::world::terrain::Terrain;
 
 /// `ground` is the one that is exported, if any.
-pub(crate) fn assemble<'a>(cast: &Cast, reels: impl Iterator<Item = Reel<'a>>, ground: Option<&Terrain>) -> Scene {
-    let (mut scene, mut set) = (skeletons(cast), Set::default());
+pub(crate) fn assemble<'a>(
+    shared: &SharedRigs,
+    reels: impl Iterator<Item = Reel<'a>>,
+    ground: Option<&Terrain>,
+) -> Scene {
+    let (mut scene, mut set) = (skeletons(shared), Set::default());
     if let Some(terrain) = ground {
         Copier::with_assets(&terrain.scene, &mut scene).place(&mut scene, None, "");
     }
     for reel in reels {
-        let clip = reel.into_clip(&mut scene, cast, &mut set);
+        let clip = reel.into_clip(&mut scene, shared, &mut set);
         scene.clips.extend(clip);
     }
     set.leave_fixtures(&mut scene);
@@ -35,9 +39,9 @@ pub(crate) fn assemble<'a>(cast: &Cast, reels: impl Iterator<Item = Reel<'a>>, g
     scene
 }
 
-fn skeletons(cast: &Cast) -> Scene {
+fn skeletons(shared: &SharedRigs) -> Scene {
     let (mut scene, mut assets) = (Scene::default(), BTreeMap::new());
-    for Member { actor, rig, .. } in &cast.members {
+    for Member { actor, rig, .. } in &shared.members {
         let top = scene.add_node(Node::new(&actor.name.text, None, Transform::IDENTITY));
         let assets = assets.entry(actor.rig).or_insert_with(|| Copier::with_assets(&rig.scene, &mut scene));
         assets.place(&mut scene, Some(top), &actor.prefix);

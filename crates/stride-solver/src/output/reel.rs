@@ -4,8 +4,8 @@ use stride_motion::plant::Planted;
 use stride_scene::notes::{ActorNote, ClipNotes, Footfall, LegNote, NodeNotes, StepNote, TravelNote};
 use stride_scene::{Clip, Scene, Track};
 
-use super::cast::{Cast, Member};
 use super::set::Set;
+use super::shared_rigs::{Member, SharedRigs};
 use super::{Recording, nearby};
 use crate::perform::{Company, Footage};
 use crate::spec::{Actor, Shot};
@@ -33,21 +33,21 @@ impl<'a> Reel<'a> {
     }
 
     /// Adds what is new of its props and cameras to the scene, and notes its actors there. None if it holds nothing.
-    pub(super) fn into_clip(self, scene: &mut Scene, cast: &Cast, set: &mut Set<'a>) -> Option<Clip> {
+    pub(super) fn into_clip(self, scene: &mut Scene, shared: &SharedRigs, set: &mut Set<'a>) -> Option<Clip> {
         let Self { shot, props, footage, ground } = self;
-        let entry = |(actor, done)| Entry { actor, member: cast.member(actor), done };
-        let entries: Vec<Entry> = shot.actors.iter().zip(footage.recordings).map(entry).collect();
+        let entry = |(actor, done)| Appearance { actor, member: shared.member(actor), done };
+        let entries: Vec<Appearance> = shot.actors.iter().zip(footage.recordings).map(entry).collect();
         entries.iter().for_each(|entry| entry.note_nodes(scene));
         let (name, duration) = (shot.name.text.clone(), footage.frames as f64 / shot.fps);
         let mut clip = Clip { name, duration, rate: Some(shot.fps), ..Clip::default() };
         clip.set_notes(&ClipNotes {
             looping: shot.looping,
-            footfalls: entries.iter().flat_map(Entry::footfalls).collect(),
-            travel: entries.iter().filter(|entry| entry.actor.in_place).map(Entry::travel_note).collect(),
-            steps: entries.iter().flat_map(Entry::steps).collect(),
+            footfalls: entries.iter().flat_map(Appearance::footfalls).collect(),
+            travel: entries.iter().filter(|entry| entry.actor.in_place).map(Appearance::travel_note).collect(),
+            steps: entries.iter().flat_map(Appearance::steps).collect(),
             ground,
         });
-        clip.tracks = entries.into_iter().flat_map(Entry::into_tracks).collect();
+        clip.tracks = entries.into_iter().flat_map(Appearance::into_tracks).collect();
         props.iter().zip(&footage.props).for_each(|(prop, motion)| set.prop(scene, &mut clip, prop, motion));
         shot.cameras
             .iter()
@@ -58,13 +58,13 @@ impl<'a> Reel<'a> {
 }
 
 /// One actor's part in one shot.
-struct Entry<'a> {
+struct Appearance<'a> {
     actor: &'a Actor,
     member: &'a Member<'a>,
     done: Recording,
 }
 
-impl Entry<'_> {
+impl Appearance<'_> {
     /// Notes what the actor is. One skeleton serves every shot, so it gets the most lenient of their limits.
     fn note_nodes(&self, scene: &mut Scene) {
         let (new, old) = (&self.done.note, scene[self.member.top].notes().actor);

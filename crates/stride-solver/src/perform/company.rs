@@ -12,7 +12,7 @@ use crate::problem::OrReport;
 use crate::problem::gather::each;
 use crate::spec::{self, Deed, Goal, Mount, Place, Purpose, Reach, Target};
 use crate::travel::avoid::{self, Passer};
-use crate::travel::{Cue, CueKind, Errand, Keeping, Operator, Roll, Router, Silhouette, Thing, Whereabouts};
+use crate::travel::{Cue, CueKind, Errand, Filming, Keeping, Roll, Router, Silhouette, Thing, Whereabouts};
 use crate::world::path::Path;
 use crate::world::prop::Prop;
 use crate::{Origin, Problem, Settings};
@@ -161,7 +161,7 @@ impl<'a> Company<'a> {
                 (std::mem::take(&mut performance.holds), record(it, performance, problems))
             });
         let (holds, recordings): (Vec<_>, Vec<T>) = done.into_iter().unzip();
-        let film = |operator: Operator| operator.film(frames, &self.roll, &whereabouts).or_report(problems);
+        let film = |operator: Filming| operator.film(frames, &self.roll, &whereabouts).or_report(problems);
         let cameras = self.operators().filter_map(film).collect();
         let props = props::carried(&self.props, holds.into_iter().flatten(), ground, frames, self.shot.fps);
         Footage { frames, recordings, props, cameras }
@@ -193,8 +193,8 @@ impl<'a> Company<'a> {
         Bounds::of(actors.chain(props).flat_map(|(at, radius)| [at - radius, at + radius]))
     }
 
-    fn operators(&self) -> impl Iterator<Item = Operator<'_>> {
-        self.shot.cameras.iter().map(|spec| Operator { spec, shot: self.shot, paths: self.paths })
+    fn operators(&self) -> impl Iterator<Item = Filming<'_>> {
+        self.shot.cameras.iter().map(|spec| Filming { spec, shot: self.shot, paths: self.paths })
     }
 
     fn deeds(&self) -> impl Iterator<Item = &'a Deed> {

@@ -49,7 +49,7 @@ pub(super) struct Grip {
 
 /// What one hand has in it: its radius, and how far the hand pointed down to take it, which keeps it upright.
 #[derive(Clone, Copy)]
-struct Load {
+struct Burden {
     radius: f64,
     pitch: f64,
 }
@@ -70,7 +70,7 @@ pub(super) fn work(
     problems: &mut Vec<Problem>,
 ) -> Vec<Grip> {
     let mut grips: Vec<Grip> = Vec::new();
-    for side in [spec::Hand::Left, spec::Hand::Right] {
+    for side in [spec::WhichHand::Left, spec::WhichHand::Right] {
         let own = |cue: &'_ Cue| match cue.kind {
             CueKind::Gesture(gesture) if gesture.hand == side && cue.frames.start < poses.len() => {
                 Some((cue.clone(), gesture))
@@ -128,7 +128,7 @@ struct Worker<'a> {
     /// Smoothed, at each frame.
     shoulders: Vec<DVec3>,
     world: Vec<DAffine3>,
-    load: Option<Load>,
+    load: Option<Burden>,
     /// The first frame that is yet to be posed.
     done: usize,
 }
@@ -143,7 +143,7 @@ impl Worker<'_> {
         let slope = (-PITCH.0 * libm::atan2(way.y, way.xz().length())).clamp(-PITCH.1, PITCH.1);
         let after = match gesture.errand {
             Errand::Touch => self.load,
-            Errand::Grab(prop) => Some(Load { radius: props[prop].radius(), pitch: slope }),
+            Errand::Grab(prop) => Some(Burden { radius: props[prop].radius(), pitch: slope }),
             Errand::Drop(..) => None,
         };
         let held = self.load.or(after);
@@ -195,7 +195,7 @@ impl Worker<'_> {
     fn pose(&mut self, pose: &mut Pose, frame: usize, out: Option<Out>, closed: f64) -> f64 {
         let hand = &self.hand;
         let mut posed = Posed::new(&self.staging.rig.scene, pose, &mut self.world, &hand.nodes);
-        let carrying = |load: Load| {
+        let carrying = |load: Burden| {
             let point = self.shoulders[frame] + CARRIED * hand.length + DVec3::Z * load.radius;
             hand.at(point, Some(load.radius), DQuat::from_rotation_x(load.pitch))
         };

@@ -78,7 +78,7 @@ impl Performer<'_> {
 
     /// Those of the `play` blocks that are takes, in order of time. Each is cut short by the next.
     pub(super) fn take_cues(&self) -> Vec<Cue> {
-        let cue = |(&action, take): (&usize, &crate::base::legs::Take)| {
+        let cue = |(&action, take): (&usize, &crate::base::legs::PlayedTake)| {
             let play = &self.actor.plays[action];
             let start = (play.at * self.shot.fps).round().min(f64::from(u32::MAX)) as usize;
             Cue { action, origin: play.clip.origin, frames: start..start + take.spots.len() - 1, kind: CueKind::Take }

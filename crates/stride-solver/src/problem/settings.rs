@@ -19,7 +19,7 @@ pub struct Settings<'a> {
 
 /// One thing that [`Settings`] bounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Limit {
+pub enum Bound {
     /// [`Settings::frames`].
     Frames,
     /// [`Settings::nodes`].
@@ -36,9 +36,9 @@ impl Default for Settings<'_> {
 
 impl Settings<'_> {
     /// Refuses an amount over the limit. It is a float so that sums and products of input cannot overflow.
-    pub(crate) fn check(&self, limit: Limit, amount: f64, origin: Origin) -> Result<(), Problem> {
+    pub(crate) fn check(&self, limit: Bound, amount: f64, origin: Origin) -> Result<(), Problem> {
         if amount <= self.most(limit).0 as f64 {
-            let fits = limit != Limit::Bytes || (self.has_room)(amount as u64);
+            let fits = limit != Bound::Bytes || (self.has_room)(amount as u64);
             let refusal = || Problem::error(origin, format!("there is not enough memory for {amount:.0} bytes"));
             return fits.then_some(()).ok_or_else(refusal);
         }
@@ -46,18 +46,18 @@ impl Settings<'_> {
     }
 
     /// The error for an amount that is over the limit.
-    pub(crate) fn refusal(&self, limit: Limit, amount: f64, origin: Origin) -> Problem {
+    pub(crate) fn refusal(&self, limit: Bound, amount: f64, origin: Origin) -> Problem {
         let (most, counted) = self.most(limit);
         let amount = if amount.is_nan() { u64::MAX } else { amount.ceil() as u64 };
         let message = format!("{amount} {counted} is over the limit of {most}");
         Problem { kind: ProblemKind::OverLimit { limit, amount }, ..Problem::error(origin, message) }
     }
 
-    fn most(&self, limit: Limit) -> (u64, &'static str) {
+    fn most(&self, limit: Bound) -> (u64, &'static str) {
         match limit {
-            Limit::Frames => (self.frames, "frames"),
-            Limit::Nodes => (self.nodes, "nodes"),
-            Limit::Bytes => (self.bytes, "bytes"),
+            Bound::Frames => (self.frames, "frames"),
+            Bound::Nodes => (self.nodes, "nodes"),
+            Bound::Bytes => (self.bytes, "bytes"),
         }
     }
 }

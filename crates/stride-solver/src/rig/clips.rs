@@ -5,8 +5,8 @@ use std::ops::Range;
 use stride_motion::clean::Cleaning;
 use stride_motion::cut;
 use stride_motion::keys::varies;
-use stride_motion::performer::Performer;
-use stride_motion::retarget::{self, BoneMap, Character, Fit, Mismatch, Options, Pair, UnknownBone, listed};
+use stride_motion::puppet::Puppet;
+use stride_motion::retarget::{self, Approach, BoneMap, Character, Fit, Mismatch, Pair, UnknownBone, listed};
 use stride_motion::take::Take;
 use stride_motion::treat::{Refusal, Rooting, Treatment};
 use stride_scene::{Clip, Scene};
@@ -14,7 +14,7 @@ use stride_scene::{Clip, Scene};
 use super::{Rig, keyed, names};
 use crate::problem::OrReport;
 use crate::spec::{self, ClipEdits, ClipSource, Import, Moment, Name};
-use crate::{Limit, Problem, Settings};
+use crate::{Bound, Problem, Settings};
 
 /// Adds the clips, in place of any imported ones of the same names. One that has an error is left empty.
 ///
@@ -22,7 +22,7 @@ use crate::{Limit, Problem, Settings};
 pub(super) fn add(rig: &mut Rig, spec: &spec::Rig, fit: Fit, settings: &Settings, problems: &mut Vec<Problem>) {
     let mut made = Vec::new();
     for spec::RigClip { name, source, edits } in &spec.clips {
-        let request = Request { name, edits, settings };
+        let request = ClipBlock { name, edits, settings };
         let clip = match source {
             ClipSource::Keyed { length, animate } => {
                 keyed::clip(rig, name, *length, animate, problems).map(|clip| request.edit(&rig.scene, clip, true))
@@ -57,13 +57,13 @@ fn keyed_part(take: &Clip) -> Clip {
 }
 
 /// One `clip` block.
-struct Request<'a> {
+struct ClipBlock<'a> {
     name: &'a Name,
     edits: &'a ClipEdits,
     settings: &'a Settings<'a>,
 }
 
-impl Request<'_> {
+impl ClipBlock<'_> {
     fn pick<'c>(&self, takes: &'c [Clip], take: Option<&Name>) -> Result<&'c Clip, Problem> {
         if let Some(take) = take {
             return names::clip(takes, "take", take).map(|index| &takes[index]);
@@ -107,7 +107,7 @@ impl Request<'_> {
             return Ok(clip);
         }
         self.check_size(&clip, scene)?;
-        let treated = treatment.apply(scene, &Performer::all(scene), &clip).map_err(|Refusal { fault, hint }| {
+        let treated = treatment.apply(scene, &Puppet::all(scene), &clip).map_err(|Refusal { fault, hint }| {
             Problem::error(self.name.origin, format!("clip '{}' {fault}", self.name.text)).hint(hint)
         });
         Ok(treated?.0)
@@ -128,7 +128,7 @@ impl Request<'_> {
             format!("{}; pair bones with `map: [\"theirs\" -> \"ours\"]`", parts.join("; "))
         };
         // What is played is mixed bone by bone, so every bone that has a partner is keyed.
-        let options = Options { map: &map, plant: true, copy: false, fit };
+        let options = Approach { map: &map, plant: true, copy: false, fit };
         let made =
             retarget::clip(&Character::of(&from.scene), &clip, &Character::of(rig), &options).map_err(|mismatch| {
                 Problem::error(from.origin, format!("clip '{name}' moves none of this rig's bones")).hint(why(mismatch))
@@ -155,7 +155,7 @@ impl Request<'_> {
 
     fn check_size(&self, clip: &Clip, scene: &Scene) -> Result<(), Problem> {
         let frames = Take::frames(clip);
-        self.settings.check(Limit::Frames, (frames - 1.0).max(clip.frame_rate()), self.name.origin)?;
-        self.settings.check(Limit::Bytes, Take::bytes(frames, scene), self.name.origin)
+        self.settings.check(Bound::Frames, (frames - 1.0).max(clip.frame_rate()), self.name.origin)?;
+        self.settings.check(Bound::Bytes, Take::bytes(frames, scene), self.name.origin)
     }
 }

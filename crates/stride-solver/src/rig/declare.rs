@@ -18,7 +18,7 @@ const NO_LENGTH: f64 = 1e-9;
 
 /// Adds the parts, each after its parent, and one mesh of their shapes.
 pub(super) fn add_parts(rig: &mut Rig, spec: &spec::Rig, settings: &Settings, problems: &mut Vec<Problem>) {
-    let mut skeleton = Skeleton::new(&mut rig.scene);
+    let mut skeleton = Scaffold::new(&mut rig.scene);
     let mut joints: Vec<Vec<NodeId>> = vec![Vec::new(); spec.parts.len()];
     let (order, circular) = parents_first(&spec.parts, problems);
     for index in order {
@@ -67,13 +67,13 @@ pub(super) fn leg_over(rig: &Rig, leg: &LegOver, problems: &mut Vec<Problem>) ->
 }
 
 /// A scene to which bones are being added.
-struct Skeleton<'a> {
+struct Scaffold<'a> {
     scene: &'a mut Scene,
     world: Vec<DAffine3>,
     by_name: HashMap<String, NodeId>,
 }
 
-impl<'a> Skeleton<'a> {
+impl<'a> Scaffold<'a> {
     fn new(scene: &'a mut Scene) -> Self {
         let bones = scene.node_ids().rev().filter(|&id| scene[id].mesh.is_none());
         let by_name = bones.map(|id| (scene[id].name.clone(), id)).collect();

@@ -16,7 +16,7 @@ pub use body::{Hitch, Lean, Medium, Spring, Undulation};
 pub use rig::{
     Ball, Bone, Chain, ClipEdits, ClipSource, Import, LegOver, Moment, Part, Rig, RigClip, Shape, Size, SquashBy,
 };
-pub use script::{Action, Deed, Footstep, Go, Goal, Hand, Jump, Look, Point, Purpose, Reach, Script, Target};
+pub use script::{Action, Deed, Footstep, Go, Goal, Jump, Look, Point, Purpose, Reach, Script, Target, WhichHand};
 pub use set::{Camera, Model, Mount, Prop};
 pub use world::{Feature, Ground, HeightMap, Path, PathShape};
 

@@ -115,7 +115,7 @@ pub struct Reach {
     /// What the hand does at the middle of the time.
     pub purpose: Purpose,
     /// By default the nearer one that is free, or the one that holds the prop.
-    pub hand: Option<Hand>,
+    pub hand: Option<WhichHand>,
     /// Out and back.
     pub time: f64,
 }
@@ -133,7 +133,7 @@ pub enum Purpose {
 
 /// One of two hands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hand {
+pub enum WhichHand {
     /// On +X.
     Left,
     /// On -X.

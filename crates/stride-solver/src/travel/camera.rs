@@ -21,13 +21,13 @@ const EYE_LEVEL: f64 = 1.6;
 const AHEAD: f64 = 2.0;
 
 /// One camera through one shot.
-pub(crate) struct Operator<'a> {
+pub(crate) struct Filming<'a> {
     pub(crate) spec: &'a spec::Camera,
     pub(crate) shot: &'a spec::Shot,
     pub(crate) paths: &'a [Option<Path>],
 }
 
-impl Operator<'_> {
+impl Filming<'_> {
     /// How long the shot must last for its sake.
     pub(crate) fn seconds(&self) -> Option<f64> {
         let driven = self.drive().map(|(path, drive)| drive.reaches(path.length).unwrap_or(0.0).max(drive.settles()));

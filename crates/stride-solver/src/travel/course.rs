@@ -18,11 +18,11 @@ pub(crate) struct Course<'a> {
     /// None is the line along +Z from the actor's point.
     path: Option<&'a Path>,
     start: f64,
-    progress: Progress,
+    progress: Odometer,
 }
 
 /// The distance from the start over time.
-enum Progress {
+enum Odometer {
     Driven(Drive),
     Keyed(Curve<f64>),
 }
@@ -44,12 +44,12 @@ impl<'a> Course<'a> {
         let asked = metres(actor.start);
         let start = open.map_or(asked, |path| asked.clamp(0.0, path.length));
         let room = open.map_or(f64::NEG_INFINITY..=f64::INFINITY, |path| -start..=path.length - start);
-        let driven = |speed| Progress::Driven(Drive::new(speed, actor.ease.unwrap_or(0.0), room));
+        let driven = |speed| Odometer::Driven(Drive::new(speed, actor.ease.unwrap_or(0.0), room));
         let progress = match &actor.pace {
-            Some(Pace::Distance(distance)) => Progress::Keyed(distance.map(metres)),
+            Some(Pace::Distance(distance)) => Odometer::Keyed(distance.map(metres)),
             Some(Pace::Speed(speed)) => driven(speed.clone()),
             None if path.is_some() => driven(Curve::constant(own_speed.unwrap_or(DEFAULT_SPEED))),
-            None => Progress::Keyed(Curve::constant(0.0)),
+            None => Odometer::Keyed(Curve::constant(0.0)),
         };
         let course = Self { actor, path, start, progress };
         problems.extend(course.bad_start(asked));
@@ -62,7 +62,7 @@ impl<'a> Course<'a> {
             let message = format!("'{}' starts at {asked:.2}m, off its path of {length:.2}m", name.text);
             return Some(Problem::warning(name.origin, "start-off-path", message).hint("it starts on the nearer end"));
         }
-        matches!(&self.progress, Progress::Driven(drive) if drive.is_held()).then(|| {
+        matches!(&self.progress, Odometer::Driven(drive) if drive.is_held()).then(|| {
             let message = format!("'{}' starts on the end that it is heading for, and never moves", name.text);
             let hint = "a path is followed forward from `start: 0%`, or backward from `start: 100%`";
             Problem::warning(name.origin, "goes-nowhere", message).hint(hint)
@@ -72,11 +72,11 @@ impl<'a> Course<'a> {
     /// When it reaches its path's end, has done a lap, comes to rest, or passes the last key of its pace.
     pub(crate) fn seconds(&self) -> f64 {
         match (&self.progress, self.path) {
-            (Progress::Keyed(distance), _) => distance.end(),
-            (Progress::Driven(drive), Some(path)) if path.closed => {
+            (Odometer::Keyed(distance), _) => distance.end(),
+            (Odometer::Driven(drive), Some(path)) if path.closed => {
                 drive.reaches(path.length).unwrap_or(0.0).max(drive.settles())
             }
-            (Progress::Driven(drive), _) => drive.settles(),
+            (Odometer::Driven(drive), _) => drive.settles(),
         }
     }
 
@@ -144,11 +144,11 @@ impl<'a> Course<'a> {
 
     fn distance(&self, time: f64) -> f64 {
         match (&self.progress, self.path) {
-            (Progress::Driven(drive), _) => drive.at(time),
-            (Progress::Keyed(distance), Some(&Path { length, closed: false, .. })) => {
+            (Odometer::Driven(drive), _) => drive.at(time),
+            (Odometer::Keyed(distance), Some(&Path { length, closed: false, .. })) => {
                 distance.at(time).clamp(-self.start, length - self.start)
             }
-            (Progress::Keyed(distance), _) => distance.at(time),
+            (Odometer::Keyed(distance), _) => distance.at(time),
         }
     }
 

@@ -14,14 +14,14 @@ pub(super) struct Drive {
     /// The distances that there is room for, which include 0.
     room: RangeInclusive<f64>,
     /// In order of time. After the last, the speed is constant.
-    marks: Vec<Mark>,
+    marks: Vec<Milestone>,
     /// When it last stops on an end of the room.
     last_stop: Option<f64>,
 }
 
 /// A time whose distance is known.
 #[derive(Clone, Copy, Default)]
-struct Mark {
+struct Milestone {
     time: f64,
     distance: f64,
     /// The time of the stop that it brakes for, from here on.
@@ -30,11 +30,11 @@ struct Mark {
 
 impl Drive {
     pub(super) fn new(speed: Curve<f64>, ease: f64, room: RangeInclusive<f64>) -> Self {
-        let mut drive = Self { speed, ease, room, marks: vec![Mark::default()], last_stop: None };
+        let mut drive = Self { speed, ease, room, marks: vec![Milestone::default()], last_stop: None };
         for time in drive.checkpoints() {
             drive.extend_to(time);
         }
-        let Mark { time, distance, .. } = drive.last_mark();
+        let Milestone { time, distance, .. } = drive.last_mark();
         let speed = drive.final_speed();
         let left = (drive.end_toward(speed) - distance) / speed;
         if left > 0.0 && left.is_finite() {
@@ -64,7 +64,7 @@ impl Drive {
 
     /// When it is first this far from its start, either way.
     pub(super) fn reaches(&self, distance: f64) -> Option<f64> {
-        let Mark { time, distance: covered, .. } = self.last_mark();
+        let Milestone { time, distance: covered, .. } = self.last_mark();
         let speed = self.final_speed();
         match self.marks.array_windows().find(|[_, after]| after.distance.abs() >= distance) {
             Some([before, after]) => Some(threshold(before.time, after.time, |time| self.at(time).abs() >= distance)),
@@ -92,7 +92,7 @@ impl Drive {
 
     /// Adds a mark, braking for an end if it would be passed by then.
     fn extend_to(&mut self, time: f64) {
-        let Mark { time: from, distance, .. } = self.last_mark();
+        let Milestone { time: from, distance, .. } = self.last_mark();
         let free = distance + self.covered(from, time, None);
         if time <= from || !free.is_finite() {
             return;
@@ -103,7 +103,7 @@ impl Drive {
             self.stop_on(end, arrival);
         }
         if time > self.last_mark().time {
-            self.marks.push(Mark { time, distance: self.at(time), stop: None });
+            self.marks.push(Milestone { time, distance: self.at(time), stop: None });
         }
     }
 
@@ -125,8 +125,8 @@ impl Drive {
         let braking = if gets_there(latest) { braking_from(stop) } else { stop };
         let distance = self.at(braking);
         self.marks.retain(|mark| mark.time < braking);
-        self.marks.push(Mark { time: braking, distance, stop: Some(stop) });
-        self.marks.push(Mark { time: stop, distance: end, stop: None });
+        self.marks.push(Milestone { time: braking, distance, stop: Some(stop) });
+        self.marks.push(Milestone { time: stop, distance: end, stop: None });
         self.last_stop = Some(stop);
     }
 
@@ -144,7 +144,7 @@ impl Drive {
         kinks.fold((from, 0.0), piece).1
     }
 
-    fn last_mark(&self) -> Mark {
+    fn last_mark(&self) -> Milestone {
         self.marks[self.marks.len() - 1]
     }
 

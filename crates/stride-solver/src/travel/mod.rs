@@ -12,7 +12,7 @@ mod script;
 mod tow;
 mod whereabouts;
 
-pub(crate) use camera::Operator;
+pub(crate) use camera::Filming;
 pub(crate) use course::Course;
 pub(crate) use height::settle;
 pub(crate) use route::Router;

@@ -12,7 +12,7 @@ use std::rc::Rc;
 use openusd::sdf::SpecType;
 use stride_host::Result;
 
-pub(crate) use self::value::Value;
+pub(crate) use self::value::UsdValue;
 use crate::budget::UsdBudget;
 use crate::fault;
 
@@ -22,26 +22,26 @@ pub(crate) const TEXT_MAGIC: &str = "#usda";
 /// The specs of a layer's prims and variants by their paths, and its own under `/`.
 #[derive(Default)]
 pub(crate) struct Layer {
-    pub(crate) specs: HashMap<String, Rc<Spec>>,
+    pub(crate) specs: HashMap<String, Rc<PrimSpec>>,
 }
 
 /// What one layer says of one prim.
 #[derive(Clone, Default)]
-pub(crate) struct Spec {
+pub(crate) struct PrimSpec {
     pub(crate) fields: Fields,
     pub(crate) properties: BTreeMap<String, Fields>,
 }
 
 /// Named values. A binary file shares equal sets, and so does this.
 #[derive(Clone, Default)]
-pub(crate) struct Fields(Rc<[(String, Rc<Value>)]>);
+pub(crate) struct Fields(Rc<[(String, Rc<UsdValue>)]>);
 
 impl Fields {
-    pub(crate) fn of(name: &str, value: Value) -> Self {
+    pub(crate) fn of(name: &str, value: UsdValue) -> Self {
         Self([(name.into(), Rc::new(value))].into())
     }
 
-    pub(crate) fn get(&self, name: &str) -> Option<&Rc<Value>> {
+    pub(crate) fn get(&self, name: &str) -> Option<&Rc<UsdValue>> {
         self.0.iter().find(|(key, _)| key == name).map(|(_, value)| value)
     }
 
@@ -65,7 +65,7 @@ impl Layer {
     }
 
     /// The layer's own metadata.
-    pub(crate) fn metadata(&self, name: &str) -> Option<&Value> {
+    pub(crate) fn metadata(&self, name: &str) -> Option<&UsdValue> {
         Some(self.specs.get("/")?.fields.get(name)?)
     }
 
@@ -79,7 +79,7 @@ impl Layer {
         }
     }
 
-    fn spec(&mut self, path: &str) -> &mut Spec {
+    fn spec(&mut self, path: &str) -> &mut PrimSpec {
         Rc::make_mut(self.specs.entry(path.into()).or_default())
     }
 }

@@ -10,7 +10,7 @@ use openusd::usda::parser::Parser;
 use stride_host::{Diagnostic, Error, Result, Source};
 
 use super::screen::{self, TextRefusal};
-use super::{Fields, Layer, Value};
+use super::{Fields, Layer, UsdValue};
 use crate::budget::UsdBudget;
 
 /// The longest line that a message quotes, in bytes. One array is one line, and may be megabytes long.
@@ -55,7 +55,7 @@ fn located(message: &str, path: &Path, text: &str, line: usize) -> Error {
     Diagnostic::error(message).at(&source, start + whole.len() - whole.trim_start().len()..start + whole.len()).into()
 }
 
-fn convert(value: sdf::Value) -> Rc<Value> {
+fn convert(value: sdf::Value) -> Rc<UsdValue> {
     use sdf::Value as V;
     fn flat<T: bytemuck::Pod, N: bytemuck::Pod>(items: &[T]) -> Vec<N> {
         bytemuck::cast_slice(items).to_vec()
@@ -76,55 +76,55 @@ fn convert(value: sdf::Value) -> Rc<Value> {
         };
     }
     Rc::new(lists! {
-        Vec2i Vec2iVec => |it| Value::Ints(flat(it)),
-        Vec3i Vec3iVec => |it| Value::Ints(flat(it)),
-        Vec4i Vec4iVec => |it| Value::Ints(flat(it)),
-        Vec2h Vec2hVec => |it| Value::Floats(halves(it)),
-        Vec3h Vec3hVec => |it| Value::Floats(halves(it)),
-        Vec4h Vec4hVec => |it| Value::Floats(halves(it)),
-        Quath QuathVec => |it| Value::Floats(real_last(halves(it))),
-        Vec2f Vec2fVec => |it| Value::Floats(flat(it)),
-        Vec3f Vec3fVec => |it| Value::Floats(flat(it)),
-        Vec4f Vec4fVec => |it| Value::Floats(flat(it)),
-        Quatf QuatfVec => |it| Value::Floats(real_last(flat(it))),
-        Vec2d Vec2dVec => |it| Value::Doubles(flat(it)),
-        Vec3d Vec3dVec => |it| Value::Doubles(flat(it)),
-        Vec4d Vec4dVec => |it| Value::Doubles(flat(it)),
-        Quatd QuatdVec => |it| Value::Doubles(real_last(flat(it))),
-        Matrix4d Matrix4dVec => |it| Value::Doubles(flat(it)),
+        Vec2i Vec2iVec => |it| UsdValue::Ints(flat(it)),
+        Vec3i Vec3iVec => |it| UsdValue::Ints(flat(it)),
+        Vec4i Vec4iVec => |it| UsdValue::Ints(flat(it)),
+        Vec2h Vec2hVec => |it| UsdValue::Floats(halves(it)),
+        Vec3h Vec3hVec => |it| UsdValue::Floats(halves(it)),
+        Vec4h Vec4hVec => |it| UsdValue::Floats(halves(it)),
+        Quath QuathVec => |it| UsdValue::Floats(real_last(halves(it))),
+        Vec2f Vec2fVec => |it| UsdValue::Floats(flat(it)),
+        Vec3f Vec3fVec => |it| UsdValue::Floats(flat(it)),
+        Vec4f Vec4fVec => |it| UsdValue::Floats(flat(it)),
+        Quatf QuatfVec => |it| UsdValue::Floats(real_last(flat(it))),
+        Vec2d Vec2dVec => |it| UsdValue::Doubles(flat(it)),
+        Vec3d Vec3dVec => |it| UsdValue::Doubles(flat(it)),
+        Vec4d Vec4dVec => |it| UsdValue::Doubles(flat(it)),
+        Quatd QuatdVec => |it| UsdValue::Doubles(real_last(flat(it))),
+        Matrix4d Matrix4dVec => |it| UsdValue::Doubles(flat(it)),
     })
 }
 
 /// All but vectors and matrices.
-fn convert_plain(value: sdf::Value) -> Value {
+fn convert_plain(value: sdf::Value) -> UsdValue {
     use sdf::Value as V;
     match value {
-        V::ValueBlock => Value::Blocked,
-        V::Bool(flag) => Value::Bool(flag),
-        V::Uchar(number) => Value::Number(number.into()),
-        V::Int(number) => Value::Number(number.into()),
-        V::Uint(number) => Value::Number(number.into()),
-        V::Int64(number) => Value::Number(number as f64),
-        V::Uint64(number) => Value::Number(number as f64),
-        V::Half(number) => Value::Number(number.into()),
-        V::Float(number) => Value::Number(number.into()),
-        V::Double(number) | V::TimeCode(sdf::TimeCode(number)) => Value::Number(number),
-        V::IntVec(ints) => Value::Ints(ints),
-        V::Int64Vec(ints) => Value::Doubles(ints.into_iter().map(|int| int as f64).collect()),
-        V::HalfVec(halves) => Value::Floats(halves.into_iter().map(f32::from).collect()),
-        V::FloatVec(floats) => Value::Floats(floats),
-        V::DoubleVec(doubles) => Value::Doubles(doubles),
-        V::String(text) => Value::Text(unescape(&text)),
-        V::Token(text) => Value::Text(unescape(&text)),
-        V::AssetPath(asset) => Value::Text(asset.into_string()),
-        V::AssetPathVec(assets) => Value::Texts(assets.into_iter().map(String::from).collect()),
-        V::StringVec(texts) => Value::Texts(texts),
-        V::TokenVec(texts) => Value::Texts(texts.iter().map(|text| unescape(text)).collect()),
+        V::ValueBlock => UsdValue::Blocked,
+        V::Bool(flag) => UsdValue::Bool(flag),
+        V::Uchar(number) => UsdValue::Number(number.into()),
+        V::Int(number) => UsdValue::Number(number.into()),
+        V::Uint(number) => UsdValue::Number(number.into()),
+        V::Int64(number) => UsdValue::Number(number as f64),
+        V::Uint64(number) => UsdValue::Number(number as f64),
+        V::Half(number) => UsdValue::Number(number.into()),
+        V::Float(number) => UsdValue::Number(number.into()),
+        V::Double(number) | V::TimeCode(sdf::TimeCode(number)) => UsdValue::Number(number),
+        V::IntVec(ints) => UsdValue::Ints(ints),
+        V::Int64Vec(ints) => UsdValue::Doubles(ints.into_iter().map(|int| int as f64).collect()),
+        V::HalfVec(halves) => UsdValue::Floats(halves.into_iter().map(f32::from).collect()),
+        V::FloatVec(floats) => UsdValue::Floats(floats),
+        V::DoubleVec(doubles) => UsdValue::Doubles(doubles),
+        V::String(text) => UsdValue::Text(unescape(&text)),
+        V::Token(text) => UsdValue::Text(unescape(&text)),
+        V::AssetPath(asset) => UsdValue::Text(asset.into_string()),
+        V::AssetPathVec(assets) => UsdValue::Texts(assets.into_iter().map(String::from).collect()),
+        V::StringVec(texts) => UsdValue::Texts(texts),
+        V::TokenVec(texts) => UsdValue::Texts(texts.iter().map(|text| unescape(text)).collect()),
         V::Dictionary(entries) => {
-            Value::Dictionary(entries.into_iter().map(|(key, value)| (unescape(&key), convert(value))).collect())
+            UsdValue::Dictionary(entries.into_iter().map(|(key, value)| (unescape(&key), convert(value))).collect())
         }
         V::TimeSamples(samples) => {
-            Value::samples(samples.into_iter().map(|(code, value)| (code, convert(value))).collect())
+            UsdValue::samples(samples.into_iter().map(|(code, value)| (code, convert(value))).collect())
         }
         V::Specifier(_)
         | V::PathListOp(_)
@@ -132,8 +132,8 @@ fn convert_plain(value: sdf::Value) -> Value {
         | V::PayloadListOp(_)
         | V::TokenListOp(_)
         | V::LayerOffsetVec(_)
-        | V::VariantSelectionMap(_) => Value::Structure(Box::new(value)),
-        _ => Value::Unread,
+        | V::VariantSelectionMap(_) => UsdValue::Structure(Box::new(value)),
+        _ => UsdValue::Unread,
     }
 }
 

@@ -9,7 +9,7 @@ use openusd::sdf;
 /// Vectors, matrices and arrays of them are all flat lists, so `half3`, `float3` and `double3` are read alike.
 /// Quaternions are x, y, z, w.
 #[derive(Debug, PartialEq)]
-pub(crate) enum Value {
+pub(crate) enum UsdValue {
     /// `None`, which hides weaker opinions.
     Blocked,
     Bool(bool),
@@ -20,16 +20,16 @@ pub(crate) enum Value {
     Floats(Vec<f32>),
     Doubles(Vec<f64>),
     Texts(Vec<String>),
-    Dictionary(BTreeMap<String, Rc<Value>>),
+    Dictionary(BTreeMap<String, Rc<UsdValue>>),
     /// By time code, rising.
-    Samples(Vec<(f64, Rc<Value>)>),
+    Samples(Vec<(f64, Rc<UsdValue>)>),
     /// What composition works on: a specifier, a list of edits, offsets of layers or a selection of variants.
     Structure(Box<sdf::Value>),
     /// Of a type that no scene needs.
     Unread,
 }
 
-impl Value {
+impl UsdValue {
     pub(crate) fn samples(mut samples: Vec<(f64, Rc<Self>)>) -> Self {
         samples.retain(|(code, _)| code.is_finite());
         samples.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use stride_host::Result;
 
 use super::UsdReader;
-use crate::layer::Value;
+use crate::layer::UsdValue;
 use crate::stage::Prim;
 
 /// The purposes of bindings, best first: for previews, for all, and for final renders.
@@ -71,7 +71,7 @@ impl UsdReader<'_> {
                 _ => continue,
             };
             let is_stronger =
-                owner.field(&name, "bindMaterialAs").and_then(Value::text) == Some("strongerThanDescendants");
+                owner.field(&name, "bindMaterialAs").and_then(UsdValue::text) == Some("strongerThanDescendants");
             bindings.push(MaterialBinding { material: material.clone(), is_stronger, collection });
         }
         Ok(bindings)

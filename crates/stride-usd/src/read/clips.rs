@@ -6,7 +6,7 @@ use stride_host::Result;
 use stride_scene::{Clip, NodeId, Pose, Property, Transform, rotation_keys};
 
 use super::UsdReader;
-use super::timeline::Timeline;
+use super::timeline::ClipKeys;
 use super::xform::Stack;
 use crate::note::ClipNote;
 use crate::stage::{Variant, VariantSet};
@@ -15,7 +15,7 @@ use crate::stage::{Variant, VariantSet};
 pub(super) const TRANSFORM_WIDTH: usize = 10;
 
 /// A prim that may move some nodes.
-pub(super) enum Mover {
+pub(super) enum Animated {
     Xform {
         path: String,
         node: NodeId,
@@ -38,7 +38,7 @@ pub(super) enum Mover {
     },
 }
 
-impl Mover {
+impl Animated {
     fn path(&self) -> &str {
         let (Self::Xform { path, .. }
         | Self::Skeleton { path, .. }
@@ -65,7 +65,7 @@ impl UsdReader<'_> {
         }
         let note = self.found.clip_notes.first().filter(|note| note.variant.is_empty());
         let (clip, _) =
-            self.clip(0..self.found.movers.len(), Timeline::new(self.stage, self.budget, self.losses), name, note)?;
+            self.clip(0..self.found.movers.len(), ClipKeys::new(self.stage, self.budget, self.losses), name, note)?;
         if note.is_some() || clip.tracks.iter().any(|track| track.times.len() > 1) {
             self.scene.clips.push(clip);
             return Ok(());
@@ -88,7 +88,7 @@ impl UsdReader<'_> {
         let (mut by_path, mut skeletons) = (HashMap::<String, Vec<usize>>::new(), Vec::new());
         for (index, mover) in movers.iter().enumerate() {
             by_path.entry(mover.path().into()).or_default().push(index);
-            if let Mover::Skeleton { index: skeleton, .. } = mover {
+            if let Animated::Skeleton { index: skeleton, .. } = mover {
                 skeletons.push(index);
                 by_path.entry(self.found.skeletons.source(*skeleton).into()).or_default().push(index);
             }
@@ -103,7 +103,7 @@ impl UsdReader<'_> {
             searched.extend(skeletons.iter().filter(|_| variant.binds_animation));
             searched.extend(if order == 0 || variant.has_arcs { 0..movers.len() } else { 0..0 });
             let note = notes.get(&*variant.name).map(|note| note.1);
-            let mut timeline = Timeline::new(self.stage, self.budget, self.losses);
+            let mut timeline = ClipKeys::new(self.stage, self.budget, self.losses);
             // The stage's range suits only the selected variant.
             let noted = note.map(|note| (0.0, note.duration.max(0.0) * timeline.codes_per_second));
             timeline.range = noted.or(timeline.range.filter(|_| order == 0));
@@ -120,7 +120,7 @@ impl UsdReader<'_> {
     fn clip(
         &self,
         movers: impl IntoIterator<Item = usize>,
-        mut timeline: Timeline,
+        mut timeline: ClipKeys,
         name: &str,
         note: Option<&ClipNote>,
     ) -> Result<(Clip, Vec<usize>)> {
@@ -129,15 +129,15 @@ impl UsdReader<'_> {
             let (mover, before) = (&self.found.movers[index], timeline.additions());
             let Some(prim) = self.stage.prim(mover.path())? else { continue };
             match mover {
-                Mover::Xform { path, node } => {
+                Animated::Xform { path, node } => {
                     let stack = Stack::of(&prim);
                     let codes = timeline.codes(stack.attributes(), !stack.moves_as_keyed(), TRANSFORM_WIDTH, path)?;
                     let transforms: Vec<_> = moments(&codes).map(|code| stack.transform(code, self.losses)).collect();
                     timeline.add(&self.scene, codes, transform_keys(*node, &transforms).into());
                 }
-                Mover::Skeleton { index, .. } => self.key_skeleton(&prim, *index, &mut timeline)?,
-                Mover::Instancer { instances, .. } => self.key_instances(&prim, instances, &mut timeline)?,
-                Mover::Points { node, codes, .. } => self.key_points(&prim, *node, codes, &mut timeline)?,
+                Animated::Skeleton { index, .. } => self.key_skeleton(&prim, *index, &mut timeline)?,
+                Animated::Instancer { instances, .. } => self.key_instances(&prim, instances, &mut timeline)?,
+                Animated::Points { node, codes, .. } => self.key_points(&prim, *node, codes, &mut timeline)?,
             }
             moved.extend((timeline.additions() > before).then_some(index));
         }

@@ -6,9 +6,9 @@ use glam::{DQuat, DVec3};
 use stride_host::{Limit, Result};
 use stride_scene::{Node, NodeId, Transform};
 
-use super::clips::{Mover, TRANSFORM_WIDTH, transform_keys};
+use super::clips::{Animated, TRANSFORM_WIDTH, transform_keys};
 use super::nodes::Above;
-use super::timeline::Timeline;
+use super::timeline::ClipKeys;
 use super::{UsdReader, malformed};
 use crate::stage::{Prim, UsdAttribute};
 
@@ -42,7 +42,7 @@ impl UsdReader<'_> {
             self.read_meshes(first)?;
             instances.push((index, node));
         }
-        self.found.movers.push(Mover::Instancer { path: prim.path.clone(), instances });
+        self.found.movers.push(Animated::Instancer { path: prim.path.clone(), instances });
         Ok(())
     }
 
@@ -50,7 +50,7 @@ impl UsdReader<'_> {
         &self,
         prim: &Prim,
         instances: &[(usize, NodeId)],
-        timeline: &mut Timeline,
+        timeline: &mut ClipKeys,
     ) -> Result<()> {
         let attributes = attributes(prim).into_iter().flatten();
         let codes = timeline.codes(attributes, false, 3 * TRANSFORM_WIDTH * instances.len(), &prim.path)?;

@@ -6,12 +6,12 @@ use std::rc::Rc;
 use stride_host::Result;
 use stride_scene::{Mesh, MeshId, MorphTarget, NodeId, Primitive};
 
-use super::clips::Mover;
-use super::morphs::{Morphed, Morphs, Shape};
+use super::clips::Animated;
+use super::morphs::{Inbetweens, Morphed, Morphs};
 use super::primvar::{FaceCorner, Primvar};
 use super::skins::JOINT_INDICES;
 use super::{UsdReader, shapes};
-use crate::layer::Value;
+use crate::layer::UsdValue;
 use crate::note::Note;
 use crate::stage::Prim;
 
@@ -31,7 +31,7 @@ pub(super) struct Meshes(HashMap<Vec<usize>, Shared>);
 struct Shared {
     /// None if it has no faces.
     mesh: Option<MeshId>,
-    shapes: Rc<[Shape]>,
+    shapes: Rc<[Inbetweens]>,
     codes: Vec<f64>,
 }
 
@@ -74,7 +74,7 @@ impl UsdReader<'_> {
             }
             let MeshPrim { prim, skeleton, .. } = &parts[0];
             if !shared.codes.is_empty() {
-                self.found.movers.push(Mover::Points { path: prim.path.clone(), node, codes: shared.codes });
+                self.found.movers.push(Animated::Points { path: prim.path.clone(), node, codes: shared.codes });
             } else if let Some(skeleton) = skeleton.filter(|_| !self.scene[mesh].target_names.is_empty()) {
                 let morphed = Morphed { node, channels: prim.texts("skel:blendShapes").into(), shapes: shared.shapes };
                 if let Some(animation) = self.stage.prim(self.found.skeletons.source(skeleton))? {
@@ -172,7 +172,7 @@ impl UsdReader<'_> {
             }
             elements.into_iter().for_each(|element| groups[group_of[element.face as usize]].push(element));
         }
-        let double_sided = prim.value("doubleSided").and_then(Value::flag).unwrap_or(false);
+        let double_sided = prim.value("doubleSided").and_then(UsdValue::flag).unwrap_or(false);
         let uv_names: Vec<&str> = surface.uvs.iter().map(|(name, _)| *name).collect();
         for (elements, look) in groups.iter().zip(looks).filter(|(elements, _)| !elements.is_empty()) {
             let (vertices, indices) = surface.weld(elements);

@@ -28,18 +28,18 @@ use stride_scene::{Property, Scene};
 
 use crate::budget::UsdBudget;
 use crate::fault;
-use crate::layer::Value;
+use crate::layer::UsdValue;
 use crate::losses::UsdLosses;
 use crate::note::ClipNote;
-use crate::stage::{Prim, Stage, VariantSet};
+use crate::stage::{ComposedStage, Prim, VariantSet};
 
 /// A stage that states no unit is in centimetres.
 const DEFAULT_UNIT: f64 = 0.01;
 
 pub(crate) fn scene(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
     let (budget, losses) = (UsdBudget::new(context.limits()), UsdLosses::default());
-    let stage = Stage::open(bytes, context, &budget, &losses)?;
-    let unit = stage.metadata("metersPerUnit").and_then(Value::number).unwrap_or(DEFAULT_UNIT);
+    let stage = ComposedStage::open(bytes, context, &budget, &losses)?;
+    let unit = stage.metadata("metersPerUnit").and_then(UsdValue::number).unwrap_or(DEFAULT_UNIT);
     if !(unit.is_normal() && unit > 0.0) {
         return Err(fault(format!("metersPerUnit is {unit}, and must be a positive number")));
     }
@@ -55,7 +55,7 @@ pub(crate) fn scene(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
     if unit != 1.0 {
         scene.resize(unit);
     }
-    if stage.metadata("upAxis").and_then(Value::text) == Some("Z") {
+    if stage.metadata("upAxis").and_then(UsdValue::text) == Some("Z") {
         turn(&mut scene, DQuat::from_rotation_x(-FRAC_PI_2));
     }
     Ok(scene)
@@ -63,7 +63,7 @@ pub(crate) fn scene(bytes: &[u8], context: &ReadContext) -> Result<Scene> {
 
 /// A scene in the making, in the stage's own unit and axes.
 struct UsdReader<'a> {
-    stage: &'a Stage<'a>,
+    stage: &'a ComposedStage<'a>,
     budget: &'a UsdBudget<'a>,
     losses: &'a UsdLosses,
     /// In metres.
@@ -83,7 +83,7 @@ struct FoundSoFar {
     bindings: bindings::Bindings,
     materials: materials::UsdMaterials,
     textures: textures::Textures,
-    movers: Vec<clips::Mover>,
+    movers: Vec<clips::Animated>,
     variant_sets: Vec<VariantSet>,
     /// The clips that stride noted at the top of the stage.
     clip_notes: Vec<ClipNote>,

@@ -7,7 +7,7 @@ use stride_host::Result;
 use stride_scene::{MorphTarget, NodeId, Property};
 
 use super::clips::moments;
-use super::timeline::Timeline;
+use super::timeline::ClipKeys;
 use super::{UsdReader, malformed};
 use crate::stage::Prim;
 
@@ -19,13 +19,13 @@ pub(super) struct Morphed {
     pub(super) node: NodeId,
     /// The animation's name for each shape.
     pub(super) channels: Vec<String>,
-    pub(super) shapes: Rc<[Shape]>,
+    pub(super) shapes: Rc<[Inbetweens]>,
 }
 
 /// The weight at which each of a blend shape's targets is whole: 1 for its own, and then those of its in-betweens.
-pub(super) struct Shape(Vec<f64>);
+pub(super) struct Inbetweens(Vec<f64>);
 
-impl Shape {
+impl Inbetweens {
     /// The weights of its targets, which are mixed by pairs in the order of their own.
     fn spread(&self, weight: f64) -> Vec<f32> {
         if self.0.len() < 2 {
@@ -49,7 +49,7 @@ impl Shape {
 pub(super) struct Morphs {
     pub(super) names: Vec<String>,
     pub(super) targets: Vec<MorphTarget>,
-    pub(super) shapes: Vec<Shape>,
+    pub(super) shapes: Vec<Inbetweens>,
     /// If the targets are samples of its points: the time code of its rest, and then of each target.
     pub(super) codes: Vec<f64>,
 }
@@ -66,7 +66,7 @@ impl UsdReader<'_> {
         for shape in self.shape_prims(prim)? {
             let Some(shape) = shape else {
                 self.losses.add("dropped-attribute", "blend shapes that are missing were dropped", &prim.path);
-                morphs.shapes.push(Shape(Vec::new()));
+                morphs.shapes.push(Inbetweens(Vec::new()));
                 continue;
             };
             let (name, mut knots) = (shape.real_name(), vec![1.0]);
@@ -86,7 +86,7 @@ impl UsdReader<'_> {
                     knots.push(weight);
                 }
             }
-            morphs.shapes.push(Shape(knots));
+            morphs.shapes.push(Inbetweens(knots));
         }
         if prim.varying().any(|name| name == "points") && !self.add_point_samples(prim, points, &mut morphs)? {
             self.losses.add("dropped-channel", "animated values keep their first", format!("{}.points", prim.path));
@@ -135,7 +135,7 @@ impl UsdReader<'_> {
         Ok(true)
     }
 
-    pub(super) fn key_morphs(&self, animation: &Prim, morphed: &[Morphed], timeline: &mut Timeline) -> Result<()> {
+    pub(super) fn key_morphs(&self, animation: &Prim, morphed: &[Morphed], timeline: &mut ClipKeys) -> Result<()> {
         let Some(attribute) = animation.attribute("blendShapeWeights").filter(|_| !morphed.is_empty()) else {
             return Ok(());
         };
@@ -152,7 +152,7 @@ impl UsdReader<'_> {
     }
 
     /// `sampled` are the time codes of the mesh's rest and targets.
-    pub(super) fn key_points(&self, prim: &Prim, node: NodeId, sampled: &[f64], timeline: &mut Timeline) -> Result<()> {
+    pub(super) fn key_points(&self, prim: &Prim, node: NodeId, sampled: &[f64], timeline: &mut ClipKeys) -> Result<()> {
         let codes = timeline.codes(prim.attribute("points"), false, sampled.len(), &prim.path)?;
         let weights = |&code: &f64| {
             let after = sampled.partition_point(|own| *own <= code).clamp(1, sampled.len() - 1);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use stride_host::{Limit, Result};
 use stride_scene::{Node, NodeId, Transform};
 
-use super::clips::Mover;
+use super::clips::Animated;
 use super::meshes::{Holder, is_gprim};
 use super::xform::Stack;
 use super::{UsdReader, devices};
@@ -126,7 +126,7 @@ impl UsdReader<'_> {
         }
         let node = self.push_node(Node { rest: stack.transform(None, self.losses), ..node })?;
         if !stack.is_empty() || prim.kind() == "Xform" {
-            self.found.movers.push(Mover::Xform { path: prim.path.clone(), node });
+            self.found.movers.push(Animated::Xform { path: prim.path.clone(), node });
         }
         Ok(node)
     }

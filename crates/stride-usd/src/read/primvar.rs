@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::layer::Value;
+use crate::layer::UsdValue;
 use crate::stage::Prim;
 
 /// How many of each thing a surface has.
@@ -43,7 +43,8 @@ impl<'a> Primvar<'a> {
     /// The prim that gives another a primvar: itself or, for a constant one, the nearest above it.
     pub(super) fn owner(prim: &'a Prim, name: &str) -> Option<&'a Prim> {
         let owner = prim.lineage().find(|prim| prim.attribute(name).is_some())?;
-        let is_constant = || owner.field(name, "interpolation").and_then(Value::text).is_none_or(|it| it == "constant");
+        let is_constant =
+            || owner.field(name, "interpolation").and_then(UsdValue::text).is_none_or(|it| it == "constant");
         (std::ptr::eq(owner, prim) || is_constant()).then_some(owner)
     }
 
@@ -52,13 +53,13 @@ impl<'a> Primvar<'a> {
         let at =
             |name: &str| prim.attribute(name).map(|it| if code.is_some() { it.around(code).0 } else { it.first() });
         let numbers = at(name)?.floats();
-        let element_size = prim.field(name, "elementSize").and_then(Value::number).unwrap_or(1.0).max(1.0);
+        let element_size = prim.field(name, "elementSize").and_then(UsdValue::number).unwrap_or(1.0).max(1.0);
         let width = width.checked_mul(element_size as usize)?;
-        let (values, indices) = (numbers.len() / width, at(&format!("{name}:indices")).map_or(&[][..], Value::ints));
+        let (values, indices) = (numbers.len() / width, at(&format!("{name}:indices")).map_or(&[][..], UsdValue::ints));
         let count = if indices.is_empty() { values } else { indices.len() };
         let counts =
             [(Each::Point, sizes.points), (Each::Corner, sizes.corners), (Each::Surface, 1), (Each::Face, sizes.faces)];
-        let stated = match prim.field(name, "interpolation").and_then(Value::text) {
+        let stated = match prim.field(name, "interpolation").and_then(UsdValue::text) {
             Some("vertex" | "varying") => Some(counts[0]),
             Some("faceVarying") => Some(counts[1]),
             Some("constant") => Some(counts[2]),

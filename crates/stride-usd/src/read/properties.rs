@@ -5,7 +5,7 @@ use stride_host::Result;
 use stride_scene::Properties;
 
 use super::UsdReader;
-use crate::layer::Value;
+use crate::layer::UsdValue;
 use crate::note::{self, Note, USER_PROPERTIES};
 use crate::stage::Prim;
 
@@ -14,7 +14,7 @@ const JSON_SIZE: usize = 64;
 
 impl UsdReader<'_> {
     pub(super) fn read_layer_metadata(&mut self) -> Result<()> {
-        if let Some(Value::Dictionary(entries)) = self.stage.metadata("customLayerData") {
+        if let Some(UsdValue::Dictionary(entries)) = self.stage.metadata("customLayerData") {
             self.scene.copyright = entries.get("copyright").and_then(|text| text.text()).map(String::from);
             for (key, value) in entries.iter().filter(|(key, _)| *key != "copyright") {
                 self.scene.properties.extend(self.json(value)?.map(|json| (key.clone(), json)));
@@ -40,22 +40,22 @@ impl UsdReader<'_> {
     }
 
     /// None for a value that JSON has nothing like.
-    fn json(&self, value: &Value) -> Result<Option<Json>> {
+    fn json(&self, value: &UsdValue) -> Result<Option<Json>> {
         let number =
             |number: f64| if number as i64 as f64 == number { Json::from(number as i64) } else { number.into() };
         let text = |text: &String| self.budget.spend(text.len() + JSON_SIZE, 1).map(|()| Json::from(text.as_str()));
         self.budget.spend(1, JSON_SIZE)?;
         Ok(Some(match value {
-            Value::Bool(flag) => (*flag).into(),
-            Value::Number(single) => number(*single),
-            Value::Text(single) => text(single)?,
-            Value::Texts(texts) => texts.iter().map(text).collect::<Result<_>>()?,
-            Value::Ints(_) | Value::Floats(_) | Value::Doubles(_) => {
+            UsdValue::Bool(flag) => (*flag).into(),
+            UsdValue::Number(single) => number(*single),
+            UsdValue::Text(single) => text(single)?,
+            UsdValue::Texts(texts) => texts.iter().map(text).collect::<Result<_>>()?,
+            UsdValue::Ints(_) | UsdValue::Floats(_) | UsdValue::Doubles(_) => {
                 let numbers = value.doubles();
                 self.budget.spend(numbers.len(), JSON_SIZE)?;
                 numbers.iter().copied().map(number).collect()
             }
-            Value::Dictionary(entries) => {
+            UsdValue::Dictionary(entries) => {
                 let mut object = Properties::new();
                 for (key, value) in entries {
                     self.budget.spend(key.len(), 1)?;

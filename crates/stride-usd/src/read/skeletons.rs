@@ -8,10 +8,10 @@ use openusd::gf::f16;
 use stride_host::Result;
 use stride_scene::{Node, NodeId, Property, rotation_keys};
 
-use super::clips::{Mover, moments};
+use super::clips::{Animated, moments};
 use super::morphs::Morphed;
 use super::nodes::Above;
-use super::timeline::Timeline;
+use super::timeline::ClipKeys;
 use super::xform::{inverse, matrices, split};
 use super::{UsdReader, malformed};
 use crate::note::{EXACT_SCALES, Note};
@@ -94,7 +94,7 @@ impl UsdReader<'_> {
         let index = self.found.skeletons.all.len();
         self.found.skeletons.all.push(skeleton);
         self.found.skeletons.by_path.insert(prim.path.clone(), index);
-        self.found.movers.push(Mover::Skeleton { path: prim.path.clone(), index });
+        self.found.movers.push(Animated::Skeleton { path: prim.path.clone(), index });
         Ok(())
     }
 
@@ -108,7 +108,7 @@ impl UsdReader<'_> {
         Ok(animation)
     }
 
-    pub(super) fn key_skeleton(&self, prim: &Prim, index: usize, timeline: &mut Timeline) -> Result<()> {
+    pub(super) fn key_skeleton(&self, prim: &Prim, index: usize, timeline: &mut ClipKeys) -> Result<()> {
         let Some(animation) = self.animation(prim)? else { return Ok(()) };
         let skeleton = &self.found.skeletons.all[index];
         self.key_morphs(&animation, &skeleton.morphed, timeline)?;

@@ -6,9 +6,9 @@ use stride_host::{Limit, Result};
 use stride_scene::{Clip, Interpolation, NodeId, Pose, Property, Scene, Track};
 
 use crate::budget::UsdBudget;
-use crate::layer::Value;
+use crate::layer::UsdValue;
 use crate::losses::UsdLosses;
-use crate::stage::{Stage, UsdAttribute};
+use crate::stage::{ComposedStage, UsdAttribute};
 
 /// Time codes and frames a second, for a stage that states neither.
 const DEFAULT_RATE: f64 = 24.0;
@@ -18,7 +18,7 @@ const SAME_FRAME: f64 = 1e-3;
 const SAME_VALUE: f32 = 1e-6;
 
 /// Gathers the keys of one clip.
-pub(super) struct Timeline<'a> {
+pub(super) struct ClipKeys<'a> {
     budget: &'a UsdBudget<'a>,
     losses: &'a UsdLosses,
     pub(super) codes_per_second: f64,
@@ -34,9 +34,9 @@ struct KeyGroup {
     keys: Vec<(NodeId, Property, Vec<f32>)>,
 }
 
-impl<'a> Timeline<'a> {
-    pub(super) fn new(stage: &Stage, budget: &'a UsdBudget<'a>, losses: &'a UsdLosses) -> Self {
-        let number = |name| stage.metadata(name).and_then(Value::number).filter(|number| number.is_finite());
+impl<'a> ClipKeys<'a> {
+    pub(super) fn new(stage: &ComposedStage, budget: &'a UsdBudget<'a>, losses: &'a UsdLosses) -> Self {
+        let number = |name| stage.metadata(name).and_then(UsdValue::number).filter(|number| number.is_finite());
         let [codes, frames] = ["timeCodesPerSecond", "framesPerSecond"].map(|name| number(name).filter(|it| *it > 0.0));
         let [codes_per_second, frames_per_second] =
             [codes.or(frames), frames.or(codes)].map(|it| it.unwrap_or(DEFAULT_RATE));

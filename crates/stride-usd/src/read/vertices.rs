@@ -8,7 +8,7 @@ use super::UsdReader;
 use super::geometry::Geometry;
 use super::morphs::Morphs;
 use super::primvar::{FaceCorner, Primvar};
-use crate::layer::Value;
+use crate::layer::UsdValue;
 use crate::stage::Prim;
 
 /// How many vertices of one point are searched for a match. More are only repeated.
@@ -45,7 +45,7 @@ impl UsdReader<'_> {
             primvar
         };
         let width = |name: &str| {
-            let kind = Primvar::owner(prim, name)?.field(name, "typeName").and_then(Value::text)?;
+            let kind = Primvar::owner(prim, name)?.field(name, "typeName").and_then(UsdValue::text)?;
             Some((kind, kind.chars().find_map(|letter| letter.to_digit(10))? as usize))
         };
         let (mut uvs, mut tangents) = (Vec::new(), None);

@@ -7,14 +7,14 @@ use glam::{DQuat, DVec4};
 use openusd::sdf::LayerOffset;
 
 use super::Prim;
-use crate::layer::Value;
+use crate::layer::UsdValue;
 
 /// The strongest opinion on an attribute. It has a default, or samples, or both.
 #[derive(Clone, Copy)]
 pub(crate) struct UsdAttribute<'a> {
     /// The value when no time is asked for.
-    pub(crate) default: Option<&'a Value>,
-    samples: &'a [(f64, Rc<Value>)],
+    pub(crate) default: Option<&'a UsdValue>,
+    samples: &'a [(f64, Rc<UsdValue>)],
     offset: LayerOffset,
     /// The layer that its asset paths start from.
     pub(crate) layer: usize,
@@ -27,13 +27,13 @@ impl Prim {
         for (site, fields) in self.opinions(name) {
             if found.samples.is_empty() {
                 (found.layer, found.offset) = (site.layer, site.offset);
-                if let Some(Value::Samples(samples)) = fields.get("timeSamples").map(|samples| &**samples) {
+                if let Some(UsdValue::Samples(samples)) = fields.get("timeSamples").map(|samples| &**samples) {
                     found.samples = samples;
                 }
             }
             // A default hides the samples of weaker layers.
             if let Some(default) = fields.get("default") {
-                found.default = Some(&**default).filter(|default| !matches!(default, Value::Blocked));
+                found.default = Some(&**default).filter(|default| !matches!(default, UsdValue::Blocked));
                 break;
             }
         }
@@ -41,8 +41,8 @@ impl Prim {
     }
 
     /// The first value that an attribute shows, for those that are not animated here.
-    pub(crate) fn value(&self, name: &str) -> Option<&Value> {
-        Some(self.attribute(name)?.first()).filter(|value| !matches!(value, Value::Blocked))
+    pub(crate) fn value(&self, name: &str) -> Option<&UsdValue> {
+        Some(self.attribute(name)?.first()).filter(|value| !matches!(value, UsdValue::Blocked))
     }
 
     pub(crate) fn number(&self, name: &str) -> Option<f64> {
@@ -55,15 +55,15 @@ impl Prim {
 
     /// Empty if it has no value, as are the lists below.
     pub(crate) fn texts(&self, name: &str) -> &[String] {
-        self.value(name).map_or(&[], Value::texts)
+        self.value(name).map_or(&[], UsdValue::texts)
     }
 
     pub(crate) fn ints(&self, name: &str) -> &[i32] {
-        self.value(name).map_or(&[], Value::ints)
+        self.value(name).map_or(&[], UsdValue::ints)
     }
 
     pub(crate) fn floats(&self, name: &str) -> Cow<'_, [f32]> {
-        self.value(name).map(Value::floats).unwrap_or_default()
+        self.value(name).map(UsdValue::floats).unwrap_or_default()
     }
 }
 
@@ -76,21 +76,21 @@ impl<'a> UsdAttribute<'a> {
 
     /// The most numbers in any of its values.
     pub(crate) fn widest(&self) -> usize {
-        let width = |value: &Value| match value {
-            Value::Ints(list) => list.len(),
-            Value::Floats(list) => list.len(),
-            Value::Doubles(list) => list.len(),
+        let width = |value: &UsdValue| match value {
+            UsdValue::Ints(list) => list.len(),
+            UsdValue::Floats(list) => list.len(),
+            UsdValue::Doubles(list) => list.len(),
             _ => 1,
         };
         self.samples.iter().map(|(_, value)| &**value).chain(self.default).map(width).max().unwrap_or(1)
     }
 
-    pub(crate) fn first(&self) -> &'a Value {
-        self.samples.first().map(|(_, value)| &**value).or(self.default).unwrap_or(&Value::Blocked)
+    pub(crate) fn first(&self) -> &'a UsdValue {
+        self.samples.first().map(|(_, value)| &**value).or(self.default).unwrap_or(&UsdValue::Blocked)
     }
 
     /// The values on either side of a time code, and how far it is between them. With no code, the value at rest.
-    pub(crate) fn around(&self, code: Option<f64>) -> (&'a Value, &'a Value, f64) {
+    pub(crate) fn around(&self, code: Option<f64>) -> (&'a UsdValue, &'a UsdValue, f64) {
         let rest = self.default.unwrap_or(self.first());
         let (Some(code), Some(last)) = (code, self.samples.len().checked_sub(1)) else { return (rest, rest, 0.0) };
         let on_stage = |index: usize| self.offset.apply(self.samples[index].0);

@@ -11,7 +11,7 @@ use stride_host::{Limit, Limits, Result};
 use super::Library;
 use super::library::{CLASS_FIELDS, arcs};
 use crate::budget::UsdBudget;
-use crate::layer::{Value, child_path};
+use crate::layer::{UsdValue, child_path};
 use crate::{DEEPEST, fault};
 
 /// The most specs that one prim may draw on, through sublayers and arcs.
@@ -24,13 +24,13 @@ pub(super) struct ArcBounds {
     /// For each layer, itself and all its sublayers.
     stacks: Vec<Vec<usize>>,
     /// For each layer, the arcs of each prim and its variants.
-    arcs: Vec<HashMap<String, Vec<Target>>>,
+    arcs: Vec<HashMap<String, Vec<ArcTarget>>>,
     /// Whether any are inherits or specializes.
     pub(super) has_classes: bool,
 }
 
 /// A prim in another layer's stack, or in the same.
-type Target = (Option<usize>, String);
+type ArcTarget = (Option<usize>, String);
 
 impl ArcBounds {
     /// None if there is nothing to compose. Refuses a stage of more prims than the limit on nodes.
@@ -43,7 +43,7 @@ impl ArcBounds {
             let mut stack = Vec::new();
             add_sublayers(library, &mut vec![index], &mut stack)?;
             bounds.stacks.push(stack);
-            let mut by_prim: HashMap<String, Vec<Target>> = HashMap::new();
+            let mut by_prim: HashMap<String, Vec<ArcTarget>> = HashMap::new();
             for path in layer.specs.keys() {
                 let targets = targets(library, index, path);
                 composes |= !targets.is_empty() || path.ends_with('}');
@@ -117,7 +117,7 @@ fn add_sublayers(library: &Library, chain: &mut Vec<usize>, stack: &mut Vec<usiz
         return Err(fault("a layer has more than 4,096 sublayers"));
     }
     stack.push(layer);
-    for asset in library.layer(layer).metadata("subLayers").map_or(&[][..], Value::texts) {
+    for asset in library.layer(layer).metadata("subLayers").map_or(&[][..], UsdValue::texts) {
         if let Some(sublayer) = library.linked(layer, asset) {
             chain.push(sublayer);
             add_sublayers(library, chain, stack)?;
@@ -127,7 +127,7 @@ fn add_sublayers(library: &Library, chain: &mut Vec<usize>, stack: &mut Vec<usiz
     Ok(())
 }
 
-fn targets(library: &Library, layer: usize, path: &str) -> Vec<Target> {
+fn targets(library: &Library, layer: usize, path: &str) -> Vec<ArcTarget> {
     let target = |(asset, prim): (&str, &sdf::Path)| {
         let other = if asset.is_empty() { None } else { Some(library.linked(layer, asset)?) };
         if !prim.is_empty() {

@@ -10,11 +10,11 @@ use stride_host::{Limit, Result};
 
 use super::bounds::{ArcBounds, MOST_SITES, absolute};
 use super::library::CLASS_FIELDS;
-use super::{Stage, outline, uncomposed};
+use super::{ComposedStage, outline, uncomposed};
 use crate::layer::child_path;
 use crate::{DEEPEST, fault};
 
-impl Stage<'_> {
+impl ComposedStage<'_> {
     /// Refuses a prim whose classes lead back to it, or are too many. Returns how many steps the walk takes.
     /// `depth` counts the classes that lead to it.
     pub(super) fn check_classes(&self, path: &str, depth: u64) -> Result<usize> {

@@ -13,7 +13,7 @@ use super::package::Package;
 use super::value_clips::Sequence;
 use crate::budget::UsdBudget;
 use crate::fault;
-use crate::layer::{Layer, Spec, Value};
+use crate::layer::{Layer, PrimSpec, UsdValue};
 use crate::losses::UsdLosses;
 
 /// The most layers in one stage. `openusd` takes the square of their number to order them.
@@ -189,7 +189,7 @@ impl<'a> Library<'a> {
 
 /// The other files that a layer names in its arcs and value clips.
 fn assets(layer: &Layer) -> BTreeSet<String> {
-    let sublayers = layer.metadata("subLayers").map_or(&[][..], Value::texts).iter().map(String::as_str);
+    let sublayers = layer.metadata("subLayers").map_or(&[][..], UsdValue::texts).iter().map(String::as_str);
     let arcs = layer.specs.values().flat_map(|spec| arcs(spec)).map(|(asset, _)| asset);
     let clips = layer.specs.values().flat_map(|spec| Sequence::all_of(spec)).flat_map(|sequence| sequence.assets);
     sublayers.chain(arcs).map(String::from).chain(clips).filter(|asset| !asset.is_empty()).collect()
@@ -200,7 +200,7 @@ pub(super) const ARC_FIELDS: [&str; 4] = ["references", "payload", CLASS_FIELDS[
 pub(super) const CLASS_FIELDS: [&str; 2] = ["inheritPaths", "specializes"];
 
 /// The asset path, which is empty for the same stack of layers, and the prim of each of a spec's arcs.
-pub(super) fn arcs(spec: &Spec) -> Vec<(&str, &sdf::Path)> {
+pub(super) fn arcs(spec: &PrimSpec) -> Vec<(&str, &sdf::Path)> {
     let mut arcs = Vec::new();
     for value in ARC_FIELDS.iter().filter_map(|field| spec.fields.get(field)?.structure()) {
         match value {

@@ -28,7 +28,7 @@ use self::prim::Site;
 use self::value_clips::{Anchored, Sequence};
 pub(crate) use self::variants::{Variant, VariantSet};
 use crate::budget::UsdBudget;
-use crate::layer::{Value, child_path};
+use crate::layer::{UsdValue, child_path};
 use crate::losses::UsdLosses;
 use crate::{DEEPEST, fault};
 
@@ -36,7 +36,7 @@ use crate::{DEEPEST, fault};
 const SITE_SIZE: usize = 1000;
 
 /// A file with all that it includes.
-pub(crate) struct Stage<'a> {
+pub(crate) struct ComposedStage<'a> {
     pub(crate) library: Library<'a>,
     budget: &'a UsdBudget<'a>,
     /// None if the file has no arcs and no variants, and so is its own composition.
@@ -46,7 +46,7 @@ pub(crate) struct Stage<'a> {
     class_steps: RefCell<HashMap<String, Option<usize>>>,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> ComposedStage<'a> {
     pub(crate) fn open(
         bytes: &[u8],
         context: &'a ReadContext<'a>,
@@ -62,7 +62,7 @@ impl<'a> Stage<'a> {
     }
 
     /// The root layer's own metadata.
-    pub(crate) fn metadata(&self, name: &str) -> Option<&Value> {
+    pub(crate) fn metadata(&self, name: &str) -> Option<&UsdValue> {
         self.library.layer(0).metadata(name)
     }
 
@@ -90,7 +90,7 @@ impl<'a> Stage<'a> {
         names.retain(|name| seen.insert(name.clone()));
         // `openusd` would take the square of their number to reorder them.
         let order = parent.map_or_else(|| self.metadata("primOrder"), |parent| parent.metadata("primOrder"));
-        let ranks: HashMap<&String, usize> = order.map_or(&[][..], Value::texts).iter().zip(0..).collect();
+        let ranks: HashMap<&String, usize> = order.map_or(&[][..], UsdValue::texts).iter().zip(0..).collect();
         names.sort_by_cached_key(|name| ranks.get(name).copied().unwrap_or(usize::MAX));
         names.iter().filter_map(|name| self.child(parent, name).transpose()).collect()
     }

@@ -12,7 +12,7 @@ use super::bounds::absolute;
 use super::library::ARC_FIELDS;
 use super::{Library, uncomposed};
 use crate::DEEPEST;
-use crate::layer::{Spec, Value, kind_of};
+use crate::layer::{PrimSpec, UsdValue, kind_of};
 
 /// The path of [`loader`], which no real prim can have.
 pub(super) const LOADER: &str = "/every-layer";
@@ -85,7 +85,7 @@ struct StageOutline<'a> {
 
 impl StageOutline<'_> {
     /// Instancing is left out, so that an instance's prims are composed like any others.
-    fn spec(&self, path: &str, spec: &Spec) -> SpecData {
+    fn spec(&self, path: &str, spec: &PrimSpec) -> SpecData {
         let mut outline = SpecData::new(kind_of(path));
         type IsSound = fn(&str) -> bool;
         let lists: [(&str, IsSound); 3] =
@@ -124,7 +124,7 @@ impl StageOutline<'_> {
         outline
     }
 
-    fn add_root_fields(&self, spec: &Spec, outline: &mut SpecData) {
+    fn add_root_fields(&self, spec: &PrimSpec, outline: &mut SpecData) {
         let default = spec.fields.get("defaultPrim").and_then(|value| value.text());
         if let Some(default) = default.filter(|name| name.trim_start_matches('/').split('/').all(is_name)) {
             outline.add("defaultPrim", sdf::Value::token(default));
@@ -134,7 +134,7 @@ impl StageOutline<'_> {
                 outline.add(field, rate);
             }
         }
-        let offsets = match spec.fields.get("subLayerOffsets").map(|value| Value::structure(value)) {
+        let offsets = match spec.fields.get("subLayerOffsets").map(|value| UsdValue::structure(value)) {
             Some(Some(sdf::Value::LayerOffsetVec(offsets))) => &offsets[..],
             _ => &[],
         };

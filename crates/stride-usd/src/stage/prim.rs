@@ -7,7 +7,7 @@ use openusd::pcp::MapFunction;
 use openusd::sdf::{self, LayerOffset, Specifier};
 
 use super::value_clips::Anchored;
-use crate::layer::{Fields, Spec, Value};
+use crate::layer::{Fields, PrimSpec, UsdValue};
 use crate::note::{self, Note};
 
 /// A prim with every opinion on it.
@@ -26,7 +26,7 @@ pub(super) struct Site {
     pub(super) layer: usize,
     /// In its layer.
     pub(super) path: String,
-    pub(super) spec: Rc<Spec>,
+    pub(super) spec: Rc<PrimSpec>,
     /// From its time codes to the stage's.
     pub(super) offset: LayerOffset,
     /// From its layer's paths to the stage's, if they differ.
@@ -40,7 +40,7 @@ impl Prim {
 
     /// The name that it had before USD's rules for names.
     pub(crate) fn real_name(&self) -> String {
-        self.metadata("displayName").and_then(Value::text).unwrap_or(self.name()).into()
+        self.metadata("displayName").and_then(UsdValue::text).unwrap_or(self.name()).into()
     }
 
     /// Its schema, such as `Mesh`; empty if it has none.
@@ -49,14 +49,14 @@ impl Prim {
         kinds.into_iter().find(|kind| !kind.is_empty()).unwrap_or_default()
     }
 
-    pub(crate) fn metadata(&self, name: &str) -> Option<&Value> {
+    pub(crate) fn metadata(&self, name: &str) -> Option<&UsdValue> {
         self.sites.iter().find_map(|site| Some(&**site.spec.fields.get(name)?))
     }
 
     /// The entries of `customData`, strongest first.
-    pub(crate) fn custom_data(&self) -> impl Iterator<Item = (&String, &Rc<Value>)> {
+    pub(crate) fn custom_data(&self) -> impl Iterator<Item = (&String, &Rc<UsdValue>)> {
         let dictionaries = self.sites.iter().filter_map(|site| match &**site.spec.fields.get("customData")? {
-            Value::Dictionary(entries) => Some(entries),
+            UsdValue::Dictionary(entries) => Some(entries),
             _ => None,
         });
         dictionaries.flatten()
@@ -72,7 +72,7 @@ impl Prim {
     pub(super) fn is_present(&self) -> bool {
         let mut specifiers = self.sites.iter().filter_map(|site| site.spec.fields.get("specifier")?.structure());
         specifiers.find(|specifier| **specifier != Specifier::Over.into()) == Some(&Specifier::Def.into())
-            && self.metadata("active").and_then(Value::flag) != Some(false)
+            && self.metadata("active").and_then(UsdValue::flag) != Some(false)
     }
 
     /// Itself, its parent, and so on.
@@ -90,7 +90,7 @@ impl Prim {
     pub(crate) fn varying(&self) -> impl Iterator<Item = &str> {
         let properties = self.sites.iter().flat_map(|site| &site.spec.properties);
         let varies = |fields: &Fields| match fields.get("timeSamples").map(|samples| &**samples) {
-            Some(Value::Samples(samples)) => samples.windows(2).any(|pair| pair[0].1 != pair[1].1),
+            Some(UsdValue::Samples(samples)) => samples.windows(2).any(|pair| pair[0].1 != pair[1].1),
             _ => false,
         };
         properties.filter(move |(_, fields)| varies(fields)).map(|(name, _)| name.as_str())
@@ -112,7 +112,7 @@ impl Prim {
     }
 
     /// A field of a property, such as a primvar's `interpolation`.
-    pub(crate) fn field(&self, property: &str, name: &str) -> Option<&Value> {
+    pub(crate) fn field(&self, property: &str, name: &str) -> Option<&UsdValue> {
         self.opinions(property).find_map(|(_, fields)| Some(&**fields.get(name)?))
     }
 

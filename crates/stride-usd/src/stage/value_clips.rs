@@ -9,7 +9,7 @@ use super::Library;
 use super::library::MOST_LAYERS;
 use super::prim::Site;
 use crate::budget::UsdBudget;
-use crate::layer::{Fields, Spec, Value};
+use crate::layer::{Fields, PrimSpec, UsdValue};
 
 /// The memory of one sample, in bytes.
 const SAMPLE_SIZE: usize = 16;
@@ -34,13 +34,14 @@ pub(super) struct Anchored {
 }
 
 impl Sequence {
-    pub(super) fn all_of(spec: &Spec) -> Vec<Self> {
-        let Some(Value::Dictionary(sets)) = spec.fields.get("clips").map(|sets| &**sets) else { return Vec::new() };
-        let sets = sets.values().filter_map(|set| if let Value::Dictionary(set) = &**set { Some(set) } else { None });
+    pub(super) fn all_of(spec: &PrimSpec) -> Vec<Self> {
+        let Some(UsdValue::Dictionary(sets)) = spec.fields.get("clips").map(|sets| &**sets) else { return Vec::new() };
+        let sets =
+            sets.values().filter_map(|set| if let UsdValue::Dictionary(set) = &**set { Some(set) } else { None });
         sets.filter_map(Self::of).collect()
     }
 
-    fn of(set: &BTreeMap<String, Rc<Value>>) -> Option<Self> {
+    fn of(set: &BTreeMap<String, Rc<UsdValue>>) -> Option<Self> {
         let prim = set.get("primPath")?.text()?.to_owned();
         if let Some(assets) = set.get("assetPaths") {
             let pairs = |name: &str| {
@@ -97,13 +98,13 @@ impl Anchored {
         let Sequence { assets, prim, active, times } = &self.sequence;
         budget.spend(active.len() + times.len(), SAMPLE_SIZE)?;
         let inner = [prim, &path[self.path_length..]].concat();
-        let mut joined: BTreeMap<&String, Vec<(f64, Rc<Value>)>> = BTreeMap::new();
+        let mut joined: BTreeMap<&String, Vec<(f64, Rc<UsdValue>)>> = BTreeMap::new();
         for (file, [[from, first], [to, last]]) in self.sequence.stretches() {
             let layer = assets.get(file).and_then(|asset| library.linked(self.site.layer, asset));
             for (name, fields) in
                 layer.and_then(|it| library.layer(it).specs.get(&inner)).iter().flat_map(|it| &it.properties)
             {
-                let Some(Value::Samples(samples)) = fields.get("timeSamples").map(|it| &**it) else { continue };
+                let Some(UsdValue::Samples(samples)) = fields.get("timeSamples").map(|it| &**it) else { continue };
                 let up_to = |code: f64| samples.partition_point(|(own, _)| *own <= code);
                 let within = &samples[up_to(first.min(last))..up_to(first.max(last))];
                 budget.spend(within.len() + 1, SAMPLE_SIZE)?;
@@ -119,8 +120,8 @@ impl Anchored {
             }
         }
         let property =
-            |(name, samples): (&String, _)| (name.clone(), Fields::of("timeSamples", Value::samples(samples)));
-        let spec = Spec { properties: joined.into_iter().map(property).collect(), ..Spec::default() };
+            |(name, samples): (&String, _)| (name.clone(), Fields::of("timeSamples", UsdValue::samples(samples)));
+        let spec = PrimSpec { properties: joined.into_iter().map(property).collect(), ..PrimSpec::default() };
         Ok((!spec.properties.is_empty()).then(|| Site { spec: Rc::new(spec), ..self.site.clone() }))
     }
 }

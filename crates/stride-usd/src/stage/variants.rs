@@ -6,7 +6,7 @@ use stride_host::{Diagnostic, Result};
 
 use super::library::arcs;
 use super::outline::{is_name, is_variant_name};
-use super::{Library, Prim, Stage};
+use super::{ComposedStage, Library, Prim};
 use crate::DEEPEST;
 use crate::layer::{Layer, child_path};
 
@@ -34,7 +34,7 @@ pub(crate) struct Variant {
     pub(crate) changes_model: bool,
 }
 
-impl Stage<'_> {
+impl ComposedStage<'_> {
     pub(crate) fn variant_sets(&self, prim: &Prim) -> Vec<VariantSet> {
         let mut sets: BTreeMap<&str, (Vec<Variant>, HashMap<&str, usize>)> = BTreeMap::new();
         for site in &prim.sites {

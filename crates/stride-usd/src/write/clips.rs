@@ -20,7 +20,7 @@ const HALF_ERROR: f32 = 1e-5;
 const SAMPLE_SIZE: usize = 300;
 
 /// A clip, and where its opinions go.
-struct Recording<'a> {
+struct ClipOpinions<'a> {
     /// The top prim, or a variant of it.
     base: &'a str,
     /// Frames a second.
@@ -29,7 +29,7 @@ struct Recording<'a> {
     tracks: BTreeMap<(NodeId, Property), &'a Track>,
 }
 
-impl Recording<'_> {
+impl ClipOpinions<'_> {
     fn code(&self, moment: &KeyMoment) -> f64 {
         moment.frame * self.codes_per_frame
     }
@@ -59,7 +59,7 @@ impl UsdWriter<'_> {
         }
         for (clip, base) in clips.iter().zip(&bases) {
             let tracks = clip.tracks.iter().map(|track| ((track.node, track.property), track)).collect();
-            self.write_clip(&Recording { base, rate, codes_per_frame: codes / rate, tracks }, &weighers)?;
+            self.write_clip(&ClipOpinions { base, rate, codes_per_frame: codes / rate, tracks }, &weighers)?;
         }
         let note = |(clip, variant): (&Clip, String)| {
             let Clip { name, duration, rate, properties, .. } = clip;
@@ -69,7 +69,7 @@ impl UsdWriter<'_> {
     }
 
     /// `weighers` holds the skeletons whose animations weigh each node's morph targets.
-    fn write_clip(&mut self, clip: &Recording, weighers: &HashMap<NodeId, Vec<usize>>) -> Result<()> {
+    fn write_clip(&mut self, clip: &ClipOpinions, weighers: &HashMap<NodeId, Vec<usize>>) -> Result<()> {
         let (mut moved, mut weighed) = (BTreeSet::new(), BTreeSet::new());
         for (&(node, part), &track) in &clip.tracks {
             match (part, self.plan.joints[node.index()]) {
@@ -99,7 +99,7 @@ impl UsdWriter<'_> {
     }
 
     /// An animation has one list for all its joints at each time code, and needs all three parts.
-    fn write_joints(&mut self, clip: &Recording, skeleton: usize) -> Result<()> {
+    fn write_joints(&mut self, clip: &ClipOpinions, skeleton: usize) -> Result<()> {
         let scene = self.scene;
         let track = |node, part| clip.tracks.get(&(node, part)).copied();
         // A joint that is left out keeps its rest, with a scale that is not rounded.
@@ -150,14 +150,14 @@ impl UsdWriter<'_> {
         Ok(())
     }
 
-    fn write_exact_scales(&mut self, clip: &Recording, path: &str, moments: &[KeyMoment], rows: Vec<Vec<[f32; 3]>>) {
+    fn write_exact_scales(&mut self, clip: &ClipOpinions, path: &str, moments: &[KeyMoment], rows: Vec<Vec<[f32; 3]>>) {
         self.write_rows(clip, path, "float3[]", EXACT_SCALES, moments, rows.into_iter().map(values::vectors).collect());
         self.document.metadata(&format!("{path}.{EXACT_SCALES}"), "custom", true);
         let item = openusd::sdf::Path::from(path).strip_all_variant_selections();
         self.losses.add("rounded-scale", "other programs will read the scales of joints up to 0.05% off", item);
     }
 
-    fn write_morphs(&mut self, clip: &Recording, skeleton: usize) -> Result<()> {
+    fn write_morphs(&mut self, clip: &ClipOpinions, skeleton: usize) -> Result<()> {
         let morphed = self.plan.skeletons[skeleton].morphed.iter();
         let tracks: Vec<&Track> =
             morphed.filter_map(|&node| clip.tracks.get(&(node, Property::Weights)).copied()).collect();
@@ -177,7 +177,7 @@ impl UsdWriter<'_> {
     /// The moments for some tracks, at each of which `samples` values will be stored.
     fn moments<'t>(
         &self,
-        clip: &Recording,
+        clip: &ClipOpinions,
         tracks: impl IntoIterator<Item = &'t Track>,
         curves: bool,
         samples: usize,
@@ -189,7 +189,7 @@ impl UsdWriter<'_> {
 
     fn write_operation(
         &mut self,
-        clip: &Recording,
+        clip: &ClipOpinions,
         prim: &str,
         part: Property,
         moments: &[KeyMoment],
@@ -208,7 +208,7 @@ impl UsdWriter<'_> {
     /// A row for each moment or, if they are all the same, one default.
     fn write_rows(
         &mut self,
-        clip: &Recording,
+        clip: &ClipOpinions,
         prim: &str,
         kind: &str,
         name: &str,

@@ -11,7 +11,7 @@ use crate::quantity::{positive, time};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "What to show")]
-pub(super) struct Look {
+pub(super) struct LookArgs {
     /// The clip to play, by name or by number from 1 [default: the first]
     #[arg(long, value_name = "NAME")]
     clip: Option<String>,
@@ -60,7 +60,7 @@ pub(super) struct Look {
     no_labels: bool,
 }
 
-impl Look {
+impl LookArgs {
     /// What to show of a scene. Of several clips that the pattern finds, it is the first.
     pub(super) fn options(&self, scene: &Scene) -> stride_host::Result<PictureOptions> {
         let &Self { from, to, frames, columns, size, scale, skeleton, no_labels: plain, .. } = self;

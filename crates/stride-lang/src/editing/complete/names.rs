@@ -7,7 +7,7 @@ use image::ImageFormat;
 use stride_scene::{NodeId, Scene};
 
 use super::{Completion, CompletionKind, Typed};
-use crate::check::{Block, Side};
+use crate::check::{Block, MirrorCopy};
 use crate::editing::Draft;
 use crate::editing::cursor::Cursor;
 use crate::editing::names::name_of;
@@ -40,7 +40,7 @@ impl Draft<'_> {
                 return self.known(Referent::Bone, at, is_mirrored);
             }
             Referent::Leg => {
-                let side = |leg: &Block| leg.side.map_or("", |side| if side == Side::Left { "_l" } else { "_r" });
+                let side = |leg: &Block| leg.side.map_or("", |side| if side == MirrorCopy::Left { "_l" } else { "_r" });
                 self.rig_at(at)?
                     .all("leg")
                     .map(|leg| (format!("{}{}", name_of(leg), side(leg)), "leg".into()))

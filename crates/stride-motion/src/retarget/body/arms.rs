@@ -11,8 +11,8 @@ use super::Acted;
 use super::girth::Girth;
 use super::parts::Parts;
 use crate::ik::{Folding, IkChain, Tip};
-use crate::performer::Performer;
 use crate::posed::{Posed, with_descendants};
+use crate::puppet::Puppet;
 use crate::signal::{blur, bridge, smoothstep};
 use crate::take::Take;
 
@@ -31,7 +31,7 @@ const LEANING: f64 = 0.2;
 const TELLING: f64 = 0.05;
 
 /// Mends the target's arms through a take that stands on y = 0. `treadmill` is the velocity that the take lacks.
-pub(super) fn mend(acted: &Acted, target: &Performer, parts: &Parts, take: &mut Take, treadmill: DVec2) {
+pub(super) fn mend(acted: &Acted, target: &Puppet, parts: &Parts, take: &mut Take, treadmill: DVec2) {
     let is_led = |arms: &&[&Arm; 2]| parts.arms_alike && parts.leader(arms[1].shoulder()).is_some();
     let arms: Vec<[&Arm; 2]> = parts.arms.iter().filter(is_led).copied().collect();
     if arms.is_empty() {
@@ -39,11 +39,11 @@ pub(super) fn mend(acted: &Acted, target: &Performer, parts: &Parts, take: &mut 
     }
     let (scene, mut worlds) = (target.scene, take.worlds(target.scene));
     let nodes: Vec<Vec<NodeId>> = arms.iter().map(|[_, arm]| with_descendants(scene, &[arm.shoulder()])).collect();
-    let girths = [acted.performer, target].map(Girth::of);
+    let girths = [acted.puppet, target].map(Girth::of);
     for (&[their, our], nodes) in arms.iter().zip(&nodes) {
-        let thickness = [thickness(acted.performer, their), thickness(target, our)];
+        let thickness = [thickness(acted.puppet, their), thickness(target, our)];
         let swing = |(theirs, ours): (&Vec<DAffine3>, &Vec<DAffine3>)| {
-            let points = joints(acted.performer, their, theirs);
+            let points = joints(acted.puppet, their, theirs);
             let allowed = points.map(|point| girths[0].way_out(theirs, point, thickness[0]).1);
             swing_out(
                 &girths[1],
@@ -69,7 +69,7 @@ pub(super) fn mend(acted: &Acted, target: &Performer, parts: &Parts, take: &mut 
         *right_moves = left_moves.iter().map(|half| -*half).collect();
     }
     for (([their, our], moves), nodes) in arms.iter().zip(&mut moves).zip(&nodes) {
-        let index = acted.performer.body.arms.iter().position(|arm| arm.shoulder() == their.shoulder());
+        let index = acted.puppet.body.arms.iter().position(|arm| arm.shoulder() == their.shoulder());
         lean(
             target,
             our,
@@ -83,33 +83,33 @@ pub(super) fn mend(acted: &Acted, target: &Performer, parts: &Parts, take: &mut 
 }
 
 /// Where an arm ends.
-pub(super) fn wrist(performer: &Performer, arm: &Arm, world: &[DAffine3]) -> DVec3 {
+pub(super) fn wrist(puppet: &Puppet, arm: &Arm, world: &[DAffine3]) -> DVec3 {
     let last = arm.bones[arm.bones.len() - 1];
-    let tip = || world[last.index()].transform_point3(performer.body.tip(last).unwrap_or_default());
+    let tip = || world[last.index()].transform_point3(puppet.body.tip(last).unwrap_or_default());
     arm.hand.map_or_else(tip, |hand| world[hand.index()].translation)
 }
 
 /// The middle of the hand.
-fn palm(performer: &Performer, arm: &Arm, world: &[DAffine3]) -> DVec3 {
+fn palm(puppet: &Puppet, arm: &Arm, world: &[DAffine3]) -> DVec3 {
     /// How far beyond the wrist that is, in arm lengths. Rigs say too little of their hands to tell.
     const PALM: f64 = 0.13;
-    let (stood, last) = (wrist(performer, arm, &performer.stand), arm.hand.unwrap_or(arm.bones[arm.bones.len() - 1]));
-    let along = (stood - performer.at(arm.elbow().unwrap_or(arm.shoulder()))).normalize_or_zero();
-    (world[last.index()] * performer.stand[last.index()].inverse()).transform_point3(stood + along * PALM * arm.length)
+    let (stood, last) = (wrist(puppet, arm, &puppet.stand), arm.hand.unwrap_or(arm.bones[arm.bones.len() - 1]));
+    let along = (stood - puppet.at(arm.elbow().unwrap_or(arm.shoulder()))).normalize_or_zero();
+    (world[last.index()] * puppet.stand[last.index()].inverse()).transform_point3(stood + along * PALM * arm.length)
 }
 
 /// The elbow, the middle of the forearm, the wrist and the palm.
-fn joints(performer: &Performer, arm: &Arm, world: &[DAffine3]) -> [DVec3; 4] {
-    let (shoulder, wrist) = (world[arm.shoulder().index()].translation, wrist(performer, arm, world));
+fn joints(puppet: &Puppet, arm: &Arm, world: &[DAffine3]) -> [DVec3; 4] {
+    let (shoulder, wrist) = (world[arm.shoulder().index()].translation, wrist(puppet, arm, world));
     let elbow = arm.elbow().map_or(shoulder.midpoint(wrist), |elbow| world[elbow.index()].translation);
-    [elbow, elbow.midpoint(wrist), wrist, palm(performer, arm, world)]
+    [elbow, elbow.midpoint(wrist), wrist, palm(puppet, arm, world)]
 }
 
 /// The part of a forearm's radius that does not give.
-fn thickness(performer: &Performer, arm: &Arm) -> f64 {
+fn thickness(puppet: &Puppet, arm: &Arm) -> f64 {
     let joint = arm.elbow().unwrap_or(arm.shoulder());
-    let way = (wrist(performer, arm, &performer.stand) - performer.at(joint)).normalize_or(DVec3::X);
-    let points = performer.skeleton.flesh_of(joint).into_iter().flat_map(|flesh| flesh.points(&performer.stand));
+    let way = (wrist(puppet, arm, &puppet.stand) - puppet.at(joint)).normalize_or(DVec3::X);
+    let points = puppet.skeleton.flesh_of(joint).into_iter().flat_map(|flesh| flesh.points(&puppet.stand));
     let bounds = Bounds::of(points.map(|point| DQuat::from_rotation_arc(way, DVec3::X) * point));
     FIRM * bounds.map_or(0.0, |bounds| bounds.size().y.min(bounds.size().z) / 2.0)
 }
@@ -137,10 +137,9 @@ fn swing_out(
 }
 
 /// For each frame, half of what the left hand must move by to be as near the right as the source's is.
-fn meeting(acted: &Acted, target: &Performer, [left, right]: [[&Arm; 2]; 2], worlds: &[Vec<DAffine3>]) -> Vec<DVec3> {
+fn meeting(acted: &Acted, target: &Puppet, [left, right]: [[&Arm; 2]; 2], worlds: &[Vec<DAffine3>]) -> Vec<DVec3> {
     let half = |(theirs, ours): (&Vec<DAffine3>, &Vec<DAffine3>)| {
-        let wanted =
-            (palm(acted.performer, left[0], theirs) - palm(acted.performer, right[0], theirs)) / left[0].length;
+        let wanted = (palm(acted.puppet, left[0], theirs) - palm(acted.puppet, right[0], theirs)) / left[0].length;
         let now = palm(target, left[1], ours) - palm(target, right[1], ours);
         (wanted * left[1].length - now) / 2.0 * (1.0 - smoothstep((wanted.length() - MET) / PARTED))
     };
@@ -149,7 +148,7 @@ fn meeting(acted: &Acted, target: &Performer, [left, right]: [[&Arm; 2]; 2], wor
 
 /// Changes a hand's moves so that it stays on one spot of the ground while it leans there.
 fn lean(
-    target: &Performer,
+    target: &Puppet,
     arm: &Arm,
     worlds: &[Vec<DAffine3>],
     leans: &[Range<usize>],
@@ -179,14 +178,7 @@ fn lean(
 }
 
 /// Moves a hand by so much in each frame, and leaves it turned as it was.
-fn reach(
-    target: &Performer,
-    arm: &Arm,
-    nodes: &[NodeId],
-    take: &mut Take,
-    worlds: &mut [Vec<DAffine3>],
-    moves: &[DVec3],
-) {
+fn reach(target: &Puppet, arm: &Arm, nodes: &[NodeId], take: &mut Take, worlds: &mut [Vec<DAffine3>], moves: &[DVec3]) {
     if moves.iter().all(|it| *it == DVec3::ZERO) {
         return;
     }

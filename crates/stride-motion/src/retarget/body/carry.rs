@@ -6,27 +6,27 @@ use stride_scene::{NodeId, Pose};
 
 use super::Acted;
 use super::arms::wrist;
-use super::feet::Rolling;
+use super::feet::KeptTilts;
 use super::parts::Parts;
 use super::reference::{Reference, Straight};
 use super::twist::Twisting;
 use crate::legs::Creature;
-use crate::performer::Performer;
 use crate::posed::{Posed, matrices};
+use crate::puppet::Puppet;
 use crate::space::{Handles, ParentSpace, Placement};
 use crate::take::Take;
 
 /// All that is the same in each frame.
 pub(super) struct Carrying<'a> {
-    source: &'a Performer<'a>,
-    target: &'a Performer<'a>,
+    source: &'a Puppet<'a>,
+    target: &'a Puppet<'a>,
     parts: &'a Parts<'a>,
     theirs: Reference,
     ours: Reference,
     /// The source's joints that any follows.
     leaders: Vec<NodeId>,
     twisting: Twisting,
-    rolling: Rolling,
+    rolling: KeptTilts,
     /// The height of the source's floor.
     floor: f64,
     hierarchy: Vec<(NodeId, Option<NodeId>)>,
@@ -45,9 +45,9 @@ pub(super) struct Carrying<'a> {
 
 impl<'a> Carrying<'a> {
     /// `floor` is the height of the source's.
-    pub(super) fn new(acted: &'a Acted, target: &'a Performer, parts: &'a Parts, floor: f64) -> Self {
+    pub(super) fn new(acted: &'a Acted, target: &'a Puppet, parts: &'a Parts, floor: f64) -> Self {
         let (source, straight) =
-            (acted.performer, Straight { legs: parts.legs_alike, arms: parts.arms_alike, tails: true });
+            (acted.puppet, Straight { legs: parts.legs_alike, arms: parts.arms_alike, tails: true });
         let leads = parts.leads.iter().flatten().flat_map(|lead| [lead.from, lead.toward]);
         let mut leaders: Vec<NodeId> =
             leads.chain(parts.legs.iter().flat_map(|[leg, _]| [hub(source, leg), leg.foot])).collect();
@@ -72,7 +72,7 @@ impl<'a> Carrying<'a> {
             ours: Reference::new(target, straight, None),
             leaders,
             twisting: Twisting::new(target, parts),
-            rolling: Rolling::new(source, target, parts),
+            rolling: KeptTilts::new(source, target, parts),
             floor,
             hierarchy,
             base,
@@ -187,8 +187,8 @@ impl<'a> Carrying<'a> {
 }
 
 /// Every node with the one that it hangs from in the flesh, each after that one.
-pub(super) fn hierarchy(performer: &Performer) -> Vec<(NodeId, Option<NodeId>)> {
-    let (scene, body) = (performer.scene, &performer.body);
+pub(super) fn hierarchy(puppet: &Puppet) -> Vec<(NodeId, Option<NodeId>)> {
+    let (scene, body) = (puppet.scene, &puppet.body);
     let parent = |node: NodeId| {
         let own = scene[node].parent;
         // Nodes that are no joints may lie between two that are, and go with them.
@@ -211,22 +211,22 @@ pub(super) fn hierarchy(performer: &Performer) -> Vec<(NodeId, Option<NodeId>)> 
 }
 
 /// The joint of the trunk that a leg hangs from.
-fn hub(performer: &Performer, leg: &Leg) -> NodeId {
-    performer.body.parent(leg.collar.first().copied().unwrap_or(leg.hip())).unwrap_or(performer.body.root)
+fn hub(puppet: &Puppet, leg: &Leg) -> NodeId {
+    puppet.body.parent(leg.collar.first().copied().unwrap_or(leg.hip())).unwrap_or(puppet.body.root)
 }
 
 /// Between the hips or, with no legs, along the body.
-fn middle(performer: &Performer, at: impl Fn(NodeId) -> DVec3) -> DVec3 {
-    match &performer.body.legs[..] {
-        [] => performer.body.line.iter().map(|&joint| at(joint)).sum::<DVec3>() / performer.body.line.len() as f64,
+fn middle(puppet: &Puppet, at: impl Fn(NodeId) -> DVec3) -> DVec3 {
+    match &puppet.body.legs[..] {
+        [] => puppet.body.line.iter().map(|&joint| at(joint)).sum::<DVec3>() / puppet.body.line.len() as f64,
         legs => legs.iter().map(|leg| at(leg.hip())).sum::<DVec3>() / legs.len() as f64,
     }
 }
 
 /// What travel is measured by: the length of straight legs, or how far others reach from hip to ground as they stand.
-fn size(performer: &Performer, straight: bool) -> f64 {
-    let (body, stand) = (&performer.body, &performer.stand);
-    let reach = |leg: &Leg| performer.at(leg.hip()).distance(leg.foot_at(stand).with_y(0.0));
+fn size(puppet: &Puppet, straight: bool) -> f64 {
+    let (body, stand) = (&puppet.body, &puppet.stand);
+    let reach = |leg: &Leg| puppet.at(leg.hip()).distance(leg.foot_at(stand).with_y(0.0));
     if straight || body.legs.is_empty() {
         body.scale()
     } else {
@@ -235,9 +235,9 @@ fn size(performer: &Performer, straight: bool) -> f64 {
 }
 
 /// Where the middle is as the body stands, on straight legs if they are straightened. A capture has no place of its own.
-fn home(performer: &Performer, straight: bool) -> DVec3 {
-    let (body, middle) = (&performer.body, middle(performer, |joint| performer.at(joint)));
-    let tall = |leg: &Leg| leg.length + leg.foot_at(&performer.stand).y - leg.sole.lowest(&performer.stand);
+fn home(puppet: &Puppet, straight: bool) -> DVec3 {
+    let (body, middle) = (&puppet.body, middle(puppet, |joint| puppet.at(joint)));
+    let tall = |leg: &Leg| leg.length + leg.foot_at(&puppet.stand).y - leg.sole.lowest(&puppet.stand);
     let height = if straight { body.legs.iter().map(tall).sum::<f64>() / body.legs.len() as f64 } else { middle.y };
     (if body.has_mesh && !straight { middle } else { DVec3::ZERO }).with_y(height)
 }

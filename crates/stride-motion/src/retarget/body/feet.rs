@@ -4,7 +4,7 @@ use glam::{DAffine3, DQuat, DVec3};
 use stride_anatomy::Leg;
 
 use super::parts::Parts;
-use crate::performer::Performer;
+use crate::puppet::Puppet;
 use crate::signal::smoothstep;
 
 /// From a person's ankle to the farthest point of the sole, in leg lengths. A capture's is taken to be no less.
@@ -13,11 +13,11 @@ const USUAL_FOOT: f64 = 0.22;
 const CLEAR: f64 = 0.5;
 
 /// For each pair of legs, the share of a foot's tilt that is kept on the ground.
-pub(super) struct Rolling(Vec<f64>);
+pub(super) struct KeptTilts(Vec<f64>);
 
-impl Rolling {
-    pub(super) fn new(source: &Performer, target: &Performer, parts: &Parts) -> Self {
-        let reach = |of: &Performer, leg: &Leg| {
+impl KeptTilts {
+    pub(super) fn new(source: &Puppet, target: &Puppet, parts: &Parts) -> Self {
+        let reach = |of: &Puppet, leg: &Leg| {
             let ankle = leg.foot_at(&of.stand);
             leg.sole.points(&of.stand).map(|point| point.distance(ankle)).fold(0.0, f64::max) / leg.length
         };

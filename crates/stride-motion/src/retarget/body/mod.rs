@@ -20,10 +20,10 @@ use self::carry::Carrying;
 use self::parts::Parts;
 pub(crate) use self::reference::Reference;
 use super::names::some_of;
-use super::{Made, Method, Mismatch, Options};
+use super::{Approach, Made, Method, Mismatch};
 use crate::hold::treads::{self, Treads};
 use crate::looping::seam;
-use crate::performer::Performer;
+use crate::puppet::Puppet;
 use crate::signal::envelope;
 use crate::space::Handles;
 use crate::take::Take;
@@ -41,18 +41,18 @@ const RISING: f64 = 0.25;
 
 /// The source's take, upright and facing +Z.
 struct Acted<'a> {
-    performer: &'a Performer<'a>,
+    puppet: &'a Puppet<'a>,
     worlds: Vec<Vec<DAffine3>>,
     contacts: Contacts,
     fps: f64,
 }
 
 pub(super) fn retarget(
-    source: &Performer,
+    source: &Puppet,
     clip: &Clip,
-    target: &Performer,
+    target: &Puppet,
     namesakes: &[Option<NodeId>],
-    options: &Options,
+    options: &Approach,
 ) -> Made {
     let rate = clip.frame_rate() * if clip.frame_rate() < SMOOTH_RATE { 2.0 } else { 1.0 };
     let mut take = Take::of(source.scene, &Clip { rate: Some(rate), ..clip.clone() });
@@ -107,15 +107,15 @@ pub(super) fn retarget(
 }
 
 impl<'a> Acted<'a> {
-    fn new(performer: &'a Performer<'a>, take: &Take) -> Self {
-        let (scene, body) = (performer.scene, &performer.body);
+    fn new(puppet: &'a Puppet<'a>, take: &Take) -> Self {
+        let (scene, body) = (puppet.scene, &puppet.body);
         let quarters = |angle: f64| (angle / std::f64::consts::FRAC_PI_2).round() * std::f64::consts::FRAC_PI_2;
-        let front = if performer.is_lopsided() { 0.0 } else { quarters(libm::atan2(body.forward.x, body.forward.z)) };
+        let front = if puppet.is_lopsided() { 0.0 } else { quarters(libm::atan2(body.forward.x, body.forward.z)) };
         let mut turn = DQuat::from_rotation_y(-front) * body.righting();
         let turned = |turn: DQuat, frame: usize| {
             let (mut pose, handles) = (take.poses[frame].clone(), Handles::of(scene));
             handles.carry(scene, &mut pose, turn, DVec3::ZERO);
-            performer.pelvis.spot(&pose.world(scene))
+            puppet.pelvis.spot(&pose.world(scene))
         };
         let [first, last] = [0, take.poses.len() - 1].map(|frame| turned(turn, frame));
         let is_turned = [first, last].iter().all(|spot| spot.heading.abs() > ANOTHER_FRONT);
@@ -124,14 +124,14 @@ impl<'a> Acted<'a> {
         }
         let (mut worlds, turn) = (take.worlds(scene), DAffine3::from_quat(turn));
         worlds.iter_mut().flatten().for_each(|world| *world = turn * *world);
-        Self { performer, contacts: treads::contacts(body, &worlds, take.fps), worlds, fps: take.fps }
+        Self { puppet, contacts: treads::contacts(body, &worlds, take.fps), worlds, fps: take.fps }
     }
 }
 
 /// Raises a body that lies on the ground, and is stouter than the source's, until it is on top.
-fn lie_on_top(acted: &Acted, floor: f64, target: &Performer, take: &mut Take) {
+fn lie_on_top(acted: &Acted, floor: f64, target: &Puppet, take: &mut Take) {
     let trunk = |body: &Body| body.trunk.iter().chain(&body.head).copied().collect::<Vec<_>>();
-    let (theirs, ours, low) = (trunk(&acted.performer.body), trunk(&target.body), LYING * acted.performer.body.scale());
+    let (theirs, ours, low) = (trunk(&acted.puppet.body), trunk(&target.body), LYING * acted.puppet.body.scale());
     let depth = |(world, pose): (&Vec<DAffine3>, &stride_scene::Pose)| {
         if theirs.iter().all(|joint| world[joint.index()].translation.y - floor > low) {
             return 0.0;
@@ -157,7 +157,7 @@ pub(super) fn frame(body: &Body) -> Vec<NodeId> {
 }
 
 /// Whether the bodies say more than the names do. With no legs a body is any chain, as a crane is, so names come first.
-pub(super) fn is_whole(source: &Performer, target: &Performer, namesakes: &[Option<NodeId>]) -> bool {
+pub(super) fn is_whole(source: &Puppet, target: &Puppet, namesakes: &[Option<NodeId>]) -> bool {
     /// Fewer joints than this are no fish and no snake.
     const SHORTEST_LINE: usize = 4;
     let (theirs, ours) = (&source.body, &target.body);
@@ -168,8 +168,8 @@ pub(super) fn is_whole(source: &Performer, target: &Performer, namesakes: &[Opti
 }
 
 /// What keeps two bodies from being paired.
-pub(super) fn mismatch(source: &Performer, target: &Performer) -> Option<Mismatch> {
-    let lacking = |one: &Performer, other: &Performer| {
+pub(super) fn mismatch(source: &Puppet, target: &Puppet) -> Option<Mismatch> {
+    let lacking = |one: &Puppet, other: &Puppet| {
         let has_partner = |leg: &&Leg| other.body.legs.iter().any(|it| (it.side, it.row) == (leg.side, leg.row));
         let hips: Vec<NodeId> = one.body.legs.iter().filter(|leg| !has_partner(leg)).map(Leg::hip).collect();
         (!hips.is_empty()).then(|| some_of(one.scene, &hips))

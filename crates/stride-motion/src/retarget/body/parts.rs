@@ -5,7 +5,7 @@ use glam::DVec3;
 use stride_anatomy::{Appendage, Arm, Body, Contacts, Leg, Segment, Side};
 use stride_scene::NodeId;
 
-use crate::performer::Performer;
+use crate::puppet::Puppet;
 use crate::retarget::BoneMap;
 
 /// Appendages whose directions have a smaller cosine than this are not the same part.
@@ -31,8 +31,8 @@ impl Lead {
 
 /// Two bodies, part by part. In each pair the source's comes first.
 pub(super) struct Parts<'a> {
-    source: &'a Performer<'a>,
-    target: &'a Performer<'a>,
+    source: &'a Puppet<'a>,
+    target: &'a Puppet<'a>,
     /// By the target's node index.
     pub(super) leads: Vec<Option<Lead>>,
     /// In the order of the target's.
@@ -47,12 +47,7 @@ pub(super) struct Parts<'a> {
 
 impl<'a> Parts<'a> {
     /// Each of the target's legs must have a partner.
-    pub(super) fn new(
-        source: &'a Performer,
-        target: &'a Performer,
-        namesakes: &[Option<NodeId>],
-        map: &BoneMap,
-    ) -> Self {
+    pub(super) fn new(source: &'a Puppet, target: &'a Puppet, namesakes: &[Option<NodeId>], map: &BoneMap) -> Self {
         let (theirs, ours) = (&source.body, &target.body);
         let leg = |our: &'a Leg| Some([theirs.legs.iter().find(|it| (it.side, it.row) == (our.side, our.row))?, our]);
         let arms_alike = theirs.upright && ours.upright;
@@ -154,12 +149,12 @@ impl<'a> Parts<'a> {
     /// Wings, and an animal's ears, jaw and fins. A person's hair and clothes are seldom the same on two characters.
     fn pair_appendages(&mut self) {
         let (source, target) = (self.source, self.target);
-        let way = |of: &Performer, it: &Appendage| {
+        let way = |of: &Puppet, it: &Appendage| {
             let last = it.chain[it.chain.len() - 1];
             let end = of.stand[last.index()].transform_point3(of.body.tip(last).unwrap_or(DVec3::ZERO));
             (end - of.at(it.chain[0])).normalize_or_zero()
         };
-        let kind = |of: &Performer, it: &Appendage| (it.side, it.is_wing, of.body.parent(it.chain[0]) == of.body.head);
+        let kind = |of: &Puppet, it: &Appendage| (it.side, it.is_wing, of.body.parent(it.chain[0]) == of.body.head);
         // What hangs from the middle of a trunk may be a belly, a mane or a back: there is no telling.
         let is_known = |it: &&Appendage| it.side != Side::Middle || kind(target, it).2 || target.body.legs.is_empty();
         for our in target.body.appendages.iter().filter(|it| it.is_wing || !target.body.upright && is_known(it)) {
@@ -210,7 +205,7 @@ impl<'a> Parts<'a> {
 }
 
 /// How far along a chain each joint is, from 0 to 1. A chain of one is in the middle.
-fn shares(of: &Performer, chain: &[NodeId]) -> Vec<f64> {
+fn shares(of: &Puppet, chain: &[NodeId]) -> Vec<f64> {
     // Joints in one place still come one after another.
     let gaps = chain.array_windows().map(|&[a, b]| of.at(a).distance(of.at(b)) + 1e-3 * of.body.scale());
     let mut along = vec![0.0];

@@ -11,7 +11,7 @@ use stride_anatomy::{Arm, Leg, Segment};
 use stride_scene::{NodeId, Transform};
 
 use super::Acted;
-use crate::performer::Performer;
+use crate::puppet::Puppet;
 use crate::signal::median;
 use crate::take::Take;
 
@@ -42,10 +42,10 @@ pub(super) struct Straight {
 
 impl Reference {
     /// A take, if there is one, shows better than one pose how knees bend and feet lie.
-    pub(super) fn new(performer: &Performer, straight: Straight, acted: Option<&Acted>) -> Self {
-        let body = &performer.body;
-        let (worlds, is_lopsided) = (acted.map_or(&[][..], |it| &it.worlds), performer.is_lopsided());
-        let mut bending = Bending { performer, worlds, is_lopsided, bends: vec![None; performer.stand.len()] };
+    pub(super) fn new(puppet: &Puppet, straight: Straight, acted: Option<&Acted>) -> Self {
+        let body = &puppet.body;
+        let (worlds, is_lopsided) = (acted.map_or(&[][..], |it| &it.worlds), puppet.is_lopsided());
+        let mut bending = Bending { puppet, worlds, is_lopsided, bends: vec![None; puppet.stand.len()] };
         if is_lopsided && body.upright {
             bending.square_trunk();
         }
@@ -62,27 +62,27 @@ impl Reference {
         }
         body.arms.iter().filter(|_| straight.arms).for_each(|arm| bending.arm(arm));
 
-        let mut bends = vec![DQuat::IDENTITY; performer.stand.len()];
-        for (node, parent) in super::carry::hierarchy(performer) {
+        let mut bends = vec![DQuat::IDENTITY; puppet.stand.len()];
+        for (node, parent) in super::carry::hierarchy(puppet) {
             bends[node.index()] =
                 bending.bends[node.index()].or(parent.map(|it| bends[it.index()])).unwrap_or_default();
         }
         let inverses =
-            bends.iter().zip(&performer.stand).map(|(bend, stand)| (*bend * rotation(stand)).inverse()).collect();
+            bends.iter().zip(&puppet.stand).map(|(bend, stand)| (*bend * rotation(stand)).inverse()).collect();
         Self { bends, inverses }
     }
 
     /// One that is the same on both sides. It looks at the take only if the standing pose is not.
-    pub(crate) fn even(performer: &Performer, take: &Take) -> Self {
-        let body = &performer.body;
-        let acted = performer.is_lopsided().then(|| Acted {
-            performer,
-            worlds: take.worlds(performer.scene),
-            contacts: performer.contacts(take),
+    pub(crate) fn even(puppet: &Puppet, take: &Take) -> Self {
+        let body = &puppet.body;
+        let acted = puppet.is_lopsided().then(|| Acted {
+            puppet,
+            worlds: take.worlds(puppet.scene),
+            contacts: puppet.contacts(take),
             fps: take.fps,
         });
         let legs = body.upright && body.legs.iter().all(|leg| leg.segments.len() == 2);
-        Self::new(performer, Straight { legs, arms: body.upright, tails: false }, acted.as_ref())
+        Self::new(puppet, Straight { legs, arms: body.upright, tails: false }, acted.as_ref())
     }
 
     /// From a joint's standing pose to the reference.
@@ -97,7 +97,7 @@ impl Reference {
 }
 
 struct Bending<'a> {
-    performer: &'a Performer<'a>,
+    puppet: &'a Puppet<'a>,
     worlds: &'a [Vec<DAffine3>],
     is_lopsided: bool,
     /// A joint with none goes with its parent.
@@ -107,10 +107,10 @@ struct Bending<'a> {
 impl Bending<'_> {
     /// For a body that stands in mid-motion: its usual pose over the take, with the hips square and the trunk on end.
     fn square_trunk(&mut self) {
-        let (performer, body) = (self.performer, &self.performer.body);
+        let (puppet, body) = (self.puppet, &self.puppet.body);
         let (pelvis, chest) = (body.trunk[0], body.trunk[body.trunk.len() - 1]);
         let collars = body.arms.iter().flat_map(|arm| &arm.collar).chain(body.legs.iter().flat_map(|leg| &leg.collar));
-        let left: DVec3 = body.legs.iter().map(|leg| performer.at(leg.hip()) * leg.side.sign()).sum();
+        let left: DVec3 = body.legs.iter().map(|leg| puppet.at(leg.hip()) * leg.side.sign()).sum();
         let top = body.neck.first().or(body.head.as_ref()).unwrap_or(&chest);
         let up = self.usual(pelvis, |world| world[top.index()].translation - world[pelvis.index()].translation);
         let square = onto([left, up], [DVec3::X, DVec3::Y]);
@@ -121,15 +121,14 @@ impl Bending<'_> {
 
     /// The turn of a joint from where it stands to where it usually is on the pelvis.
     fn to_usual(&self, joint: NodeId) -> DQuat {
-        let axis =
-            |axis: DVec3| self.usual(self.performer.body.trunk[0], |world| rotation(&world[joint.index()]) * axis);
-        let stands = rotation(&self.performer.stand[joint.index()]);
+        let axis = |axis: DVec3| self.usual(self.puppet.body.trunk[0], |world| rotation(&world[joint.index()]) * axis);
+        let stands = rotation(&self.puppet.stand[joint.index()]);
         onto([stands * DVec3::X, stands * DVec3::Y], [axis(DVec3::X), axis(DVec3::Y)])
     }
 
     /// The mean of a direction in a joint's own space, as it then is in the standing pose.
     fn usual(&self, joint: NodeId, way: impl Fn(&[DAffine3]) -> DVec3) -> DVec3 {
-        let stand = &self.performer.stand;
+        let stand = &self.puppet.stand;
         let own = |world: &Vec<DAffine3>| rotation(&world[joint.index()]).inverse() * way(world);
         let worlds = if self.worlds.is_empty() { std::slice::from_ref(stand) } else { self.worlds };
         rotation(&stand[joint.index()]) * worlds.iter().map(own).sum::<DVec3>() / worlds.len() as f64
@@ -142,8 +141,7 @@ impl Bending<'_> {
             let normal = (middle - top).normalize_or_zero().cross((end(world) - middle).normalize_or_zero());
             if normal.length() > TELLING { normal } else { DVec3::ZERO }
         };
-        let worlds =
-            self.worlds.iter().map(Vec::as_slice).chain(self.worlds.is_empty().then_some(&*self.performer.stand));
+        let worlds = self.worlds.iter().map(Vec::as_slice).chain(self.worlds.is_empty().then_some(&*self.puppet.stand));
         let (sum, count) = worlds.fold((0.0, 0.0), |(sum, count), world| (sum + normal(world).length(), count + 1.0));
         let mean = self.usual(upper, normal);
         // Bow legs bend sideways, and are no guide.
@@ -153,12 +151,12 @@ impl Bending<'_> {
     }
 
     fn ways(&self, segments: &[Segment], end: DVec3) -> Vec<DVec3> {
-        let joints: Vec<DVec3> = segments.iter().map(|it| self.performer.at(it.joint)).chain([end]).collect();
+        let joints: Vec<DVec3> = segments.iter().map(|it| self.puppet.at(it.joint)).chain([end]).collect();
         joints.array_windows().map(|[from, to]| (to - from).normalize_or(DVec3::NEG_Y)).collect()
     }
 
     fn leg(&mut self, leg: &Leg) {
-        let ways = self.ways(&leg.segments, leg.end_at(&self.performer.stand));
+        let ways = self.ways(&leg.segments, leg.end_at(&self.puppet.stand));
         let joints = [leg.segments[0].joint, leg.segments[1].joint];
         let hinge = if self.worlds.is_empty() && !self.is_lopsided {
             DVec3::X
@@ -172,24 +170,24 @@ impl Bending<'_> {
 
     /// Flat, and pointing ahead. A model's foot stands flat, but a capture's may not: its plants show how it lies.
     fn foot(&mut self, leg: &Leg, plants: Option<(&[Range<usize>], f64)>) {
-        let (performer, body) = (self.performer, &self.performer.body);
+        let (puppet, body) = (self.puppet, &self.puppet.body);
         if leg.bones.contains(&leg.foot) {
             return;
         }
         let flat = plants.map(|(plants, fps)| self.flat_frames(leg, plants, fps)).unwrap_or_default();
-        let splayed = (performer.at(leg.hip()) - performer.at(leg.foot)).with_z(0.0).normalize_or(DVec3::Y);
+        let splayed = (puppet.at(leg.hip()) - puppet.at(leg.foot)).with_z(0.0).normalize_or(DVec3::Y);
         let level = |joint: NodeId| {
             let up: DVec3 =
                 flat.iter().map(|&frame| rotation(&self.worlds[frame][joint.index()]).inverse() * DVec3::Y).sum();
-            let up = (rotation(&performer.stand[joint.index()]) * up).normalize_or(if body.has_mesh {
+            let up = (rotation(&puppet.stand[joint.index()]) * up).normalize_or(if body.has_mesh {
                 DVec3::Y
             } else {
                 splayed
             });
             DQuat::from_rotation_arc(up, DVec3::Y)
         };
-        let tip = || performer.stand[leg.foot.index()].transform_point3(body.tip(leg.foot).unwrap_or_default());
-        let ahead = level(leg.foot) * (leg.toe.map_or_else(tip, |toe| performer.at(toe)) - performer.at(leg.foot));
+        let tip = || puppet.stand[leg.foot.index()].transform_point3(body.tip(leg.foot).unwrap_or_default());
+        let ahead = level(leg.foot) * (leg.toe.map_or_else(tip, |toe| puppet.at(toe)) - puppet.at(leg.foot));
         let points = ahead.with_y(0.0).length() > 0.05 * leg.length && (self.is_lopsided || ahead.z > ahead.x.abs());
         let square = DQuat::from_rotation_y(if points { -libm::atan2(ahead.x, ahead.z) } else { 0.0 });
         let bends: Vec<_> = [leg.foot].into_iter().chain(leg.toe).map(|joint| (joint, square * level(joint))).collect();
@@ -213,9 +211,9 @@ impl Bending<'_> {
     }
 
     fn arm(&mut self, arm: &Arm) {
-        let (performer, out) = (self.performer, DVec3::X * arm.side.sign());
-        let end = |world: &[DAffine3]| super::arms::wrist(performer, arm, world);
-        let ways = self.ways(&arm.segments, end(&performer.stand));
+        let (puppet, out) = (self.puppet, DVec3::X * arm.side.sign());
+        let end = |world: &[DAffine3]| super::arms::wrist(puppet, arm, world);
+        let ways = self.ways(&arm.segments, end(&puppet.stand));
         // However arms are modelled, out or down, the elbows fold forward and the thumbs are in front.
         let usually = ways[0].cross(DVec3::Z).normalize_or(DVec3::NEG_X);
         let hinge = arm.elbow().map_or(usually, |elbow| self.hinge([arm.shoulder(), elbow], end, usually));
@@ -223,10 +221,10 @@ impl Bending<'_> {
         let thumbward = (if self.is_lopsided { hinge } else { usually }).cross(forearm);
 
         let knuckles: Vec<DVec3> =
-            arm.fingers.iter().filter(|it| !it.thumb).map(|it| performer.at(it.joints[0])).collect();
+            arm.fingers.iter().filter(|it| !it.thumb).map(|it| puppet.at(it.joints[0])).collect();
         let palm = match knuckles[..] {
             [first, .., last] => {
-                [knuckles.iter().sum::<DVec3>() / knuckles.len() as f64 - end(&performer.stand), first - last]
+                [knuckles.iter().sum::<DVec3>() / knuckles.len() as f64 - end(&puppet.stand), first - last]
             }
             _ => [forearm, thumbward],
         };
@@ -239,7 +237,7 @@ impl Bending<'_> {
         for finger in &arm.fingers {
             let mut bend = hand;
             for &[joint, next] in finger.joints.array_windows() {
-                let way = (bend * (performer.at(next) - performer.at(joint))).normalize_or(out);
+                let way = (bend * (puppet.at(next) - puppet.at(joint))).normalize_or(out);
                 let wanted = if finger.thumb {
                     THUMB.with_x(THUMB.x * out.x)
                 } else {

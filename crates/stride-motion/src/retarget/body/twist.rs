@@ -8,7 +8,7 @@ use stride_scene::NodeId;
 
 use super::arms::wrist;
 use super::parts::Parts;
-use crate::performer::Performer;
+use crate::puppet::Puppet;
 use crate::signal::smoothstep;
 
 /// A forearm that is one bone takes this share of its hand's twist, and the wrist the rest.
@@ -32,7 +32,7 @@ struct TwistedLimb {
 }
 
 impl Twisting {
-    pub(super) fn new(target: &Performer, parts: &Parts) -> Self {
+    pub(super) fn new(target: &Puppet, parts: &Parts) -> Self {
         let limb = |segments: &[Segment], axis: DVec3, end: Option<NodeId>, tip: DVec3, lone: Option<f64>| {
             let [upper, lower] = segments else { return None };
             let mut above = std::iter::successors(target.body.parent(upper.joint), |&it| target.body.parent(it));
@@ -86,7 +86,7 @@ impl Twisting {
 
 /// How far along a segment the middle of each of its bones is; none if it is all one. Beside twist bones that only
 /// hang from it, its own joint takes the share `own`.
-fn shares(target: &Performer, segment: &Segment, end: DVec3, own: f64) -> Vec<(NodeId, f64)> {
+fn shares(target: &Puppet, segment: &Segment, end: DVec3, own: f64) -> Vec<(NodeId, f64)> {
     let Some(&last) = segment.twists.last() else { return Vec::new() };
     let (from, scene) = (target.at(segment.joint), target.scene);
     let along = |bone: NodeId| ((target.at(bone) - from).dot(end - from) / from.distance_squared(end)).clamp(0.0, 1.0);

@@ -13,7 +13,7 @@ const COST_OF_DIRECTION: f64 = 0.02;
 
 /// For each of the target's nodes, the bone in the same place in the source's tree. None if the trees differ.
 pub(in crate::retarget) fn doubles(source: &Scene, target: &Scene) -> Option<Vec<Option<NodeId>>> {
-    let (theirs, ours) = (Tree::of(source), Tree::of(target));
+    let (theirs, ours) = (Proportions::of(source), Proportions::of(target));
     let mut doubles = vec![None; target.nodes.len()];
     let mut open = vec![(&ours.tops, &theirs.tops)];
     while let Some((our_row, their_row)) = open.pop() {
@@ -40,7 +40,7 @@ pub(in crate::retarget) fn doubles(source: &Scene, target: &Scene) -> Option<Vec
 }
 
 /// A skeleton's bones at rest, with a total length of 1.
-struct Tree {
+struct Proportions {
     tops: Vec<NodeId>,
     /// By node index.
     branches: Vec<Branch>,
@@ -58,7 +58,7 @@ struct Branch {
     length: f64,
 }
 
-impl Tree {
+impl Proportions {
     fn of(scene: &Scene) -> Self {
         let (world, is_bone) = (Pose::rest(scene).world(scene), bones(scene));
         let mut above: Vec<Option<NodeId>> = Vec::with_capacity(scene.nodes.len());

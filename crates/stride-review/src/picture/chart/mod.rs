@@ -8,8 +8,8 @@ use svg::{Svg, Text};
 
 use super::film::range;
 use super::stage::PictureStage;
-use super::{Error, PictureOptions};
-use crate::motion::{ActorMotion, Cast, FootMotion, Motion, Plant};
+use super::{PictureError, PictureOptions};
+use crate::motion::{ActorMotion, Cast, FootMotion, MeasuredPlant, Motion};
 
 const WIDTH: f64 = 900.0;
 /// The left and right edges of every panel.
@@ -48,16 +48,20 @@ impl Charted {
         self.motion.times.iter().copied().zip(values).filter(move |(time, _)| range.contains(time))
     }
 
-    fn plants<'a>(&self, foot: &'a FootMotion) -> impl Iterator<Item = &'a Plant> {
+    fn plants<'a>(&self, foot: &'a FootMotion) -> impl Iterator<Item = &'a MeasuredPlant> {
         foot.plants.iter().filter(|plant| plant.end >= self.from && plant.start <= self.to)
     }
 }
 
-pub(super) fn svg(stage: &PictureStage, others: &[PictureStage], options: &PictureOptions) -> Result<Vec<u8>, Error> {
+pub(super) fn svg(
+    stage: &PictureStage,
+    others: &[PictureStage],
+    options: &PictureOptions,
+) -> Result<Vec<u8>, PictureError> {
     let stages: Vec<&PictureStage> = others.iter().chain([stage]).collect();
     let range = range(&stages, options)?;
     let (Some(clip), Some(own)) = (stage.clip, Charted::new(stage, range)) else {
-        return Err(Error::new("there is no clip to chart").hint("a .png shows a scene at rest"));
+        return Err(PictureError::new("there is no clip to chart").hint("a .png shows a scene at rest"));
     };
     let others: Vec<Charted> = others.iter().filter_map(|other| Charted::new(other, range)).collect();
     let all: Vec<&Charted> = others.iter().chain([&own]).collect();

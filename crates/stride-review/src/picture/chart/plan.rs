@@ -5,7 +5,7 @@ use stride_scene::Bounds;
 
 use super::svg::{INK, PANEL, RULE, Svg, Text};
 use super::{Charted, LEFT, RIGHT, foot_color};
-use crate::motion::{ActorMotion, FootMotion, Plant};
+use crate::motion::{ActorMotion, FootMotion, MeasuredPlant};
 use crate::picture::camera::PictureCamera;
 use crate::picture::film::{Framing, course, round_length, size};
 use crate::picture::stage::PictureStage;
@@ -96,12 +96,12 @@ fn track(svg: &mut Svg, camera: &PictureCamera, own: &Charted, actor: &ActorMoti
     }
 }
 
-pub(super) fn describe(foot: &FootMotion, plant: &Plant) -> String {
+pub(super) fn describe(foot: &FootMotion, plant: &MeasuredPlant) -> String {
     let (start, end, slide) = (seconds(plant.start), seconds(plant.end), length(plant.slide));
     format!("{}, plant {}: {start} to {end}, slides {slide}", foot.name, number(foot, plant))
 }
 
 /// Among all of its foot's, from 1.
-pub(super) fn number(foot: &FootMotion, plant: &Plant) -> usize {
+pub(super) fn number(foot: &FootMotion, plant: &MeasuredPlant) -> usize {
     foot.plants.partition_point(|earlier| earlier.start <= plant.start)
 }

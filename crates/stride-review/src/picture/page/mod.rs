@@ -10,7 +10,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-pub use model::Model;
+pub use model::PageScene;
 
 /// Where a page finds three.js, unless it holds a copy.
 pub const CDN: &str = "cdn.jsdelivr.net";
@@ -86,7 +86,7 @@ impl EmptyPage {
     }
 
     /// The whole page. With no model, it asks its server for `status.json` and `model.json`.
-    pub fn html(&self, model: Option<&Model>) -> String {
+    pub fn html(&self, model: Option<&PageScene>) -> String {
         let three = self.0.iter().filter(|(file, _)| !file.ktx2 || model.is_none_or(|model| model.has_ktx2));
         let remote = three.clone().filter(|(_, address)| !address.starts_with("data:"));
         let integrity: Map<_, _> = remote.map(|(file, address)| (address.clone(), json!(file.integrity))).collect();

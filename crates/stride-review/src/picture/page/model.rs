@@ -10,26 +10,26 @@ use stride_scene::notes::TravelNote;
 use stride_scene::{Bounds, Clip, Interpolation, Projection, Scene, SettingTrack, Subject};
 
 use super::trees::Trees;
-use crate::motion::{ActorMotion, Cast, Motion, Plant};
+use crate::motion::{ActorMotion, Cast, MeasuredPlant, Motion};
 use crate::picture::chart::foot_color;
 use crate::picture::film::tile;
 use crate::picture::lens::{Lens, keys_of};
 use crate::picture::stage::PictureStage;
-use crate::picture::{Error, PictureOptions};
+use crate::picture::{PictureError, PictureOptions};
 
 /// The most actors that the page offers to follow. `--actor` picks any other.
 const MOST_FOLLOWED: usize = 64;
 
 /// A scene as the page wants it.
-pub struct Model {
+pub struct PageScene {
     fields: Value,
     pub(super) has_ktx2: bool,
 }
 
-impl Model {
+impl PageScene {
     /// `glb` is the scene, once [`Self::prepare`]d, in that format. Of the options, the clip, the actor, the
     /// skeleton and a named camera apply.
-    pub fn new(name: &str, scene: &Scene, glb: &[u8], options: &PictureOptions) -> Result<Self, Error> {
+    pub fn new(name: &str, scene: &Scene, glb: &[u8], options: &PictureOptions) -> Result<Self, PictureError> {
         let (cast, trees) = (LazyCell::new(|| Cast::of(scene)), Trees::of(scene).filter(|_| options.actor.is_none()));
         let whole = |clip, index| Ok(take(PictureStage::new(scene, clip, options.actor.as_deref())?, index, &cast));
         let partial = |clip, index| {
@@ -37,7 +37,7 @@ impl Model {
             Some(take(PictureStage::new(&part, part.clips.first(), None).ok()?, index, &Cast::of(&part)))
         };
         let each = |(index, clip)| partial(clip, Some(index)).map_or_else(|| whole(Some(clip), Some(index)), Ok);
-        let takes: Result<Vec<Value>, Error> = match scene.clips.is_empty() {
+        let takes: Result<Vec<Value>, PictureError> = match scene.clips.is_empty() {
             true => whole(None, None).map(|at_rest| vec![at_rest]),
             false => scene.clips.iter().enumerate().map(each).collect(),
         };
@@ -178,7 +178,7 @@ fn travel(note: &TravelNote) -> Value {
 fn footprints(stage: &PictureStage, actor: &ActorMotion) -> Vec<Value> {
     let plants =
         actor.feet.iter().enumerate().flat_map(|(index, foot)| foot.plants.iter().map(move |plant| (index, plant)));
-    let footprint = |(foot, plant): (usize, &Plant)| {
+    let footprint = |(foot, plant): (usize, &MeasuredPlant)| {
         let hit = stage.ground.nearest(plant.place).filter(|_| !stage.ground.is_plane());
         let (height, normal) = hit.map_or((stage.floor, DVec3::Y), |hit| (hit.height, hit.normal));
         json!({

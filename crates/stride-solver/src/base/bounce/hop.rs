@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3, Vec3Swizzles};
 use stride_motion::space::Placement;
 use stride_scene::Pose;
 
-use super::plan::{Flightpath, Motion, Phase};
+use super::plan::{Bouncing, Flightpath, Phase};
 use super::shape::Form;
 use crate::base::Timeline;
 use crate::rig::Rig;
@@ -57,7 +57,7 @@ fn low_flesh(rig: &Rig) -> Vec<DVec3> {
 fn stops(phases: &[Phase], duration: f64) -> Vec<(f64, f64)> {
     let mut stops = vec![(0.0, 0.0)];
     for phase in phases {
-        if let Motion::Impact(impact) = phase.motion {
+        if let Bouncing::Impact(impact) = phase.motion {
             stops.extend([(impact.start, impact.deepest), (phase.end, impact.deepest)]);
         }
     }

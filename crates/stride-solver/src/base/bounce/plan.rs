@@ -18,10 +18,10 @@ const GLANCING: f64 = 0.7;
 /// One stretch of time, which begins where the one before ends.
 pub(super) struct Phase {
     pub(super) end: f64,
-    pub(super) motion: Motion,
+    pub(super) motion: Bouncing,
 }
 
-pub(super) enum Motion {
+pub(super) enum Bouncing {
     Flight(Flight),
     Impact(Impact),
     Roll,
@@ -96,16 +96,16 @@ impl Flightpath<'_> {
             let Some(flying) = flight else {
                 flight = self.roll_off(time);
                 time = flight.map_or(f64::INFINITY, |flight| flight.start);
-                phases.push(Phase { end: time, motion: Motion::Roll });
+                phases.push(Phase { end: time, motion: Bouncing::Roll });
                 continue;
             };
             time = self.landing(&flying);
-            phases.push(Phase { end: time, motion: Motion::Flight(flying) });
+            phases.push(Phase { end: time, motion: Bouncing::Flight(flying) });
             flight = None;
             // What a fall of less than a frame gives is no impact that anyone would see.
             if time.is_finite() && self.climb(time) - flying.velocity(time) >= self.gravity * self.frame() {
                 let (impact, end) = self.impact(&flying, time, self.bounce.contact);
-                phases.push(Phase { end, motion: Motion::Impact(impact) });
+                phases.push(Phase { end, motion: Bouncing::Impact(impact) });
                 (flight, time) = (self.rebound(&impact, end), end);
             }
         }
@@ -131,12 +131,12 @@ impl Flightpath<'_> {
             let time = bounce as f64 * period + fall;
             let flight = between(from, (time, self.seat(time).height));
             let (impact, end) = self.impact(&flight, time, contact);
-            phases.push(Phase { end: time, motion: Motion::Flight(flight) });
-            phases.push(Phase { end, motion: Motion::Impact(impact) });
+            phases.push(Phase { end: time, motion: Bouncing::Flight(flight) });
+            phases.push(Phase { end, motion: Bouncing::Impact(impact) });
             from = (end, self.seat(self.held(&impact, end)).height);
         }
         let last = between(from, (duration.max(from.0 + 1e-9), self.seat(duration).height + height));
-        phases.push(Phase { end: f64::INFINITY, motion: Motion::Flight(last) });
+        phases.push(Phase { end: f64::INFINITY, motion: Bouncing::Flight(last) });
         phases
     }
 

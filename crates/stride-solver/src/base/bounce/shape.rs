@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_PI_2;
 use glam::{DVec3, Vec3Swizzles};
 use stride_motion::signal::smoothstep;
 
-use super::plan::{Flight, Flightpath, Impact, Motion, Phase};
+use super::plan::{Bouncing, Flight, Flightpath, Impact, Phase};
 use crate::base::road::Seat;
 use crate::rig::ball::Squash;
 use crate::rig::stretch::LEAST_FACTOR;
@@ -30,20 +30,20 @@ pub(super) fn shapes(flightpath: &Flightpath, phases: &[Phase]) -> Vec<Form> {
     let times = (0..flightpath.travel.frames.len()).map(|frame| flightpath.travel.time(frame));
     let phase = |time: f64| &phases[phases.partition_point(|phase| phase.end < time).min(phases.len() - 1)];
     let speed = |time: f64| match &phase(time).motion {
-        Motion::Flight(flight) => Fall::new(flightpath, flight, phase(time).end, time).speed.abs(),
+        Bouncing::Flight(flight) => Fall::new(flightpath, flight, phase(time).end, time).speed.abs(),
         _ => 0.0,
     };
-    let impact = |phase: &Phase| if let Motion::Impact(impact) = phase.motion { Some(impact.speed) } else { None };
+    let impact = |phase: &Phase| if let Bouncing::Impact(impact) = phase.motion { Some(impact.speed) } else { None };
     let hardest = phases.iter().filter_map(impact).reduce(f64::max);
     // A shot that ends before the first impact never shows the top speed.
     let unseen = if hardest.is_some() { 0.0 } else { (2.0 * flightpath.gravity * flightpath.bounce.height).sqrt() };
     let fastest = times.clone().map(speed).fold(unseen, f64::max).max(flightpath.gravity / flightpath.travel.fps);
     let shape = |time: f64| match &phase(time).motion {
-        Motion::Flight(flight) => {
+        Bouncing::Flight(flight) => {
             flying(flightpath, flight, &Fall::new(flightpath, flight, phase(time).end, time), fastest)
         }
-        Motion::Impact(impact) => squashed(flightpath, impact, phase(time).end, time, hardest.unwrap_or(0.0)),
-        Motion::Roll => {
+        Bouncing::Impact(impact) => squashed(flightpath, impact, phase(time).end, time, hardest.unwrap_or(0.0)),
+        Bouncing::Roll => {
             let seat = flightpath.seat(time);
             let center = at(flightpath, time, seat.height);
             Form { center, squash: Squash::NONE, up: flightpath.normal(time), footing: Some((center, seat.normal)) }

@@ -1,7 +1,7 @@
 use glam::{DVec2, Vec3Swizzles};
 use stride_scene::Ground;
 
-use super::plan::{Motion, Phase};
+use super::plan::{Bouncing, Phase};
 use super::*;
 use crate::Origin;
 use crate::travel::fixtures::{level, slope, straight};
@@ -19,7 +19,7 @@ fn flightpath<'a>(ground: &'a Ground, travel: &'a Travel, bounce: &'a spec::Boun
 }
 
 fn landings(phases: &[Phase]) -> Vec<f64> {
-    let start = |phase: &Phase| if let Motion::Impact(impact) = phase.motion { Some(impact.start) } else { None };
+    let start = |phase: &Phase| if let Bouncing::Impact(impact) = phase.motion { Some(impact.start) } else { None };
     phases.iter().filter_map(start).collect()
 }
 
@@ -32,7 +32,7 @@ fn landings_follow_the_closed_form_and_end_in_a_roll() {
     for (landing, expected) in landings.iter().zip([0.5, 1.1, 1.45, 1.675]) {
         assert!((landing - expected).abs() < 1e-6, "{landings:?}");
     }
-    assert!(matches!(phases.last().unwrap().motion, Motion::Roll));
+    assert!(matches!(phases.last().unwrap().motion, Bouncing::Roll));
 }
 
 #[test]

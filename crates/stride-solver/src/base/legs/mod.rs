@@ -30,7 +30,7 @@ use self::cycles::Cycles;
 use self::repertoire::ClipChoice;
 pub(crate) use self::repertoire::{Repertoire, Repertoires};
 use self::step::Stepper;
-pub(crate) use self::take::Take;
+pub(crate) use self::take::PlayedTake;
 use super::Staging;
 use super::jump::Heave;
 use crate::problem::OrReport;

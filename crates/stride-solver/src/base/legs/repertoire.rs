@@ -15,7 +15,7 @@ use super::idle_pose;
 use super::trunk::Trunk;
 use crate::Problem;
 use crate::rig::{DeclaredLeg, Rig};
-use crate::spec::{Hand, Name};
+use crate::spec::{Name, WhichHand};
 
 /// So many poses of a cycle show how its legs are usually held.
 const TYPICAL_POSES: usize = 24;
@@ -142,8 +142,8 @@ impl Repertoire {
     }
 
     /// The first arm on a side.
-    pub(crate) fn arm(&self, hand: Hand) -> Option<&Arm> {
-        let side = if hand == Hand::Left { Side::Left } else { Side::Right };
+    pub(crate) fn arm(&self, hand: WhichHand) -> Option<&Arm> {
+        let side = if hand == WhichHand::Left { Side::Left } else { Side::Right };
         self.body.as_ref()?.arms.iter().find(|arm| arm.side == side)
     }
 

@@ -10,20 +10,20 @@ use stride_motion::plant::FootPlan;
 use stride_motion::splice::{Piece, Splice};
 use stride_motion::travel::Travel;
 
-use super::{Take, Walk, Walker, jump};
+use super::{PlayedTake, Walk, Walker, jump};
 use crate::base::Staging;
 use crate::travel::{CueKind, Leap};
 
 /// What has the actor for some frames, in place of the walker.
 #[derive(Clone, Copy)]
 enum Interlude<'a> {
-    Take(&'a Take),
+    Take(&'a PlayedTake),
     Flight(&'a Leap),
 }
 
 impl Walker {
     /// The whole shot, with its takes, which are known by their actions.
-    pub(in crate::base) fn sequence(&self, staging: &Staging, takes: &BTreeMap<usize, Take>) -> Walk {
+    pub(in crate::base) fn sequence(&self, staging: &Staging, takes: &BTreeMap<usize, PlayedTake>) -> Walk {
         let last = staging.travel.frames.len() - 1;
         let interludes = staging.cues.iter().filter(|cue| cue.frames.start < last).filter_map(|cue| match &cue.kind {
             CueKind::Take => Some((cue.frames.clone(), Interlude::Take(takes.get(&cue.action)?))),

@@ -19,7 +19,7 @@ const ASKEW: f64 = 0.7;
 const UNDER_WAY: f64 = 0.3;
 
 /// A clip, sampled at the shot's frames, with its travel taken out.
-pub(crate) struct Take {
+pub(crate) struct PlayedTake {
     /// From the origin: one for each pose.
     pub(crate) spots: Vec<Spot>,
     /// Turned as the repertoire's poses are.
@@ -28,7 +28,7 @@ pub(crate) struct Take {
     pub(super) fade: usize,
 }
 
-impl Take {
+impl PlayedTake {
     /// From `skip` seconds into the clip. `fades` says at which ends it meets a body at rest. None if there are no legs,
     /// or if it leaves them alone.
     pub(crate) fn new(

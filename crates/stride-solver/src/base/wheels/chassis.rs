@@ -4,7 +4,7 @@ use glam::{DAffine3, DMat2, DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
 use stride_motion::travel::Spot;
 use stride_scene::Scene;
 
-use super::Wheel;
+use super::WheelAtRest;
 use super::width::Tread;
 use crate::base::hitch::Coupling;
 use crate::base::road::{Road, Seat};
@@ -25,7 +25,7 @@ const LONGEST_STEP: f64 = 0.5;
 
 /// The wheels of one rig, at rest.
 pub(super) struct Chassis<'a> {
-    wheels: Vec<(&'a Wheel, Tread)>,
+    wheels: Vec<(&'a WheelAtRest, Tread)>,
     /// The ground point midway between the unsteered wheels, which follows the path.
     pub(super) anchor: DVec3,
     /// Of those wheels, on average.
@@ -48,7 +48,7 @@ pub(super) struct Seating {
 }
 
 impl<'a> Chassis<'a> {
-    pub(super) fn new(scene: &Scene, wheels: &'a [Wheel]) -> Self {
+    pub(super) fn new(scene: &Scene, wheels: &'a [WheelAtRest]) -> Self {
         let all_steer = wheels.iter().all(|wheel| wheel.steer);
         let leading = || wheels.iter().filter(|wheel| all_steer || !wheel.steer);
         let count = leading().count() as f64;
@@ -72,7 +72,7 @@ impl<'a> Chassis<'a> {
             let (pivot, place) = hitch.map_or((self.anchor, spot.position + DVec3::Y * lift), |it| (it.eye, it.ball));
             let body =
                 DAffine3::from_rotation_translation(spot.rotation() * tilt, place) * DAffine3::from_translation(-pivot);
-            let seated = |(wheel, tread): &(&Wheel, Tread)| {
+            let seated = |(wheel, tread): &(&WheelAtRest, Tread)| {
                 let placed = tread.centers.iter().map(|&tyre| body.transform_point3(tyre));
                 placed
                     .map(|center| (center, seat(road, time, center, body.transform_vector3(wheel.axle), wheel.radius)))

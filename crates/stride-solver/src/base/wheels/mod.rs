@@ -25,7 +25,7 @@ const UNSEEN_SLIP: f64 = 0.05;
 const UPRIGHT: f64 = 0.9;
 
 /// A wheel at rest, in the rig's space.
-struct Wheel {
+struct WheelAtRest {
     origin: Origin,
     node: NodeId,
     hub: DVec3,
@@ -102,10 +102,10 @@ pub(super) fn sizes(rig: &Rig, actor: &spec::Actor) -> Option<(f64, f64)> {
 }
 
 /// The actor's sound wheels, parents first.
-fn wheels(rig: &Rig, actor: &spec::Actor, problems: &mut Vec<Problem>) -> Vec<Wheel> {
-    let mut wheels: Vec<Wheel> = Vec::new();
+fn wheels(rig: &Rig, actor: &spec::Actor, problems: &mut Vec<Problem>) -> Vec<WheelAtRest> {
+    let mut wheels: Vec<WheelAtRest> = Vec::new();
     for declared in &actor.wheels {
-        let Some(wheel) = Wheel::new(rig, declared).or_report(problems) else { continue };
+        let Some(wheel) = WheelAtRest::new(rig, declared).or_report(problems) else { continue };
         if wheels.iter().any(|other| other.node == wheel.node) {
             problems.push(Problem::error(wheel.origin, format!("'{}' is already a wheel", declared.bone.text)));
         } else {
@@ -116,7 +116,7 @@ fn wheels(rig: &Rig, actor: &spec::Actor, problems: &mut Vec<Problem>) -> Vec<Wh
     wheels
 }
 
-impl Wheel {
+impl WheelAtRest {
     fn new(rig: &Rig, wheel: &spec::Wheel) -> Result<Self, Problem> {
         let (node, origin, name) = (rig.bone(&wheel.bone)?, wheel.bone.origin, &wheel.bone.text);
         let world = Pose::rest(&rig.scene).world_of(&rig.scene, node);

@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use glam::{DQuat, DVec3};
 use stride_motion::signal::hold;
 
-use super::Wheel;
+use super::WheelAtRest;
 use super::chassis::Seating;
 
 /// One wheel's way through a shot.
@@ -18,7 +18,7 @@ pub(super) struct Rolling {
 
 impl Rolling {
     /// `index` is the wheel's place in each seating.
-    pub(super) fn new(wheel: &Wheel, index: usize, seatings: &[Seating], looping: bool) -> Self {
+    pub(super) fn new(wheel: &WheelAtRest, index: usize, seatings: &[Seating], looping: bool) -> Self {
         let bodies: Vec<DQuat> = seatings.iter().map(|seating| DQuat::from_mat3(&seating.body.matrix3)).collect();
         let spoke = |gap: usize| {
             let [from, to] = [gap, gap + 1].map(|frame| seatings[frame].spokes[index]);

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 use stride_scene::{Pose, Scene};
 
-use super::Wheel;
+use super::WheelAtRest;
 
 /// Only what is beyond this share of the radius counts: the tread, and not a pedal or a hub cap.
 const TREAD: f64 = 0.9;
@@ -19,11 +19,11 @@ pub(super) struct Tread {
 
 impl Tread {
     /// One for each wheel.
-    pub(super) fn of_all(scene: &Scene, wheels: &[Wheel]) -> Vec<Self> {
+    pub(super) fn of_all(scene: &Scene, wheels: &[WheelAtRest]) -> Vec<Self> {
         let pose = Pose::rest(scene);
         let world = pose.world(scene);
         let surfaces: Vec<_> = scene.node_ids().map(|node| (node, scene.surface(node, &pose, &world))).collect();
-        let tread = |wheel: &Wheel| {
+        let tread = |wheel: &WheelAtRest| {
             let (turning, mut offsets) = (scene.below(&[wheel.node]), Vec::new());
             for (node, (primitive, points)) in
                 surfaces.iter().flat_map(|(node, parts)| parts.iter().map(move |part| (*node, part)))
@@ -44,7 +44,7 @@ impl Tread {
         wheels.iter().map(tread).collect()
     }
 
-    fn new(wheel: &Wheel, mut outline: Vec<DVec2>) -> Self {
+    fn new(wheel: &WheelAtRest, mut outline: Vec<DVec2>) -> Self {
         outline.retain(|point| point.x > TREAD * wheel.radius);
         let [left, right] = [1.0, -1.0].map(|side| outline.iter().map(|point| side * point.y).fold(0.0, f64::max));
         let half = wheel.axle * left.min(right);

@@ -44,7 +44,7 @@ const PATIENCE: (f64, f64) = (1.0, 10.0);
 
 /// Where one actor has got to.
 #[derive(Clone, Copy)]
-struct Progress {
+struct Headway {
     /// The frame of its own travel.
     frame: f64,
     plan: DVec2,
@@ -66,12 +66,12 @@ pub(crate) fn run(passers: &[Passer], is_fixed: bool) -> (Vec<Option<Detour>>, u
     let dodgers: Vec<Dodger> = passers.par_iter().map(|passer| Dodger::new(passer, tick)).collect();
     let sight = dodgers.iter().map(Dodger::sight).fold(1e-3, f64::max);
 
-    let mut now: Vec<Progress> = dodgers.iter().map(Dodger::start).collect();
+    let mut now: Vec<Headway> = dodgers.iter().map(Dodger::start).collect();
     let mut records: Vec<Vec<(f64, DVec2)>> = passers.iter().map(|_| vec![(0.0, DVec2::ZERO)]).collect();
     let mut frame = 0.0;
     while frame < frames as f64 || frame < most && dodgers.iter().zip(&now).any(|(dodger, at)| !dodger.is_done(at)) {
         let mut cells: HashMap<[i32; 2], Vec<usize>> = HashMap::new();
-        let cell = |at: &Progress| (at.plan / sight).floor().to_array().map(|index| index as i32);
+        let cell = |at: &Headway| (at.plan / sight).floor().to_array().map(|index| index as i32);
         now.iter().enumerate().for_each(|(index, at)| cells.entry(cell(at)).or_default().push(index));
         let advance = |(index, dodger): (usize, &Dodger)| {
             let ways = (-1..=1).flat_map(|x| (-1..=1).map(move |z| [x, z]));
@@ -90,7 +90,7 @@ pub(crate) fn run(passers: &[Passer], is_fixed: bool) -> (Vec<Option<Detour>>, u
     // Those who have arrived need a moment to come to rest. Nothing is known of the next moment of any who have not.
     let settling = if frame < most { SMOOTHING * fps } else { 0.0 };
     let frames = if frame >= frames as f64 + tick && !is_fixed { (frame + settling) as usize } else { frames };
-    let detour = |((dodger, at), record): ((&Dodger, Progress), Vec<_>)| {
+    let detour = |((dodger, at), record): ((&Dodger, Headway), Vec<_>)| {
         let is_stuck = !is_fixed && frame >= most && at.frame < dodger.last;
         dodger.passer.yields.then(|| Detour::new(&record, tick as usize, frames, fps, is_stuck))
     };
@@ -141,12 +141,12 @@ impl<'a> Dodger<'a> {
         self.tick / self.passer.travel.fps
     }
 
-    fn start(&self) -> Progress {
+    fn start(&self) -> Headway {
         let pace = self.pace(0.0);
-        Progress { frame: 0.0, plan: self.own(0.0).xz(), velocity: pace, pace, hindered: 0.0, impatience: 0.0 }
+        Headway { frame: 0.0, plan: self.own(0.0).xz(), velocity: pace, pace, hindered: 0.0, impatience: 0.0 }
     }
 
-    fn is_done(&self, at: &Progress) -> bool {
+    fn is_done(&self, at: &Headway) -> bool {
         let is_home = at.plan.distance(self.own(at.frame).xz()) < ON_ITS_WAY * self.radius();
         // Another may be standing on its mark.
         at.frame >= self.last && (is_home || at.velocity.length() < ON_ITS_WAY * self.radius())
@@ -167,15 +167,15 @@ impl<'a> Dodger<'a> {
     /// One tick later. `clock` is the shot's frame.
     fn advance<'o>(
         &self,
-        at: &Progress,
+        at: &Headway,
         clock: f64,
-        others: impl Iterator<Item = (&'o Dodger<'o>, &'o Progress)>,
-    ) -> Progress {
+        others: impl Iterator<Item = (&'o Dodger<'o>, &'o Headway)>,
+    ) -> Headway {
         let (pace, beside, seconds) = (self.pace(at.frame), at.plan - self.own(at.frame).xz(), self.seconds());
         if self.is_committed(at.frame) {
             let frame = (at.frame + self.tick).round();
             let plan = self.own(frame).xz() + beside;
-            return Progress { frame, plan, velocity: pace, pace, hindered: 0.0, impatience: 0.0 };
+            return Headway { frame, plan, velocity: pace, pace, hindered: 0.0, impatience: 0.0 };
         }
         let homeward = -beside * (1.0 - at.impatience) / REJOINING;
         let wanted = DVec2::from_angle(KEEP_RIGHT * at.hindered + GO_ROUND * at.impatience).rotate(pace) + homeward;
@@ -210,7 +210,7 @@ impl<'a> Dodger<'a> {
         let plan = at.plan + velocity * seconds;
         // Undisturbed, it keeps exactly to its way.
         let is_on_its_way = plan.distance(self.own(frame).xz()) < ON_ITS_WAY * self.radius() && velocity == wanted;
-        Progress {
+        Headway {
             frame,
             plan: if is_on_its_way { self.own(frame).xz() } else { plan },
             velocity,
@@ -223,20 +223,20 @@ impl<'a> Dodger<'a> {
     /// The velocity nearest the one that it wants which does its part in missing the others.
     fn dodge<'o>(
         &self,
-        at: &Progress,
+        at: &Headway,
         wanted: DVec2,
         fastest: f64,
-        others: impl Iterator<Item = (&'o Dodger<'o>, &'o Progress)>,
+        others: impl Iterator<Item = (&'o Dodger<'o>, &'o Headway)>,
     ) -> DVec2 {
         let single = |vector: DVec2| Vec2::new(vector.x as f32, vector.y as f32);
-        let agent = |who: &Dodger, place: &Progress| Agent {
+        let agent = |who: &Dodger, place: &Headway| Agent {
             position: single(place.plan - at.plan),
             velocity: single(place.velocity),
             radius: (MARGIN * who.radius()) as f32,
             avoidance_responsibility: f32::from(!who.is_committed(place.frame)),
         };
         let (own, seconds, height) = (agent(self, at), self.seconds() as f32, self.own(at.frame).y);
-        let mut near: Vec<(f64, &Dodger, &Progress)> =
+        let mut near: Vec<(f64, &Dodger, &Headway)> =
             others.map(|(other, place)| (place.plan.distance(at.plan) - other.radius(), other, place)).collect();
         near.retain(|&(gap, other, place)| {
             let (above, reach) = (other.own(place.frame).y - height, HORIZON * (self.fastest + other.fastest));
@@ -245,7 +245,7 @@ impl<'a> Dodger<'a> {
                 && above < self.passer.router.bulk.height
         });
         near.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let neighbour = |&(_, other, place): &(f64, &Dodger, &Progress)| {
+        let neighbour = |&(_, other, place): &(f64, &Dodger, &Headway)| {
             let mut agent = agent(other, place);
             // Two who are to be in the very same place would be parted at random, so their order parts them.
             if (own.velocity - agent.velocity - agent.position / seconds).length() < 1e-6 {

@@ -49,7 +49,7 @@ pub(crate) struct Stand {
 
 /// What a route must end on.
 #[derive(Clone, Copy)]
-pub(crate) struct Mark {
+pub(crate) struct Terminus {
     pub(crate) plan: DVec2,
     /// The heights that will do; none for any storey.
     pub(crate) storey: Option<(f64, f64)>,
@@ -64,7 +64,7 @@ impl Router<'_> {
     }
 
     /// The corners of a way to a mark, from its start to its end. Straight lines between them are clear.
-    pub(crate) fn route(&self, from: DVec3, mark: Mark) -> Result<Vec<DVec3>, NoWay> {
+    pub(crate) fn route(&self, from: DVec3, mark: Terminus) -> Result<Vec<DVec3>, NoWay> {
         let start = self.stand(from).ok_or(NoWay::OffTheGround)?;
         let short = (from.xz() - mark.plan).clamp_length_max(mark.within);
         let mut ups_and_downs = DVec2::ZERO;
@@ -163,7 +163,7 @@ impl Router<'_> {
     }
 }
 
-impl Mark {
+impl Terminus {
     fn is_on(&self, height: f64) -> bool {
         self.storey.is_none_or(|(lowest, highest)| (lowest..=highest).contains(&height))
     }

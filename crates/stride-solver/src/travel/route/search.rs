@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::{Mark, Router, Stand};
+use super::{Router, Stand, Terminus};
 use pathfinding::prelude::astar;
 
 /// The most places that one search feels: a hundred metres square, for a person.
@@ -34,7 +34,7 @@ pub(crate) enum NoWay {
 type Cell = ([i32; 2], i64);
 
 impl Router<'_> {
-    pub(super) fn search(&self, start: Stand, mark: Mark) -> Result<Vec<DVec3>, NoWay> {
+    pub(super) fn search(&self, start: Stand, mark: Terminus) -> Result<Vec<DVec3>, NoWay> {
         if mark.within == 0.0 && self.ground.nearest(DVec3::new(mark.plan.x, 0.0, mark.plan.y)).is_none() {
             return Err(NoWay::NoGroundThere);
         }

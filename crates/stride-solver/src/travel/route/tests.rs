@@ -8,7 +8,7 @@ fn route(solids: &[[[f64; 3]; 2]], to: [f64; 2]) -> Result<Vec<DVec3>, NoWay> {
     let floor = [[-6.0, -0.2, -2.0], [6.0, 0.0, 10.0]];
     let ground = Ground::new(solids.iter().chain([&floor]).flat_map(|&[min, max]| cuboid(min.into(), max.into())));
     let router = Router { ground: &ground, clutter: &Ground::default(), bulk: PERSON };
-    router.route(DVec3::ZERO, Mark { plan: to.into(), storey: None, within: 0.0 })
+    router.route(DVec3::ZERO, Terminus { plan: to.into(), storey: None, within: 0.0 })
 }
 
 #[test]

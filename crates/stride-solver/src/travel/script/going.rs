@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Planner;
 use crate::Problem;
-use crate::travel::route::{Mark, NoWay};
+use crate::travel::route::{NoWay, Terminus};
 use crate::travel::whereabouts::Thing;
 use crate::world::path::{Knot, Path};
 
@@ -26,7 +26,7 @@ impl Planner<'_> {
         for _ in 0..3 {
             sighting = self.sight(thing, sighting.origin.xz().distance(from.xz()) / speed);
         }
-        let (size, mut mark) = (self.mover.size, Mark { plan: sighting.middle.xz(), storey: None, within: 0.0 });
+        let (size, mut mark) = (self.mover.size, Terminus { plan: sighting.middle.xz(), storey: None, within: 0.0 });
         match thing {
             Thing::Point(point) => mark.storey = (!point.grounded).then_some((point.at.y - size, point.at.y + size)),
             Thing::Prop(_) | Thing::Actor(_) => {
@@ -48,7 +48,8 @@ impl Planner<'_> {
     pub(super) fn approach(&mut self, point: DVec3) -> Result<(), Problem> {
         let size = self.mover.size;
         let storey = Some((point.y - SHELF * size, point.y + size));
-        let corners = self.route(Mark { plan: point.xz(), storey, within: self.standoff(point, 0.0) }, self.level)?;
+        let corners =
+            self.route(Terminus { plan: point.xz(), storey, within: self.standoff(point, 0.0) }, self.level)?;
         self.extend(corners, self.mover.speed)
     }
 
@@ -59,7 +60,7 @@ impl Planner<'_> {
         // With no storey named, any will do.
         let storey = (level != 0.0).then_some((level - self.mover.size, level + self.mover.size));
         let height = if path.grounded { self.bound_for().0.y } else { start.y };
-        let mut corners = self.route(Mark { plan: start.xz(), storey, within: 0.0 }, height)?;
+        let mut corners = self.route(Terminus { plan: start.xz(), storey, within: 0.0 }, height)?;
         self.arrive(&mut corners, heading);
         self.extend(corners, speed)?;
 
@@ -95,7 +96,7 @@ impl Planner<'_> {
     }
 
     /// `height` is where it ends if it is free in space.
-    fn route(&self, mark: Mark, height: f64) -> Result<Vec<Knot>, Problem> {
+    fn route(&self, mark: Terminus, height: f64) -> Result<Vec<Knot>, Problem> {
         let from = self.bound_for().0;
         let free = |corners: Vec<DVec3>| corners.into_iter().map(|at| Knot { at, heading: None }).collect();
         if !self.grounded || self.router.is_open() {

@@ -8,7 +8,7 @@ use stride_motion::signal::smoothstep;
 use super::going::{forward, heading_of, wrapped};
 use super::{CueKind, Planner};
 use crate::Problem;
-use crate::spec::{Hand, Point, Purpose, Reach};
+use crate::spec::{Point, Purpose, Reach, WhichHand};
 use crate::travel::whereabouts::{Keeping, Thing};
 
 /// By leaning, it reaches this many sizes farther in plan than its arm is long. For more, it steps up.
@@ -21,7 +21,7 @@ const AHEAD: f64 = 0.45;
 /// A hand put out, which gets there at the middle of its cue.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Gesture {
-    pub(crate) hand: Hand,
+    pub(crate) hand: WhichHand,
     /// Where the middle of the hand goes, or that of what it holds.
     pub(crate) point: DVec3,
     pub(crate) errand: Errand,
@@ -66,7 +66,8 @@ impl Planner<'_> {
             self.turn_by(aside)?;
         }
 
-        let nearer = if forward(self.here().heading).perp_dot(way(self)) < -1e-6 { Hand::Left } else { Hand::Right };
+        let nearer =
+            if forward(self.here().heading).perp_dot(way(self)) < -1e-6 { WhichHand::Left } else { WhichHand::Right };
         let hand = self.hand(reach.hand, nearer, errand)?;
         match errand {
             Errand::Touch => {}
@@ -94,12 +95,12 @@ impl Planner<'_> {
             }
             Purpose::Drop(name, at) => {
                 let named = name.as_ref().map(|name| self.roll.prop(name)).transpose()?;
-                let fits = |&&(hand, prop): &&(Hand, usize)| {
+                let fits = |&&(hand, prop): &&(WhichHand, usize)| {
                     named.is_none_or(|named| named == prop) && reach.hand.is_none_or(|named| named == hand)
                 };
                 let &(hand, prop) = (self.held.iter().rfind(fits))
                     .ok_or_else(|| self.error("does not hold what it is to drop").hint("`grab` it first"))?;
-                let side = if hand == Hand::Left { 1.0 } else { -1.0 };
+                let side = if hand == WhichHand::Left { 1.0 } else { -1.0 };
                 let ahead =
                     self.here().matrix().transform_point3(DVec3::new(side / 3.0, 0.0, 1.0) * AHEAD * self.mover.size);
                 let at = at.unwrap_or(Point { at: ahead, grounded: self.grounded });
@@ -110,16 +111,18 @@ impl Planner<'_> {
         }
     }
 
-    fn hand(&self, named: Option<Hand>, nearer: Hand, errand: Errand) -> Result<Hand, Problem> {
-        let holding = |hand: Hand| self.held.iter().find(|&&(full, _)| full == hand).map(|&(_, prop)| prop);
-        let choices = named.map_or(vec![nearer, Hand::Right, Hand::Left], |hand| vec![hand]);
+    fn hand(&self, named: Option<WhichHand>, nearer: WhichHand, errand: Errand) -> Result<WhichHand, Problem> {
+        let holding = |hand: WhichHand| self.held.iter().find(|&&(full, _)| full == hand).map(|&(_, prop)| prop);
+        let choices = named.map_or(vec![nearer, WhichHand::Right, WhichHand::Left], |hand| vec![hand]);
         let free = choices.iter().copied().find(|&hand| holding(hand).is_none());
         match errand {
             Errand::Touch => Ok(free.unwrap_or(choices[0])),
             Errand::Grab(_) => {
                 free.ok_or_else(|| self.error("has no free hand for this").hint("`drop` what it holds first"))
             }
-            Errand::Drop(prop, _) => Ok(if holding(Hand::Left) == Some(prop) { Hand::Left } else { Hand::Right }),
+            Errand::Drop(prop, _) => {
+                Ok(if holding(WhichHand::Left) == Some(prop) { WhichHand::Left } else { WhichHand::Right })
+            }
         }
     }
 }

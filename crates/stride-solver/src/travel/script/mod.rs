@@ -21,8 +21,8 @@ pub(crate) use self::mover::{Agility, Mover};
 use self::run::Run;
 use super::route::Router;
 use super::whereabouts::{Keeping, Roll, Sighting, Thing, Whereabouts};
-use crate::problem::{Limit, Settings};
-use crate::spec::{self, Action, Deed, Goal, Hand, Place};
+use crate::problem::{Bound, Settings};
+use crate::spec::{self, Action, Deed, Goal, Place, WhichHand};
 use crate::world::path::Path;
 use crate::{Origin, Problem};
 
@@ -124,7 +124,7 @@ struct Planner<'a> {
     /// Whether it is under way there.
     is_moving: bool,
     /// The props in its hands, the latest last.
-    held: Vec<(Hand, usize)>,
+    held: Vec<(WhichHand, usize)>,
     /// Where it has put props down.
     left: BTreeMap<usize, DVec3>,
     /// The action in hand.
@@ -281,7 +281,7 @@ impl Planner<'_> {
     }
 
     fn too_long(&self, more: f64) -> Problem {
-        self.settings.refusal(Limit::Frames, self.frame() as f64 + more, self.current.1)
+        self.settings.refusal(Bound::Frames, self.frame() as f64 + more, self.current.1)
     }
 
     fn error(&self, fault: &str) -> Problem {

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use glam::DVec3;
 
-use super::span::Span;
+use super::span::PathPiece;
 use crate::Problem;
 use crate::spec::Name;
 
@@ -27,7 +27,7 @@ pub(super) fn round(
     radius: f64,
     name: &Name,
     problems: &mut Vec<Problem>,
-) -> Vec<Span> {
+) -> Vec<PathPiece> {
     let count = points.len();
     let mut corners: Vec<Corner> = (0..count).map(|index| Corner::new(points, index, closed, radius)).collect();
     let room = |line: usize| {
@@ -52,7 +52,7 @@ pub(super) fn round(
     let lines = if closed { count } else { count - 1 };
     let line_and_arc = |line: usize| {
         let (from, to) = (&corners[line], &corners[(line + 1) % count]);
-        let straight = Span::Line(from.point + from.leaving * from.cut, to.point - to.arriving * to.cut);
+        let straight = PathPiece::Line(from.point + from.leaving * from.cut, to.point - to.arriving * to.cut);
         // What rounding leaves of a line between two arcs that meet has no direction.
         (straight.length_to(1.0) > super::SAME_POINT / 2.0).then_some(straight).into_iter().chain(to.arc())
     };
@@ -77,11 +77,11 @@ impl Corner {
         self.cut / libm::tan(self.angle / 2.0)
     }
 
-    fn arc(&self) -> Option<Span> {
+    fn arc(&self) -> Option<PathPiece> {
         (self.cut > 0.0).then(|| {
             let spoke = -self.leaving.reject_from_normalized(self.arriving).normalize_or_zero() * self.radius();
             let center = self.point - self.arriving * self.cut - spoke;
-            Span::Arc { center, spoke, ahead: self.arriving * self.radius(), angle: self.angle }
+            PathPiece::Arc { center, spoke, ahead: self.arriving * self.radius(), angle: self.angle }
         })
     }
 }

@@ -14,7 +14,7 @@ use glam::DVec3;
 use crate::Problem;
 use crate::problem::OrReport;
 use crate::spec::{self, PathShape};
-use span::Span;
+use span::PathPiece;
 
 /// Points nearer than this, in metres, are one point.
 const SAME_POINT: f64 = 1e-7;
@@ -46,7 +46,7 @@ pub(crate) struct Knot {
 /// A span, in its place along the path.
 #[derive(Debug)]
 struct Section {
-    span: Span,
+    span: PathPiece,
     start: f64,
     length: f64,
     /// At its middle, continuing from the section before.
@@ -102,7 +102,7 @@ impl Path {
 
     /// Else what is wrong with it, and what to do.
     fn of(
-        spans: Vec<Span>,
+        spans: Vec<PathPiece>,
         closed: bool,
         grounded: bool,
         level: Option<f64>,
@@ -130,9 +130,9 @@ impl Path {
     }
 }
 
-fn circle(center: DVec3, radius: f64) -> Vec<Span> {
+fn circle(center: DVec3, radius: f64) -> Vec<PathPiece> {
     let spokes = [DVec3::X, DVec3::NEG_Z, DVec3::NEG_X, DVec3::Z].map(|spoke| spoke * radius);
-    let quarter = |i: usize| Span::Arc { center, spoke: spokes[i], ahead: spokes[(i + 1) % 4], angle: FRAC_PI_2 };
+    let quarter = |i: usize| PathPiece::Arc { center, spoke: spokes[i], ahead: spokes[(i + 1) % 4], angle: FRAC_PI_2 };
     (0..4).map(quarter).collect()
 }
 
@@ -147,7 +147,7 @@ fn distinct(points: &[DVec3], closed: bool) -> Vec<DVec3> {
     points
 }
 
-fn measure(spans: Vec<Span>) -> Vec<Section> {
+fn measure(spans: Vec<PathPiece>) -> Vec<Section> {
     // A path that starts straight up takes the first heading that it has.
     let mut latest = spans.iter().find_map(|span| heading(span.velocity(0.0), 0.0)).unwrap_or(0.0);
     let (mut sections, mut start) = (Vec::new(), 0.0);

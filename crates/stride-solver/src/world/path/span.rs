@@ -6,7 +6,7 @@ use crate::math::numeric::integral;
 
 /// A piece of a path. Its parameter runs from 0 to 1.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Span {
+pub(super) enum PathPiece {
     Line(DVec3, DVec3),
     /// It begins at `center + spoke`, and would be at `center + ahead` after a quarter turn.
     Arc {
@@ -19,7 +19,7 @@ pub(super) enum Span {
     Cubic([DVec3; 4]),
 }
 
-impl Span {
+impl PathPiece {
     pub(super) fn point(&self, t: f64) -> DVec3 {
         match *self {
             Self::Line(from, to) => from.lerp(to, t),

@@ -3,13 +3,13 @@
 use glam::DVec3;
 
 use super::Knot;
-use super::span::Span;
+use super::span::PathPiece;
 
 /// How many spans lie between two points. Each is nearly straight, so that a fixed rule measures it well.
 pub(super) const SPANS: usize = 16;
 
 /// The curve through at least two points, of which no neighbours are the same.
-pub(super) fn through(points: &[DVec3], closed: bool) -> Vec<Span> {
+pub(super) fn through(points: &[DVec3], closed: bool) -> Vec<PathPiece> {
     let count = points.len();
     // An open curve goes on in a straight line beyond each end.
     let padding = if closed {
@@ -22,7 +22,7 @@ pub(super) fn through(points: &[DVec3], closed: bool) -> Vec<Span> {
 }
 
 /// The curve through some knots. Where one has no heading, it takes one between its neighbours, as [`through`] would.
-pub(super) fn guided(knots: &[Knot]) -> Vec<Span> {
+pub(super) fn guided(knots: &[Knot]) -> Vec<PathPiece> {
     let tangent = |index: usize| {
         let beside = |other: Option<&Knot>| other.map_or(DVec3::ZERO, |other| other.at - knots[index].at);
         let weighed = |chord: DVec3| chord.normalize_or_zero() / chord.length().sqrt().max(1e-9);
@@ -55,10 +55,15 @@ fn hermite(from: DVec3, to: DVec3, leaving: DVec3, arriving: DVec3) -> [DVec3; 4
     [from, leaving, 3.0 * chord - 2.0 * leaving - arriving, leaving + arriving - 2.0 * chord]
 }
 
-fn split(cubic: [DVec3; 4]) -> impl Iterator<Item = Span> {
-    let (whole, [_, _, c, d], step) = (Span::Cubic(cubic), cubic, 1.0 / SPANS as f64);
+fn split(cubic: [DVec3; 4]) -> impl Iterator<Item = PathPiece> {
+    let (whole, [_, _, c, d], step) = (PathPiece::Cubic(cubic), cubic, 1.0 / SPANS as f64);
     (0..SPANS).map(move |index| {
         let t = index as f64 * step;
-        Span::Cubic([whole.point(t), whole.velocity(t) * step, (c + 3.0 * t * d) * step * step, d * step * step * step])
+        PathPiece::Cubic([
+            whole.point(t),
+            whole.velocity(t) * step,
+            (c + 3.0 * t * d) * step * step,
+            d * step * step * step,
+        ])
     })
 }

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec2, DVec3};
 
-use super::Vertex;
+use super::PolygonCorner;
 
 /// A circle of vertices. Rings are listed along their axis, so a closed solid starts at its back and ends at its front.
 #[derive(Clone, Copy)]
@@ -32,12 +32,12 @@ impl Ring {
         Self { center: at + frame * self.center, frame: frame * self.frame, ..self }
     }
 
-    pub(super) fn vertices(&self, segments: usize) -> Vec<Vertex> {
+    pub(super) fn vertices(&self, segments: usize) -> Vec<PolygonCorner> {
         let vertex = |segment: usize| {
             let (sine, cosine) = libm::sincos(TAU * segment as f64 / segments as f64);
             let outward = self.frame * DVec3::new(0.0, cosine, sine);
             let normal = self.frame * DVec3::X * self.normal.x + outward * self.normal.y;
-            Vertex { position: self.center + outward * self.radius, normal }
+            PolygonCorner { position: self.center + outward * self.radius, normal }
         };
         (0..segments).map(vertex).collect()
     }

@@ -1,7 +1,7 @@
 //! The skinned mesh of declared bones. Every solid is closed and wound outward.
 
+mod builder;
 mod lathe;
-mod sheet;
 mod tube;
 
 use std::collections::{BTreeMap, HashMap};
@@ -9,11 +9,11 @@ use std::collections::{BTreeMap, HashMap};
 use glam::{DQuat, DVec3};
 use stride_scene::{Influences, Mesh, Node, NodeId, Pose, Primitive, Scene, Skin, Transform};
 
+pub(crate) use self::builder::{MeshBuilder, PolygonCorner, chequer};
 use self::lathe::Ring;
-pub(crate) use self::sheet::{Sheet, Vertex, chequer};
-use self::tube::End;
+use self::tube::Cap;
 use crate::spec::{self, Shape};
-use crate::{Limit, Problem, Settings};
+use crate::{Bound, Problem, Settings};
 
 const DEFAULT_COLOR: [u8; 3] = [222, 170, 96];
 const PROP_COLOR: [u8; 3] = [90, 140, 210];
@@ -53,7 +53,7 @@ pub(crate) fn check(solids: &[Solid], settings: &Settings, rig: &spec::Name) -> 
         let message = format!("rig '{}' has {joints} bones with shapes, and may have {MOST_JOINTS}", rig.text);
         return Err(Problem::error(rig.origin, message).hint("split it into several rigs"));
     }
-    settings.check(Limit::Bytes, bytes, rig.origin)
+    settings.check(Bound::Bytes, bytes, rig.origin)
 }
 
 /// Adds one skinned mesh, on a root node of this name. The joints are at rest.
@@ -128,12 +128,12 @@ impl Solids {
     fn add_chain(&mut self, joints: &[NodeId], chain: &spec::Chain, carries: bool) {
         let length: f64 = chain.through.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
         let radius = chain.thickness.unwrap_or(0.08 * length) / 2.0;
-        let start = if chain.parent.is_some() { End::Socket } else { End::Round };
+        let start = if chain.parent.is_some() { Cap::Socket } else { Cap::Round };
         let raised = chain.through.last().is_some_and(|tip| tip.y >= radius);
         let end = match (carries && raised, chain.is_leg) {
-            (true, _) => End::Socket,
-            (false, true) => End::Point,
-            (false, false) => End::Round,
+            (true, _) => Cap::Socket,
+            (false, true) => Cap::Point,
+            (false, false) => Cap::Round,
         };
         let rings = tube::rings(&chain.through, radius, [start, end]);
         self.add_rings(&rings, LIMB, chain.color.unwrap_or(DEFAULT_COLOR), self.joints.len());
@@ -143,12 +143,12 @@ impl Solids {
     /// `slot` is the place in the skin of the first joint that the rings follow.
     fn add_rings(&mut self, rings: &[Ring], Roundness { segments, sectors }: Roundness, color: [u8; 3], slot: usize) {
         let key = |position: [f32; 3]| position.map(f32::to_bits);
-        let circles: Vec<Vec<Vertex>> = rings.iter().map(|ring| ring.vertices(segments)).collect();
+        let circles: Vec<Vec<PolygonCorner>> = rings.iter().map(|ring| ring.vertices(segments)).collect();
         let mut follows = HashMap::new();
         for (ring, circle) in rings.iter().zip(&circles) {
             follows.extend(circle.iter().map(|vertex| (key(vertex.position.as_vec3().into()), ring.joint)));
         }
-        let mut sheets = [Sheet::default(), Sheet::default()];
+        let mut sheets = [MeshBuilder::default(), MeshBuilder::default()];
         for (ring, pair) in rings.iter().zip(circles.windows(2)) {
             for segment in 0..segments {
                 let next = (segment + 1) % segments;
@@ -162,7 +162,7 @@ impl Solids {
     }
 
     /// `follows` gives a vertex's place among the skin's joints; between two, it follows both.
-    fn add_sheet(&mut self, sheet: Sheet, look: ([u8; 3], usize), follows: impl Fn([f32; 3]) -> f64) {
+    fn add_sheet(&mut self, sheet: MeshBuilder, look: ([u8; 3], usize), follows: impl Fn([f32; 3]) -> f64) {
         if sheet.is_empty() {
             return;
         }
@@ -210,13 +210,15 @@ impl Solids {
     }
 }
 
-fn cuboid(center: DVec3, size: DVec3) -> Sheet {
-    let mut sheet = Sheet::default();
+fn cuboid(center: DVec3, size: DVec3) -> MeshBuilder {
+    let mut sheet = MeshBuilder::default();
     for (axis, sign) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
         let (normal, across) = (DVec3::AXES[axis] * sign, DVec3::AXES[(axis + 1) % 3]);
         let up = normal.cross(across);
         let corners = [across + up, up - across, -across - up, across - up];
-        sheet.add_polygon(&corners.map(|corner| Vertex { position: center + (normal + corner) * size / 2.0, normal }));
+        sheet.add_polygon(
+            &corners.map(|corner| PolygonCorner { position: center + (normal + corner) * size / 2.0, normal }),
+        );
     }
     sheet
 }

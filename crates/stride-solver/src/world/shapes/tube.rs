@@ -10,7 +10,7 @@ const BEND_STEPS: usize = 8;
 
 /// How a tube ends.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum End {
+pub(super) enum Cap {
     /// A dome that just reaches the joint.
     Round,
     /// A dome centred on the joint, which shows no gap however the joint turns.
@@ -20,7 +20,7 @@ pub(super) enum End {
 }
 
 /// Rings through at least two points, of which no neighbours coincide.
-pub(super) fn rings(points: &[DVec3], radius: f64, [start, end]: [End; 2]) -> Vec<Ring> {
+pub(super) fn rings(points: &[DVec3], radius: f64, [start, end]: [Cap; 2]) -> Vec<Ring> {
     let last = points.len() - 2;
     let length = |bone: usize| points[bone].distance(points[bone + 1]);
     let mut frame = DQuat::from_rotation_arc(DVec3::X, (points[1] - points[0]).normalize_or(DVec3::Y));
@@ -38,18 +38,18 @@ pub(super) fn rings(points: &[DVec3], radius: f64, [start, end]: [End; 2]) -> Ve
 }
 
 /// The back end of a tube that runs along +X from a joint at the origin. It takes up at most half of its bone.
-fn cap(end: End, radius: f64, bone: f64) -> impl DoubleEndedIterator<Item = Ring> {
+fn cap(end: Cap, radius: f64, bone: f64) -> impl DoubleEndedIterator<Item = Ring> {
     let depth = match end {
-        End::Socket => radius,
-        End::Round => radius.min(bone / 2.0),
-        End::Point => (4.0 * radius).min(bone / 2.0),
+        Cap::Socket => radius,
+        Cap::Round => radius.min(bone / 2.0),
+        Cap::Point => (4.0 * radius).min(bone / 2.0),
     };
     dome(END_STEPS).map(move |unit| {
         let ellipse = DVec2::new(unit.x * radius, unit.y * depth);
         let (x, across, normal) = match end {
-            End::Socket => (unit.x, unit.y, ellipse),
-            End::Round => (1.0 + unit.x, unit.y, ellipse),
-            End::Point => (1.0 + unit.x, 1.0 - unit.x * unit.x, DVec2::new(2.0 * unit.x * radius, depth)),
+            Cap::Socket => (unit.x, unit.y, ellipse),
+            Cap::Round => (1.0 + unit.x, unit.y, ellipse),
+            Cap::Point => (1.0 + unit.x, 1.0 - unit.x * unit.x, DVec2::new(2.0 * unit.x * radius, depth)),
         };
         Ring::new(x * depth, across * radius, normal.normalize_or(DVec2::Y), 0)
     })

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::hills::Hills;
 use crate::spec::{Feature, HeightMap};
-use crate::world::shapes::Vertex;
+use crate::world::shapes::PolygonCorner;
 
 /// A height for every point in plan.
 #[derive(Default)]
@@ -29,12 +29,15 @@ impl<'a> Field<'a> {
     }
 
     /// The surface over a point.
-    pub(super) fn vertex(&self, x: f64, z: f64) -> Vertex {
+    pub(super) fn vertex(&self, x: f64, z: f64) -> PolygonCorner {
         let plan = DVec2::new(x, z);
         let parts = self.hills.iter().map(|hills| hills.at(plan)).chain(self.maps.iter().map(|map| map.at(plan)));
         let (height, gradient) =
             parts.fold((self.slope.dot(plan), self.slope), |sum, part| (sum.0 + part.0, sum.1 + part.1));
-        Vertex { position: DVec3::new(x, height, z), normal: DVec3::new(-gradient.x, 1.0, -gradient.y).normalize() }
+        PolygonCorner {
+            position: DVec3::new(x, height, z),
+            normal: DVec3::new(-gradient.x, 1.0, -gradient.y).normalize(),
+        }
     }
 }
 

@@ -12,10 +12,10 @@ use stride_scene::{Bounds, Ground, Mesh, Node, NodeId, Primitive, Scene, Transfo
 
 use self::field::Field;
 use self::lattice::Lattice;
-use self::stairs::Flights;
+use self::stairs::Staircases;
 use crate::problem::OrReport;
-use crate::world::shapes::{Sheet, Vertex, chequer};
-use crate::{Limit, Problem, Settings, spec};
+use crate::world::shapes::{MeshBuilder, PolygonCorner, chequer};
+use crate::{Bound, Problem, Settings, spec};
 
 const NAME: &str = "ground";
 const COLOR: [u8; 3] = [196, 200, 190];
@@ -79,20 +79,25 @@ pub(crate) fn with_stairs(ground: &spec::Ground, reach: Bounds) -> Bounds {
 }
 
 /// The light tiles, the dark ones, and the risers.
-fn tiles(ground: &spec::Ground, reach: Bounds, settings: &Settings, problems: &mut Vec<Problem>) -> Option<[Sheet; 3]> {
+fn tiles(
+    ground: &spec::Ground,
+    reach: Bounds,
+    settings: &Settings,
+    problems: &mut Vec<Problem>,
+) -> Option<[MeshBuilder; 3]> {
     let hills = ground.features.iter().filter(|feature| matches!(feature, spec::Feature::Hills { .. })).count();
     if hills > MOST_HILLS {
         let message = format!("the ground has {hills} `hills` blocks, and may have {MOST_HILLS}");
         problems.push(Problem::error(ground.origin, message).hint("each covers the whole ground, so a few are enough"));
         return None;
     }
-    let (field, flights) = (Field::new(&ground.features), Flights::new(&ground.features));
+    let (field, flights) = (Field::new(&ground.features), Staircases::new(&ground.features));
     let lattice = Lattice::new(ground, reach, problems)?;
     let triangles = 2.0 * lattice.cells() + flights.most_triangles(lattice.xs.len() + lattice.zs.len());
-    settings.check(Limit::Bytes, triangles * BYTES_PER_TRIANGLE, ground.origin).or_report(problems)?;
+    settings.check(Bound::Bytes, triangles * BYTES_PER_TRIANGLE, ground.origin).or_report(problems)?;
 
-    let row = |z: f64| -> Vec<Vertex> { lattice.xs.iter().map(|&x| field.vertex(x, z)).collect() };
-    let [mut light, mut dark, mut risers]: [Sheet; 3] = Default::default();
+    let row = |z: f64| -> Vec<PolygonCorner> { lattice.xs.iter().map(|&x| field.vertex(x, z)).collect() };
+    let [mut light, mut dark, mut risers]: [MeshBuilder; 3] = Default::default();
     let mut near = row(lattice.zs[0]);
     for &z in &lattice.zs[1..] {
         let far = row(z);
@@ -107,7 +112,7 @@ fn tiles(ground: &spec::Ground, reach: Bounds, settings: &Settings, problems: &m
     Some([light, dark, risers])
 }
 
-fn add_tiles(scene: &mut Scene, root: NodeId, tiles: [Sheet; 3]) {
+fn add_tiles(scene: &mut Scene, root: NodeId, tiles: [MeshBuilder; 3]) {
     let ([light, dark], [riser, _]) = (chequer(NAME, COLOR, SHADE), chequer("ground_riser", RISER_COLOR, SHADE));
     let mut primitives = Vec::new();
     for (sheet, mut material) in tiles.into_iter().zip([light, dark, riser]) {

@@ -3,15 +3,15 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::spec::Feature;
-use crate::world::shapes::{Sheet, Vertex};
+use crate::world::shapes::{MeshBuilder, PolygonCorner};
 
 /// A vertex this near a cut, in metres, lies on it.
 const ON_CUT: f64 = 1e-5;
 
 /// Every flight of one ground.
-pub(super) struct Flights(Vec<Flight>);
+pub(super) struct Staircases(Vec<Staircase>);
 
-struct Flight {
+struct Staircase {
     at: DVec2,
     toward: DVec2,
     count: f64,
@@ -21,14 +21,14 @@ struct Flight {
 }
 
 /// A convex outline, counter-clockwise from above.
-type Piece = Vec<Vertex>;
+type FlatPatch = Vec<PolygonCorner>;
 
-impl Flights {
+impl Staircases {
     pub(super) fn new(features: &[Feature]) -> Self {
         let flight = |feature: &Feature| match *feature {
             Feature::Stairs { at, toward, count, rise, run, width } => {
                 let half_width = width.unwrap_or(f64::INFINITY) / 2.0;
-                Some(Flight { at, toward, count: count.into(), rise, run, half_width })
+                Some(Staircase { at, toward, count: count.into(), rise, run, half_width })
             }
             _ => None,
         };
@@ -44,16 +44,17 @@ impl Flights {
     }
 
     /// Adds a triangle of the surface as treads, with the risers and side walls that they stand on.
-    pub(super) fn lay(&self, triangle: &[Vertex; 3], treads: &mut Sheet, walls: &mut Sheet) {
+    pub(super) fn lay(&self, triangle: &[PolygonCorner; 3], treads: &mut MeshBuilder, walls: &mut MeshBuilder) {
         if self.0.is_empty() {
             return treads.add_polygon(triangle);
         }
-        let cut =
-            |pieces: Vec<Piece>, flight: &Flight| pieces.into_iter().flat_map(|piece| flight.cut(piece)).collect();
+        let cut = |pieces: Vec<FlatPatch>, flight: &Staircase| {
+            pieces.into_iter().flat_map(|piece| flight.cut(piece)).collect()
+        };
         for piece in self.0.iter().fold(vec![triangle.to_vec()], cut) {
             let middle = piece.iter().map(|vertex| vertex.position.xz()).sum::<DVec2>() / piece.len() as f64;
             let level = self.level(middle);
-            let tread: Piece = piece.iter().map(|vertex| raised(vertex.position, level, vertex.normal)).collect();
+            let tread: FlatPatch = piece.iter().map(|vertex| raised(vertex.position, level, vertex.normal)).collect();
             treads.add_polygon(&tread);
             for (from, to) in edges(&piece) {
                 self.add_wall(from.position, to.position, level, walls);
@@ -62,7 +63,7 @@ impl Flights {
     }
 
     /// Closes the drop, if there is one, from a tread's edge to what lies beyond it.
-    fn add_wall(&self, from: DVec3, to: DVec3, level: f64, sheet: &mut Sheet) {
+    fn add_wall(&self, from: DVec3, to: DVec3, level: f64, sheet: &mut MeshBuilder) {
         let Some(outward) = (to - from).cross(DVec3::Y).try_normalize() else { return };
         let beyond = self.level((from.midpoint(to) + outward * 2.0 * ON_CUT).xz());
         if beyond < level {
@@ -76,7 +77,7 @@ impl Flights {
     }
 }
 
-impl Flight {
+impl Staircase {
     fn along(&self, plan: DVec2) -> f64 {
         self.toward.dot(plan - self.at)
     }
@@ -91,7 +92,7 @@ impl Flight {
     }
 
     /// Cuts along the risers and the sides. A cut crosses the whole ground, so that neighbours share their corners.
-    fn cut(&self, piece: Piece) -> Vec<Piece> {
+    fn cut(&self, piece: FlatPatch) -> Vec<FlatPatch> {
         let treads = || piece.iter().map(|vertex| self.along(vertex.position.xz()) / self.run);
         let first = treads().fold(f64::INFINITY, f64::min).ceil().max(0.0) as i64;
         let last = treads().fold(f64::NEG_INFINITY, f64::max).floor().min(self.count - 1.0) as i64;
@@ -108,12 +109,13 @@ impl Flight {
 }
 
 /// The part where a signed distance is negative, then the part where it is positive; or the whole.
-fn split(piece: Piece, distance: impl Fn(DVec2) -> f64) -> Vec<Piece> {
-    let distance = |vertex: &Vertex| Some(distance(vertex.position.xz())).filter(|d| d.abs() > ON_CUT).unwrap_or(0.0);
+fn split(piece: FlatPatch, distance: impl Fn(DVec2) -> f64) -> Vec<FlatPatch> {
+    let distance =
+        |vertex: &PolygonCorner| Some(distance(vertex.position.xz())).filter(|d| d.abs() > ON_CUT).unwrap_or(0.0);
     if piece.iter().all(|vertex| distance(vertex) >= 0.0) || piece.iter().all(|vertex| distance(vertex) <= 0.0) {
         return vec![piece];
     }
-    let (mut before, mut after) = (Piece::new(), Piece::new());
+    let (mut before, mut after) = (FlatPatch::new(), FlatPatch::new());
     for (from, to) in edges(&piece) {
         let here = distance(from);
         before.extend((here <= 0.0).then_some(*from));
@@ -123,7 +125,7 @@ fn split(piece: Piece, distance: impl Fn(DVec2) -> f64) -> Vec<Piece> {
             let (low, high) = if here < 0.0 { (from, to) } else { (to, from) };
             let share = distance(low) / (distance(low) - distance(high));
             let normal = low.normal.lerp(high.normal, share).normalize();
-            let crossing = Vertex { position: low.position.lerp(high.position, share), normal };
+            let crossing = PolygonCorner { position: low.position.lerp(high.position, share), normal };
             before.push(crossing);
             after.push(crossing);
         }
@@ -131,10 +133,10 @@ fn split(piece: Piece, distance: impl Fn(DVec2) -> f64) -> Vec<Piece> {
     vec![before, after]
 }
 
-fn edges(piece: &[Vertex]) -> impl Iterator<Item = (&Vertex, &Vertex)> {
+fn edges(piece: &[PolygonCorner]) -> impl Iterator<Item = (&PolygonCorner, &PolygonCorner)> {
     piece.iter().zip(piece.iter().cycle().skip(1))
 }
 
-fn raised(point: DVec3, level: f64, normal: DVec3) -> Vertex {
-    Vertex { position: point + DVec3::Y * level, normal }
+fn raised(point: DVec3, level: f64, normal: DVec3) -> PolygonCorner {
+    PolygonCorner { position: point + DVec3::Y * level, normal }
 }

@@ -16,7 +16,7 @@ use stride_host::Result;
 pub(crate) use self::cursor::ByteCursor;
 use self::cursor::{damaged, item};
 pub(crate) use self::values::Rep;
-use super::{Fields, Layer, Value, child_path};
+use super::{Fields, Layer, UsdValue, child_path};
 use crate::budget::UsdBudget;
 use crate::fault;
 
@@ -77,7 +77,7 @@ pub(crate) struct CrateFile<'a> {
     strings: Vec<u32>,
     paths: Vec<String>,
     /// Equal values are stored once. With each, the bytes that another use of it costs.
-    decoded: HashMap<Rep, (Rc<Value>, u64)>,
+    decoded: HashMap<Rep, (Rc<UsdValue>, u64)>,
 }
 
 impl<'a> CrateFile<'a> {

@@ -8,7 +8,7 @@ use stride_host::{Limit, Result};
 
 use super::cursor::{damaged, item};
 use super::{ByteCursor, CrateFile};
-use crate::layer::Value;
+use crate::layer::UsdValue;
 
 /// The memory of a value besides its content, in bytes.
 const VALUE_SIZE: usize = 100;
@@ -85,7 +85,7 @@ enum Scalar {
 
 impl CrateFile<'_> {
     /// `depth` counts the values that this one is within.
-    pub(super) fn value(&mut self, rep: Rep, depth: u64) -> Result<Rc<Value>> {
+    pub(super) fn value(&mut self, rep: Rep, depth: u64) -> Result<Rc<UsdValue>> {
         if let Some((value, cost)) = self.decoded.get(&rep) {
             self.budget.spend(if depth > 0 { *cost as usize } else { 0 }, 1)?;
             return Ok(Rc::clone(value));
@@ -100,9 +100,9 @@ impl CrateFile<'_> {
         Ok(value)
     }
 
-    fn decode(&mut self, rep: Rep, depth: u64) -> Result<Value> {
+    fn decode(&mut self, rep: Rep, depth: u64) -> Result<UsdValue> {
         if rep.is(Rep::EDIT) {
-            return Ok(Value::Unread);
+            return Ok(UsdValue::Unread);
         }
         if rep.is(Rep::ARRAY) {
             return self.array(rep);
@@ -111,29 +111,29 @@ impl CrateFile<'_> {
         if let Some((scalar, width)) = rep.numbers() {
             let list =
                 if rep.is(Rep::INLINE) { inlined(inline, scalar, width) } else { list(&mut cursor, scalar, width)? };
-            return Ok(if width == 1 { Value::Number(list.doubles()[0]) } else { list });
+            return Ok(if width == 1 { UsdValue::Number(list.doubles()[0]) } else { list });
         }
         Ok(match rep.kind() {
-            1 => Value::Bool(inline as u8 != 0),
-            2 => Value::Number((inline as u8).into()),
-            Rep::STRING => Value::Text(self.string(inline as usize)?),
-            Rep::TOKEN | Rep::ASSET => Value::Text(self.token(inline as usize)?),
-            Rep::DICTIONARY if rep.is(Rep::INLINE) => Value::Dictionary(BTreeMap::new()),
-            Rep::DICTIONARY => Value::Dictionary(self.dictionary(&mut cursor, depth)?),
-            Rep::TOKEN_VECTOR => Value::Texts(self.indexed(&mut cursor, Self::token)?),
-            Rep::STRING_VECTOR => Value::Texts(self.indexed(&mut cursor, Self::string)?),
-            Rep::DOUBLE_VECTOR => Value::Doubles(cursor.count().and_then(|count| cursor.numbers(count))?),
+            1 => UsdValue::Bool(inline as u8 != 0),
+            2 => UsdValue::Number((inline as u8).into()),
+            Rep::STRING => UsdValue::Text(self.string(inline as usize)?),
+            Rep::TOKEN | Rep::ASSET => UsdValue::Text(self.token(inline as usize)?),
+            Rep::DICTIONARY if rep.is(Rep::INLINE) => UsdValue::Dictionary(BTreeMap::new()),
+            Rep::DICTIONARY => UsdValue::Dictionary(self.dictionary(&mut cursor, depth)?),
+            Rep::TOKEN_VECTOR => UsdValue::Texts(self.indexed(&mut cursor, Self::token)?),
+            Rep::STRING_VECTOR => UsdValue::Texts(self.indexed(&mut cursor, Self::string)?),
+            Rep::DOUBLE_VECTOR => UsdValue::Doubles(cursor.count().and_then(|count| cursor.numbers(count))?),
             Rep::TIME_SAMPLES => self.samples(cursor, depth)?,
             Rep::LONG_EDITS => {
                 let list = self.edits(&mut cursor, |_, cursor| cursor.number::<i64>())?;
-                Value::Doubles(list.explicit_items.iter().chain(&list.appended_items).map(|&id| id as f64).collect())
+                UsdValue::Doubles(list.explicit_items.iter().chain(&list.appended_items).map(|&id| id as f64).collect())
             }
-            Rep::BLOCK => Value::Blocked,
-            _ => self.structure(rep, depth)?.map_or(Value::Unread, |value| Value::Structure(Box::new(value))),
+            Rep::BLOCK => UsdValue::Blocked,
+            _ => self.structure(rep, depth)?.map_or(UsdValue::Unread, |value| UsdValue::Structure(Box::new(value))),
         })
     }
 
-    fn array(&self, rep: Rep) -> Result<Value> {
+    fn array(&self, rep: Rep) -> Result<UsdValue> {
         let mut cursor = self.at(rep.payload());
         let count = match self.version {
             _ if rep.payload() == 0 => 0,
@@ -144,7 +144,7 @@ impl CrateFile<'_> {
         };
         let mut texts = |look_up: fn(&Self, usize) -> Result<String>| {
             let indices = cursor.numbers::<u32>(count)?.into_iter();
-            indices.map(|index| look_up(self, index as usize)).collect::<Result<_>>().map(Value::Texts)
+            indices.map(|index| look_up(self, index as usize)).collect::<Result<_>>().map(UsdValue::Texts)
         };
         match (rep.kind(), rep.numbers()) {
             (Rep::TOKEN, _) => texts(Self::token),
@@ -154,7 +154,7 @@ impl CrateFile<'_> {
                 compressed(&mut cursor, scalar, count)
             }
             (_, Some((scalar, width))) => list(&mut cursor, scalar, count.saturating_mul(width)),
-            _ => Ok(Value::Unread),
+            _ => Ok(UsdValue::Unread),
         }
     }
 
@@ -164,7 +164,7 @@ impl CrateFile<'_> {
         cursor.numbers::<u32>(count)?.into_iter().map(|index| look_up(self, index as usize)).collect()
     }
 
-    pub(super) fn dictionary(&mut self, cursor: &mut ByteCursor, depth: u64) -> Result<BTreeMap<String, Rc<Value>>> {
+    pub(super) fn dictionary(&mut self, cursor: &mut ByteCursor, depth: u64) -> Result<BTreeMap<String, Rc<UsdValue>>> {
         let mut entries = BTreeMap::new();
         for _ in 0..cursor.count()? {
             let (key, start) = (self.string(cursor.number::<u32>()? as usize)?, cursor.position());
@@ -177,7 +177,7 @@ impl CrateFile<'_> {
         Ok(entries)
     }
 
-    fn samples(&mut self, mut cursor: ByteCursor, depth: u64) -> Result<Value> {
+    fn samples(&mut self, mut cursor: ByteCursor, depth: u64) -> Result<UsdValue> {
         cursor.jump()?;
         let codes = self.value(Rep(cursor.number()?), depth + 1)?;
         cursor.jump()?;
@@ -187,17 +187,17 @@ impl CrateFile<'_> {
         }
         self.budget.spend(count, size_of::<(f64, usize)>())?;
         let reps = cursor.numbers::<u64>(count)?.into_iter().zip(codes.iter());
-        Ok(Value::samples(
+        Ok(UsdValue::samples(
             reps.map(|(rep, &code)| Ok((code, self.value(Rep(rep), depth + 1)?))).collect::<Result<_>>()?,
         ))
     }
 }
 
 /// Small whole numbers stand for a vector, or for the diagonal of a matrix.
-fn inlined(bits: u32, scalar: Scalar, width: usize) -> Value {
+fn inlined(bits: u32, scalar: Scalar, width: usize) -> UsdValue {
     let small = bits.to_le_bytes().map(|byte| f64::from(byte as i8));
     let half = |bits: u32| f16::from_bits(bits as u16).to_f64();
-    Value::Doubles(match (scalar, width) {
+    UsdValue::Doubles(match (scalar, width) {
         (Scalar::Int | Scalar::Long, 1) => vec![(bits as i32).into()],
         (Scalar::Half, 1 | 2) => [half(bits), half(bits >> 16)][..width].into(),
         (_, 1) => vec![f32::from_bits(bits).into()],
@@ -206,25 +206,25 @@ fn inlined(bits: u32, scalar: Scalar, width: usize) -> Value {
     })
 }
 
-fn list(cursor: &mut ByteCursor, scalar: Scalar, count: usize) -> Result<Value> {
+fn list(cursor: &mut ByteCursor, scalar: Scalar, count: usize) -> Result<UsdValue> {
     Ok(match scalar {
-        Scalar::Int => Value::Ints(cursor.numbers(count)?),
-        Scalar::Long => Value::Doubles(cursor.numbers::<i64>(count)?.into_iter().map(|int| int as f64).collect()),
-        Scalar::Half => Value::Floats(cursor.numbers::<f16>(count)?.into_iter().map(f32::from).collect()),
-        Scalar::Float => Value::Floats(cursor.numbers(count)?),
-        Scalar::Double => Value::Doubles(cursor.numbers(count)?),
+        Scalar::Int => UsdValue::Ints(cursor.numbers(count)?),
+        Scalar::Long => UsdValue::Doubles(cursor.numbers::<i64>(count)?.into_iter().map(|int| int as f64).collect()),
+        Scalar::Half => UsdValue::Floats(cursor.numbers::<f16>(count)?.into_iter().map(f32::from).collect()),
+        Scalar::Float => UsdValue::Floats(cursor.numbers(count)?),
+        Scalar::Double => UsdValue::Doubles(cursor.numbers(count)?),
     })
 }
 
 /// Fractions are compressed only if they are all whole, or so few that a table holds them.
-fn compressed(cursor: &mut ByteCursor, scalar: Scalar, count: usize) -> Result<Value> {
+fn compressed(cursor: &mut ByteCursor, scalar: Scalar, count: usize) -> Result<UsdValue> {
     match scalar {
-        Scalar::Int => return Ok(Value::Ints(cursor.packed_ints(count)?)),
-        Scalar::Long => return Ok(Value::Doubles(cursor.differences(count, 8, |int| int as f64)?)),
+        Scalar::Int => return Ok(UsdValue::Ints(cursor.packed_ints(count)?)),
+        Scalar::Long => return Ok(UsdValue::Doubles(cursor.differences(count, 8, |int| int as f64)?)),
         _ => {}
     }
     match cursor.number()? {
-        b'i' => Ok(Value::Ints(cursor.packed_ints(count)?)),
+        b'i' => Ok(UsdValue::Ints(cursor.packed_ints(count)?)),
         b't' => {
             let size = cursor.number::<u32>()? as usize;
             let (table, indices) = (list(cursor, scalar, size)?, cursor.packed_ints(count)?);
@@ -232,8 +232,8 @@ fn compressed(cursor: &mut ByteCursor, scalar: Scalar, count: usize) -> Result<V
                 indices.iter().map(|&index| item(table, index as usize).copied()).collect()
             }
             match table {
-                Value::Floats(table) => pick(&table, &indices).map(Value::Floats),
-                table => pick(&table.doubles(), &indices).map(Value::Doubles),
+                UsdValue::Floats(table) => pick(&table, &indices).map(UsdValue::Floats),
+                table => pick(&table.doubles(), &indices).map(UsdValue::Doubles),
             }
         }
         _ => Err(damaged("an array is compressed in no known way")),

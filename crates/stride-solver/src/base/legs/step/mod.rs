@@ -17,7 +17,7 @@ use stride_motion::signal::{blur, runs, slope};
 
 use self::appendages::Appendages;
 use self::gait::Pattern;
-use self::stance::Stance;
+use self::stance::RestStance;
 use super::cadence::{Cadence, LEAST_GRAVITY};
 use super::footprints::{Footprint, LEAST_STEP, LONGEST_SIDESTEP, drop_needless_steps, widening};
 use super::habit::Habit;
@@ -47,7 +47,7 @@ const ORDINARY_WALK: f64 = 0.15;
 /// An actor's `step`.
 pub(super) struct Stepper {
     spec: spec::Step,
-    stance: Stance,
+    stance: RestStance,
     appendages: Appendages,
     /// The touchdown of each leg that `phases` names.
     phases: Vec<Option<f64>>,
@@ -89,7 +89,7 @@ impl Stepper {
         }
         (problems.len() == known).then(|| Self {
             spec: spec.clone(),
-            stance: Stance::new(rig, repertoire, creature),
+            stance: RestStance::new(rig, repertoire, creature),
             appendages: rig.body().map(|body| Appendages::of(body, creature)).unwrap_or_default(),
             phases,
         })

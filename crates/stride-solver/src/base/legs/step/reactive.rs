@@ -5,7 +5,7 @@ use stride_motion::legs::{Creature, Limb};
 use stride_motion::passage::Passage;
 
 use super::Beat;
-use super::stance::Stance;
+use super::stance::RestStance;
 use crate::base::legs::footprints::Footprint;
 use crate::base::legs::habit::Habit;
 
@@ -30,7 +30,7 @@ const FORESIGHT: f64 = 10.0;
 /// Each leg's footprints. The beats give only the length and the time that a step should take.
 pub(super) fn footprints(
     creature: &Creature,
-    stance: &Stance,
+    stance: &RestStance,
     passage: &Passage,
     beats: &[Beat],
     pace: &[f64],

@@ -28,10 +28,10 @@ const LEAST_SWEEP: f64 = 0.15;
 const LEAST_HEIGHT: f64 = 0.55;
 
 /// Measured from the rest pose, facing +Z.
-pub(super) struct Stance {
+pub(super) struct RestStance {
     /// Where each foot's joint is when it stands.
     pub(super) homes: Vec<DVec3>,
-    pub(super) feet: Vec<Foot>,
+    pub(super) feet: Vec<LaidFoot>,
     /// The hips' height or, for a body slung low between its legs, what stands in for that.
     pub(super) height: f64,
     /// The farthest that a planted foot can travel under the body.
@@ -45,7 +45,7 @@ pub(super) struct Stance {
 }
 
 /// A foot as it lies on the ground.
-pub(super) struct Foot {
+pub(super) struct LaidFoot {
     pub(super) rotation: DQuat,
     /// The points that it rolls on, from its joint.
     pub(super) heel: DVec3,
@@ -54,10 +54,10 @@ pub(super) struct Foot {
     pub(super) flat: bool,
 }
 
-impl Stance {
+impl RestStance {
     pub(super) fn new(rig: &Rig, repertoire: &Repertoire, creature: &Creature) -> Self {
         let world = repertoire.rest.world(&rig.scene);
-        let feet: Vec<Foot> = creature.limbs.iter().map(|limb| Foot::new(limb, &world)).collect();
+        let feet: Vec<LaidFoot> = creature.limbs.iter().map(|limb| LaidFoot::new(limb, &world)).collect();
         let homes: Vec<DVec3> = creature.limbs.iter().map(|limb| home(creature, limb, &world)).collect();
         let rolls = Habit::of(creature).walks_on_a_line && feet.iter().all(|foot| foot.flat);
         let (length, work) = (creature.length, if rolls { ROLLING } else { STUMPING });
@@ -75,7 +75,7 @@ impl Stance {
             let span = world[limb.leg.hip().index()].translation - limb.leg.foot_at(&world);
             if limb.sprawls { 0.0 } else { span.length() - work.straightness * limb.leg.length }
         };
-        let ahead = |(home, foot): (&DVec3, &Foot)| home.z + foot.heel.z.midpoint(foot.ball.z);
+        let ahead = |(home, foot): (&DVec3, &LaidFoot)| home.z + foot.heel.z.midpoint(foot.ball.z);
         Self {
             height: creature.center.y.max(LEAST_HEIGHT * length),
             sweep: neighbours.map(|apart| OF_THE_GAP * apart).fold(reach, f64::min).max(LEAST_SWEEP * length),
@@ -110,7 +110,7 @@ fn home(creature: &Creature, limb: &Limb, world: &[DAffine3]) -> DVec3 {
     DVec3::new(hip.x + out.x, foot.y, hip.z + out.y)
 }
 
-impl Foot {
+impl LaidFoot {
     fn new(limb: &Limb, world: &[DAffine3]) -> Self {
         /// A flat foot is longer than this share of its leg, and than this many times its ankle's height.
         const OF_THE_LEG: f64 = 0.13;

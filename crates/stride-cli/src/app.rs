@@ -11,13 +11,13 @@ use stride_scene::Scene;
 use crate::console::Console;
 
 /// The engine, with the user's settings, and the terminal.
-pub(crate) struct Context<'a> {
+pub(crate) struct App<'a> {
     pub(crate) engine: Engine,
     /// Where all printing goes.
     pub(crate) console: &'a Console,
 }
 
-impl Deref for Context<'_> {
+impl Deref for App<'_> {
     type Target = Engine;
 
     fn deref(&self) -> &Engine {
@@ -25,7 +25,7 @@ impl Deref for Context<'_> {
     }
 }
 
-impl Context<'_> {
+impl App<'_> {
     /// Reads a file of any format, showing progress and printing its warnings.
     pub(crate) fn load(&self, path: &Path) -> Result<Scene> {
         let bar = self.console.progress(path.display().to_string());

@@ -7,10 +7,10 @@ use stride_scene::NodeId;
 use crate::problem::OrReport;
 use crate::rig::Rig;
 use crate::spec::{Actor, Spec};
-use crate::{Limit, Problem, Settings};
+use crate::{Bound, Problem, Settings};
 
 /// The skeletons of the output. Actors of one name share one.
-pub(crate) struct Cast<'a> {
+pub(crate) struct SharedRigs<'a> {
     /// In the order of their first appearances, which is that of their nodes.
     pub(super) members: Vec<Member<'a>>,
     by_name: HashMap<&'a str, usize>,
@@ -23,7 +23,7 @@ pub(super) struct Member<'a> {
     pub(super) top: NodeId,
 }
 
-impl<'a> Cast<'a> {
+impl<'a> SharedRigs<'a> {
     /// None if there are too many nodes.
     pub(crate) fn new(
         spec: &'a Spec,
@@ -31,18 +31,18 @@ impl<'a> Cast<'a> {
         settings: &Settings,
         problems: &mut Vec<Problem>,
     ) -> Option<Self> {
-        let (mut cast, mut nodes) = (Self { members: Vec::new(), by_name: HashMap::new() }, 0);
+        let (mut shared, mut nodes) = (Self { members: Vec::new(), by_name: HashMap::new() }, 0);
         for actor in spec.shots.iter().flat_map(|shot| &shot.actors) {
-            let index = *cast.by_name.entry(&actor.name.text).or_insert(cast.members.len());
-            if index == cast.members.len() {
-                cast.members.push(Member { actor, rig: rigs[actor.rig], top: NodeId::new(nodes) });
+            let index = *shared.by_name.entry(&actor.name.text).or_insert(shared.members.len());
+            if index == shared.members.len() {
+                shared.members.push(Member { actor, rig: rigs[actor.rig], top: NodeId::new(nodes) });
                 nodes += 1 + rigs[actor.rig].scene.nodes.len();
             }
-            problems.extend(conflict(cast.members[index].actor, actor));
+            problems.extend(conflict(shared.members[index].actor, actor));
         }
         problems.extend(clashes(spec));
-        let origin = cast.members.last().map(|member| member.actor.name.origin).unwrap_or_default();
-        settings.check(Limit::Nodes, nodes as f64, origin).or_report(problems).map(|()| cast)
+        let origin = shared.members.last().map(|member| member.actor.name.origin).unwrap_or_default();
+        settings.check(Bound::Nodes, nodes as f64, origin).or_report(problems).map(|()| shared)
     }
 
     pub(super) fn member(&self, actor: &Actor) -> &Member<'a> {

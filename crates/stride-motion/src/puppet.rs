@@ -15,7 +15,7 @@ const TYPICAL: usize = 24;
 const LOPSIDED: f64 = 0.08;
 
 /// One who acts in takes.
-pub struct Performer<'a> {
+pub struct Puppet<'a> {
     /// Where it is.
     pub scene: &'a Scene,
     /// Its joints and their flesh.
@@ -28,7 +28,7 @@ pub struct Performer<'a> {
     pub pelvis: Pelvis,
 }
 
-impl<'a> Performer<'a> {
+impl<'a> Puppet<'a> {
     /// The body below `top` or, with none, that of the whole scene.
     pub fn of(scene: &'a Scene, top: Option<NodeId>) -> Option<Self> {
         let skeleton = Skeleton::new(scene, top);

@@ -7,21 +7,21 @@ use stride_scene::{Material, Primitive, srgb};
 
 /// A corner of a polygon.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Vertex {
+pub(crate) struct PolygonCorner {
     pub(crate) position: DVec3,
     pub(crate) normal: DVec3,
 }
 
 /// Polygons of one material. Equal vertices are stored once.
 #[derive(Default)]
-pub(crate) struct Sheet {
+pub(crate) struct MeshBuilder {
     primitive: Primitive,
     known: HashMap<[[u32; 3]; 2], u32>,
 }
 
-impl Sheet {
+impl MeshBuilder {
     /// Adds a convex polygon that runs counter-clockwise. Corners may coincide, as they do at a pole.
-    pub(crate) fn add_polygon(&mut self, corners: &[Vertex]) {
+    pub(crate) fn add_polygon(&mut self, corners: &[PolygonCorner]) {
         for pair in corners[1..].windows(2) {
             let triangle = [corners[0], pair[0], pair[1]];
             let [a, b, c] = triangle.map(|vertex| vertex.position.as_vec3());
@@ -32,7 +32,7 @@ impl Sheet {
         }
     }
 
-    fn index(&mut self, vertex: Vertex) -> u32 {
+    fn index(&mut self, vertex: PolygonCorner) -> u32 {
         let [position, normal] = [vertex.position, vertex.normal].map(|vector| vector.as_vec3().to_array());
         *self.known.entry([position.map(f32::to_bits), normal.map(f32::to_bits)]).or_insert_with(|| {
             self.primitive.positions.push(position);
