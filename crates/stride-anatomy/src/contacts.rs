@@ -11,7 +11,9 @@ use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 use crate::{Body, Flesh};
 
 /// Short legs are animated no more finely than long ones, so the length is at least this share of the body's size.
+/// A neck or a tail makes that size no more than `LONGEST_BODY` legs.
 const SHORT_LEGS: f64 = 0.3;
+const LONGEST_BODY: f64 = 6.0;
 /// How far a keyed clip may dip through its floor.
 const DIPS: f64 = 0.15;
 /// A foot that comes down again this near, within three flickers, has not left its footprint.
@@ -33,8 +35,8 @@ const SPEED_OVER: f64 = 1.0 / 30.0;
 const FLICKER: f64 = 0.07;
 /// A take whose hips range over less than this may be in place.
 const IN_PLACE: f64 = 0.6;
-/// A take whose limbs all stay this far above the body's own floor is in the air throughout.
-const AIRBORNE: f64 = 0.2;
+/// A take whose limbs all stay so far above the body's own floor is in the air throughout. Any higher, it has another floor.
+const AIRBORNE: Range<f64> = 0.2..2.0;
 
 /// The contacts of one take.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -69,8 +71,10 @@ impl Contacts {
             lowest.push(heights.fold(f64::INFINITY, f64::min));
         }
         let frames = |seconds: f64| ((seconds * rate).round() as usize).max(1);
-        let (mut floor, scale) =
-            (under(&lowest, frames(LONGEST_FLIGHT)), body.scale().max(SHORT_LEGS * body.size.min(6.0 * body.scale())));
+        let (mut floor, scale) = (
+            under(&lowest, frames(LONGEST_FLIGHT)),
+            body.scale().max(SHORT_LEGS * body.size.min(LONGEST_BODY * body.scale())),
+        );
         // Keyed clips are made on the floor that the mesh stands on, and often dip through it.
         let dips = |height: &f64| (-DIPS..TOUCHING).contains(&((height - body.floor) / scale));
         if body.has_mesh && floor.iter().all(dips) {
@@ -82,7 +86,7 @@ impl Contacts {
         let is_airborne = body.has_mesh
             && body.stands_at_rest
             && take.stays_in_place()
-            && lowest.iter().all(|height| (AIRBORNE..2.0).contains(&((height - body.floor) / take.scale)));
+            && lowest.iter().all(|height| AIRBORNE.contains(&((height - body.floor) / take.scale)));
         let spells =
             |points: &Vec<Vec<DVec3>>| if is_airborne { Vec::new() } else { take.spells(points, frames(FLICKER)) };
         let mut feet: Vec<_> = points.iter().map(spells).collect();
@@ -146,7 +150,7 @@ impl SampledClip {
                 >= 2 * low.len().max(1)
         };
         let walks =
-            usual.length() > 0.5 * STILL * self.scale && 4 * lows.iter().filter(keeps_to_it).count() >= 3 * lows.len();
+            usual.length() > STILL / 2.0 * self.scale && 4 * lows.iter().filter(keeps_to_it).count() >= 3 * lows.len();
         if walks && self.stays_in_place() { usual } else { DVec2::ZERO }
     }
 

@@ -5,6 +5,12 @@ use std::collections::BTreeMap;
 use glam::{DAffine3, DVec3, Vec3};
 use stride_scene::{NodeId, Primitive, Scene};
 
+/// A joint with this weight has a vertex to itself, and one with less than `SLIGHT` hardly moves it.
+const WHOLE: f64 = 0.995;
+const SLIGHT: f64 = 0.05;
+/// The slopes, down over sideways, at which a rolling sole is outlined more finely.
+const STEEP: [f64; 2] = [-2.5, -8.0];
+
 /// Points that follow joints, as skinned vertices do.
 #[derive(Clone, Debug, Default)]
 pub struct Flesh {
@@ -33,9 +39,9 @@ impl Blend {
     fn of(scene: &Scene, main: &Pull, pulls: &[Pull]) -> Self {
         let is_near = |a: NodeId, b: NodeId| a == b || scene.ancestors(a).take(2).any(|ancestor| ancestor == b);
         let strays =
-            |pull: &Pull| pull.weight > 0.05 && !is_near(pull.joint, main.joint) && !is_near(main.joint, pull.joint);
+            |pull: &Pull| pull.weight > SLIGHT && !is_near(pull.joint, main.joint) && !is_near(main.joint, pull.joint);
         match main.weight {
-            0.995.. => Self::None,
+            WHOLE.. => Self::None,
             _ if pulls.iter().any(strays) => Self::Stray,
             _ => Self::Neighbours,
         }
@@ -129,7 +135,7 @@ fn directions() -> Vec<DVec3> {
         let pairs = sideways.iter().flat_map(move |&x| sideways.iter().map(move |&z| (x, z)));
         pairs.flat_map(move |(x, z)| up.iter().map(move |&y| DVec3::new(x, y, z)))
     };
-    let all = grid(&[-1.0, 0.0, 1.0], &[-1.0, 0.0, 1.0]).chain(grid(&[-1.0, 0.0, 1.0], &[-2.5, -8.0]));
+    let all = grid(&[-1.0, 0.0, 1.0], &[-1.0, 0.0, 1.0]).chain(grid(&[-1.0, 0.0, 1.0], &STEEP));
     all.filter_map(DVec3::try_normalize).collect()
 }
 

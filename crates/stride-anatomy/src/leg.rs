@@ -5,6 +5,19 @@ use stride_scene::{NodeId, Pose, Scene};
 
 use crate::{Flesh, Segment, Side, Skeleton};
 
+/// A last bone that drops by this share of its leg's length is a shin with no foot.
+const SHIN: f64 = 0.35;
+/// A bone within this share of a leg's length of a detached foot only marks the leg's end.
+const MARKER: f64 = 0.1;
+/// With no mesh, a foot that is shorter than this share of its leg is a point.
+const POINT: f64 = 0.02;
+/// The sole is the flesh within these shares of the leg's length of the lowest: a foot's own, and a shin's.
+const SOLE: (f64, f64) = (0.04, 0.05);
+/// Flesh beyond this share of a foot's length is its tip, which touches as it rolls.
+const TIP: f64 = 0.85;
+/// On a leg with no foot, the flesh within these shares of its length of its end: all of it, and what is low.
+const SHOE: (f64, f64) = (0.15, 0.6);
+
 /// A chain of bones from a hip to the ground.
 #[derive(Clone, Debug)]
 pub struct Leg {
@@ -47,19 +60,18 @@ impl Leg {
     /// The leg from one joint to another, if there are bones of some length between them.
     pub fn over(skeleton: &Skeleton, hip: NodeId, foot: NodeId, toe: Option<NodeId>) -> Option<Self> {
         let scene = skeleton.scene;
-        // A last bone that is a good part of the leg is a shin with no foot.
         let is_bare = skeleton.has_mesh
             && skeleton.children(foot).next().is_none()
             && skeleton
                 .far_end(foot)
-                .is_some_and(|end| (skeleton.at(foot) - end).y > 0.35 * skeleton.at(hip).distance(end));
+                .is_some_and(|end| (skeleton.at(foot) - end).y > SHIN * skeleton.at(hip).distance(end));
         let last = if hip == foot || scene.ancestors(foot).any(|ancestor| ancestor == hip) {
             if is_bare || hip == foot { foot } else { scene[foot].parent? }
         } else {
             // The last bone is the one nearest the foot, apart from any that only marks its end.
             let span = skeleton.at(hip).distance(skeleton.at(foot));
             let distance = |&bone: &NodeId| skeleton.at(bone).distance(skeleton.at(foot));
-            let bones = skeleton.family(hip).filter(|bone| distance(bone) > 0.1 * span);
+            let bones = skeleton.family(hip).filter(|bone| distance(bone) > MARKER * span);
             bones.min_by(|a, b| distance(a).total_cmp(&distance(b)))?
         };
         let mut bones = vec![last];
@@ -99,25 +111,25 @@ impl Leg {
             sole.take_from(flesh, &skeleton.rest, |_| true);
         }
         let pointed =
-            sole.points(&skeleton.rest).all(|point| !skeleton.has_mesh && point.distance(end) < 0.02 * length);
+            sole.points(&skeleton.rest).all(|point| !skeleton.has_mesh && point.distance(end) < POINT * length);
         let bottom = sole.lowest(&skeleton.rest).min(end.y);
         // The top of a foot never touches the ground, but for its very end.
         let far = sole.points(&skeleton.rest).map(|point| point.distance(end)).fold(0.0, f64::max);
         let touches =
-            |point: DVec3| !skeleton.has_mesh || point.y < bottom + 0.04 * length || point.distance(end) > 0.85 * far;
+            |point: DVec3| !skeleton.has_mesh || point.y < bottom + SOLE.0 * length || point.distance(end) > TIP * far;
         let whole_foot = std::mem::take(&mut sole);
         sole.take_from(&whole_foot, &skeleton.rest, touches);
         let in_foot = skeleton.scene.below(foot.as_slice());
         let shin = skeleton.family(last).filter(|joint| skeleton.has_mesh && !in_foot[joint.index()]);
         for shin in shin.filter_map(|joint| skeleton.flesh_of(joint)) {
-            let lowest = shin.lowest(&skeleton.rest).min(bottom + 0.05 * length);
+            let lowest = shin.lowest(&skeleton.rest).min(bottom + SOLE.1 * length);
             let near = |point: DVec3| match pointed {
                 // A shin may end in a shoe that has no bone.
                 true => {
-                    point.distance(end) < 0.15 * length
-                        || point.y < lowest + 0.05 * length && point.distance(end) < 0.6 * length
+                    point.distance(end) < SHOE.0 * length
+                        || point.y < lowest + SOLE.1 * length && point.distance(end) < SHOE.1 * length
                 }
-                false => point.y < bottom + 0.05 * length,
+                false => point.y < bottom + SOLE.1 * length,
             };
             sole.take_from(shin, &skeleton.rest, near);
         }

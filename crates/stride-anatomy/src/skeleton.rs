@@ -7,6 +7,9 @@ use stride_scene::{Bounds, NodeId, Pose, Scene};
 
 use crate::flesh::{Flesh, MeshHolder};
 
+/// The far end of a joint's flesh is all that is beyond this share of the way to its farthest point.
+const FAR_END: f64 = 0.9;
+
 /// The part of a scene that is one creature.
 pub struct Skeleton<'a> {
     pub(crate) scene: &'a Scene,
@@ -111,7 +114,7 @@ impl<'a> Skeleton<'a> {
         let points: Vec<DVec3> = self.flesh_of(joint)?.points(&self.rest).collect();
         let farthest = points.iter().map(|point| point.distance(self.at(joint))).reduce(f64::max)?;
         let far: Vec<DVec3> =
-            points.into_iter().filter(|point| point.distance(self.at(joint)) >= 0.9 * farthest).collect();
+            points.into_iter().filter(|point| point.distance(self.at(joint)) >= FAR_END * farthest).collect();
         Some(far.iter().sum::<DVec3>() / far.len() as f64)
     }
 

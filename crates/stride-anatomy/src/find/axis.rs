@@ -16,6 +16,12 @@ const TAIL_BEHIND: f64 = 0.2;
 const FORE_PART: f64 = 0.25;
 /// Two joints within this share of the body's size are at one place.
 const COINCIDENT: f64 = 0.01;
+/// An animal carries its head ahead and up, at this slope.
+const HEAD_SLOPE: f64 = 0.5;
+/// A line this share of the longest's length may still be the body's.
+const NEARLY_LONGEST: f64 = 0.85;
+/// An eye is shorter than this share of the body, and a fin longer.
+const EYE: f64 = 0.05;
 
 pub(super) struct Axis {
     pub(super) trunk: Vec<NodeId>,
@@ -32,7 +38,7 @@ impl Axis {
         let (figure, tree) = (frame.figure, frame.figure.tree);
         let start = given.chest.or(chest).unwrap_or(frame.pelvis);
         let mut trunk = tree.path(frame.pelvis, start);
-        let way = if frame.upright { DVec3::Y } else { (frame.forward + 0.5 * DVec3::Y).normalize() };
+        let way = if frame.upright { DVec3::Y } else { (frame.forward + HEAD_SLOPE * DVec3::Y).normalize() };
         let leads = |path: &Vec<NodeId>| {
             let bulk = path.iter().map(|&joint| tree[joint].bulk).fold(0.0, f64::max);
             figure.extent(path[path.len() - 1], way) + libm::cbrt(bulk) + 1e-6 * tree.size * path.len() as f64
@@ -86,7 +92,8 @@ impl Axis {
                 .collect();
             let longest = lengths.iter().copied().fold(0.0, f64::max);
             // A jaw may be longer than the snout, but reaches less far.
-            let long = ends.iter().zip(lengths).filter(|(_, length)| *length >= 0.85 * longest).map(|(&end, _)| end);
+            let long =
+                ends.iter().zip(lengths).filter(|(_, length)| *length >= NEARLY_LONGEST * longest).map(|(&end, _)| end);
             let far = |end: NodeId| figure.at(from).distance(figure.at(end));
             long.max_by(|&a, &b| far(a).total_cmp(&far(b))).unwrap_or(from)
         };
@@ -108,7 +115,7 @@ impl Axis {
         let fore = 1 + hind.count();
         // A jaw or an eye, and not a fin.
         let is_feature = |joint: NodeId| {
-            !trunk.contains(&joint) && (mirror.partners[joint.index()].is_none() || tree[joint].reach < 0.05 * whole)
+            !trunk.contains(&joint) && (mirror.partners[joint.index()].is_none() || tree[joint].reach < EYE * whole)
         };
         let named = trunk.iter().position(|&joint| Some(joint) == given.head).filter(|&index| index > 0);
         let skull = named.or_else(|| Some(fore + skull(figure, &trunk[fore..], false, is_feature)?));

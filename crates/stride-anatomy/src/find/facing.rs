@@ -21,6 +21,19 @@ const NAMES: f64 = 1.5;
 const CONVENTION: f64 = 0.9;
 /// A way within this cosine of an axis is along it: the rest is a modeller's slip or an actor's stance.
 const SQUARE: f64 = 0.995;
+/// What earns a whole vote. For toes and knees it is a share of the leg, and for the ends a share of the body's size.
+const TOES_TELL: f64 = 0.06;
+const KNEES_TELL: f64 = 0.03;
+const HEIGHT_TELLS: f64 = 0.1;
+const WIDTH_TELLS: f64 = 0.03;
+/// +X has this share of the vote of +Z, so that a body which lies across has some front.
+const CROSSWISE: f64 = 0.1;
+/// A body lies along its way if its middle runs for this share of its size.
+const LYING: f64 = 0.35;
+/// Its ends are the joints beyond this share of the way from its middle.
+const END: f64 = 0.7;
+/// A top joint this share of the way from the middle to an end earns a whole vote.
+const ROOT_TELLS: f64 = 1.0 / 3.0;
 
 /// The level way that a figure faces.
 pub(super) fn forward(figure: Figure, mirror: &Mirror, legs: &[Leg]) -> DVec3 {
@@ -44,10 +57,10 @@ pub(super) fn forward(figure: Figure, mirror: &Mirror, legs: &[Leg]) -> DVec3 {
         let aside = (figure.end(top) - figure.at(figure.tree.joints[0])).dot(DVec3::Y.cross(way));
         side_in_name(&figure.skeleton.scene[top].name) * aside.signum()
     });
-    let votes = TOES * vote(toes, 0.06)
-        + KNEES * vote(knees, 0.03)
+    let votes = TOES * vote(toes, TOES_TELL)
+        + KNEES * vote(knees, KNEES_TELL)
         + NAMES * vote(named.sum(), 2.0)
-        + CONVENTION * (way.z + 0.1 * way.x)
+        + CONVENTION * (way.z + CROSSWISE * way.x)
         + ends(figure, mirror, way, !legs.is_empty());
     if votes < 0.0 { -way } else { way }
 }
@@ -72,7 +85,7 @@ fn ends(figure: Figure, mirror: &Mirror, way: DVec3, has_legs: bool) -> f64 {
     let joints: Vec<NodeId> = mirror.middle.iter().copied().filter(counts).collect();
     let along = || joints.iter().map(|&joint| at(joint).dot(way));
     let (back, front) = (along().fold(f64::MAX, f64::min), along().fold(f64::MIN, f64::max));
-    if front - back < 0.35 * tree.size {
+    if front - back < LYING * tree.size {
         return 0.0;
     }
     let place = |joint: NodeId| 2.0 * (at(joint).dot(way) - back) / (front - back) - 1.0;
@@ -80,17 +93,17 @@ fn ends(figure: Figure, mirror: &Mirror, way: DVec3, has_legs: bool) -> f64 {
         let end = |sign: f64| {
             joints
                 .iter()
-                .filter(|&&joint| sign * place(joint) > 0.7)
+                .filter(|&&joint| sign * place(joint) > END)
                 .map(|&joint| measure(joint))
                 .fold(f64::MIN, f64::max)
         };
         ((end(1.0) - end(-1.0)) / telling).clamp(-1.0, 1.0)
     };
     let width = |joint: NodeId| figure.extent(joint, mirror.across) + figure.extent(joint, -mirror.across);
-    HIGHER * compare(&|joint| at(joint).y, 0.1 * tree.size)
-        + THICKER * compare(&width, 0.03 * tree.size)
+    HIGHER * compare(&|joint| at(joint).y, HEIGHT_TELLS * tree.size)
+        + THICKER * compare(&width, WIDTH_TELLS * tree.size)
         + BRANCHED * compare(&|joint| tree[joint].children.len().max(1) as f64, 1.0)
-        - if has_legs { ROOTED * (3.0 * place(joints[0])).clamp(-1.0, 1.0) } else { 0.0 }
+        - if has_legs { ROOTED * (place(joints[0]) / ROOT_TELLS).clamp(-1.0, 1.0) } else { 0.0 }
 }
 
 /// 1 if a name says left, as `LeftArm`, `arm.L` and `l-arm` do; -1 if it says right; and else 0.

@@ -14,6 +14,8 @@ const PHALANGES: usize = 3;
 const IN_THE_PALM: f64 = 1.3;
 /// A thumb stands out from the finger that is next most like one by this much. See [`thumbness`].
 const OPPOSED: f64 = 0.08;
+/// What being in front adds to that, beside an angle in radians. It only breaks ties.
+const IN_FRONT: f64 = 0.2;
 
 /// The thumb first, and then away from it. `along` is the way of the forearm.
 pub(super) fn fingers(figure: Figure, hand: NodeId, along: DVec3, forward: DVec3) -> Vec<Finger> {
@@ -70,6 +72,6 @@ fn thumbness(middles: &[DVec3], own: usize, along: DVec3, forward: DVec3) -> f64
     let others = (middles.iter().sum::<DVec3>() - middles[own]) / (middles.len() - 1) as f64;
     let (axis, own) = (if middles.len() > 2 { others } else { along }, middles[own]);
     let score = axis.angle_between(own) + 1.0 - own.length() / others.length()
-        + 0.2 * (own - others).normalize_or_zero().dot(forward);
+        + IN_FRONT * (own - others).normalize_or_zero().dot(forward);
     if score.is_finite() { score } else { 0.0 }
 }

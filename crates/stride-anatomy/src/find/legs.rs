@@ -22,6 +22,16 @@ const SOLE: f64 = 0.03;
 const COLLAR: (f64, f64) = (0.1, 0.25);
 /// A joint that bends by less than this many radians only twists. A person's leg has one knee, so there it may be more.
 const STRAIGHT: (f64, f64) = (0.04, 0.3);
+/// A foot runs at least this far along the floor for each length that it drops: if its flesh shows a heel, and if not.
+const LEVEL_FOOT: (f64, f64) = (0.3, 0.78);
+/// A foot is under its leg if it is less than this share of the leg's height to the side.
+const UNDER: f64 = 0.8;
+/// A bone leads out, and not down, if it drops by less than this share of its own length.
+const OUTWARD: f64 = 0.75;
+/// A leg within this of the middle of all the legs is on neither side.
+const CENTRAL: f64 = 0.005;
+/// The knee is the joint nearest the middle, and each radian of bend is worth this much of that distance.
+const PER_RADIAN: f64 = 0.5;
 
 /// The leg that a chain makes. `floor` is the height of the ground.
 pub(super) fn cut(figure: Figure, mirror: &Mirror, chain: &[NodeId], floor: f64) -> Option<Leg> {
@@ -41,12 +51,14 @@ pub(super) fn cut(figure: Figure, mirror: &Mirror, chain: &[NodeId], floor: f64)
             point.y < floor + SOLE * total && (point - figure.at(chain[index])).xz().dot(ahead.xz()) <= 0.0
         };
         match skeleton.flesh_of(chain[index]).filter(|_| skeleton.has_mesh) {
-            Some(flesh) => flesh.points(figure.world).any(is_heel) && ahead.xz().length() > 0.3 * ahead.y.abs(),
-            None => !skeleton.has_mesh && ahead.xz().length() > 0.78 * ahead.y.abs(),
+            Some(flesh) => {
+                flesh.points(figure.world).any(is_heel) && ahead.xz().length() > LEVEL_FOOT.0 * ahead.y.abs()
+            }
+            None => !skeleton.has_mesh && ahead.xz().length() > LEVEL_FOOT.1 * ahead.y.abs(),
         }
     };
     let stands_under =
-        |index: usize| (figure.at(chain[index]) - figure.at(chain[peak])).xz().length() < 0.8 * height(peak);
+        |index: usize| (figure.at(chain[index]) - figure.at(chain[peak])).xz().length() < UNDER * height(peak);
     let is_foot = |&index: &usize| {
         let (rest, is_second) = (remaining(index), index == peak + 1);
         let ends_long_bones =
@@ -66,7 +78,7 @@ pub(super) fn cut(figure: Figure, mirror: &Mirror, chain: &[NodeId], floor: f64)
     let is_collar = |index: usize| {
         let along = bone(index);
         let from_the_middle = figure.at(chain[index]).distance(figure.at(partner(chain[index]))) < SOLE * total;
-        let leads_out = from_the_middle || along.y.abs() < 0.75 * along.length();
+        let leads_out = from_the_middle || along.y.abs() < OUTWARD * along.length();
         // A short bone in line with the next is the top of a thigh that twists.
         let is_in_line = along.angle_between(bone(index + 1)) < STRAIGHT.1 && along.length() > SOLE * total;
         along.length() < total * if leads_out { COLLAR.1 } else { COLLAR.0 } && (leads_out || !is_in_line)
@@ -100,8 +112,8 @@ pub(super) fn arrange(figure: Figure, mirror: &Mirror, legs: &mut [Leg], forward
     let place = |leg: &Leg| figure.at(leg.hip()).lerp(leg.foot_at(figure.world), ORDERED_AT);
     let middle = legs.iter().map(place).sum::<DVec3>() / legs.len() as f64;
     let side = |leg: &Leg| match (place(leg) - middle).dot(DVec3::Y.cross(forward)) / leg.length {
-        0.005.. => Side::Left,
-        ..-0.005 => Side::Right,
+        CENTRAL.. => Side::Left,
+        aside if aside < -CENTRAL => Side::Right,
         _ => Side::Middle,
     };
     let places: Vec<(Side, f64)> = legs.iter().map(|leg| (side(leg), place(leg).dot(forward))).collect();
@@ -112,7 +124,7 @@ pub(super) fn arrange(figure: Figure, mirror: &Mirror, legs: &mut [Leg], forward
             leg.bones.iter().map(|&bone| figure.at(bone)).chain([leg.end_at(figure.world)]).collect();
         let bend = |index: usize| (points[index] - points[index - 1]).angle_between(points[index + 1] - points[index]);
         let off_middle = |index: usize| {
-            (figure.length(&leg.bones[..=index]) / leg.length - 0.5).abs() - 0.5 * bend(index).min(STRAIGHT.1)
+            (figure.length(&leg.bones[..=index]) / leg.length - 0.5).abs() - PER_RADIAN * bend(index).min(STRAIGHT.1)
         };
         let knee = (1..leg.bones.len()).min_by(|&a, &b| off_middle(a).total_cmp(&off_middle(b)));
         let least = if places.len() == 2 && !leg.pointed { STRAIGHT.1 } else { STRAIGHT.0 };

@@ -18,6 +18,12 @@ const MEETS: f64 = 0.015;
 const CENTRAL: f64 = 0.1;
 /// More loose parts than this are a heap, and stay as they hang.
 const MOST_PARTS: usize = 256;
+/// A foot that is adrift is lower than this share of its holder's height, and that much nearer to some other bone.
+const FAR_BELOW: f64 = 0.3;
+/// Two parts whose bulks differ by less than this share are a pair.
+const SAME_BULK: f64 = 0.05;
+/// A joint this much above another is higher, and not at its place.
+const HIGHER: f64 = 1e-3;
 
 /// The top of the body, and each node's parent by index once the loose parts are put back.
 pub(super) fn rehang(skeleton: &Skeleton, size: f64) -> Option<(NodeId, Vec<Option<NodeId>>)> {
@@ -57,8 +63,9 @@ impl Hanging<'_> {
             let holder = self.ancestors(own.0).find_map(bone);
             let is_adrift = |holder: &JointBox| {
                 let gap = self.gap(own.0, holder);
-                let mut others = bones.iter().filter(|other| other.0 != own.0 && self.gap(own.0, other) < 0.3 * gap);
-                let is_low = self.skeleton.at(own.0).y - floor < 0.3 * (self.skeleton.at(holder.0).y - floor);
+                let mut others =
+                    bones.iter().filter(|other| other.0 != own.0 && self.gap(own.0, other) < FAR_BELOW * gap);
+                let is_low = self.skeleton.at(own.0).y - floor < FAR_BELOW * (self.skeleton.at(holder.0).y - floor);
                 is_low && gap > ADRIFT && others.any(|other| self.ancestors(other.0).all(|above| above != own.0))
             };
             match holder.filter(|holder| !is_adrift(holder)) {
@@ -70,7 +77,8 @@ impl Hanging<'_> {
         // The trunk is the largest part that is not one of a pair.
         let bulks: Vec<f64> =
             parts.iter().map(|part| part.iter().map(|bone| bone.1.size().element_product()).sum()).collect();
-        let is_single = |part: usize| bulks.iter().filter(|bulk| (*bulk / bulks[part] - 1.0).abs() < 0.05).count() < 2;
+        let is_single =
+            |part: usize| bulks.iter().filter(|bulk| (*bulk / bulks[part] - 1.0).abs() < SAME_BULK).count() < 2;
         let trunk =
             (0..parts.len()).max_by(|&a, &b| is_single(a).cmp(&is_single(b)).then(bulks[a].total_cmp(&bulks[b])))?;
         let mut held = parts.remove(trunk);
@@ -100,7 +108,7 @@ impl Hanging<'_> {
                 for (steps, own) in [part[0].0].into_iter().chain(above).enumerate() {
                     for other in &held {
                         let centre = self.skeleton.at(own).distance(other.1.center()) / self.size;
-                        let is_higher = self.skeleton.at(own).y > self.skeleton.at(part[0].0).y + 1e-3 * self.size;
+                        let is_higher = self.skeleton.at(own).y > self.skeleton.at(part[0].0).y + HIGHER * self.size;
                         let gap = self.gap(own, other)
                             + CENTRAL * centre
                             + MEETS * if is_higher { -1.0 } else { steps as f64 };

@@ -19,6 +19,8 @@ const FADING: f64 = 0.3;
 const MOST_BRANCHES: usize = 128;
 /// The planes that are tried, beside those of the axes.
 const MOST_PLANES: usize = 6;
+/// A plane must fit this many times as well as an earlier, more usual one, to take its place.
+const CLEARLY_BETTER: f64 = 1.1;
 
 /// Left and right in one pose, before it is known which is which.
 pub(super) struct Mirror {
@@ -40,7 +42,7 @@ impl Mirror {
         let mut best = Self::along(figure, DVec3::X);
         for across in [DVec3::Z, DVec3::Y].into_iter().chain(planes(figure)) {
             let other = Self::along(figure, across);
-            if other.fit > 1.1 * best.fit {
+            if other.fit > CLEARLY_BETTER * best.fit {
                 best = other;
             }
         }

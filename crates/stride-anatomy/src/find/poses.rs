@@ -34,6 +34,12 @@ const ON_THE_FLOOR: f64 = 0.01;
 /// How many clips are looked at, and how many frames of each.
 const CLIPS_TRIED: usize = 8;
 const FRAMES_TRIED: u8 = 6;
+/// A pose whose bones are shorter than this share of their usual length has collapsed.
+const COLLAPSED: f64 = 0.5;
+/// An axis is up only if its cosine with the line from side to side is below this, and with the clips' legs above it.
+const ALIGNED: f64 = 0.5;
+/// A bind pose whose bones are all within this share of the body's size of the rest pose's is that pose.
+const SAME_POSE: f64 = 1e-3;
 
 /// The best pose that was found.
 pub(super) struct Standing {
@@ -96,7 +102,7 @@ impl Standing {
         };
         let rise =
             frames(skeleton).map(rises).reduce(|a, b| a + b).unwrap_or(if is_rest { stance.up } else { DVec3::Y });
-        let up = if rise.dot(stance.up) > rise.y.max(0.5 * rise.length()) { stance.up } else { DVec3::Y };
+        let up = if rise.dot(stance.up) > rise.y.max(ALIGNED * rise.length()) { stance.up } else { DVec3::Y };
 
         let turn = DQuat::from_rotation_arc(stance.up, DVec3::Y);
         for root in scene.node_ids().filter(|&id| scene[id].parent.is_none()) {
@@ -116,7 +122,7 @@ impl Trial {
             .joints
             .iter()
             .filter_map(|&joint| Some((tree[joint].offset, figure.length(&[tree[joint].parent?, joint]))));
-        if bones.map(|(usual, now)| now - 0.5 * usual).sum::<f64>() < 0.0 {
+        if bones.map(|(usual, now)| now - COLLAPSED * usual).sum::<f64>() < 0.0 {
             return None;
         }
         let mirror = Mirror::of(figure);
@@ -129,7 +135,7 @@ impl Trial {
                 stance,
             ))
         };
-        let mut stances = UPS.iter().filter(|(up, _)| up.dot(mirror.across).abs() < 0.5).filter_map(scored);
+        let mut stances = UPS.iter().filter(|(up, _)| up.dot(mirror.across).abs() < ALIGNED).filter_map(scored);
         let first = stances.next().filter(|(score, _)| score.is_finite())?;
         // A spider's legs are longer end on than it is high, so no other way up is weighed against the usual one.
         let is_usual = first.1.up == DVec3::Y && skeleton.has_mesh;
@@ -188,7 +194,7 @@ fn bind_pose(skeleton: &Skeleton, tree: &Tree) -> Option<Pose> {
         .iter()
         .flat_map(|&x| ways.iter().filter(move |y| y.dot(x) == 0.0).map(move |&y| DMat3::from_cols(x, y, x.cross(y))));
     let turn = turns.max_by(|a, b| nearness(a).total_cmp(&nearness(b)))? * scale;
-    if bones.iter().all(|(bound, rest)| (turn * *bound).distance(*rest) < 1e-3 * tree.size) {
+    if bones.iter().all(|(bound, rest)| (turn * *bound).distance(*rest) < SAME_POSE * tree.size) {
         return None;
     }
 

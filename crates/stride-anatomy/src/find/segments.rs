@@ -8,6 +8,9 @@ use crate::Segment;
 
 /// A bone beside a limb's chain only twists it if it lies within this share of a segment's length of its axis.
 const ON_THE_AXIS: f64 = 0.1;
+/// A bone beyond this share of the way along a segment belongs to the next, unless it is shorter than `STUB` of it.
+const AT_THE_END: f64 = 0.95;
+const STUB: f64 = 0.2;
 
 /// `bones` lead to `end`, and `bends` says whether the joint at an index after the first begins a segment.
 pub(super) fn segments(figure: Figure, bones: &[NodeId], end: DVec3, bends: impl Fn(usize) -> bool) -> Vec<Segment> {
@@ -26,11 +29,11 @@ pub(super) fn segments(figure: Figure, bones: &[NodeId], end: DVec3, bends: impl
             .filter(|&top| {
                 !bones.contains(&top)
                     && is_on_axis(top)
-                    && (share(top) < 0.95 || figure.tree[top].reach < 0.2 * along.length())
+                    && (share(top) < AT_THE_END || figure.tree[top].reach < STUB * along.length())
             })
             .flat_map(|top| figure.tree.chain(top));
         let is_bone =
-            |&joint: &NodeId| !figure.tree[joint].is_marker || !figure.skeleton.has_mesh && share(joint) < 0.95;
+            |&joint: &NodeId| !figure.tree[joint].is_marker || !figure.skeleton.has_mesh && share(joint) < AT_THE_END;
         let mut twists: Vec<NodeId> = bones[start + 1..stop]
             .iter()
             .copied()

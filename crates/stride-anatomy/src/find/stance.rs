@@ -23,6 +23,21 @@ const SPRAWLING: f64 = 0.9;
 const KNEELESS: f64 = 0.96;
 /// How far outside its feet the middle of a standing body may be, as a share of a leg's length.
 const BALANCE: f64 = 0.45;
+/// Of the legs that share a bone, each is at least this share of the longest.
+const SHARING: f64 = 0.5;
+/// A marker may be this many times as far off the floor as flesh, as it is inside the flesh or beyond it.
+const MARKER_SLACK: f64 = 3.0;
+/// A wheel's flesh rises above its joint by more than this share of how far it hangs below.
+const ROUND: f64 = 0.6;
+/// Limbs whose tops are within this share of a leg's length in height begin side by side.
+const LEVEL: f64 = 0.3;
+/// A leg is at least this share of the length of the hair or the arm that hangs past it.
+const STUBBY: f64 = 0.25;
+/// A second chain begins and ends within these shares of a leg's length of it, and a skirt begins within this share.
+const DOUBLE: (f64, f64) = (0.02, 0.3);
+const SKIRT: f64 = 0.4;
+/// One limb is lower than another by more than this share of its length.
+const LOWER: f64 = 0.01;
 
 /// How a body stands in one pose.
 pub(super) struct Stance {
@@ -106,11 +121,11 @@ impl<'a> Search<'a> {
             let (children, low) = (tree[last].children.iter().copied(), self.lowest[last.index()]);
             let is_leg = |&child: &NodeId| {
                 let reach = tree[child].reach;
-                reach > walked.max(2.0 * tree[child].offset).max(0.5 * tree[last].reach)
+                reach > walked.max(2.0 * tree[child].offset).max(SHARING * tree[last].reach)
                     && self.lowest[child.index()] < low + 2.0 * TOUCHING * reach
             };
             let is_down = |&child: &NodeId| {
-                let slack = if tree[child].is_marker { 3.0 * TOUCHING } else { TOUCHING };
+                let slack = if tree[child].is_marker { MARKER_SLACK * TOUCHING } else { TOUCHING };
                 self.lowest[child.index()] < low + slack * tree[top].reach
             };
             if children.clone().filter(is_leg).count() > 1 {
@@ -141,7 +156,7 @@ impl<'a> Search<'a> {
     /// A leg's flesh hangs from its highest joint, and a wheel's is all round it.
     fn hangs(&self, limb: &Support) -> bool {
         let top = limb.chain.iter().map(|&joint| self.figure.extent(joint, self.up)).fold(f64::MIN, f64::max);
-        limb.chain.len() > 2 || top - limb.high < 0.6 * (limb.high - limb.low)
+        limb.chain.len() > 2 || top - limb.high < ROUND * (limb.high - limb.low)
     }
 
     fn sprawls(&self, limb: &Support) -> bool {
@@ -161,18 +176,19 @@ impl<'a> Search<'a> {
         let apart = figure.at(other_top) - figure.at(top);
         let (rise, aside) = (apart.dot(self.up), apart.reject_from_normalized(self.up).length());
         // Long arms or long hair.
-        if rise > 0.3 * leg.length {
+        if rise > LEVEL * leg.length {
             return aside < rise
-                && leg.low < other.low + 0.5 * TOUCHING * leg.length
-                && leg.length > 0.25 * other.length;
+                && leg.low < other.low + TOUCHING / 2.0 * leg.length
+                && leg.length > STUBBY * other.length;
         }
         // A skirt, or a second chain that drives the first.
-        let is_double = aside < 0.02 * leg.length && figure.end(top).distance(figure.end(other_top)) < 0.3 * leg.length;
-        let is_unlike = aside < 0.4 * leg.length && figure.tree.unlikeness(top, other_top) > ALIKE;
-        let is_lower = (leg.low - other.low).abs() > 0.01 * leg.length;
+        let is_double =
+            aside < DOUBLE.0 * leg.length && figure.end(top).distance(figure.end(other_top)) < DOUBLE.1 * leg.length;
+        let is_unlike = aside < SKIRT * leg.length && figure.tree.unlikeness(top, other_top) > ALIKE;
+        let is_lower = (leg.low - other.low).abs() > LOWER * leg.length;
         let is_better =
             if is_lower { leg.low < other.low } else { (leg.chain.len(), other_top) > (other.chain.len(), top) };
-        rise > -0.3 * leg.length && (is_double || is_unlike) && is_better
+        rise > -LEVEL * leg.length && (is_double || is_unlike) && is_better
     }
 
     /// One pair that sprawls cannot carry a body. Several can if they have knees, or were modelled on the floor.
@@ -192,7 +208,7 @@ impl<'a> Search<'a> {
         let tree = self.figure.tree;
         let is_like = |top: NodeId, limb: &Support| {
             tree[top].parent == tree[limb.chain[0]].parent
-                && tree.unlikeness(top, limb.chain[0]) < 0.5 * ALIKE
+                && tree.unlikeness(top, limb.chain[0]) < ALIKE / 2.0
                 && self.lowest[top.index()] < floor + TOUCHING * limb.length
         };
         let tops = self.mirror.middle.iter().copied().filter(|&top| limbs.iter().any(|limb| is_like(top, limb)));

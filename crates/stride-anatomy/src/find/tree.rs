@@ -10,6 +10,10 @@ use crate::Skeleton;
 const MOST_JOINTS: usize = 2000;
 /// The last bone of a chain is at most this many times the one before it. The rest is something that it holds.
 const LONGEST_LAST_BONE: f64 = 1.5;
+/// A marker is within this many diagonals of the box round the flesh of the bone that it ends.
+const MARKER_NEAR: f64 = 1.5;
+/// A quaternion whose parts change by less than this has not turned.
+const UNTURNED: f32 = 1e-3;
 
 /// A skeleton without its controls, and with its loose parts put back. Lengths are the same in any pose.
 pub(super) struct Tree {
@@ -92,7 +96,7 @@ impl Tree {
         let mut open = vec![last];
         while let Some(joint) = open.pop() {
             for child in skeleton.children(joint).filter(|child| parents[child.index()] == Some(joint)) {
-                let is_near = skeleton.at(child).distance(bounds.center()) < 1.5 * bounds.size().length();
+                let is_near = skeleton.at(child).distance(bounds.center()) < MARKER_NEAR * bounds.size().length();
                 if is_near && self[child].parent.is_none() && skeleton.flesh_of(child).is_none() {
                     self.hang(skeleton, child, joint);
                     open.push(child);
@@ -104,7 +108,7 @@ impl Tree {
     fn measured(mut self, skeleton: &Skeleton) -> Self {
         let (mut turns, mut keyed) = (vec![false; self.nodes.len()], vec![false; self.nodes.len()]);
         for track in skeleton.scene.clips.iter().filter(|_| !skeleton.has_mesh).flat_map(|clip| &clip.tracks) {
-            let changes = |key: usize| track.key(key).iter().zip(track.key(0)).any(|(a, b)| (a - b).abs() > 1e-3);
+            let changes = |key: usize| track.key(key).iter().zip(track.key(0)).any(|(a, b)| (a - b).abs() > UNTURNED);
             keyed[track.node.index()] = true;
             let turning = &mut turns[track.node.index()];
             *turning = *turning || track.property == Property::Rotation && (1..track.times.len()).any(changes);

@@ -9,6 +9,31 @@ use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 use self::velocity::{ground_velocity, stroke_velocity};
 use crate::{Cycle, Leg, Skeleton};
 
+/// A cycle has root motion if it travels by this many leg lengths, and goes nowhere if its stride is below `NOWHERE`.
+const TRAVELS: f64 = 0.15;
+const NOWHERE: f64 = 0.08;
+/// A leg walks if its pace on the ground is in this range, and it goes back by `STEP` of its length while there.
+const WALKING_PACE: Range<f64> = 0.5..1.5;
+const STEP: f64 = 0.2;
+/// A floor that is not y = 0 lies this many leg lengths above the lowest that a sole comes, since soles dip.
+const DIP: f64 = 0.01;
+/// A foot that never comes nearer the floor than this many leg lengths is in the air, and does not merely float.
+const MOST_FLOAT: f64 = 0.1;
+/// The share of a contact, at each end, in which the foot is still landing or already leaving.
+const EDGE: f64 = 0.07;
+/// How near the floor a foot is down, in leg lengths. Each is tried until a walk has no flight.
+const TOLERANCES: [f64; 4] = [0.035, 0.05, 0.065, 0.08];
+/// The least pace of a foot that is down: within the tolerance, and within `PRESSED` of it.
+const LEAST_PACE: (f64, f64) = (0.4, 0.1);
+const PRESSED: f64 = 0.4;
+/// Above this Froude number, speed squared over gravity times leg, animals run and have flight.
+const RUNS: f64 = 0.55;
+/// In metres a second squared. Clips are made for the Earth, whatever a scene's gravity is.
+const EARTH: f64 = 9.81;
+/// A gap shorter than this share of the longest swing is a flicker, and a contact shorter than `SCUFF` of the longest a scuff.
+const FLICKER: f64 = 0.4;
+const SCUFF: f64 = 0.35;
+
 /// How a cycle covers ground.
 #[derive(Clone, Debug)]
 pub struct Footing {
@@ -58,7 +83,7 @@ impl Footing {
         let worlds = cycle.worlds(skeleton.scene);
         let (bottom, top) = skeleton.extent(&worlds[..1]);
         let length = legs.iter().map(|leg| leg.length).reduce(f64::max).unwrap_or(top - bottom);
-        let root_motion = cycle.travel.xz().length() > 0.15 * length.max(1e-6);
+        let root_motion = cycle.travel.xz().length() > TRAVELS * length.max(1e-6);
 
         let floor = floor(legs, &worlds, length);
         let touches: Vec<Vec<Touch>> = legs.iter().map(|leg| touches(leg, &worlds, floor, cycle.period)).collect();
@@ -87,16 +112,16 @@ impl Footing {
         (floor, length): (f64, f64),
         (root_motion, has_mesh): (bool, bool),
     ) -> Option<Self> {
-        if velocity.length() * cycle.period < 0.08 * length || !velocity.is_finite() {
+        if velocity.length() * cycle.period < NOWHERE * length || !velocity.is_finite() {
             return None;
         }
         let (contacts, direction) =
-            (contacts(touches, velocity, velocity.length_squared() / (9.81 * length)), velocity.normalize());
+            (contacts(touches, velocity, velocity.length_squared() / (EARTH * length)), velocity.normalize());
         let speed = if root_motion { velocity.length() } else { planted_speed(touches, &contacts, direction)? };
         let walks = |leg: usize| {
             let own = planted_speed(&touches[leg..=leg], &contacts[leg..=leg], direction).unwrap_or(0.0);
             let down: f64 = contacts[leg].iter().map(|contact| contact.end - contact.start).sum();
-            (0.5..1.5).contains(&(own / speed)) && own * down * cycle.period > 0.2 * legs[leg].length
+            WALKING_PACE.contains(&(own / speed)) && own * down * cycle.period > STEP * legs[leg].length
         };
         let is_gait = (floor >= 0.0 || !has_mesh)
             && legs.len() > 1
@@ -112,7 +137,7 @@ fn floor(legs: &[Leg], worlds: &[Vec<DAffine3>], length: f64) -> f64 {
     let mut heights: Vec<f64> = legs.iter().flat_map(|leg| worlds.iter().map(|world| leg.sole.lowest(world))).collect();
     heights.sort_by(f64::total_cmp);
     let Some((lowest, usual)) = heights.first().zip(heights.get(heights.len() / 4)) else { return 0.0 };
-    if usual / length > NEAR.start && lowest / length < NEAR.end { 0.0 } else { lowest + 0.01 * length }
+    if usual / length > NEAR.start && lowest / length < NEAR.end { 0.0 } else { lowest + DIP * length }
 }
 
 fn touches(leg: &Leg, worlds: &[Vec<DAffine3>], floor: f64, period: f64) -> Vec<Touch> {
@@ -124,7 +149,7 @@ fn touches(leg: &Leg, worlds: &[Vec<DAffine3>], floor: f64, period: f64) -> Vec<
     };
     let mut touches: Vec<Touch> = soles.iter().zip(soles.iter().cycle().skip(1)).filter_map(touch).collect();
     // A foot that always floats a little still stands on its lowest level.
-    let float = touches.iter().map(|touch| touch.height).fold(f64::INFINITY, f64::min).clamp(0.0, 0.1);
+    let float = touches.iter().map(|touch| touch.height).fold(f64::INFINITY, f64::min).clamp(0.0, MOST_FLOAT);
     touches.iter_mut().for_each(|touch| touch.height -= float);
     touches
 }
@@ -137,7 +162,8 @@ fn planted_speed(touches: &[Vec<Touch>], contacts: &[Vec<Contact>], direction: D
             let sample =
                 |share: f64| ((contact.start + (contact.end - contact.start) * share) * touches.len() as f64) as usize;
             speeds.extend(
-                (sample(0.07)..=sample(0.93)).map(|sample| -touches[sample % touches.len()].velocity.dot(direction)),
+                (sample(EDGE)..=sample(1.0 - EDGE))
+                    .map(|sample| -touches[sample % touches.len()].velocity.dot(direction)),
             );
         }
     }
@@ -149,18 +175,18 @@ fn contacts(touches: &[Vec<Touch>], velocity: DVec2, froude: f64) -> Vec<Vec<Con
     let down_within = |tolerance: f64| -> Vec<Vec<bool>> {
         let is_down = |touch: &Touch| {
             let pace = touch.pace(velocity);
-            touch.height < 0.4 * tolerance && pace > 0.1 || touch.height < tolerance && pace > 0.4
+            touch.height < PRESSED * tolerance && pace > LEAST_PACE.1 || touch.height < tolerance && pace > LEAST_PACE.0
         };
         touches.iter().map(|leg| leg.iter().map(is_down).collect()).collect()
     };
     // A walk has no flight, so where one seems to, its feet float.
     let supported = |down: &Vec<Vec<bool>>| {
         let samples = down.first().map_or(0, Vec::len);
-        froude > 0.55 || (0..samples).all(|sample| down.iter().any(|leg| leg[sample]))
+        froude > RUNS || (0..samples).all(|sample| down.iter().any(|leg| leg[sample]))
     };
-    let down = [0.035, 0.05, 0.065, 0.08].map(down_within).into_iter().find(supported);
+    let down = TOLERANCES.map(down_within).into_iter().find(supported);
     let mut contacts: Vec<Vec<Contact>> =
-        down.unwrap_or_else(|| down_within(0.035)).iter().map(|leg| runs(leg)).collect();
+        down.unwrap_or_else(|| down_within(TOLERANCES[0])).iter().map(|leg| runs(leg)).collect();
 
     let fewest = contacts.iter().map(Vec::len).filter(|&count| count > 0).min().unwrap_or(0);
     for leg in &mut contacts {
@@ -179,7 +205,9 @@ fn contacts(touches: &[Vec<Touch>], velocity: DVec2, froude: f64) -> Vec<Vec<Con
 /// A toe that is dragged as it leaves is no longer planted: to hold it would pull the leg far behind the clip's.
 /// It stays down only until another foot has taken over.
 fn lift_off(contacts: &[Vec<Contact>], leg: usize, index: usize, touches: &[Touch], velocity: DVec2) -> f64 {
+    /// In shares of the contact: how long both feet are down, and how early one may leave.
     const HANDOVER: f64 = 0.14;
+    const EARLIEST: f64 = 0.75;
     let (Contact { start, end }, count) = (contacts[leg][index], touches.len() as f64);
     let another_is_down = |phase: f64| {
         let mut others = contacts.iter().enumerate().filter(|(other, _)| *other != leg).flat_map(|(_, others)| others);
@@ -187,9 +215,10 @@ fn lift_off(contacts: &[Vec<Contact>], leg: usize, index: usize, touches: &[Touc
     };
     let stays = |&sample: &usize| {
         let is_needed = another_is_down(end) && !another_is_down(sample as f64 / count - HANDOVER * (end - start));
-        is_needed || touches[sample % touches.len()].pace(velocity) > 0.5
+        is_needed || touches[sample % touches.len()].pace(velocity) > WALKING_PACE.start
     };
-    let [earliest, latest] = [0.25 * start + 0.75 * end, end].map(|phase| (phase * count).round() as usize);
+    let [earliest, latest] =
+        [(1.0 - EARLIEST) * start + EARLIEST * end, end].map(|phase| (phase * count).round() as usize);
     (earliest..latest).rfind(stays).map_or(earliest, |sample| sample + 1) as f64 / count
 }
 
@@ -205,13 +234,13 @@ fn runs(down: &[bool]) -> Vec<Contact> {
     let gap_after =
         |runs: &[Contact], index: usize| (runs[(index + 1) % runs.len()].start - runs[index].end).rem_euclid(1.0);
     let swing = (0..runs.len()).map(|index| gap_after(&runs, index)).fold(0.0, f64::max);
-    while let Some(index) = (0..runs.len()).find(|&index| gap_after(&runs, index) < 0.4 * swing) {
+    while let Some(index) = (0..runs.len()).find(|&index| gap_after(&runs, index) < FLICKER * swing) {
         let next = (index + 1) % runs.len();
         runs[index].end += gap_after(&runs, index) + runs[next].end - runs[next].start;
         runs.remove(next);
     }
     let longest = runs.iter().map(|run| run.end - run.start).fold(0.0, f64::max);
-    runs.retain(|run| run.end - run.start > 0.35 * longest);
+    runs.retain(|run| run.end - run.start > SCUFF * longest);
     runs
 }
 

@@ -5,12 +5,17 @@ use glam::{DAffine3, DVec2, Vec3Swizzles};
 use super::Touch;
 use crate::Leg;
 
+/// A foot this near the floor, in leg lengths, bears on it.
+const BEARING: f64 = 0.015;
+/// A way within this cosine of an axis is along it.
+const SQUARE: f64 = 0.97;
+
 /// A first guess at the body's velocity over the ground: the reverse of the median velocity of the lowest feet.
 pub(super) fn ground_velocity(touches: &[Vec<Touch>]) -> Option<DVec2> {
     let mut low: Vec<Touch> = touches.iter().flatten().copied().collect();
     low.sort_by(|a, b| a.height.total_cmp(&b.height));
     // Feet that shuffle barely leave the ground, so at most the lower half of all samples counts.
-    low.truncate(low.partition_point(|touch| touch.height < 0.015).min(low.len() / 2));
+    low.truncate(low.partition_point(|touch| touch.height < BEARING).min(low.len() / 2));
     let direction = (-low.iter().map(|touch| touch.velocity).sum::<DVec2>()).try_normalize()?;
     let mut speeds: Vec<f64> = low.iter().map(|touch| -touch.velocity.dot(direction)).collect();
     speeds.sort_by(f64::total_cmp);
@@ -57,5 +62,5 @@ pub(super) fn stroke_velocity(legs: &[Leg], worlds: &[Vec<DAffine3>], touches: &
 /// Nearly along an axis means along it: the rest is noise in the feet.
 fn squared(direction: DVec2) -> DVec2 {
     let axis = if direction.x.abs() > direction.y.abs() { direction.with_y(0.0) } else { direction.with_x(0.0) };
-    if axis.length() > 0.97 { axis.normalize() } else { direction }
+    if axis.length() > SQUARE { axis.normalize() } else { direction }
 }
