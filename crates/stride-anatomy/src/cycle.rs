@@ -148,9 +148,7 @@ impl Cycle {
     /// The pose at a phase, where 1 is a whole period.
     pub fn pose(&self, phase: f64) -> Pose {
         let (index, share) = self.locate(phase);
-        let mut pose = self.poses[index].clone();
-        pose.blend(&self.poses[index + 1], share);
-        pose
+        self.poses[index].mix(&self.poses[index + 1], share)
     }
 
     /// The world matrices of every sample but the last.

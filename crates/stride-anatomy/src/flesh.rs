@@ -58,6 +58,7 @@ pub(crate) struct MeshHolder {
 
 impl Flesh {
     /// The points in a pose, given its world matrices.
+    #[inline]
     pub fn points(&self, world: &[DAffine3]) -> impl Iterator<Item = DVec3> {
         self.points.iter().map(|pulls| place(pulls, world))
     }
@@ -65,6 +66,11 @@ impl Flesh {
     /// The height of the lowest point; infinite if there are none.
     pub fn lowest(&self, world: &[DAffine3]) -> f64 {
         self.points(world).map(|point| point.y).fold(f64::INFINITY, f64::min)
+    }
+
+    /// How many points there are.
+    pub fn len(&self) -> usize {
+        self.points.len()
     }
 
     /// Whether there are no points.
@@ -125,6 +131,7 @@ impl Flesh {
     }
 }
 
+#[inline]
 fn place(pulls: &[Pull], world: &[DAffine3]) -> DVec3 {
     pulls.iter().map(|pull| world[pull.joint.index()].transform_point3(pull.local) * pull.weight).sum()
 }

@@ -1,7 +1,7 @@
 //! The ground as a walker meets it.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use stride_scene::{Ground, GroundHit};
+use stride_scene::{Feeler, Ground, GroundHit};
 
 use crate::passage::Passage;
 
@@ -31,7 +31,19 @@ pub struct Riser {
     pub share: f64,
 }
 
-impl Floor<'_> {
+impl<'a> Floor<'a> {
+    /// What gives the heights of [`Floor::at`], and does so quickly for places that lie close together.
+    pub fn heights(self) -> impl FnMut(usize, DVec2) -> f64 + 'a {
+        let mut feeler = Feeler::new(self.ground);
+        move |frame, plan| {
+            let level = self.passage.spots[frame].position.y;
+            match self.passage.grounded {
+                true => feeler.height(DVec3::new(plan.x, level, plan.y), self.leg_length).unwrap_or(level),
+                false => self.at(frame, plan).height,
+            }
+        }
+    }
+
     /// The surface at a frame. Off the ground's edge it goes on level.
     pub fn at(&self, frame: usize, plan: DVec2) -> GroundHit {
         let top = self.passage.spots[frame].position;
@@ -71,6 +83,7 @@ impl Floor<'_> {
 }
 
 /// The height at an offset in plan of the plane that touches the ground at a hit.
+#[inline]
 pub fn plane_height(hit: &GroundHit, offset: DVec2) -> f64 {
     hit.height - offset.dot(hit.normal.xz()) / hit.normal.y
 }

@@ -83,6 +83,7 @@ impl Passage {
     }
 
     /// The height that jumps have gained by a frame, which is no step for a foot to climb.
+    #[inline]
     pub fn flown(&self, frame: usize) -> f64 {
         self.flown.get(frame).copied().unwrap_or(0.0)
     }
@@ -113,16 +114,19 @@ impl Passage {
     }
 
     /// From the legs' own axes to the world's.
+    #[inline]
     pub fn rotation(&self, frame: usize) -> DQuat {
         self.rotations[frame]
     }
 
     /// A point of the legs' own space, in the world.
+    #[inline]
     pub fn to_world(&self, frame: usize, local: DVec3) -> DVec3 {
         self.spots[frame].position + self.rotations[frame] * local
     }
 
     /// A point of the world, in the legs' own space.
+    #[inline]
     pub fn to_local(&self, frame: usize, world: DVec3) -> DVec3 {
         self.rotations[frame].inverse() * (world - self.spots[frame].position)
     }

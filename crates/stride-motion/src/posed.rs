@@ -26,6 +26,7 @@ impl<'a> Posed<'a> {
     }
 
     /// Where a node's joint is.
+    #[inline]
     pub fn at(&self, node: NodeId) -> DVec3 {
         self.world[node.index()].translation
     }
@@ -34,8 +35,9 @@ impl<'a> Posed<'a> {
     pub fn turn(&mut self, node: NodeId, turn: DQuat) {
         let parent = self.parent_of(node).matrix3;
         // An axis of rotation keeps its length under a scaled parent, and is reversed under a mirrored one.
-        let axis = (parent.transpose() * turn.xyz()).normalize_or_zero() * parent.determinant().signum();
-        let turn = DQuat::from_vec4((axis * turn.xyz().length()).extend(turn.w));
+        let axis = parent.transpose() * turn.xyz();
+        let factor = (turn.xyz().length_squared() / axis.length_squared()).sqrt().copysign(parent.determinant());
+        let turn = if factor.is_finite() { DQuat::from_vec4((axis * factor).extend(turn.w)) } else { DQuat::IDENTITY };
         self.pose[node].rotation = (turn * self.pose[node].rotation).normalize();
     }
 
@@ -47,6 +49,7 @@ impl<'a> Posed<'a> {
         }
     }
 
+    #[inline]
     fn parent_of(&self, node: NodeId) -> DAffine3 {
         self.scene[node].parent.map_or(DAffine3::IDENTITY, |parent| self.world[parent.index()])
     }

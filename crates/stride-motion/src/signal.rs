@@ -106,6 +106,7 @@ pub fn bridge<T: Copy + Add<Output = T> + Mul<f64, Output = T>>(values: &[Option
 }
 
 /// Rises from 0 to 1 as its input does, flat at both ends and beyond them.
+#[inline]
 pub fn smoothstep(share: f64) -> f64 {
     let t = share.clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)

@@ -1,6 +1,6 @@
 //! Changing a node, or a whole rig, by an amount that is given in the rig's axes.
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 use stride_scene::{NodeId, Pose, Scene, Transform};
 
 /// The space of a node's parent, which may be scaled or mirrored, as seen from the rig's.
@@ -117,6 +117,21 @@ pub struct Placement {
     pub rotation: DQuat,
 }
 
+/// The rotation of [`Transform::from_matrix`], found more quickly for a joint that is scaled evenly, as nearly all are.
+pub fn rotation_of(matrix: &DAffine3) -> DQuat {
+    /// How far stored scales are from even, as a share of their squares, through rounding alone.
+    const ROUNDING: f64 = 1e-5;
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = matrix.matrix3;
+    let square = z.length_squared();
+    let scale = square.sqrt();
+    let errors = DVec3::new(x.length_squared() - square, y.length_squared() - square, x.dot(y)).abs()
+        + (x.cross(y) - z * scale).abs();
+    match errors.element_sum() < ROUNDING * square {
+        true => DQuat::from_mat3(&(matrix.matrix3 * scale.recip())).normalize(),
+        false => Transform::from_matrix(*matrix).rotation,
+    }
+}
+
 /// The angle of a rotation about +Y, whatever else it does.
 pub fn yaw_of(rotation: DQuat) -> f64 {
     2.0 * libm::atan2(rotation.y * rotation.w.signum(), rotation.w.abs())
@@ -127,6 +142,15 @@ mod tests {
     use stride_scene::{Node, SkinId};
 
     use super::*;
+
+    #[test]
+    fn a_rotation_is_found_under_any_scale() {
+        let rotation = DQuat::from_axis_angle(DVec3::new(1.0, 2.0, 3.0).normalize(), 2.1);
+        for scale in [[1.0; 3], [0.01; 3], [1.0, 2.0, 1.0], [-1.0, 1.0, 1.0], [1.0, 1.0, 0.0]] {
+            let matrix = Transform { rotation, scale: scale.into(), ..Transform::IDENTITY }.matrix();
+            assert!(rotation_of(&matrix).dot(rotation).abs() > 1.0 - 1e-12, "{scale:?}");
+        }
+    }
 
     #[test]
     fn a_skinned_root_moves_only_if_others_hang_from_it() {

@@ -1,5 +1,6 @@
 //! The height and slope of a surface under a point.
 
+mod feeler;
 mod grid;
 mod room;
 
@@ -7,6 +8,7 @@ use std::sync::OnceLock;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+pub use self::feeler::Feeler;
 use self::grid::Grid;
 pub use self::room::Bulk;
 use crate::{NodeId, Scene};
@@ -38,6 +40,8 @@ impl GroundHit {
 struct Face {
     corners: [DVec3; 3],
     normal: DVec3,
+    /// Whether no other is above or below it, once a [`Feeler`] has asked.
+    is_alone: OnceLock<bool>,
 }
 
 impl Ground {
@@ -45,7 +49,7 @@ impl Ground {
     pub fn new(triangles: impl IntoIterator<Item = [DVec3; 3]>) -> Self {
         let face = |corners: [DVec3; 3]| {
             let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).try_normalize()?;
-            Some(Face { corners, normal: normal * normal.y.signum() })
+            Some(Face { corners, normal: normal * normal.y.signum(), is_alone: OnceLock::new() })
         };
         let (faces, walls): (Vec<Face>, _) =
             triangles.into_iter().filter_map(face).partition(|face| face.normal.y > 1e-4);
@@ -80,23 +84,32 @@ impl Ground {
     /// Of the surfaces above or below a point, the one nearest in height, which keeps an actor on its own storey.
     /// None off the mesh.
     pub fn nearest(&self, point: DVec3) -> Option<GroundHit> {
-        self.best(point.xz(), |height| (height - point.y).abs())
+        self.hit(|| self.best(point.xz(), |height| (height - point.y).abs()))
     }
 
     /// The highest surface that is at most `headroom` above a point or, failing that, the lowest of those above.
     /// This is what a foot meets: the top of a crate, though the floor runs on beneath it. None off the mesh.
     pub fn under(&self, point: DVec3, headroom: f64) -> Option<GroundHit> {
+        self.hit(|| self.face_under(point, headroom))
+    }
+
+    fn hit<'a>(&self, find: impl FnOnce() -> Option<(&'a Face, f64)>) -> Option<GroundHit> {
+        if self.is_plane() {
+            return Some(GroundHit::LEVEL);
+        }
+        find().map(|(face, height)| GroundHit { height, normal: face.normal })
+    }
+
+    fn face_under(&self, point: DVec3, headroom: f64) -> Option<(&Face, f64)> {
         const OVERHEAD: f64 = 1e9;
         let ceiling = point.y + headroom;
         self.best(point.xz(), |height| if height <= ceiling { ceiling - height } else { OVERHEAD + height - ceiling })
     }
 
-    fn best(&self, plan: DVec2, cost: impl Fn(f64) -> f64) -> Option<GroundHit> {
-        if self.is_plane() {
-            return Some(GroundHit::LEVEL);
-        }
-        let hits = self.grid.at(plan).iter().filter_map(|&face| self.faces[face as usize].hit(plan));
-        hits.min_by(|a, b| cost(a.height).total_cmp(&cost(b.height)))
+    /// Of the faces over a place, the one whose height there costs least, with that height.
+    fn best(&self, plan: DVec2, cost: impl Fn(f64) -> f64) -> Option<(&Face, f64)> {
+        let faces = self.grid.at(plan).iter().map(|&face| &self.faces[face as usize]);
+        faces.filter_map(|face| Some((face, face.height(plan)?))).min_by(|a, b| cost(a.1).total_cmp(&cost(b.1)))
     }
 }
 
@@ -107,15 +120,13 @@ impl AsRef<[DVec3; 3]> for Face {
 }
 
 impl Face {
-    fn hit(&self, plan: DVec2) -> Option<GroundHit> {
+    #[inline]
+    fn height(&self, plan: DVec2) -> Option<f64> {
         const ON_EDGE: f64 = 1e-10;
         let [a, b, c] = self.corners.map(|corner| corner.xz() - plan);
         let sides = DVec3::new(a.perp_dot(b), b.perp_dot(c), c.perp_dot(a));
         let inside = sides.min_element() >= -ON_EDGE || sides.max_element() <= ON_EDGE;
-        inside.then(|| GroundHit {
-            height: self.corners[0].y + a.dot(self.normal.xz()) / self.normal.y,
-            normal: self.normal,
-        })
+        inside.then(|| self.corners[0].y + a.dot(self.normal.xz()) / self.normal.y)
     }
 }
 
@@ -144,5 +155,16 @@ mod tests {
         assert_eq!(ground.under(DVec3::ZERO, 0.5).unwrap().height, 0.3);
         assert_eq!(ground.under(DVec3::NEG_Y, 0.5).unwrap().height, 0.0);
         assert_eq!(ground.nearest(DVec3::Y * 2.0).unwrap().height, 3.0);
+    }
+
+    #[test]
+    fn a_feeler_finds_what_a_search_does_whatever_it_met_before() {
+        let beside = square(1.0, |z| 0.1 * z).map(|face| face.map(|corner| corner + DVec3::X * 6.0));
+        let ground = Ground::new([square(5.0, |_| 0.0), square(1.0, |_| 0.3), beside].concat());
+        let mut feeler = Feeler::new(&ground);
+        for step in (-80..80).chain((-80..80).rev()).map(f64::from) {
+            let point = DVec3::new(0.1 * step + 0.03, 0.0, 0.4);
+            assert_eq!(feeler.height(point, 0.5), ground.under(point, 0.5).map(|hit| hit.height), "{point}");
+        }
     }
 }

@@ -12,11 +12,13 @@ macro_rules! ids {
 
         impl $id {
             /// The id of this place in the list. An index too large to hold becomes one that fails validation.
+            #[inline]
             pub fn new(index: usize) -> Self {
                 Self(u32::try_from(index).unwrap_or(u32::MAX))
             }
 
             /// The place in the list.
+            #[inline]
             pub fn index(self) -> usize {
                 self.0 as usize
             }
@@ -25,12 +27,14 @@ macro_rules! ids {
         impl Index<$id> for Scene {
             type Output = $item;
 
+            #[inline]
             fn index(&self, id: $id) -> &$item {
                 &self.$list[id.index()]
             }
         }
 
         impl IndexMut<$id> for Scene {
+            #[inline]
             fn index_mut(&mut self, id: $id) -> &mut $item {
                 &mut self.$list[id.index()]
             }

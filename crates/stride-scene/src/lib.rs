@@ -28,7 +28,7 @@ pub use avatar::{Avatar, HumanBone};
 pub use clip::{Clip, Interpolation, NTSC_RATES, Property, Track, rotation_keys};
 pub use clip_names::clips_named;
 pub use copy::Copier;
-pub use ground::{Bulk, Ground, GroundHit};
+pub use ground::{Bulk, Feeler, Ground, GroundHit};
 pub use id::{CameraId, ImageId, LightId, MaterialId, MeshId, NodeId, SkinId, TextureId};
 pub use material::{AlphaMode, Filter, Image, Material, MaterialExtension, Texture, TextureUse, UvTransform, Wrap};
 pub use mesh::{Influences, Mesh, MorphTarget, Primitive, Skin, Topology, face_normals};

@@ -46,9 +46,15 @@ impl Pose {
         for (local, other) in self.locals.iter_mut().zip(&other.locals) {
             *local = local.mix(other, share);
         }
-        for (node, others) in &other.weights {
-            self.blend_weights(*node, others, share);
-        }
+        other.weights.iter().for_each(|(&node, others)| self.blend_weights(node, others, share));
+    }
+
+    /// The same as [`Pose::blend`], into a new pose.
+    pub fn mix(&self, other: &Self, share: f64) -> Self {
+        let locals = self.locals.iter().zip(&other.locals).map(|(local, other)| local.mix(other, share)).collect();
+        let mut pose = Self { locals, weights: self.weights.clone() };
+        other.weights.iter().for_each(|(&node, others)| pose.blend_weights(node, others, share));
+        pose
     }
 
     /// Moves one property `share` of the way to its value in a track.
@@ -100,12 +106,14 @@ impl Pose {
 impl Index<NodeId> for Pose {
     type Output = Transform;
 
+    #[inline]
     fn index(&self, node: NodeId) -> &Transform {
         &self.locals[node.index()]
     }
 }
 
 impl IndexMut<NodeId> for Pose {
+    #[inline]
     fn index_mut(&mut self, node: NodeId) -> &mut Transform {
         &mut self.locals[node.index()]
     }

@@ -54,16 +54,23 @@ impl Transform {
     }
 
     /// The same as a matrix.
+    #[inline]
     pub fn matrix(&self) -> DAffine3 {
         DAffine3::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
     }
 
     /// The transform `share` of the way to `other`, turning the short way. The rotation is a normalised
     /// straight mix, which is quick and suits blending; keys are sampled with a true slerp.
+    #[inline]
     pub fn mix(&self, other: &Self, share: f64) -> Self {
         Self {
             translation: self.translation.lerp(other.translation, share),
-            rotation: self.rotation.lerp(other.rotation, share),
+            // Many joints hold still, and normalising is most of the cost.
+            rotation: if self.rotation == other.rotation {
+                self.rotation
+            } else {
+                self.rotation.lerp(other.rotation, share)
+            },
             scale: self.scale.lerp(other.scale, share),
         }
     }

@@ -4,7 +4,9 @@
 //! usual bend. So a chain keeps its shape, and a joint never bends the wrong way.
 
 use glam::{DAffine3, DQuat, DVec3};
+use smallvec::smallvec;
 
+use super::PerBone;
 use crate::signal::smoothstep;
 
 /// No joint folds further, in radians: flesh would meet.
@@ -33,14 +35,17 @@ impl Hinge {
 }
 
 /// A turn for each joint between the bones, such that [`span`] is as near `distance` as it can be.
-pub(super) fn bend(bones: &[DVec3], hinges: &[Hinge], distance: f64) -> Vec<DQuat> {
-    let joints: Vec<Freedom> =
+pub(super) fn bend(bones: &[DVec3], hinges: &[Hinge], distance: f64) -> PerBone<DQuat> {
+    let joints: PerBone<Freedom> =
         bones.windows(2).zip(hinges).map(|(pair, hinge)| Freedom::new(pair[0], pair[1], hinge)).collect();
     if let (&[upper, lower], [knee]) = (bones, &joints[..]) {
-        return vec![DQuat::from_axis_angle(knee.axis, knee_angle(upper, lower, knee.axis, distance).min(knee.room))];
+        return smallvec![DQuat::from_axis_angle(
+            knee.axis,
+            knee_angle(upper, lower, knee.axis, distance).min(knee.room)
+        )];
     }
     let folding = distance < bones.iter().sum::<DVec3>().length();
-    let turns = |share: f64| -> Vec<DQuat> {
+    let turns = |share: f64| -> PerBone<DQuat> {
         let turn = |joint: &Freedom| if folding { joint.axis * joint.room } else { joint.straightening };
         joints.iter().map(|joint| DQuat::from_scaled_axis(turn(joint) * share)).collect()
     };
@@ -78,7 +83,7 @@ fn knee_angle(upper: DVec3, lower: DVec3, axis: DVec3, distance: f64) -> f64 {
     let fixed = upper.dot(axis) * lower.dot(axis);
     let (cosine, sine) = (upper.dot(lower) - fixed, upper.dot(axis.cross(lower)));
     let wanted = (distance * distance - upper.length_squared() - lower.length_squared()) / 2.0;
-    let ratio = (wanted - fixed) / libm::hypot(cosine, sine).max(1e-18);
+    let ratio = (wanted - fixed) / (cosine * cosine + sine * sine).sqrt().max(1e-18);
     libm::atan2(sine, cosine) + libm::acos(ratio.clamp(-1.0, 1.0))
 }
 

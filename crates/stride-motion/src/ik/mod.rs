@@ -5,6 +5,7 @@ mod bend;
 mod tests;
 
 use glam::{DAffine3, DQuat, DVec3};
+use smallvec::SmallVec;
 use stride_scene::NodeId;
 
 use self::bend::Hinge;
@@ -15,6 +16,9 @@ const DEAD_STRAIGHT: f64 = 0.015;
 /// Any other takes at least the share of a joint with this sine, or a nearly straight knee would leave all the folding
 /// to the ankle.
 const LEAST_SHARE: f64 = 0.5;
+
+/// A value for each bone of a chain. Those of a limb stay off the heap, as they are made anew in every frame.
+pub type PerBone<T> = SmallVec<[T; 4]>;
 
 /// Bones that bend together, as those of a leg or an arm do.
 #[derive(Clone, Debug)]
@@ -52,7 +56,7 @@ impl IkChain {
     /// `worlds`, which are at least one pose as world matrices.
     pub fn new(bones: Vec<NodeId>, tip: Tip, worlds: &[Vec<DAffine3>], folding: Folding) -> Self {
         let mut chain = Self { bones, tip, hinges: Vec::new(), shortest: 0.0 };
-        let poses: Vec<Vec<DVec3>> = worlds.iter().map(|world| chain.segments(world)).collect();
+        let poses: Vec<PerBone<DVec3>> = worlds.iter().map(|world| chain.segments(world)).collect();
         let hinge = |joint: usize| {
             let above = chain.bones[joint].index();
             let into_bone =
@@ -79,9 +83,9 @@ impl IkChain {
         chain
     }
 
-    fn bends(&self, segments: &[DVec3], world: &[DAffine3], distance: f64) -> Vec<DQuat> {
+    fn bends(&self, segments: &[DVec3], world: &[DAffine3], distance: f64) -> PerBone<DQuat> {
         let hinges = self.bones.iter().zip(&self.hinges).map(|(bone, hinge)| hinge.carried_by(&world[bone.index()]));
-        bend::bend(segments, &hinges.collect::<Vec<_>>(), distance)
+        bend::bend(segments, &hinges.collect::<PerBone<_>>(), distance)
     }
 
     /// Where it ends, given world matrices.
@@ -93,9 +97,12 @@ impl IkChain {
     }
 
     /// Each bone, from its joint to the next.
-    pub fn segments(&self, world: &[DAffine3]) -> Vec<DVec3> {
-        let joints = || self.bones.iter().map(|bone| world[bone.index()].translation);
-        joints().zip(joints().skip(1).chain([self.tip_at(world)])).map(|(from, to)| to - from).collect()
+    pub fn segments(&self, world: &[DAffine3]) -> PerBone<DVec3> {
+        let at = |index: usize| self.bones.get(index).map(|bone| world[bone.index()].translation);
+        let bone = |index: usize| {
+            at(index + 1).unwrap_or_else(|| self.tip_at(world)) - world[self.bones[index].index()].translation
+        };
+        (0..self.bones.len()).map(bone).collect()
     }
 
     /// Its length when straight.

@@ -2,12 +2,12 @@
 
 use glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};
 use stride_anatomy::{Ankle, Leg};
-use stride_scene::{NodeId, Scene, Transform};
+use stride_scene::{NodeId, Scene};
 
 use super::Bearing;
 use crate::ik::{Folding, IkChain, Tip};
 use crate::posed::{Posed, with_descendants};
-use crate::space::{Placement, yaw_of};
+use crate::space::{Placement, rotation_of, yaw_of};
 
 /// A leg sprawls if its foot is farther out from its hip than this share of the way down.
 const SPRAWLING: f64 = 0.8;
@@ -32,6 +32,9 @@ pub struct Limb {
     pub stretch: Option<f64>,
     /// Its bones, its foot and their descendants, parents first.
     pub nodes: Vec<NodeId>,
+    /// Those of them that turn with the foot, and all the others with the foot's own joint.
+    pub(super) below_ankle: Vec<NodeId>,
+    pub(super) down_to_ankle: Vec<NodeId>,
     /// Whether it reaches out sideways, as a spider's does, more than it stands under the body.
     pub sprawls: bool,
     /// Whether its sole keeps its shape when the leg bends.
@@ -61,11 +64,14 @@ impl Limb {
         let telling = if sprawls { TELLING_BEND_SPRAWLED } else { TELLING_BEND };
         let folding = Folding { axis: DVec3::X, either_way: bearing.has_hocks, telling };
         let in_foot = scene.below(&[leg.foot]);
+        let nodes = with_descendants(scene, &[leg.hip(), leg.foot]);
         Self {
+            below_ankle: with_descendants(scene, &[leg.foot]),
+            down_to_ankle: nodes.iter().copied().filter(|&node| node == leg.foot || !in_foot[node.index()]).collect(),
             chain: IkChain::new(leg.bones.clone(), tip, worlds, folding),
             hip,
             stretch: None,
-            nodes: with_descendants(scene, &[leg.hip(), leg.foot]),
+            nodes,
             sprawls,
             rigid_sole: !leg.pointed && leg.sole.joints().all(|joint| in_foot[joint.index()]),
             rolls: !leg.pointed
@@ -83,7 +89,7 @@ impl Limb {
     pub fn placement(&self, world: &[DAffine3]) -> Placement {
         let rotation = match self.leg.pointed {
             true => DQuat::IDENTITY,
-            false => Transform::from_matrix(world[self.leg.foot.index()]).rotation,
+            false => rotation_of(&world[self.leg.foot.index()]),
         };
         Placement { position: self.leg.foot_at(world), rotation }
     }
@@ -93,19 +99,22 @@ impl Limb {
         let leg = &self.leg;
         let follow = yaw_of(target.rotation * self.placement(posed.world).rotation.inverse());
         self.chain.reach(posed, target.position, |reached, wanted| {
+            if !self.sprawls {
+                return DQuat::from_rotation_y(KNEE_FOLLOWS * follow);
+            }
             // A sprawling leg swings about the upright, as its plane would else tip over.
             let sideways = |span: DVec3| span.xz().length_squared() / span.length_squared().max(1e-18);
             let swing = libm::atan2(wanted.xz().perp_dot(reached.xz()), wanted.xz().dot(reached.xz()));
-            let sprawl = if self.sprawls { sideways(wanted).min(sideways(reached)) } else { 0.0 };
+            let sprawl = sideways(wanted).min(sideways(reached));
             DQuat::from_rotation_y(KNEE_FOLLOWS * follow * (1.0 - sprawl) + swing * sprawl)
         });
-        posed.update(&self.nodes);
+        posed.update(&self.down_to_ankle);
         // A leg of one bone cannot bend, so it slides up into the body.
         if let [only] = leg.bones[..] {
             let short = target.position - leg.end_at(posed.world);
             if short.dot(target.position - posed.at(only)) < 0.0 {
                 posed.place(only, posed.at(only) + short);
-                posed.update(&self.nodes);
+                posed.update(&self.down_to_ankle);
             }
         }
         if let Ankle::Detached(_) = leg.ankle {
@@ -114,7 +123,7 @@ impl Limb {
         if !leg.pointed {
             posed.turn(leg.foot, target.rotation * self.placement(posed.world).rotation.inverse());
         }
-        posed.update(&self.nodes);
+        posed.update(&self.below_ankle);
         leg.foot_at(posed.world).distance(target.position)
     }
 

@@ -10,7 +10,7 @@ use stride_scene::GroundHit;
 
 use super::leg::LegMotion;
 use super::peel::Peel;
-use crate::floor::{Floor, plane_height};
+use crate::floor::Floor;
 use crate::signal::smoothstep;
 use crate::space::{Placement, yaw_of};
 
@@ -36,6 +36,8 @@ pub(super) struct Plant {
     pub(super) planned: Range<usize>,
     /// The frame in which the foot lies flattest.
     pub(super) flat: usize,
+    /// For each planned frame, the plan's own roll, held to one heading.
+    pub(super) steadied: Vec<DQuat>,
     /// Where its joint is then.
     pub(super) anchor: DVec2,
     /// The middle of the footprint, and the ground there.
@@ -61,6 +63,7 @@ impl Plant {
             flat: frames.start,
             planned: frames.clone(),
             frames,
+            steadied: Vec::new(),
             anchor: DVec2::ZERO,
             middle: DVec2::ZERO,
             ground,
@@ -70,12 +73,26 @@ impl Plant {
     }
 }
 
-/// Places a foot through all its contacts. With no floor, it rolls on each footprint's plane.
-pub(super) fn pin(leg: &mut LegMotion, floor: Option<Floor>) {
+/// Places a foot through all its contacts, and gives the farthest that this moves it. With no floor, it rolls on each
+/// footprint's plane.
+pub(super) fn pin(leg: &mut LegMotion, floor: Option<Floor>) -> f64 {
+    let mut farthest = 0.0_f64;
     for index in 0..leg.plants.len() {
         let placed = roll(leg, &leg.plants[index], floor);
-        leg.placed[leg.plants[index].frames.clone()].copy_from_slice(&placed);
+        for (old, new) in leg.placed[leg.plants[index].frames.clone()].iter_mut().zip(placed) {
+            farthest = farthest.max(std::mem::replace(old, new).position.distance_squared(new.position));
+        }
     }
+    farthest.sqrt()
+}
+
+/// A point of a sole that is near the ground.
+struct LowPoint {
+    index: usize,
+    /// From the foot's joint, in the world's axes.
+    offset: DVec3,
+    /// The height that the joint needs for it to touch.
+    needs: f64,
 }
 
 /// The foot at each frame of a contact.
@@ -84,47 +101,35 @@ pub(super) fn roll(leg: &LegMotion, plant: &Plant, floor: Option<Floor>) -> Vec<
     let mut placed: Vec<Placement> =
         rotations(leg, plant).map(|rotation| Placement { rotation, position: DVec3::ZERO }).collect();
 
-    // The points of the sole that are near the ground, each with the height that the joint needs for it to touch.
-    let mut low: Vec<(usize, f64)> = Vec::new();
-    let settle = |frame: usize, rotation: DQuat, joint: DVec2, low: &mut Vec<(usize, f64)>| {
-        let (turn, sole) = (DMat3::from_quat(rotation), leg.soles.at(frame));
-        let on_plane = |point: &DVec3| {
-            let offset = turn * *point;
-            plane_height(&plant.ground, joint + offset.xz() - plant.middle) - offset.y
-        };
-        low.clear();
-        low.extend(sole.iter().map(on_plane).enumerate());
-        let near = highest(low) - leg.pivots.unwrap_or(NEAR) * length;
-        low.retain(|&(_, height)| height >= near);
-        if let Some(floor) = floor {
-            for (point, height) in low.iter_mut() {
-                let offset = turn * sole[*point];
-                let real = floor.at(frame, joint + offset.xz()).height - offset.y;
-                if (real - *height).abs() < SAME_SURFACE * length {
-                    *height = real;
-                }
-            }
+    let (mut heights, gradient) = (floor.map(Floor::heights), plant.ground.normal.xz() / plant.ground.normal.y);
+    let mut settle = |frame: usize, joint: DVec2, low: &mut [LowPoint]| {
+        for LowPoint { offset, needs, .. } in low.iter_mut() {
+            let plan = joint + offset.xz();
+            let plane = plant.ground.height - (plan - plant.middle).dot(gradient);
+            let real = heights.as_mut().map(|height| height(frame, plan));
+            *needs = real.filter(|real| (real - plane).abs() < SAME_SURFACE * length).unwrap_or(plane) - offset.y;
         }
-        highest(low)
+        low.iter().map(|point| point.needs).fold(f64::MIN, f64::max)
     };
+    let mut low = Vec::new();
     let mut place = |frame: usize, from: Option<usize>| {
-        let rotation = placed[frame - start].rotation;
+        let (rotation, now) = (placed[frame - start].rotation, leg.soles.at(frame));
+        find_low(now, rotation, gradient, leg.pivots.unwrap_or(NEAR) * length, &mut low);
         let mut joint = from.map_or(plant.anchor, |from| placed[from - start].position.xz());
         if let Some(from) = from.filter(|_| leg.limb.rolls) {
-            let (before, now) = (leg.soles.at(from), leg.soles.at(frame));
-            let height = settle(frame, rotation, joint, &mut low);
+            let (before, height) = (leg.soles.at(from), settle(frame, joint, &mut low));
             let planned = |frame: usize, point: DVec3| leg.free[frame].position + leg.free[frame].rotation * point;
-            let unfit = |&(point, needs): &(usize, f64)| {
+            let unfit = |&LowPoint { index, needs, .. }: &LowPoint| {
                 // A foot that pivots does so about the point that its plan moves least.
-                let slides = || (planned(frame, now[point]) - planned(from, before[point])).xz().length();
+                let slides = || (planned(frame, now[index]) - planned(from, before[index])).xz().length();
                 let off = leg.pivots.map_or(height - needs, |near| slides() + COST_OF_HEIGHT * (height - needs) / near);
-                off + COST_OF_DRAG * before[point].distance(now[point])
+                (off + COST_OF_DRAG * before[index].distance(now[index]), index)
             };
-            let touching = low.iter().filter(|&&(_, needs)| leg.pivots.is_some() || height - needs < TOUCHING * length);
-            let pivot = touching.min_by(|a, b| unfit(a).total_cmp(&unfit(b))).map_or(0, |&(point, _)| point);
+            let touching = low.iter().filter(|point| leg.pivots.is_some() || height - point.needs < TOUCHING * length);
+            let pivot = touching.map(unfit).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, index)| index);
             joint += (placed[from - start].rotation * before[pivot] - rotation * now[pivot]).xz();
         }
-        placed[frame - start].position = DVec3::new(joint.x, settle(frame, rotation, joint, &mut low), joint.y);
+        placed[frame - start].position = DVec3::new(joint.x, settle(frame, joint, &mut low), joint.y);
     };
     place(plant.flat, None);
     (plant.flat + 1..plant.frames.end).for_each(|frame| place(frame, Some(frame - 1)));
@@ -132,25 +137,34 @@ pub(super) fn roll(leg: &LegMotion, plant: &Plant, floor: Option<Floor>) -> Vec<
     placed
 }
 
-fn highest(points: &[(usize, f64)]) -> f64 {
-    points.iter().map(|&(_, height)| height).fold(f64::MIN, f64::max)
+/// Lists the points of a turned sole that are within `near` of touching a plane, which falls by `gradient`.
+fn find_low(sole: &[DVec3], rotation: DQuat, gradient: DVec2, near: f64, low: &mut Vec<LowPoint>) {
+    let turn = DMat3::from_quat(rotation);
+    let up = turn.transpose() * DVec3::new(gradient.x, 1.0, gradient.y);
+    let highest = sole.iter().map(|point| point.dot(up)).fold(f64::MAX, |a, b| if b < a { b } else { a }) + near;
+    let points = sole.iter().enumerate().filter(|(_, point)| point.dot(up) <= highest);
+    low.clear();
+    low.extend(points.map(|(index, &point)| LowPoint { index, offset: turn * point, needs: 0.0 }));
 }
 
-/// The plan's own roll, held to one heading and turned to the ground's slope. On a stair, it lands flat.
-fn rotations(leg: &LegMotion, plant: &Plant) -> impl Iterator<Item = DQuat> {
+/// The plan's own roll through a contact, held to one heading.
+pub(super) fn steadied(leg: &LegMotion, plant: &Plant) -> Vec<DQuat> {
     /// A foot that may pivot begins to when it turns this far from its mean, in radians, and does wholly at twice that.
     const PIVOT: f64 = 0.2;
-    let flat = leg.free[plant.flat].rotation.inverse();
-    let yaw = move |frame: usize| yaw_of(leg.free[frame].rotation * flat);
-    let mean = plant.planned.clone().map(yaw).sum::<f64>() / plant.planned.len() as f64;
-    let farthest =
-        plant.planned.clone().filter(|_| leg.pivots.is_some()).map(|it| (yaw(it) - mean).abs()).fold(0.0, f64::max);
+    let (flat, free) = (leg.free[plant.flat].rotation.inverse(), &leg.free[plant.planned.clone()]);
+    let yaws: Vec<f64> = free.iter().map(|foot| yaw_of(foot.rotation * flat)).collect();
+    let mean = yaws.iter().sum::<f64>() / yaws.len() as f64;
+    let farthest = yaws.iter().filter(|_| leg.pivots.is_some()).map(|yaw| (yaw - mean).abs()).fold(0.0, f64::max);
     let hold = 1.0 - smoothstep(farthest / PIVOT - 1.0);
-    let pointed = leg.limb.leg.pointed;
-    let slope = DQuat::from_rotation_arc(DVec3::Y, plant.ground.normal);
+    free.iter().zip(yaws).map(|(foot, yaw)| DQuat::from_rotation_y(hold * (mean - yaw)) * foot.rotation).collect()
+}
+
+/// The steadied roll, turned to the ground's slope. On a stair, it lands flat.
+fn rotations(leg: &LegMotion, plant: &Plant) -> impl Iterator<Item = DQuat> {
+    let (pointed, slope) = (leg.limb.leg.pointed, DQuat::from_rotation_arc(DVec3::Y, plant.ground.normal));
     plant.frames.clone().map(move |frame| {
         let shown = if plant.riser == 0.0 { frame } else { frame.max(plant.flat) };
-        let held = slope * DQuat::from_rotation_y(hold * (mean - yaw(shown))) * leg.free[shown].rotation;
+        let held = slope * plant.steadied[shown - plant.planned.start];
         if pointed { leg.free[frame].rotation } else { plant.peel.at(frame) * held }
     })
 }

@@ -111,6 +111,7 @@ fn as_planned(leg: &mut LegMotion, index: usize, passage: &Passage) -> Outline {
         .min_by(|a, b| a.0.total_cmp(&b.0))
         .map_or(middle, |best| best.1);
     leg.plants[index].flat = flat;
+    leg.plants[index].steadied = contact::steadied(leg, &leg.plants[index]);
 
     let rolled = contact::roll(leg, &leg.plants[index], None);
     let strayed =

@@ -41,7 +41,8 @@ impl<'a> LegMotion<'a> {
             };
             let free: Vec<Placement> = plan.free.iter().enumerate().map(in_world).collect();
             let plants = plan.contacts.iter().map(|frames| Plant::new(frames.clone(), &free)).collect();
-            let (posed, soles, hips, reaches) = Default::default();
+            let (posed, hips, reaches) = Default::default();
+            let soles = Soles::new(limb, poses.len());
             let (placed, clearance, misses) = (free.clone(), plan.clearance, vec![0.0; poses.len()]);
             Self {
                 index,
@@ -66,12 +67,20 @@ impl<'a> LegMotion<'a> {
             update(scene, pose, &mut world, &creature.nodes);
             for leg in &mut legs {
                 leg.posed.push(leg.limb.leg.foot_at(&world));
-                leg.soles.push(leg.limb, &world);
+                // A soft sole is measured again before any swing is lifted.
+                if planting.has_rigid_soles() || leg.is_down(frame) {
+                    leg.soles.measure(frame, leg.limb, &world);
+                }
                 leg.hips.push(passage.to_world(frame, world[leg.limb.leg.hip().index()].translation));
                 leg.reaches.push(Extension::new(&leg.limb.chain.segments(&world), planting));
             }
         }
         legs
+    }
+
+    fn is_down(&self, frame: usize) -> bool {
+        let next = self.plants.partition_point(|plant| plant.frames.end <= frame);
+        self.plants.get(next).is_some_and(|plant| plant.frames.start <= frame)
     }
 
     /// From the hip to the ankle when straight, at rest.
@@ -126,25 +135,27 @@ impl Extension {
 }
 
 /// The points of a sole at each frame, from its joint and in its own axes.
-#[derive(Default)]
 pub(super) struct Soles {
     points: Vec<DVec3>,
     each: usize,
 }
 
 impl Soles {
+    fn new(limb: &Limb, frames: usize) -> Self {
+        let each = limb.leg.sole.len();
+        Self { points: vec![DVec3::ZERO; each * frames], each }
+    }
+
     pub(super) fn at(&self, frame: usize) -> &[DVec3] {
         &self.points[frame * self.each..][..self.each]
     }
 
-    pub(super) fn clear(&mut self) {
-        self.points.clear();
-    }
-
-    pub(super) fn push(&mut self, limb: &Limb, world: &[DAffine3]) {
-        let (foot, before) = (limb.placement(world), self.points.len());
+    /// Takes those of one frame from its world matrices.
+    pub(super) fn measure(&mut self, frame: usize, limb: &Limb, world: &[DAffine3]) {
+        let foot = limb.placement(world);
         let into_foot = DMat3::from_quat(foot.rotation.inverse());
-        self.points.extend(limb.leg.sole.points(world).map(|point| into_foot * (point - foot.position)));
-        self.each = self.points.len() - before;
+        for (kept, point) in self.points[frame * self.each..].iter_mut().zip(limb.leg.sole.points(world)) {
+            *kept = into_foot * (point - foot.position);
+        }
     }
 }

@@ -15,6 +15,8 @@ mod swing;
 mod tests;
 mod trim;
 
+use std::ops::Range;
+
 use glam::{DQuat, DVec3};
 use stride_scene::{Ground, Pose, Scene};
 
@@ -25,11 +27,13 @@ use crate::bend::Bent;
 use crate::floor::Floor;
 use crate::legs::Creature;
 use crate::passage::Passage;
-use crate::posed::{Posed, matrices};
+use crate::posed::{Posed, matrices, with_ancestors};
 use crate::space::Placement;
 
-/// A sole that the shin pulls on changes shape as the leg bends, so it is measured and placed this many times.
-const PASSES_FOR_A_SOFT_SOLE: usize = 3;
+/// A sole that the shin pulls on changes shape as the leg bends, so it is tried in its place and measured again:
+/// at most this many times, and until that moves no foot by this many leg lengths. Each trial leaves a tenth or so.
+const MOST_TRIALS: usize = 2;
+const SETTLED: f64 = 0.01;
 /// No foot is folded up nearer its hip's height than this, in leg lengths, or the leg would flip over.
 const BELOW_THE_HIP: f64 = 0.15;
 /// Any foot may be lifted this far above where its clip has it, in leg lengths.
@@ -85,49 +89,70 @@ impl<'a> Planting<'a> {
         }
     }
 
-    /// Plants the feet. There is a pose for each frame of the passage, and a plan for each leg.
+    /// Plants the feet. There is a pose for each frame of the passage, and a plan for each leg. Only the
+    /// poses that are shown are finished.
     pub fn plant(&self, poses: &mut [Pose], feet: &[FootPlan]) -> PlantingResult {
         let mut legs = LegMotion::of_all(self, poses, feet);
         footprint::place_all(&mut legs, self.floor());
         let gives = footprint::nudge(&mut legs, self.nudges, self.floor());
-        legs.iter_mut().for_each(|leg| contact::pin(leg, None));
+        legs.iter_mut().for_each(|leg| _ = contact::pin(leg, None));
         let carriage = body::fit(self, &mut legs, &gives);
 
-        let passes = if legs.iter().all(|leg| leg.limb.rigid_sole) { 1 } else { PASSES_FOR_A_SOFT_SOLE };
-        for pass in 1..=passes {
-            // Feeling the ground is slow, and does little to a sole's shape, so only the last pass does.
-            let floor = (pass == passes).then(|| self.floor());
-            if pass > 1 {
-                legs.iter_mut().for_each(|leg| contact::pin(leg, floor));
-            }
-            swing::fill(&mut legs, self.passage, floor);
-            self.bend_legs(poses, &mut legs, (pass == 1).then_some(&carriage[..]), pass == passes);
+        let (passage, floor, mut world) = (self.passage, self.floor(), matrices(self.scene));
+        let (frames, creature) = (self.frames_that_count(&legs), self.creature);
+        let above = with_ancestors(self.scene, creature.carriers.iter().copied());
+        for frame in frames.clone() {
+            let mut posed = Posed::new(self.scene, &mut poses[frame], &mut world, &above);
+            creature.carry(&mut posed, carriage[frame].rotation, carriage[frame].position);
         }
-        PlantingResult::new(self.passage, &legs)
+        for _ in (0..MOST_TRIALS).filter(|_| !self.has_rigid_soles()) {
+            // Feeling the ground is slow, and does little to a sole's shape, so a trial's swings are not lifted.
+            swing::fill(&mut legs, passage, None);
+            self.bend_legs(poses, &mut legs, frames.clone(), true);
+            let moved = legs.iter_mut().map(|leg| contact::pin(leg, Some(floor))).fold(0.0, f64::max);
+            if moved < SETTLED * creature.length {
+                break;
+            }
+        }
+        swing::fill(&mut legs, passage, Some((floor, &frames)));
+        self.bend_legs(poses, &mut legs, passage.shown.clone(), false);
+        for frame in passage.shown.clone().filter(|&frame| passage.twist[frame] != 0.0) {
+            let mut posed = Posed::new(self.scene, &mut poses[frame], &mut world, &above);
+            creature.carry(&mut posed, DQuat::from_rotation_y(passage.twist[frame]), DVec3::ZERO);
+        }
+        PlantingResult::new(passage, &legs)
     }
 
     fn floor(&self) -> Floor<'a> {
         Floor { ground: self.ground, passage: self.passage, leg_length: self.creature.length }
     }
 
-    /// One pass over the poses. The first moves the body, and all but the last measure the soles again.
-    fn bend_legs(&self, poses: &mut [Pose], legs: &mut [LegMotion], carriage: Option<&[Placement]>, is_last: bool) {
-        let (creature, mut world) = (self.creature, matrices(self.scene));
-        legs.iter_mut().for_each(|leg| leg.soles.clear());
-        for (frame, pose) in poses.iter_mut().enumerate() {
-            let mut posed = Posed::new(self.scene, pose, &mut world, &creature.nodes);
-            if let Some(carriage) = carriage {
-                creature.carry(&mut posed, carriage[frame].rotation, carriage[frame].position);
-                posed.update(&creature.nodes);
-            }
+    fn has_rigid_soles(&self) -> bool {
+        self.creature.limbs.iter().all(|limb| limb.rigid_sole)
+    }
+
+    /// Those that are shown, with the rest of any plant or swing that is. A loop needs all, for its ends to agree.
+    fn frames_that_count(&self, legs: &[LegMotion]) -> Range<usize> {
+        let (all, shown) = (self.passage.frames(), &self.passage.shown);
+        let whole = |leg: &LegMotion| {
+            let changes = || leg.plants.iter().flat_map(|plant| [plant.frames.start, plant.frames.end]);
+            let start = changes().rfind(|&frame| frame <= shown.start).unwrap_or(0);
+            start..changes().find(|&frame| frame >= shown.end).unwrap_or(all.end)
+        };
+        let widest = legs.iter().map(whole).fold(shown.clone(), |a, b| a.start.min(b.start)..a.end.max(b.end));
+        if self.passage.looping { all } else { widest }
+    }
+
+    /// One pass over some poses. A trial measures the soles again.
+    fn bend_legs(&self, poses: &mut [Pose], legs: &mut [LegMotion], frames: Range<usize>, is_trial: bool) {
+        let mut world = matrices(self.scene);
+        for frame in frames {
+            let mut posed = Posed::new(self.scene, &mut poses[frame], &mut world, &self.creature.nodes);
             for leg in legs.iter_mut() {
                 leg.misses[frame] = self.reach_for(&mut posed, leg, frame);
-                if !is_last {
-                    leg.soles.push(leg.limb, posed.world);
+                if is_trial {
+                    leg.soles.measure(frame, leg.limb, posed.world);
                 }
-            }
-            if is_last && self.passage.twist[frame] != 0.0 {
-                creature.carry(&mut posed, DQuat::from_rotation_y(self.passage.twist[frame]), DVec3::ZERO);
             }
         }
     }

@@ -13,8 +13,8 @@ use crate::space::Placement;
 /// A foot that is not planted is at least this far off the ground, in leg lengths, so it never scrapes.
 const LIFTED: f64 = 0.01;
 
-/// Places every foot in all the frames between its contacts, and over the floor if there is one.
-pub(super) fn fill(legs: &mut [LegMotion], passage: &Passage, floor: Option<Floor>) {
+/// Places every foot in all the frames between its contacts, and lifts those among some frames over a floor.
+pub(super) fn fill(legs: &mut [LegMotion], passage: &Passage, over: Option<(Floor, &Range<usize>)>) {
     for leg in legs.iter_mut() {
         swings(leg).into_iter().for_each(|(frames, riser)| fade(leg, frames, riser, passage));
     }
@@ -31,7 +31,7 @@ pub(super) fn fill(legs: &mut [LegMotion], passage: &Passage, floor: Option<Floo
                 let (hip, utmost) = (leg.hips[frame], leg.utmost(frame));
                 leg.placed[frame].position = hip + (leg.placed[frame].position - hip).clamp_length_max(utmost);
             }
-            if let Some(floor) = floor {
+            if let Some((floor, _)) = over.filter(|(_, among)| among.start <= frames.start && frames.end <= among.end) {
                 clear(leg, frames, floor, riser != 0.0);
             }
         }
@@ -130,14 +130,14 @@ fn fade(leg: &mut LegMotion, frames: Range<usize>, step: f64, passage: &Passage)
 
 /// Lifts a swing, in smooth humps, until the sole is clear of the ground in every frame.
 fn clear(leg: &mut LegMotion, frames: Range<usize>, floor: Floor, over_edge: bool) {
-    let length = leg.length();
+    let (length, mut height) = (leg.length(), floor.heights());
     // How far the sole is into the ground, at a share of the way from one frame to another.
-    let depth = |frame: usize, toward: usize, share: f64| {
+    let mut depth = |frame: usize, toward: usize, share: f64| {
         let (now, then) = (leg.placed[frame], leg.placed[toward]);
         let (joint, turn) =
             (now.position.lerp(then.position, share), DMat3::from_quat(now.rotation.lerp(then.rotation, share)));
         let points = leg.soles.at(frame).iter().map(|point| joint + turn * *point);
-        points.map(|point: DVec3| floor.at(frame, point.xz()).height - point.y).fold(f64::MIN, f64::max)
+        points.map(|point: DVec3| height(frame, point.xz()) - point.y).fold(f64::MIN, f64::max)
     };
     let wanted = |frame: usize| {
         let own = depth(frame, frame, 0.0) + (LIFTED * length).max(leg.clearance * arch(share(&frames, frame)));

@@ -51,6 +51,7 @@ impl Grid {
         grid
     }
 
+    #[inline]
     fn cell(&self, plan: DVec2) -> (usize, usize) {
         let place = (plan - self.origin) * self.cells_per_metre;
         ((place.x as usize).min(self.columns - 1), (place.y as usize).min(self.rows - 1))
@@ -66,6 +67,7 @@ impl Grid {
         (low.1..=high.1).flat_map(move |row| (low.0..=high.0).map(move |column| row * columns + column))
     }
 
+    #[inline]
     pub(super) fn at(&self, plan: DVec2) -> &[u32] {
         let (column, row) = self.cell(plan);
         self.members_of(row * self.columns + column)
@@ -77,6 +79,12 @@ impl Grid {
         cells.into_iter().flatten().flat_map(|cell| self.members_of(cell)).map(|&face| face as usize)
     }
 
+    /// The faces that share a cell with a triangle, with some repeated.
+    pub(super) fn around(&self, corners: &[DVec3; 3]) -> impl Iterator<Item = usize> {
+        self.cells_of(corners).flat_map(|cell| self.members_of(cell)).map(|&face| face as usize)
+    }
+
+    #[inline]
     fn members_of(&self, cell: usize) -> &[u32] {
         &self.members[self.starts[cell] as usize..self.starts[cell + 1] as usize]
     }

@@ -1,8 +1,7 @@
 //! Gathering polygons into a primitive, and the materials of a chequer.
 
-use std::collections::HashMap;
-
 use glam::DVec3;
+use rustc_hash::FxHashMap;
 use stride_scene::{Material, Primitive, srgb};
 
 /// A corner of a polygon.
@@ -16,7 +15,7 @@ pub(crate) struct PolygonCorner {
 #[derive(Default)]
 pub(crate) struct MeshBuilder {
     primitive: Primitive,
-    known: HashMap<[[u32; 3]; 2], u32>,
+    known: FxHashMap<[[u32; 3]; 2], u32>,
 }
 
 impl MeshBuilder {
