@@ -24,6 +24,8 @@ const ROOM_FOR_FEET: f64 = 1.7;
 /// The most that a head is turned from the shoulders, and that any part is pitched against the trunk, in radians.
 const MOST_NECK: f64 = 0.9;
 const MOST_ARCH: f64 = 0.7;
+/// In a climb, feet come down farther ahead by this share of the leg for each unit of the slope's sine.
+const UPHILL: f64 = 0.4;
 
 /// A body on its way.
 #[derive(Clone, Copy)]
@@ -116,7 +118,8 @@ impl<'a> Following<'a> {
                 let (moved, free) = (spine.carrying_by(spine.holders[leg], &on_way), &mut plan.free[frame]);
                 let (yaw, hip) = (DQuat::from_rotation_y(yaw_of(moved.rotation)), limb.hip);
                 let position = moved.rotation * hip + moved.position + yaw * (free.position - hip);
-                free.position = position.with_y(free.position.y);
+                free.position = position.with_y(free.position.y)
+                    + DVec3::Z * for_slope(creature, leg, tilt * suppleness.tilt.min(1.0));
                 free.rotation = if limb.leg.pointed { free.rotation } else { yaw * free.rotation };
                 rises[leg].push((moved.rotation * homes[leg].with_y(hip.y) + moved.position).y - hip.y);
             }
@@ -139,6 +142,14 @@ impl<'a> Following<'a> {
         let spine = self.spine;
         Curves::new(self, spine.extent.clone(), spine.length() / spine.links() as f64 / MOST_PER_BONE, 0.0)
     }
+}
+
+/// How far forward a foot's plan moves when the trunk climbs at an angle. The trunk is then shorter in plan, and the
+/// ground behind an upright leg falls out of its reach.
+fn for_slope(creature: &Creature, leg: usize, angle: f64) -> f64 {
+    let (limb, (sine, cosine)) = (&creature.limbs[leg], libm::sincos(angle));
+    let uphill = if limb.sprawls { 0.0 } else { UPHILL * limb.leg.length * sine.max(0.0) };
+    uphill - (limb.hip.z - creature.center.z) * (1.0 - cosine)
 }
 
 impl Bent {

@@ -26,6 +26,8 @@ pub struct Bearing {
     pub leans_by: [f64; 2],
     /// How far the hips come down to keep a foot planted before they rather lift it, in leg lengths.
     pub usual_dip: f64,
+    /// On stairs they climb while a foot stays, and may come down by this share of the riser too.
+    pub stair_dip: f64,
 }
 
 impl Bearing {
@@ -42,6 +44,7 @@ impl Bearing {
         leans_uphill: 0.25,
         leans_by: [0.65, 0.4],
         usual_dip: 0.2,
+        stair_dip: 0.0,
     };
 
     /// With more legs, one that overreaches is better lifted early than allowed to pull the body down.
@@ -53,5 +56,6 @@ impl Bearing {
         leans_uphill: 0.0,
         leans_by: [0.65, 0.0],
         usual_dip: 0.07,
+        stair_dip: 0.9,
     };
 }

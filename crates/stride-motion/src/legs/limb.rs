@@ -15,8 +15,8 @@ const SPRAWLING: f64 = 0.8;
 /// whatever its bow, but a sprawling one has no such rule to fall back on.
 const TELLING_BEND: f64 = 0.3;
 const TELLING_BEND_SPRAWLED: f64 = 0.01;
-/// The share of a foot's turn that its knee follows. The ankle takes the rest.
-const KNEE_FOLLOWS: f64 = 0.7;
+/// The shares of a foot's turn that its knee follows: outward, and inward, where the other knee is. The ankle takes the rest.
+const KNEE_FOLLOWS: (f64, f64) = (0.7, 0.15);
 /// A stump whose sole reaches this share of the leg from its end is broad.
 const BROAD: f64 = 0.16;
 
@@ -98,15 +98,16 @@ impl Limb {
     pub fn reach(&self, posed: &mut Posed, target: Placement) -> f64 {
         let leg = &self.leg;
         let follow = yaw_of(target.rotation * self.placement(posed.world).rotation.inverse());
+        let follow = follow * if follow * self.side > 0.0 { KNEE_FOLLOWS.0 } else { KNEE_FOLLOWS.1 };
         self.chain.reach(posed, target.position, |reached, wanted| {
             if !self.sprawls {
-                return DQuat::from_rotation_y(KNEE_FOLLOWS * follow);
+                return DQuat::from_rotation_y(follow);
             }
             // A sprawling leg swings about the upright, as its plane would else tip over.
             let sideways = |span: DVec3| span.xz().length_squared() / span.length_squared().max(1e-18);
             let swing = libm::atan2(wanted.xz().perp_dot(reached.xz()), wanted.xz().dot(reached.xz()));
             let sprawl = sideways(wanted).min(sideways(reached));
-            DQuat::from_rotation_y(KNEE_FOLLOWS * follow * (1.0 - sprawl) + swing * sprawl)
+            DQuat::from_rotation_y(follow * (1.0 - sprawl) + swing * sprawl)
         });
         posed.update(&self.down_to_ankle);
         // A leg of one bone cannot bend, so it slides up into the body.

@@ -4,7 +4,7 @@ use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 
 use super::contact::Plant;
 use super::leg::LegMotion;
-use super::{Planting, contact, peel, trim};
+use super::{Planting, contact, cramp, peel, trim};
 use crate::legs::Creature;
 use crate::passage::Passage;
 use crate::signal::{blur, envelope, slope, smoothstep};
@@ -19,6 +19,9 @@ const STEADYING: f64 = 0.4;
 /// The deepest crouch, as shares of the leg and of the hips' height.
 const DEEPEST_OF_LEG: f64 = 0.4;
 const DEEPEST_OF_HEIGHT: f64 = 0.6;
+/// A second dip is no deeper than this share of that, and none is made for less than `UNSEEN` of a leg.
+const REMAINDER: f64 = 0.1;
+const UNSEEN: f64 = 1e-6;
 
 /// For each frame, the rotation about the top node and then the translation that carry the body. It also moves the
 /// legs' hips and, to spare it a crouch, peels heels and shortens plants. It goes with the plants that were moved by
@@ -48,21 +51,28 @@ pub(super) fn fit(planting: &Planting, legs: &mut [LegMotion], gives: &[DVec2]) 
     }
 
     for leg in legs.iter_mut() {
+        cramp::relieve(leg, &levels(leg, passage), passage);
         peel::heels(leg, passage);
         contact::pin(leg, Some(floor));
     }
-    let lifts = ends.most(legs, &vec![0.0; passage.spots.len()], room_to_fold);
+    let lifts = ends.most(legs, &vec![0.0; passage.spots.len()], cramp::room_to_fold);
     if lifts.iter().flatten().any(|&lift| lift > 0.0) {
         carry(legs, ends.raised(lifts.map(|lifts| envelope(&lifts, passage.radius(RISING)))));
     }
     let deepest = (DEEPEST_OF_LEG * creature.length).min(DEEPEST_OF_HEIGHT * creature.center.y.max(0.0));
-    trim::contacts(legs, (creature.bearing.usual_dip * creature.length).min(deepest), deepest);
-    let drops = ends.most(legs, &vec![0.0; passage.spots.len()], |leg| {
-        let frames = leg.plants.iter().flat_map(|plant| plant.frames.clone());
-        frames.map(|frame| (frame, leg.drop_to_reach(frame).min(deepest))).collect()
-    });
-    let lowered = |drops: Vec<f64>| envelope(&drops, passage.radius(DIPPING)).iter().map(|drop| -drop).collect();
-    carry(legs, ends.raised(drops.map(lowered)));
+    trim::contacts(legs, creature, deepest);
+    // Pitching swings the hips fore and aft as it lowers them, so what it leaves out of reach takes another dip.
+    for deepest in [deepest, REMAINDER * deepest] {
+        let drops = ends.most(legs, &vec![0.0; passage.spots.len()], |leg| {
+            let frames = leg.plants.iter().flat_map(|plant| plant.frames.clone());
+            frames.map(|frame| (frame, leg.drop_to_reach(frame).min(deepest))).collect()
+        });
+        if drops.iter().flatten().any(|&drop| drop > UNSEEN * creature.length) {
+            let lowered =
+                |drops: Vec<f64>| envelope(&drops, passage.radius(DIPPING)).iter().map(|drop| -drop).collect();
+            carry(legs, ends.raised(drops.map(lowered)));
+        }
+    }
     carriage
 }
 
@@ -227,19 +237,4 @@ fn room_to_swing(leg: &LegMotion) -> Vec<(usize, f64)> {
         to.ground.height + leg.free[frame].position.y + HEADROOM * leg.length() - leg.hips[frame].y
     };
     frames.map(|(frame, to)| (frame, lift(frame, to))).collect()
-}
-
-/// Frames at which a planted ankle is nearer its hip than the knee can fold, with how far the hip must rise. A long foot
-/// on a short leg comes to that as it rolls off a slope, and would be pushed into the ground.
-fn room_to_fold(leg: &LegMotion) -> Vec<(usize, f64)> {
-    /// The factor on the folded leg's length, which leaves room for the swing that follows.
-    const SPARE: f64 = 1.55;
-    // A take's performer may kneel, and a leg of one bone slides up into the body.
-    let folds = leg.pivots.is_none() && !leg.limb.sprawls && leg.limb.leg.bones.len() > 1;
-    let lift = |frame: usize| {
-        let (span, shortest) = (leg.hips[frame] - leg.placed[frame].position, leg.limb.chain.shortest);
-        let height = || ((SPARE * shortest).powi(2) - span.xz().length_squared()).sqrt();
-        (span.length() < SPARE * shortest).then(|| (frame, height() - span.y))
-    };
-    leg.plants.iter().filter(|_| folds).flat_map(|plant| plant.frames.clone()).filter_map(lift).collect()
 }

@@ -10,7 +10,7 @@ use crate::floor::{Floor, plane_height};
 use crate::passage::Passage;
 use crate::signal::blur;
 
-/// The half size of the footprint of a pointed leg, and the least of any, in leg lengths.
+/// The least half size of a footprint, in leg lengths.
 const LEAST_SOLE: f64 = 0.02;
 /// The room that a foot likes to have from an edge or a riser, in leg lengths.
 const ROOM: f64 = 0.04;
@@ -119,13 +119,15 @@ fn as_planned(leg: &mut LegMotion, index: usize, passage: &Passage) -> Outline {
     let anchor = strayed.sum::<DVec2>() / frames.len() as f64;
     leg.plants[index].anchor = anchor;
 
-    let (rotation, forward) = (rolled[flat - frames.start].rotation, (passage.rotation(flat) * DVec3::Z).xz());
-    let along = |point: &DVec3| (rotation * *point).xz().rotate(forward.with_y(-forward.y));
+    // A leg with no foot leans over its point, and sweeps more ground than it stands on.
+    let forward = (passage.rotation(flat) * DVec3::Z).xz();
+    let swept = frames.clone().zip(&rolled).filter(|&(frame, _)| frame == flat || leg.limb.leg.pointed).flat_map(
+        |(frame, foot)| leg.soles.at(frame).iter().map(|&point| (foot.position + foot.rotation * point).xz()),
+    );
     let extent = |(low, high): (DVec2, DVec2), point: DVec2| (low.min(point), high.max(point));
-    let (low, high) = leg.soles.at(flat).iter().map(along).fold((DVec2::ZERO, DVec2::ZERO), extent);
-    let least = DVec2::splat(LEAST_SOLE * leg.length());
-    let (center, half) =
-        if leg.limb.leg.pointed { (DVec2::ZERO, least) } else { (low.midpoint(high), ((high - low) / 2.0).max(least)) };
+    let (low, high) =
+        swept.map(|point| point.rotate(forward.with_y(-forward.y))).fold((DVec2::ZERO, DVec2::ZERO), extent);
+    let (center, half) = (low.midpoint(high), ((high - low) / 2.0).max(DVec2::splat(LEAST_SOLE * leg.length())));
     Outline { middle: anchor + forward.rotate(center), ahead: forward * half.x, aside: forward.perp() * half.y }
 }
 

@@ -20,6 +20,8 @@ pub(super) struct LegMotion<'a> {
     pub(super) free: Vec<Placement>,
     /// Where it really goes.
     pub(super) placed: Vec<Placement>,
+    /// How much lower it could go in a swing, and still be off the ground.
+    pub(super) leeway: Vec<f64>,
     pub(super) plants: Vec<Plant>,
     pub(super) clearance: f64,
     pub(super) pivots: Option<f64>,
@@ -50,6 +52,7 @@ impl<'a> LegMotion<'a> {
                 posed,
                 free,
                 placed,
+                leeway: vec![0.0; poses.len()],
                 plants,
                 clearance,
                 pivots: planting.pivots,
@@ -67,12 +70,12 @@ impl<'a> LegMotion<'a> {
             update(scene, pose, &mut world, &creature.nodes);
             for leg in &mut legs {
                 leg.posed.push(leg.limb.leg.foot_at(&world));
+                leg.reaches.push(Extension::new(&leg.limb.chain.segments(&world), planting));
                 // A soft sole is measured again before any swing is lifted.
-                if planting.has_rigid_soles() || leg.is_down(frame) {
+                if planting.has_rigid_soles() || leg.is_down(frame) || leg.is_tight(frame) {
                     leg.soles.measure(frame, leg.limb, &world);
                 }
                 leg.hips.push(passage.to_world(frame, world[leg.limb.leg.hip().index()].translation));
-                leg.reaches.push(Extension::new(&leg.limb.chain.segments(&world), planting));
             }
         }
         legs
@@ -93,6 +96,18 @@ impl<'a> LegMotion<'a> {
         self.reaches[frame].most * self.limb.stretch.unwrap_or(1.0)
     }
 
+    /// Whether its knee may run out of fold. A take's performer may kneel, and a leg of one bone slides up into the body.
+    pub(super) fn may_cramp(&self) -> bool {
+        self.pivots.is_none() && !self.limb.sprawls && self.limb.leg.bones.len() > 1
+    }
+
+    /// Whether it has a foot, and comes near enough to that at a frame for the foot's roll to matter.
+    pub(super) fn is_tight(&self, frame: usize) -> bool {
+        /// The factor on the folded leg's length within which the poses have the ankle.
+        const TIGHT: f64 = 3.0;
+        self.may_cramp() && !self.limb.leg.pointed && self.reaches[frame].posed < TIGHT * self.limb.chain.shortest
+    }
+
     /// How far the hip must come down for the leg to reach its foot; infinite if no drop would do.
     pub(super) fn drop_to_reach(&self, frame: usize) -> f64 {
         let span = self.hips[frame] - self.placed[frame].position;
@@ -107,6 +122,8 @@ pub(super) struct Extension {
     pub(super) easy: f64,
     /// A knee snaps as it nears straight, so this stops short of that, unless the animator has it straighter.
     pub(super) most: f64,
+    /// As the poses have it.
+    pub(super) posed: f64,
     /// The sum of the bones' lengths.
     pub(super) straight: f64,
 }
@@ -120,6 +137,8 @@ impl Extension {
         const EASY_GIVE: f64 = 0.25;
         /// Past this share of the leg, a knee is locked.
         const LOCKED: f64 = 0.99;
+        /// Past this, it has no play left for the least error. Only a take may ask for that.
+        const DEAD_STRAIGHT: f64 = 0.998;
         /// And past this it is no longer at ease.
         const STRAINED: f64 = 0.98;
         let (straight, now) =
@@ -129,8 +148,9 @@ impl Extension {
             2 => now.max(now + GIVE * (LOCKED * straight - now)),
             _ => now + GIVE * (straight - now),
         };
+        let most = if pivots.is_some() { most } else { most.min(DEAD_STRAIGHT * straight) };
         let easy = if keeps_knees { now + EASY_GIVE * (most - now) } else { most };
-        Self { easy: if pivots.is_some() { easy } else { easy.min(STRAINED * straight) }, most, straight }
+        Self { easy: if pivots.is_some() { easy } else { easy.min(STRAINED * straight) }, most, posed: now, straight }
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod body;
 mod contact;
+mod cramp;
 mod footprint;
 mod leg;
 mod peel;
@@ -31,9 +32,10 @@ use crate::posed::{Posed, matrices, with_ancestors};
 use crate::space::Placement;
 
 /// A sole that the shin pulls on changes shape as the leg bends, so it is tried in its place and measured again:
-/// at most this many times, and until that moves no foot by this many leg lengths. Each trial leaves a tenth or so.
-const MOST_TRIALS: usize = 2;
-const SETTLED: f64 = 0.01;
+/// at most this many times, and until that moves no foot by these many leg lengths. A trial leaves a tenth of the error
+/// in most soles. One that is pointed, or far off at first, is mostly shin and settles slowly.
+const MOST_TRIALS: usize = 6;
+const SETTLED: [f64; 2] = [0.01, 0.001];
 /// No foot is folded up nearer its hip's height than this, in leg lengths, or the leg would flip over.
 const BELOW_THE_HIP: f64 = 0.15;
 /// Any foot may be lifted this far above where its clip has it, in leg lengths.
@@ -105,12 +107,13 @@ impl<'a> Planting<'a> {
             let mut posed = Posed::new(self.scene, &mut poses[frame], &mut world, &above);
             creature.carry(&mut posed, carriage[frame].rotation, carriage[frame].position);
         }
-        for _ in (0..MOST_TRIALS).filter(|_| !self.has_rigid_soles()) {
+        for trial in (0..MOST_TRIALS).filter(|_| !self.has_rigid_soles()) {
             // Feeling the ground is slow, and does little to a sole's shape, so a trial's swings are not lifted.
             swing::fill(&mut legs, passage, None);
             self.bend_legs(poses, &mut legs, frames.clone(), true);
             let moved = legs.iter_mut().map(|leg| contact::pin(leg, Some(floor))).fold(0.0, f64::max);
-            if moved < SETTLED * creature.length {
+            let is_slow = trial > 0 || creature.limbs.iter().any(|limb| limb.leg.pointed);
+            if moved < SETTLED[usize::from(is_slow)] * creature.length {
                 break;
             }
         }
@@ -164,11 +167,10 @@ impl<'a> Planting<'a> {
             if limb.leg.pointed { DQuat::IDENTITY } else { passage.rotation(frame).inverse() * placed.rotation };
         let (mut position, hip) = (passage.to_local(frame, placed.position), posed.at(limb.leg.hip()));
         if !limb.sprawls {
-            // The animator may have it higher, and a long foot on a short leg must still clear the ground.
-            position.y = position.y.min(
-                (hip.y - BELOW_THE_HIP * limb.leg.length)
-                    .max(leg.free[frame].position.y + OVER_THE_CLIP * limb.leg.length),
-            );
+            // The animator may have it higher, and nothing may push it into the ground.
+            let length = limb.leg.length;
+            let highest = (hip.y - BELOW_THE_HIP * length).max(leg.free[frame].position.y + OVER_THE_CLIP * length);
+            position.y = position.y.min(highest.max(position.y - leg.leeway[frame]));
         }
         if let Some((most, lengthen)) = limb.stretch.zip(self.lengthen) {
             let wanted = (position.distance(hip) / leg.reaches[frame].most).clamp(1.0, most);

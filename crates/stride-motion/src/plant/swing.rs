@@ -12,6 +12,8 @@ use crate::space::Placement;
 
 /// A foot that is not planted is at least this far off the ground, in leg lengths, so it never scrapes.
 const LIFTED: f64 = 0.01;
+/// It takes this many seconds to get there, which shows only where frames come faster.
+const LIFTING: f64 = 1.0 / 30.0;
 
 /// Places every foot in all the frames between its contacts, and lifts those among some frames over a floor.
 pub(super) fn fill(legs: &mut [LegMotion], passage: &Passage, over: Option<(Floor, &Range<usize>)>) {
@@ -89,8 +91,8 @@ fn fade(leg: &mut LegMotion, frames: Range<usize>, step: f64, passage: &Passage)
     const FREED: f64 = 0.45;
     /// Going down, it goes forward before it drops: from this share of the swing it makes for its footprint, over this.
     const HOMING: (f64, f64) = (0.35, 0.5);
-    /// The most frames over which a drift dies away.
-    const DRIFTING: usize = 12;
+    /// The most seconds over which a drift dies away.
+    const DRIFTING: f64 = 0.4;
     let ends = [frames.start.checked_sub(1), Some(frames.end).filter(|&end| end < leg.free.len())];
     let correction = |frame: usize| {
         let (placed, free) = (leg.placed[frame], leg.free[frame]);
@@ -107,7 +109,10 @@ fn fade(leg: &mut LegMotion, frames: Range<usize>, step: f64, passage: &Passage)
     };
     let drifts = [drift(first, first.wrapping_sub(1)), drift(last, last + 1)];
     let fading = |frames_away: usize| {
-        frames_away as f64 * (1.0 - frames_away as f64 / (frames.len() + 1).min(DRIFTING) as f64).max(0.0).powi(4)
+        frames_away as f64
+            * (1.0 - frames_away as f64 / (frames.len() + 1).min(passage.radius(DRIFTING).max(1)) as f64)
+                .max(0.0)
+                .powi(4)
     };
 
     for frame in frames.clone() {
@@ -139,15 +144,23 @@ fn clear(leg: &mut LegMotion, frames: Range<usize>, floor: Floor, over_edge: boo
         let points = leg.soles.at(frame).iter().map(|point| joint + turn * *point);
         points.map(|point: DVec3| height(frame, point.xz()) - point.y).fold(f64::MIN, f64::max)
     };
+    // The least lift that will do, and that which is wanted.
     let wanted = |frame: usize| {
-        let own = depth(frame, frame, 0.0) + (LIFTED * length).max(leg.clearance * arch(share(&frames, frame)));
+        let aloft = (frame + 1 - frames.start).min(frames.end - frame) as f64 / floor.passage.fps;
+        let lifted = LIFTED * length * (aloft / LIFTING).min(1.0);
+        let sunk = depth(frame, frame, 0.0);
+        let own = sunk + lifted.max(leg.clearance * arch(share(&frames, frame)));
         // A player draws straight lines between frames, which must not cut the corner of a step.
         let neighbours =
             [frame.wrapping_sub(1), frame + 1].into_iter().filter(|next| over_edge && frames.contains(next));
-        neighbours.map(|next| depth(frame, next, 0.5)).fold(own, f64::max)
+        (sunk + lifted, neighbours.map(|next| depth(frame, next, 0.5)).fold(own, f64::max))
     };
-    let lifts = humps(frames.clone().map(wanted).collect());
-    frames.zip(lifts).for_each(|(frame, lift)| leg.placed[frame].position.y += lift);
+    let wanted: Vec<(f64, f64)> = frames.clone().map(wanted).collect();
+    let lifts = humps(wanted.iter().map(|&(_, lift)| lift).collect());
+    for ((frame, lift), (least, _)) in frames.zip(lifts).zip(wanted) {
+        leg.placed[frame].position.y += lift;
+        leg.leeway[frame] = lift - least;
+    }
 }
 
 /// A sum of smooth humps that is nowhere less than what is wanted in a swing, and dies away toward its ends.
