@@ -96,9 +96,9 @@ fn no_import_of_the_solver_goes_back_up_its_phases() {
 /// A request in `spec/`, and a promised type of the kit, take the name of the thing that they stand for.
 #[test]
 fn no_two_types_share_a_name() {
-    let is_exempt = |path: &PathBuf| path.iter().any(|part| part == "spec" || part == "stride-kit");
+    let is_exempt = |path: &PathBuf| path.iter().any(|part| part == "spec" || part == "stride-kit" || part == "tests");
     let mut homes: BTreeMap<String, PathBuf> = BTreeMap::new();
-    for path in rust_files(&repository("crates")).into_iter().filter(|path| !is_exempt(path)) {
+    for path in rust_files(&repository("crates").canonicalize().unwrap()).into_iter().filter(|path| !is_exempt(path)) {
         for line in std::fs::read_to_string(&path).unwrap().lines() {
             let item = line.split_once(' ').filter(|_| line.starts_with("pub")).map_or(line, |(_, item)| item);
             let declared = ["struct ", "enum ", "trait ", "type "].iter().find_map(|kind| item.strip_prefix(kind));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{DAffine3, DQuat, DVec3};
 use stride_scene::{Clip, NodeId, Pose, Scene, Transform};
 
-use crate::{Leg, Skeleton};
+use crate::{Leg, Repeats, Skeleton};
 
 /// A clip, sampled evenly over one period.
 #[derive(Clone, Debug)]
@@ -46,7 +46,7 @@ impl Cycle {
         let stop = last_step(skeleton.scene, clip, legs)
             .filter(|stop| clip.duration - stop > STOPPED * (clip.duration - clip.start()));
         let whole = Self::over(skeleton, clip, clip.start()..stop.unwrap_or(clip.duration), hints);
-        let part = (whole.seam > WIDEST_SEAM * leg).then(|| Self::best_within(skeleton, clip)).flatten();
+        let part = (whole.seam > WIDEST_SEAM * leg).then(|| best_part(skeleton, clip, legs, leg)).flatten();
         let exact = CycleHints { exact_length: true, ..hints };
         let cut =
             part.map(|part| Self { cut: Some((part.clone(), whole.seam)), ..Self::over(skeleton, clip, part, exact) });
@@ -66,7 +66,7 @@ impl Cycle {
         let (first, second, last, before_last) = (at(0.0), at(frame), at(keyed), at(keyed - frame));
 
         let step = turning(&first, &second).midpoint(turning(&before_last, &last));
-        let closes = hints.exact_length || turning(&last, &first) <= 0.5 * step;
+        let closes = hints.exact_length || turning(&last, &first) <= step / 2.0;
         let period = if closes { keyed.max(frame) } else { keyed + frame };
         let mut end = last.clone();
         if !closes {
@@ -99,32 +99,6 @@ impl Cycle {
         Self { period, travel, seam, cut: None, poses: (0..=count as usize).map(sample).collect() }
     }
 
-    /// The part of a clip, in seconds, whose ends are the most alike for how much happens between them.
-    pub fn best_within(skeleton: &Skeleton, clip: &Clip) -> Option<Range<f64>> {
-        const RATE: f64 = 60.0;
-        const MOST_SAMPLES: f64 = 900.0;
-        const LENGTHS: Range<usize> = 24..120;
-        let time = |sample: usize| clip.start() + sample as f64 / RATE;
-        let count = ((clip.duration - clip.start()) * RATE).min(MOST_SAMPLES) as usize;
-        let shape = |sample: usize| {
-            let world = Pose::at(skeleton.scene, clip, time(sample)).world(skeleton.scene);
-            let joints: Vec<DVec3> = skeleton.flesh().map(|(joint, _)| world[joint.index()].translation).collect();
-            let middle = joints.iter().sum::<DVec3>() / joints.len() as f64;
-            joints.iter().map(|joint| joint - middle).collect::<Vec<_>>()
-        };
-        let shapes: Vec<Vec<DVec3>> = (0..=count).map(shape).collect();
-        let apart = |a: usize, b: usize| {
-            Some(shapes[a].iter().zip(shapes.get(b)?).map(|(a, b)| a.distance_squared(*b)).sum::<f64>())
-        };
-        // Two frames at each end, so that a limb is not only in the same place but going the same way.
-        let unfit = |from: usize, to: usize| {
-            let seam = apart(from, to)? + apart(from + 2, to + 2)?;
-            Some((seam / apart(from, from.midpoint(to))?.max(1e-18), from, to))
-        };
-        let parts = (0..count).flat_map(|from| LENGTHS.filter_map(move |length| unfit(from, from + length)));
-        parts.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, from, to)| time(from)..time(to))
-    }
-
     /// Turns it about the origin.
     pub fn turn(&mut self, scene: &Scene, turn: DQuat) {
         self.travel = turn * self.travel;
@@ -155,6 +129,23 @@ impl Cycle {
     pub fn worlds(&self, scene: &Scene) -> Vec<Vec<DAffine3>> {
         self.poses[..self.poses.len() - 1].iter().map(|pose| pose.world(scene)).collect()
     }
+}
+
+/// The seconds of a clip's best single cycle. Its joints are compared in the world's axes, since a cycle is played
+/// straight ahead and only a part that goes so will close.
+fn best_part(skeleton: &Skeleton, clip: &Clip, legs: &[Leg], leg: f64) -> Option<Range<f64>> {
+    /// So many frames a second are searched, for at most this many seconds.
+    const RATE: f64 = 60.0;
+    const LONGEST: f64 = 15.0;
+    let time = |frame: usize| clip.start() + frame as f64 / RATE;
+    let shape = |frame: usize| {
+        let world = Pose::at(skeleton.scene, clip, time(frame)).world(skeleton.scene);
+        let hips = legs.iter().map(|leg| world[leg.hip().index()].translation).sum::<DVec3>() / legs.len() as f64;
+        skeleton.flesh().map(|(joint, _)| (world[joint.index()].translation - hips) / leg).collect()
+    };
+    let frames = 1 + ((clip.duration - clip.start()).min(LONGEST) * RATE) as usize;
+    let best = Repeats { shapes: (0..frames).map(shape).collect(), headings: vec![0.0; frames], fps: RATE }.best()?;
+    Some(time(best.start)..time(best.end))
 }
 
 /// The time from which no foot moves, if any ever does.

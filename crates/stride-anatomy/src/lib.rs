@@ -8,11 +8,12 @@ mod contacts;
 mod cycle;
 mod find;
 mod flesh;
-
 mod footing;
 mod given;
 mod leg;
+mod line;
 mod parts;
+mod repeat;
 mod skeleton;
 
 pub use body::Body;
@@ -22,5 +23,7 @@ pub use flesh::Flesh;
 pub use footing::{Contact, Footing};
 pub use given::{Given, GivenArm, GivenLeg};
 pub use leg::{Ankle, Leg};
+pub use line::distance_to_segment;
 pub use parts::{Appendage, Arm, Finger, Segment, Side};
+pub use repeat::Repeats;
 pub use skeleton::Skeleton;

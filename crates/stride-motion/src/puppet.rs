@@ -30,9 +30,9 @@ pub struct Puppet<'a> {
 
 impl<'a> Puppet<'a> {
     /// The body below `top` or, with none, that of the whole scene.
-    pub fn of(scene: &'a Scene, top: Option<NodeId>) -> Option<Self> {
+    pub fn of(scene: &'a Scene, top: Option<NodeId>, given: &Given) -> Option<Self> {
         let skeleton = Skeleton::new(scene, top);
-        let body = Body::of(&skeleton, &Given::default()).filter(|body| body.scale().is_normal())?;
+        let body = Body::of(&skeleton, given).filter(|body| body.scale().is_normal())?;
         let stand: Vec<DAffine3> = body.stand.world(scene).into_iter().map(|world| body.squaring() * world).collect();
         Some(Self { scene, pelvis: Pelvis::of_body(&body, &stand), skeleton, body, stand })
     }
@@ -41,7 +41,7 @@ impl<'a> Puppet<'a> {
     pub fn all(scene: &'a Scene) -> Vec<Self> {
         let actors: Vec<_> = scene.node_ids().filter(|&node| scene[node].notes().actor.is_some()).map(Some).collect();
         let tops = if actors.is_empty() { vec![None] } else { actors };
-        tops.into_iter().filter_map(|top| Self::of(scene, top)).collect()
+        tops.into_iter().filter_map(|top| Self::of(scene, top, &Given::default())).collect()
     }
 
     /// The node that is meant to hold its travel: the nearest that is above all of the body.

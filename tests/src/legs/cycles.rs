@@ -112,13 +112,13 @@ fn a_walk_blends_into_a_run_which_leaves_the_ground() {
 #[test]
 fn two_legs_go_any_way_without_crossing() {
     let world = "scene { duration: 6s }\npath ring { circle { radius: 0.7m } }";
-    // The shins are 10 cm thick. They may brush as the legs change between going forward and going backward.
+    // The shins are 10 cm thick.
     let ways = [
         ("speed: -0.8m/s", 0.1),
         ("speed: 0.6m/s, facing: 90deg", 0.1),
         ("facing: smooth(0s -> 0deg, 4s -> 360deg)", 0.1),
         ("speed: 1m/s, follow: ring", 0.1),
-        ("speed: 0.8m/s, facing: linear(0s -> 0deg, 6s -> 270deg)", 0.06),
+        ("speed: 0.8m/s, facing: linear(0s -> 0deg, 6s -> 270deg)", 0.1),
     ];
     for ((travel, least), motion) in ways.into_iter().flat_map(|way| [(way, "cycle { clip: walk }"), (way, "step {}")])
     {

@@ -233,3 +233,28 @@ fn arms_come_down_from_a_t_pose_and_swing_against_the_legs() {
     }
     assert!(agreement > 0.8 * frames(&scene).len() as f64);
 }
+
+#[test]
+fn a_pop_in_a_cycle_is_smoothed_with_a_warning() {
+    let (mut character, studio) = (download("in_place: true"), Studio::new());
+    let chest = character.find_node("chest").unwrap();
+    let is_it = |track: &&mut Track| track.node == chest && track.property == Property::Rotation;
+    let key = &mut character.clips[0].tracks.iter_mut().find(is_it).unwrap().values.as_chunks_mut().0[12];
+    *key = (DQuat::from_rotation_x(0.5).as_quat() * glam::Quat::from_array(*key)).into();
+    studio.save(&character, "character.glb");
+    let text = "scene { duration: 3s }\nrig r { from: \"character.glb\" }\nactor a { rig: r, speed: 1.2m/s, cycle {} }";
+    studio.write("walk.stride", text);
+    let (scene, warnings) = studio.try_load("walk.stride").unwrap();
+    assert_eq!(warnings.iter().filter_map(|it| it.code.as_deref()).collect::<Vec<_>>(), ["smoothed-pop"]);
+    planted_feet(&scene);
+}
+
+#[test]
+fn a_leg_that_the_animator_stretched_is_no_fault_of_the_bake() {
+    let keys = "0s -> (0, 0, 0)cm, 0.65s -> (0, 0, 0)cm, 0.8s -> (0, -9, 0)cm, 1s -> (0, 0, 0)cm";
+    let character = download(&format!("in_place: true, animate shin_l {{ move: smooth({keys}) }}"));
+    let scene = hike_of(&character, "glb", "");
+    let noted = scene[scene.find_node("hiker").unwrap()].notes().actor.unwrap().legs;
+    assert!(noted[0].stretch > Some(1.08) && noted[1].stretch.is_none(), "{noted:?}");
+    planted_feet(&scene);
+}

@@ -203,3 +203,30 @@ fn a_take_that_stands_still_after_its_cycle_has_the_same_stride() {
     scene.clips[0].duration *= 2.0;
     assert!((stride(&scene) / usual - 1.0).abs() < 0.02);
 }
+
+#[test]
+fn a_long_foot_on_a_short_leg_does_not_drag_on_the_high_side_of_a_slope() {
+    let world = "scene { duration: 4s }\nground { slope { angle: 14deg, toward: (1, 0) } }";
+    let actor = "actor a { rig: long_feet, speed: 0.7m/s, cycle { clip: walk } }";
+    planted_feet(&bake_cleanly(&Studio::new(), &format!("{}\n{world}\n{actor}", rig_text("long_feet"))));
+}
+
+#[test]
+fn a_lunge_is_no_gait_to_inspect_or_to_a_bake() {
+    // Both feet skid back, and come forward through the air.
+    let leg = |side: &str| {
+        let turn = |bone: &str, [front, back, raised]: [i8; 3]| {
+            let keys = [("0s", front), ("0.5s", back), ("0.65s", raised), ("0.8s", front), ("1.5s", front)];
+            let keys = keys.map(|(time, angle)| format!("{time} -> ({angle}, 0, 0)deg")).join(", ");
+            format!("animate {bone}_{side} {{ turn: linear({keys}) }}\n")
+        };
+        turn("thigh", [-12, 12, -30]) + &turn("shin", [0, 0, 60]) + &turn("foot", [12, -12, -30])
+    };
+    let layers = leg("l") + &leg("r");
+    let studio = Studio::with_examples();
+    let fight = without_notes(studio.bake(&text("biped", "", &layers)));
+    assert!(!Inspection::of(&fight).to_string().contains("stride"));
+    studio.save(&fight, "fight.glb");
+    studio.write("walk.stride", "rig r { from: \"fight.glb\" }\nactor a { rig: r, speed: 1m/s, cycle {} }");
+    assert_eq!(studio.try_load("walk.stride").unwrap().1[0].code.as_deref(), Some("no-gait"));
+}

@@ -100,6 +100,18 @@ fn no_foot_lands_on_the_edge_of_a_stair() {
 }
 
 #[test]
+fn a_leg_with_no_foot_does_not_lean_into_a_riser() {
+    for start in [1.56, 1.6, 1.7] {
+        let stairs = format!("stairs {{ at: (0, {start})m, count: 5, rise: 12cm, run: 30cm }}");
+        planted_feet(&walk(
+            "dog",
+            &format!("scene {{ duration: 4s }}\nground {{ {stairs} }}"),
+            "speed: 0.9m/s, step {}",
+        ));
+    }
+}
+
+#[test]
 fn a_biped_strikes_with_its_heel_and_leaves_from_its_toes() {
     let scene = walk("biped", "scene { duration: 4s }", "speed: 1.3m/s, step {}");
     let plant = &planted_feet(&scene)[0].plants[1];

@@ -41,7 +41,7 @@ fn spikes_jitter_drift_and_slide_go_and_it_says_by_how_much() {
     save(&folder, "spoiled.glb", &spoiled);
     let cleaned = made(&folder, "clean spoiled.glb");
     let (before, after) = (footing(&spoiled, "shoe", SHOE), footing(&cleaned, "shoe", SHOE));
-    assert!(before.0 > 0.02 && after.0 < 0.25 * before.0 && after.1 < 0.015, "{before:?} and {after:?}");
+    assert!(before.0 > 0.02 && after.0 < 0.15 * before.0 && after.1 < 0.015, "{before:?} and {after:?}");
     let [truth, spoiled, cleaned] = [&STROLL.0, &spoiled, &cleaned].map(|scene| {
         track(scene, "arm_l_2")
             .into_iter()

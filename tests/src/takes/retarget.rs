@@ -174,3 +174,17 @@ fn a_clip_block_takes_another_skeletons_clip_as_the_command_does() {
     });
     assert!(apart(&played[..60], &command[..60]) < 0.01);
 }
+
+#[test]
+fn a_clip_block_goes_by_the_parts_that_its_rig_names() {
+    let (folder, studio) = (folder(), Studio::new());
+    ["ogre.glb", "stroll.glb"].iter().for_each(|name| studio.write(name, folder.read(name)));
+    let turns = |parts: &str| {
+        let rig = format!("rig r {{ from: \"ogre.glb\", {parts} clip stroll {{ from: \"stroll.glb\" }} }}");
+        let scene = studio.bake(&format!("{rig}\nactor a {{ rig: r, play {{ clip: stroll }} }}"));
+        let shoulder = scene.find_node("biceps_l").unwrap();
+        scene.clips[0].tracks.iter().any(|track| track.node == shoulder)
+    };
+    assert!(turns(""));
+    assert!(!turns("mirror { arm arm { shoulder: cubit, hand: fist } },"));
+}

@@ -1,5 +1,6 @@
 //! When a cycle's feet are on the ground, and how far it walks.
 
+mod gait;
 mod velocity;
 
 use std::ops::Range;
@@ -21,7 +22,7 @@ const DIP: f64 = 0.01;
 const MOST_FLOAT: f64 = 0.1;
 /// The share of a contact, at each end, in which the foot is still landing or already leaving.
 const EDGE: f64 = 0.07;
-/// How near the floor a foot is down, in leg lengths. Each is tried until a walk has no flight.
+/// How near the floor a foot is down, in leg lengths. A walk takes the first that leaves it the least flight.
 const TOLERANCES: [f64; 4] = [0.035, 0.05, 0.065, 0.08];
 /// The least pace of a foot that is down: within the tolerance, and within `PRESSED` of it.
 const LEAST_PACE: (f64, f64) = (0.4, 0.1);
@@ -43,10 +44,10 @@ pub struct Footing {
     pub direction: DVec2,
     /// Whether the stride came from root motion, and not from the feet.
     pub root_motion: bool,
-    /// Whether most feet keep pace with the floor for a good part of a leg's length, as in a gait and not a dance.
-    pub is_gait: bool,
-    /// Whether every foot lands and makes a long stroke, as in a run that touches too briefly to show its gait.
-    pub strokes: bool,
+    /// Whether it is a gait, and not a fight, a dance, a fall or a jump on the spot, in which feet move too.
+    pub walks: bool,
+    /// Whether most feet keep pace with the floor for a good part of a leg's length.
+    keeps_pace: bool,
     /// The height of the ground that it walks on.
     pub floor: f64,
     /// For each leg, in order of time. Every leg that touches the ground has the same number.
@@ -90,16 +91,18 @@ impl Footing {
         let at = |velocity: Option<DVec2>| {
             Self::at_velocity(legs, cycle, &touches, velocity?, (floor, length), (root_motion, skeleton.has_mesh))
         };
+        let is_gait = |footing: &Self, strokes: bool| gait::is_one(footing, strokes, cycle, &touches, legs);
+        let judged = |footing: Self, strokes| Self { walks: legs.is_empty() || is_gait(&footing, strokes), ..footing };
         if root_motion {
-            return at(Some(cycle.travel.xz() / cycle.period));
+            return at(Some(cycle.travel.xz() / cycle.period)).map(|footing| judged(footing, false));
         }
         let lands = |footing: &Self| footing.contacts.iter().all(|contacts| !contacts.is_empty());
         match at(ground_velocity(&touches)) {
-            Some(footing) if footing.is_gait && lands(&footing) => Some(footing),
+            Some(footing) if footing.keeps_pace && lands(&footing) => Some(judged(footing, false)),
             plain => at(stroke_velocity(legs, &worlds, &touches))
                 .filter(lands)
-                .map(|footing| Self { strokes: true, ..footing })
-                .or(plain),
+                .map(|footing| judged(footing, true))
+                .or_else(|| plain.map(|footing| judged(footing, false))),
         }
     }
 
@@ -123,10 +126,10 @@ impl Footing {
             let down: f64 = contacts[leg].iter().map(|contact| contact.end - contact.start).sum();
             WALKING_PACE.contains(&(own / speed)) && own * down * cycle.period > STEP * legs[leg].length
         };
-        let is_gait = (floor >= 0.0 || !has_mesh)
+        let keeps_pace = (floor >= 0.0 || !has_mesh)
             && legs.len() > 1
             && 4 * (0..legs.len()).filter(|&leg| walks(leg)).count() >= 3 * legs.len();
-        Some(Self { stride: speed * cycle.period, direction, root_motion, is_gait, strokes: false, floor, contacts })
+        Some(Self { stride: speed * cycle.period, direction, root_motion, walks: false, keeps_pace, floor, contacts })
     }
 }
 
@@ -180,13 +183,12 @@ fn contacts(touches: &[Vec<Touch>], velocity: DVec2, froude: f64) -> Vec<Vec<Con
         touches.iter().map(|leg| leg.iter().map(is_down).collect()).collect()
     };
     // A walk has no flight, so where one seems to, its feet float.
-    let supported = |down: &Vec<Vec<bool>>| {
-        let samples = down.first().map_or(0, Vec::len);
-        froude > RUNS || (0..samples).all(|sample| down.iter().any(|leg| leg[sample]))
+    let flight = |down: &Vec<Vec<bool>>| {
+        let samples = 0..down.first().filter(|_| froude <= RUNS).map_or(0, Vec::len);
+        samples.filter(|&sample| down.iter().all(|leg| !leg[sample])).count()
     };
-    let down = TOLERANCES.map(down_within).into_iter().find(supported);
-    let mut contacts: Vec<Vec<Contact>> =
-        down.unwrap_or_else(|| down_within(TOLERANCES[0])).iter().map(|leg| runs(leg)).collect();
+    let down = TOLERANCES.map(down_within).into_iter().min_by_key(flight).unwrap_or_default();
+    let mut contacts: Vec<Vec<Contact>> = down.iter().map(|leg| runs(leg)).collect();
 
     let fewest = contacts.iter().map(Vec::len).filter(|&count| count > 0).min().unwrap_or(0);
     for leg in &mut contacts {

@@ -39,7 +39,7 @@ pub(crate) fn parse(report: &TextReport, source: usize, limits: &Limits) -> File
     } else if let Some(start) = text.find('\0') {
         let fault =
             Complaint::new(Span { source, start, end: start + 1 }, "this file has a NUL byte, and so is not text");
-        vec![parser.give_up(fault)]
+        vec![parser.give_up(fault.hint("if it is UTF-16, save it with a byte order mark, or as UTF-8"))]
     } else {
         parser.file()
     };

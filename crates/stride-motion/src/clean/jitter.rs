@@ -18,6 +18,8 @@ const MARGIN: f64 = 4.0;
 const MARGIN_IN_MOTION: f64 = 2.0;
 /// The shares of white noise's power in the first octave and in the second. Each next has half of the one before.
 const WHITE: [f64; 2] = [0.410, 0.132];
+/// The ends of an octave are judged by this many of its samples.
+const END: usize = 4;
 
 /// Smooths a series by as much as its noise asks.
 pub(super) fn smooth(values: &mut [DVec4], fps: f64) {
@@ -49,15 +51,33 @@ pub(super) fn smooth(values: &mut [DVec4], fps: f64) {
 /// The lower half of the frequencies that samples so far apart can hold. It leaves a cubic as it is.
 fn lower_half(values: &[DVec4], spacing: usize) -> Vec<DVec4> {
     let last = values.len() as isize - 1;
-    // Beyond its ends the series goes on as it was going.
+    // Beyond its ends the series goes on as it was going, from where it would end if it had no noise.
+    let reach = (END * spacing).min(values.len());
+    let ends = [line_start(values.iter().take(reach)), line_start(values.iter().rev().take(reach))];
     let at = |index: isize| match index {
-        ..0 => 2.0 * values[0] - values[-index as usize],
-        _ if index > last => 2.0 * values[last as usize] - values[(2 * last - index) as usize],
+        ..0 => 2.0 * ends[0] - values[-index as usize],
+        _ if index > last => 2.0 * ends[1] - values[(2 * last - index) as usize],
         _ => values[index as usize],
+    };
+    let own = |index: isize| {
+        if index == 0 {
+            ends[0]
+        } else if index == last {
+            ends[1]
+        } else {
+            at(index)
+        }
     };
     let around =
         |index: isize, steps: isize| at(index - steps * spacing as isize) + at(index + steps * spacing as isize);
-    (0..=last).map(|index| (16.0 * at(index) + 9.0 * around(index, 1) - around(index, 3)) / 32.0).collect()
+    (0..=last).map(|index| (16.0 * own(index) + 9.0 * around(index, 1) - around(index, 3)) / 32.0).collect()
+}
+
+/// Where the straight line that best fits some evenly spaced values begins.
+fn line_start<'a>(values: impl ExactSizeIterator<Item = &'a DVec4>) -> DVec4 {
+    let count = values.len() as f64;
+    let weighted = values.enumerate().map(|(index, value)| value * (4.0 * count - 2.0 - 6.0 * index as f64));
+    weighted.sum::<DVec4>() / (count * (count + 1.0))
 }
 
 #[cfg(test)]
@@ -82,6 +102,8 @@ mod tests {
             |values: &[DVec4]| values[10..90].array_windows().map(|[a, b, c]| (a + c - 2.0 * b).length()).sum::<f64>();
         assert!(jitter(&after) < 0.15 * jitter(&before), "{} of {}", jitter(&after), jitter(&before));
         assert!(after[120].distance(jab(120)) < 0.02);
+        let at_ends = |values: &[DVec4]| values[0].distance(jab(0)) + values[239].distance(jab(239));
+        assert!(at_ends(&after) < 0.7 * at_ends(&before), "{} of {}", at_ends(&after), at_ends(&before));
     }
 
     #[test]

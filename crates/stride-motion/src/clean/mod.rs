@@ -1,12 +1,14 @@
 //! Cleaning captured motion: spikes, jitter, a floor that wanders, a root that drifts and feet that slide.
 
 mod jitter;
+mod pops;
 mod spikes;
 
 use glam::{DVec2, DVec3};
 use stride_anatomy::Contacts;
 use stride_scene::{NodeId, Property};
 
+pub use self::pops::soften_pops;
 use crate::hold::treads::Treads;
 use crate::looping::seam;
 use crate::puppet::Puppet;

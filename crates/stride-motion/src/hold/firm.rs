@@ -11,14 +11,16 @@ use crate::signal::{blur, median, runs};
 
 /// A foot is still below this speed, in leg lengths a second, or below this many times the take's usual in mid-plant.
 const STILL: f64 = 0.25;
-const USUAL: f64 = 2.0;
+const USUAL: f64 = 4.0;
 /// Speeds are smoothed over this many seconds each way, so that jitter does not count.
 const SPEED_OVER: f64 = 0.025;
 /// A foot that moves for less time than this, in seconds, and less far, in leg lengths, has only twitched.
 const TWITCH: (f64, f64) = (0.12, 0.04);
 /// A foot that creeps farther than it would in this many seconds at the highest still speed is let go for this many.
-const CREEP: f64 = 0.7;
+const CREEP: f64 = 0.35;
 const LET_GO: f64 = 0.2;
+/// None is let go for creeping less than this, in leg lengths.
+const LEAST_CREEP: f64 = 0.175;
 
 /// `steps` are each foot's moves from the frame before, and `leg` is a leg's length.
 pub(super) fn plants(
@@ -55,7 +57,7 @@ pub(super) fn plants(
         }
         plants
             .into_iter()
-            .flat_map(|plant| uncrept(plant, steps, still * CREEP, frames(LET_GO).max(1)))
+            .flat_map(|plant| uncrept(plant, steps, (still * CREEP).max(LEAST_CREEP * leg), frames(LET_GO).max(1)))
             .collect::<Vec<_>>()
     };
     let feet = contacts.iter().zip(steps).zip(&speeds);

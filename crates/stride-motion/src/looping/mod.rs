@@ -1,11 +1,13 @@
 //! Making a take loop: finding one cycle in it, and closing its seam.
 
-mod find;
 pub(crate) mod seam;
 
-use glam::DVec3;
+use std::ops::Range;
 
-pub use self::find::best_cycle;
+use glam::DVec3;
+use stride_anatomy::Repeats;
+use stride_scene::Pose;
+
 use crate::puppet::Puppet;
 use crate::take::Take;
 use crate::travel::{Spot, Travel};
@@ -15,6 +17,14 @@ use crate::{hold, root};
 const VEERING: f64 = 0.8;
 /// Closing a smaller gap than this, in leg lengths, leaves no foot sliding.
 const SEAMLESS: f64 = 0.003;
+
+/// The first and the last frame of a take's best single cycle. None if it never comes back to a pose.
+pub fn best_cycle(puppet: &Puppet, take: &Take) -> Option<Range<usize>> {
+    let shape = |pose: &Pose| seam::shape(puppet, pose).iter().map(|joint| joint / puppet.body.scale()).collect();
+    let travel = root::measure(puppet.scene, &puppet.pelvis, &take.poses, take.fps);
+    let headings = travel.frames.iter().map(|spot| spot.heading).collect();
+    Repeats { shapes: take.poses.iter().map(shape).collect(), headings, fps: take.fps }.best()
+}
 
 /// Makes the last pose the first again, carried on by the travel, and the speeds at both the same. Feet that were
 /// planted stay still. A take that ends one frame short of its first pose gets that frame.

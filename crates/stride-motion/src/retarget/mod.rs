@@ -12,6 +12,7 @@ mod names;
 use std::collections::BTreeSet;
 
 use glam::{DQuat, DVec3};
+use stride_anatomy::Given;
 use stride_scene::notes::{ClipNotes, TravelNote};
 use stride_scene::{Clip, NodeId, Property, Scene, Track};
 
@@ -33,7 +34,12 @@ pub struct Character<'a> {
 impl<'a> Character<'a> {
     /// Finds the body.
     pub fn of(scene: &'a Scene) -> Self {
-        Self { scene, puppet: Puppet::of(scene, None) }
+        Self::with(scene, &Given::default())
+    }
+
+    /// Finds all of the body that is not given.
+    pub fn with(scene: &'a Scene, given: &Given) -> Self {
+        Self { scene, puppet: Puppet::of(scene, None, given) }
     }
 }
 

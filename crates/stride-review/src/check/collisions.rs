@@ -164,7 +164,7 @@ fn gap([a, b]: [DVec2; 2], [c, d]: [DVec2; 2]) -> f64 {
         (to - from).perp_dot(p - from) * (to - from).perp_dot(q - from) < 0.0
     };
     let reach = |point: DVec2, [from, to]: [DVec2; 2]| {
-        super::jumps::distance_to_segment(point.extend(0.0), from.extend(0.0), to.extend(0.0))
+        stride_anatomy::distance_to_segment(point.extend(0.0), from.extend(0.0), to.extend(0.0))
     };
     match straddles([a, b], [c, d]) && straddles([c, d], [a, b]) {
         true => 0.0,

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use glam::{DAffine3, DVec3};
+use stride_anatomy::distance_to_segment;
 use stride_scene::{Interpolation, NodeId, Property, Track, Transform};
 
 use super::{Examination, Finding, Kind};
@@ -143,7 +144,6 @@ fn jump(window: &VecDeque<Vec<[DVec3; 3]>>, node: usize, at: usize, limit: f64, 
     let of_marker = |marker: usize| {
         let step = |k: usize| Some(window.get(k + 1)?[node][marker] - window[k][node][marker]);
         let (before, after) = (at.checked_sub(1).and_then(step), step(at + 1));
-        // A sudden change of velocity, as in a bounce, gives a step between its neighbours. A jump does not.
         let size = distance_to_segment(step(at)?, before.or(after)?, after.or(before)?);
         let own = step(at)?;
         let is_eased =
@@ -171,9 +171,4 @@ fn is_stepped(track: &Track) -> bool {
         |key: usize| track.interpolation == Interpolation::Step || track.times[key] - track.times[key - 1] < AT_ONCE;
     (1..track.times.len())
         .any(|key| is_step(key) && track.key(key).iter().zip(track.key(key - 1)).any(|(a, b)| (a - b).abs() > 1e-3))
-}
-
-pub(super) fn distance_to_segment(point: DVec3, from: DVec3, to: DVec3) -> f64 {
-    let share = (point - from).dot(to - from) / from.distance_squared(to).max(1e-18);
-    point.distance(from.lerp(to, share.clamp(0.0, 1.0)))
 }

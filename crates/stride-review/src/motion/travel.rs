@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};
 use serde::Serialize;
-use stride_anatomy::{Contact, Cycle, CycleHints, Footing, Leg, Skeleton};
+use stride_anatomy::{Cycle, CycleHints, Footing, Skeleton};
 use stride_scene::notes::TravelNote;
 use stride_scene::{Bounds, NodeId, Property};
 
@@ -14,10 +14,6 @@ const LONGEST_CYCLE: f64 = 60.0;
 
 /// A cycle whose hips range over less than this, in leg lengths, is in place.
 const IN_PLACE: f64 = 1.0;
-/// Two feet that land within this share of a cycle land together.
-const IN_STEP: f64 = 0.15;
-/// The moments of a cycle at which the feet that are down are counted.
-const PHASES: u8 = 24;
 
 /// What a cycle covers.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -97,30 +93,9 @@ impl Measurer<'_> {
             cycle.turn(self.player.scene, body.righting());
         }
         let legs = body.map_or_else(Vec::new, |body| body.legs_in(skeleton, &cycle.worlds(self.player.scene)));
-        let Footing { stride, direction, root_motion, is_gait, strokes, contacts, .. } =
-            Footing::measure(skeleton, &legs, &cycle)?;
-        // Two feet that are down together for most of a clip are those of a fight, and not of a walk or a hop.
-        let is_down = |leg: &Vec<Contact>, phase: f64| {
-            leg.iter().any(|it| (phase - it.start).rem_euclid(1.0) < it.end - it.start)
-        };
-        let together =
-            (0..PHASES).filter(|&step| contacts.iter().all(|leg| is_down(leg, f64::from(step) / f64::from(PHASES))));
-        let in_step =
-            matches!(&contacts[..], [a, b] if a.iter().zip(b).any(|(a, b)| (a.start - b.start).abs() < IN_STEP));
-        let stands = in_step && (!is_gait || together.count() > usize::from(PHASES) / 2);
-        // A fall or a lunge moves the body too. A stride goes far, and ends at the height at which it began.
-        let walks = |leg: &Leg| match root_motion {
-            true => is_gait && stride > 0.5 * leg.length && cycle.travel.y.abs() < 0.15 * leg.length,
-            false => (is_gait || strokes) && !stands && cycle.cut.is_none(),
-        };
+        let Footing { stride, direction, root_motion, walks, .. } = Footing::measure(skeleton, &legs, &cycle)?;
         let (period, direction) = (cycle.period, direction.to_array());
-        legs.first().is_none_or(walks).then_some(Stride {
-            length: stride,
-            period,
-            speed: stride / period,
-            direction,
-            root_motion,
-        })
+        walks.then_some(Stride { length: stride, period, speed: stride / period, direction, root_motion })
     }
 }
 

@@ -20,13 +20,16 @@ impl Rig {
     }
 
     fn find_body(&self, skeleton: &Skeleton) -> Option<Body> {
+        Body::of(
+            skeleton,
+            &Given { forward: (self.forward_given || !self.imported).then_some(DVec3::Z), ..self.given() },
+        )
+    }
+
+    /// Its declared legs. Its other parts are noted on their nodes.
+    pub(super) fn given(&self) -> Given {
         let legs = self.legs.iter().map(|leg| GivenLeg { hip: leg.hip, foot: leg.foot, toe: leg.toe });
-        let given = Given {
-            forward: (self.forward_given || !self.imported).then_some(DVec3::Z),
-            legs: (!self.legs.is_empty()).then(|| legs.collect()),
-            ..Given::default()
-        };
-        Body::of(skeleton, &given)
+        Given { legs: (!self.legs.is_empty()).then(|| legs.collect()), ..Given::default() }
     }
 }
 

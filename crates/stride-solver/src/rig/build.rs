@@ -32,14 +32,14 @@ impl Rig {
         let fit = if fits_first { fit_data(&mut rig.scene, spec, problems) } else { Fit::NONE };
         rig.ball = spec.ball.as_ref().and_then(|ball| Ball::build(&sized(ball, spec), &mut rig.scene, problems));
         declare::add_parts(&mut rig, spec, settings, problems);
+        let legs: Vec<_> = spec.legs.iter().filter_map(|leg| declare::leg_over(&rig, leg, problems)).collect();
+        rig.legs.extend(legs);
+        body::note_parts(&mut rig, spec, problems);
         clips::add(&mut rig, spec, fit, settings, problems);
         if !fits_first {
             fit_data(&mut rig.scene, spec, problems);
         }
 
-        let legs: Vec<_> = spec.legs.iter().filter_map(|leg| declare::leg_over(&rig, leg, problems)).collect();
-        rig.legs.extend(legs);
-        body::note_parts(&mut rig, spec, problems);
         if spec.ball.is_none() && !rig.scene.nodes.is_empty() && actors.iter().any(|actor| actor.squashes()) {
             rig.figure = Some(SquashNode::add(&mut rig));
         }

@@ -36,7 +36,7 @@ pub(super) fn add(rig: &mut Rig, spec: &spec::Rig, fit: Fit, settings: &Settings
                 let take = request.pick(&from.scene.clips, take.as_ref());
                 let part =
                     take.and_then(|take| range.as_ref().map_or(Ok(keyed_part(take)), |it| request.part(take, it)));
-                Some(part.and_then(|part| request.foreign(from, part, &rig.scene, fit, problems)))
+                Some(part.and_then(|part| request.foreign(from, part, rig, fit, problems)))
             }
         };
         made.push(Clip { name: name.text.clone(), ..clip.and_then(|it| it.or_report(problems)).unwrap_or_default() });
@@ -117,10 +117,11 @@ impl ClipBlock<'_> {
         &self,
         from: &Import,
         clip: Clip,
-        rig: &Scene,
+        rig: &Rig,
         fit: Fit,
         problems: &mut Vec<Problem>,
     ) -> Result<Clip, Problem> {
+        let (given, rig) = (rig.given(), &rig.scene);
         let (name, map) = (&self.name.text, self.map(&from.scene, rig)?);
         [&*from.scene, rig].into_iter().try_for_each(|scene| self.check_size(&clip, scene))?;
         let clip = self.edit(&from.scene, clip, false)?;
@@ -129,8 +130,8 @@ impl ClipBlock<'_> {
         };
         // What is played is mixed bone by bone, so every bone that has a partner is keyed.
         let options = Approach { map: &map, plant: true, copy: false, fit };
-        let made =
-            retarget::clip(&Character::of(&from.scene), &clip, &Character::of(rig), &options).map_err(|mismatch| {
+        let made = retarget::clip(&Character::of(&from.scene), &clip, &Character::with(rig, &given), &options)
+            .map_err(|mismatch| {
                 Problem::error(from.origin, format!("clip '{name}' moves none of this rig's bones")).hint(why(mismatch))
             })?;
         if let Some(mismatch) = made.mismatch.filter(|_| self.edits.map.is_empty()) {

@@ -92,6 +92,7 @@ impl Walker {
                 actor.cycles.first(),
                 Some(spec::Cycle { stride: StrideSource::Given(..0.0), .. })
             ),
+            adapts: actor.cycles.iter().all(|cycle| cycle.plant && matches!(cycle.stride, StrideSource::Measured)),
             idle: idle.map_or(Some(None), |found| found.map(Some))?,
         };
         let repertoire = repertoires.of(rig, choice.clone());
@@ -145,9 +146,11 @@ impl Walker {
 
     pub(crate) fn leg_notes(&self, rig: &Rig) -> Vec<LegNote> {
         let name = |node: NodeId| rig.scene[node].name.clone();
-        let note =
-            |limb: &Limb| LegNote { hip: name(limb.leg.hip()), foot: name(limb.leg.foot), stretch: limb.stretch };
-        self.repertoire.limbs().iter().map(note).collect()
+        let note = |(limb, &own): (&Limb, &Option<f64>)| {
+            let stretch = [limb.stretch, own].into_iter().flatten().reduce(|a, b| a * b);
+            LegNote { hip: name(limb.leg.hip()), foot: name(limb.leg.foot), stretch }
+        };
+        self.repertoire.limbs().iter().zip(&self.repertoire.own_stretches).map(note).collect()
     }
 
     fn walk(&self, staging: &Staging) -> Walk {

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 use stride_anatomy::{Arm, Body, Cycle, CycleHints, Footing, Leg, Side, Skeleton};
+use stride_motion::clean::soften_pops;
 use stride_motion::legs::{Creature, Limb, Posture};
 use stride_motion::passage::Passage;
 use stride_scene::{Bounds, NodeId, Pose};
@@ -19,6 +20,8 @@ use crate::spec::{Name, WhichHand};
 
 /// So many poses of a cycle show how its legs are usually held.
 const TYPICAL_POSES: usize = 24;
+/// A leg that a cycle makes longer by less than this factor is not meant to stretch.
+const UNSTRETCHED: f64 = 1.02;
 
 /// The repertoires of one rig.
 #[derive(Default)]
@@ -31,6 +34,8 @@ pub(super) struct ClipChoice {
     pub(super) cycles: Vec<(usize, Option<NodeId>)>,
     /// Whether the first cycle is said to walk backward.
     pub(super) first_is_backward: bool,
+    /// Whether the cycles are adapted to the walk, and are not to be played just as they are.
+    pub(super) adapts: bool,
     pub(super) idle: Option<usize>,
 }
 
@@ -44,11 +49,15 @@ pub(crate) struct Repertoire {
     pub(crate) declared: Vec<DeclaredLeg>,
     /// A leg that was found has no name of its own, so it goes by that of its foot.
     pub(crate) leg_names: Vec<String>,
+    /// For each leg, the factor by which its cycles stretch it, if they do.
+    pub(super) own_stretches: Vec<Option<f64>>,
     /// Its parts, if it has any joints.
     pub(crate) body: Option<Body>,
     /// For an upright body.
     pub(super) trunk: Option<Trunk>,
     pub(super) cycles: Vec<(Cycle, Option<Footing>)>,
+    /// For each cycle, the time of any pop that was smoothed out of it.
+    pub(super) pops: Vec<Option<f64>>,
     pub(super) idle: Option<Cycle>,
     pub(crate) rest: Pose,
     /// Faults of the legs that the rig declares.
@@ -58,7 +67,7 @@ pub(crate) struct Repertoire {
 impl Repertoires {
     /// That of an actor with no clip to walk or stand in.
     pub(in crate::base) fn at_rest(&self, rig: &Rig) -> Arc<Repertoire> {
-        self.of(rig, ClipChoice { cycles: Vec::new(), first_is_backward: false, idle: None })
+        self.of(rig, ClipChoice { cycles: Vec::new(), first_is_backward: false, adapts: false, idle: None })
     }
 
     pub(super) fn of(&self, rig: &Rig, choice: ClipChoice) -> Arc<Repertoire> {
@@ -91,6 +100,11 @@ impl Repertoire {
             (cycle, footing)
         };
         let mut cycles: Vec<(Cycle, Option<Footing>)> = cycles.into_iter().map(measured).collect();
+        let soften = |((cycle, _), &(clip, _)): (&mut (Cycle, _), &(usize, _))| {
+            let body = body.filter(|_| choice.adapts && !rig.keyed.contains(&clip))?;
+            soften_pops(scene, body, cycle, scene.clips[clip].frame_rate())
+        };
+        let pops = cycles.iter_mut().zip(&choice.cycles).map(soften).collect();
 
         let walks = cycles.first().and_then(|(_, footing)| footing.as_ref()).map(|footing| footing.direction);
         let walks = walks.map(|direction| if choice.first_is_backward { -direction } else { direction });
@@ -121,9 +135,28 @@ impl Repertoire {
         for (limb, declared) in creature.iter_mut().flat_map(|creature| &mut creature.limbs).zip(&declared) {
             limb.stretch = declared.stretch.map(|(factor, _)| factor);
         }
+        let worlds: Vec<_> = cycles.iter().flat_map(|(cycle, _)| cycle.worlds(scene)).collect();
+        let own_stretch = |limb: &Limb| {
+            let factors = worlds.iter().map(|world| limb.chain.length(world) / limb.leg.length);
+            factors.reduce(f64::max).filter(|&factor| factor > UNSTRETCHED)
+        };
+        let own_stretches = creature.iter().flat_map(|creature| &creature.limbs).map(own_stretch).collect();
         let upright = creature.as_ref().filter(|creature| creature.bearing.posture == Posture::Upright);
         let trunk = upright.and(body).map(|body| Trunk::of(scene, body));
-        Self { yaw, creature, declared, leg_names, body: body.cloned(), trunk, cycles, idle, rest, problems }
+        Self {
+            yaw,
+            creature,
+            declared,
+            leg_names,
+            own_stretches,
+            body: body.cloned(),
+            trunk,
+            cycles,
+            pops,
+            idle,
+            rest,
+            problems,
+        }
     }
 
     /// Empty if it has no legs.

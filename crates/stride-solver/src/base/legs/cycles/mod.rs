@@ -2,6 +2,7 @@
 
 mod blend;
 mod clocked;
+mod complaints;
 mod feet;
 mod mix;
 mod stride_bone;
@@ -12,6 +13,7 @@ use glam::{DVec2, DVec3};
 use stride_scene::{NodeId, Pose};
 
 use self::clocked::Clocked;
+use self::complaints::{no_gait, open_seam, softened, unmeasured};
 use self::stride_bone::StrideBone;
 use super::repertoire::{ClipChoice, Repertoire};
 use crate::problem::OrReport;
@@ -69,6 +71,8 @@ impl Cycles {
         let mut clocked = |(index, spec): (usize, &spec::Cycle)| {
             let ((clip, bone), (cycle, footing)) = (choice.cycles[index], &repertoire.cycles[index]);
             problems.extend(open_seam(repertoire, index, spec.origin, &rig.scene.clips[clip].name));
+            problems
+                .extend(repertoire.pops[index].map(|time| softened(spec.origin, &rig.scene.clips[clip].name, time)));
             let walks = footing.as_ref().map(|footing| footing.direction);
             let (stride, direction) = match (&spec.stride, footing, bone) {
                 (StrideSource::Bone(name, _), ..) if specs.len() > 1 => {
@@ -84,7 +88,10 @@ impl Cycles {
                 }
                 (&StrideSource::Given(stride), ..) if stride < 0.0 => (-stride, DVec2::NEG_Y),
                 (&StrideSource::Given(stride), ..) => (stride, walks.unwrap_or(DVec2::Y)),
-                (_, Some(footing), _) => (footing.stride, footing.direction),
+                (_, Some(footing), _) => {
+                    problems.extend((!footing.walks).then(|| no_gait(spec.origin, &rig.scene.clips[clip].name)));
+                    (footing.stride, footing.direction)
+                }
                 _ => return Err(unmeasured(repertoire, spec.origin, &rig.scene.clips[clip].name)),
             };
             Ok(Clocked::new(rig, repertoire, index, stride, direction, spec.offset))
@@ -96,9 +103,7 @@ impl Cycles {
         let legs = repertoire.limbs().len();
         let has_contacts = (0..legs).any(|leg| clips.iter().all(|clip| clip.feet[leg].is_some()));
         let adrift = (0..legs).find(|&leg| clips.iter().any(|clip| clip.feet[leg].is_none()));
-        if let Some(leg) =
-            adrift.filter(|_| specs.iter().all(|spec| spec.plant && matches!(spec.stride, StrideSource::Measured)))
-        {
+        if let Some(leg) = adrift.filter(|_| choice.adapts) {
             let message = format!(
                 "leg '{}' never stands on the ground in its cycle, so it is not planted",
                 repertoire.leg_names[leg]
@@ -168,29 +173,5 @@ impl Cycles {
         let most = counts().max().unwrap_or(1);
         (1..=most).map(|times| times * most).find(|round| counts().all(|count| round % count == 0)).unwrap_or(most)
             as f64
-    }
-}
-
-fn open_seam(repertoire: &Repertoire, index: usize, origin: Origin, clip: &str) -> Option<Problem> {
-    let (part, seam) = repertoire.cycles[index].0.cut.as_ref()?;
-    let (start, end, seam) = (part.start, part.end, seam * 1000.0);
-    let message = format!(
-        "'{clip}' is no whole cycle, as it ends {seam:.0} mm from the pose that it starts in, so only a part is played"
-    );
-    let hint = format!(
-        "this part closes best; to choose it or another, cut it out with a `clip` block: `range: {start:.3}s..{end:.3}s`"
-    );
-    Some(Problem::warning(origin, "open-cycle", message).hint(hint))
-}
-
-fn unmeasured(repertoire: &Repertoire, origin: Origin, clip: &str) -> Problem {
-    let problem = |cause: &str| Problem::error(origin, format!("the stride of '{clip}' cannot be measured: {cause}"));
-    match repertoire.creature {
-        Some(_) => problem("it has no root motion, and no foot travels along the ground")
-            .hint("write the distance of one whole clip, such as `stride: 1.4m`; a clip for standing goes in `idle`"),
-        None => problem("it has no root motion, and no legs were found").hint(
-            "write the distance of one whole clip, such as `stride: 1.4m`, \
-             or name each leg in the rig: `leg left { hip: \"Thigh.L\", foot: \"Foot.L\" }`",
-        ),
     }
 }
