@@ -145,8 +145,8 @@ fn stage(path: &Path, spill: Option<&Spill>, bytes: &[u8]) -> io::Result<tempfil
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.prefix(".stride-").tempfile_in(folder)?;
-    spill.map_or(Ok(()), |spill| spill.copy_to(file.as_file_mut()))?;
+    builder.prefix(".stride-");
+    let mut file = spill.map_or_else(|| builder.tempfile_in(folder), |spill| spill.named(&builder, folder))?;
     file.as_file_mut().write_all(bytes)?;
     if let Some(old) = old {
         // Some network drives have no permissions to set.

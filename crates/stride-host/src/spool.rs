@@ -1,17 +1,21 @@
 //! The bytes of a file in the making, of which only the latest need be in memory.
 
 use std::fs::File;
-use std::io::{self, Seek, SeekFrom, Write};
-use std::path::PathBuf;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
 
-/// In bytes. A file up to this size is written once, and a larger one is first spilled to the disk.
-const MOST_HELD: usize = 32 << 20;
+use tempfile::NamedTempFile;
+
+/// In bytes. A larger file goes to the disk as it is made, through a buffer that stays in the processor's cache.
+const MOST_HELD: usize = 2 << 20;
+/// One that cannot is held, in a block that grows by at least this.
+const GROWTH: usize = 32 << 20;
 
 /// Like a `Cursor<Vec<u8>>`, but quick to append one number to, which is how fbxcel writes arrays. Running out of
 /// memory is an error, where a cursor would abort the process.
 #[derive(Default)]
 pub struct Spool {
-    /// Where it may spill. With none, all of it is held.
+    /// Where it may spill, until it has tried to.
     folder: Option<PathBuf>,
     spill: Option<Spill>,
     /// What comes after the spill.
@@ -33,9 +37,35 @@ impl Spill {
         self.length
     }
 
-    pub(crate) fn copy_to(&self, output: &mut impl Write) -> io::Result<()> {
+    /// All its bytes.
+    pub fn read(&self) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        (&self.file).rewind().and_then(|()| (&self.file).read_to_end(&mut bytes)).map(|_| bytes)
+    }
+
+    /// A temporary file in a folder that holds the same bytes, and is open at their end.
+    pub(crate) fn named(&self, builder: &tempfile::Builder, folder: &Path) -> io::Result<NamedTempFile> {
+        // Linux can give this very file a name, if the folder is on the same disk.
+        #[cfg(target_os = "linux")]
+        {
+            use std::os::fd::AsRawFd;
+
+            use rustix::fs::{AtFlags, CWD, linkat};
+            let own = format!("/proc/self/fd/{}", self.file.as_raw_fd());
+            let link = |path: &Path| {
+                let mut file = self.file.try_clone()?;
+                file.seek(SeekFrom::Start(self.length))?;
+                linkat(CWD, &own, CWD, path, AtFlags::SYMLINK_FOLLOW)?;
+                Ok(file)
+            };
+            if let Ok(linked) = builder.make_in(folder, link) {
+                return Ok(linked);
+            }
+        }
+        let mut copy = builder.tempfile_in(folder)?;
         (&self.file).rewind()?;
-        io::copy(&mut &self.file, output).map(drop)
+        io::copy(&mut &self.file, copy.as_file_mut())?;
+        Ok(copy)
     }
 
     fn write_at(&mut self, position: u64, bytes: &[u8]) -> io::Result<()> {
@@ -60,17 +90,23 @@ impl Spool {
     #[cold]
     fn overflow(&mut self, bytes: &[u8]) -> io::Result<()> {
         let length = self.held.len();
-        if let Some(folder) = self.folder.as_ref().filter(|_| length + bytes.len() > MOST_HELD) {
-            let begun = || tempfile::tempfile_in(folder).map(|file| Spill { file, length: 0 });
-            let spill = self.spill.take().map_or_else(begun, Ok)?;
-            let spill = self.spill.insert(spill);
-            spill.write_at(spill.length, &self.held)?;
-            self.held.clear();
-            return spill.write_at(spill.length, bytes);
+        if length + bytes.len() > MOST_HELD {
+            // A folder that takes no file is the fault of whoever stores the output, who can say more of it.
+            let begun = self.folder.take().and_then(|folder| tempfile::tempfile_in(folder).ok());
+            self.spill = self.spill.take().or(begun.map(|file| Spill { file, length: 0 }));
+            if let Some(spill) = &mut self.spill {
+                spill.write_at(spill.length, &self.held)?;
+                self.held.clear();
+                return spill.write_at(spill.length, bytes);
+            }
         }
         // Allocators map a large block by itself: it grows with no copying, and costs only what is touched.
         // Doubling would ask for far more than a large file needs.
-        let spare = if length < 1 << 20 { length + 4096 } else { MOST_HELD.max(length / 8) };
+        let spare = if length + bytes.len() <= MOST_HELD {
+            (length + 4096).min(MOST_HELD - length - bytes.len())
+        } else {
+            GROWTH.max(length / 8)
+        };
         crate::memory::attempt(|| self.held.try_reserve_exact(bytes.len() + spare))?;
         self.held.extend_from_slice(bytes);
         Ok(())
@@ -140,7 +176,7 @@ mod tests {
     fn what_is_spilled_can_still_be_overwritten_and_leaves_no_file() {
         let folder = tempfile::tempdir().unwrap();
         let (mut spool, mut expected) = (Spool::new(Some(folder.path().into())), io::Cursor::new(Vec::new()));
-        for block in (0..40).map(|byte| vec![byte; 1 << 20]) {
+        for block in (0..40).map(|byte| vec![byte; MOST_HELD / 32]) {
             spool.write_all(&block).and(expected.write_all(&block)).unwrap();
         }
         assert!(spool.held.len() < MOST_HELD / 2 && !spool.held.is_empty());
@@ -148,9 +184,11 @@ mod tests {
             spool.seek(position).and(expected.seek(position)).unwrap();
             spool.write_all(b"patch").and(expected.write_all(b"patch")).unwrap();
         }
-        let ((spill, rest), mut found) = (spool.into_parts(), Vec::new());
-        spill.unwrap().copy_to(&mut found).unwrap();
-        assert!([found, rest].concat() == expected.into_inner());
+        let (spill, rest) = spool.into_parts();
+        let mut named = spill.unwrap().named(&tempfile::Builder::new(), folder.path()).unwrap();
+        named.write_all(&rest).unwrap();
+        assert!(std::fs::read(named.path()).unwrap() == expected.into_inner());
+        drop(named);
         assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
     }
 }

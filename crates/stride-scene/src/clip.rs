@@ -133,12 +133,14 @@ impl Track {
     }
 
     /// A translation or a scale at this time.
+    #[inline]
     pub fn vector_at(&self, time: f64) -> DVec3 {
         let between = self.locate(time);
         DVec3::from(std::array::from_fn(|component| self.component(&between, 3, component)))
     }
 
     /// A rotation at this time.
+    #[inline]
     pub fn rotation_at(&self, time: f64) -> DQuat {
         let unit = |value: [f64; 4]| DQuat::from_vec4(DVec4::from(value).normalize_or(DVec4::W));
         let between = self.locate(time);
@@ -158,6 +160,7 @@ impl Track {
         (0..width).map(|component| self.component(&between, width, component) as f32).collect()
     }
 
+    #[inline]
     fn locate(&self, time: f64) -> Between {
         // Compared in f32, so that a frame's exact time finds the key that was rounded from it.
         let rounded = time as f32;
@@ -170,6 +173,7 @@ impl Track {
     }
 
     /// The last key that is not after a time, or else the first.
+    #[inline]
     fn key_before(&self, time: f32) -> usize {
         // Baked keys are evenly spaced, and so need no search.
         let (times, last) = (&*self.times, self.times.len() - 1);

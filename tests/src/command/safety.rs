@@ -123,3 +123,16 @@ fn a_large_output_is_the_same_whether_it_is_held_or_spilled() {
     run.says(&format!("{:.2} MB", stored.len() as f64 / 1e6));
     assert_eq!(folder.list("new"), ["crowd.fbx"]);
 }
+
+#[test]
+fn spilled_outputs_that_wait_for_their_batch_are_whole() {
+    let folder = Folder::new();
+    for name in ["a", "b"] {
+        let rig = "rig r { for i in 0..40 { bone \"b{i}\" { shape: sphere(1m) } } }";
+        folder.write(&format!("{name}.stride"), format!("{rig}\nactor a {{ rig: r }}"));
+    }
+    folder.stride("bake a.stride b.stride --to fbx").exits(0);
+    let first = folder.read("a.fbx");
+    folder.stride("bake a.stride b.stride --to fbx").exits(0);
+    assert!(first.len() > 3 << 20 && folder.read("a.fbx") == first, "{} bytes", first.len());
+}

@@ -74,8 +74,11 @@ impl<O: Operation> Conversion<O> {
         tasks.iter().enumerate().par_bridge().for_each(|(index, task)| {
             let mut converted = Converted::new(task, self, &engine.job().with_progress(&within_task), engine);
             lock(guard).protect(&converted.inputs);
-            if !lock(guard).may_be_in_use(&converted.unstored) {
-                converted.store(guard, engine);
+            let must_wait = lock(guard).may_be_in_use(&converted.unstored);
+            match must_wait {
+                false => converted.store(guard, engine),
+                true if tasks.len() > 1 => converted.put_by(),
+                true => {}
             }
             let (told, waiting) = &mut *lock(&queue);
             waiting.insert(index, converted);

@@ -56,6 +56,17 @@ impl<'a, R> Converted<'a, R> {
         Self { task, inputs: job.inputs(), stored: Vec::new(), diagnostics, report, verdict, unstored, spill }
     }
 
+    /// Readies it to be stored much later. A spill is an open file, of which a large batch could not keep one each.
+    pub(super) fn put_by(&mut self) {
+        /// In bytes. So few are larger that they may stay on the disk.
+        const MOST_HELD: u64 = 32 << 20;
+        let start = self.spill.as_ref().filter(|spill| spill.length() <= MOST_HELD).and_then(|spill| spill.read().ok());
+        if let Some((start, main)) = start.zip(self.unstored.last_mut()) {
+            main.bytes.splice(..0, start);
+            self.spill = None;
+        }
+    }
+
     /// Writes what is ready, if the guard allows.
     pub(super) fn store(&mut self, guard: &Mutex<Guard>, engine: &Engine) {
         let (files, spill) = (std::mem::take(&mut self.unstored), self.spill.take());

@@ -18,6 +18,7 @@ mod properties;
 mod shape_normals;
 mod skins;
 mod textures;
+mod threads;
 mod timeline;
 
 use stride_host::{Limit, ReadContext, Result};

@@ -148,15 +148,17 @@ impl CurveWriter<'_, '_> {
         let (count, first) = (keys.ticks.len(), keys.values[part]);
         // A number that never changes is keyed only at the ends.
         let is_still = keys.values[part..].iter().step_by(width).all(|&value| value == first);
-        let kept = (0..count).step_by(if is_still { (count - 1).max(1) } else { 1 });
+        let every = if is_still { (count - 1).max(1) } else { 1 };
+        let (ticks, values) = (keys.ticks.iter().step_by(every), keys.values[part..].iter().step_by(every * width));
+        let kept = ticks.len() as i32;
         let children = [
             element!("Default", f64::from(first)),
             element!("KeyVer", 4008),
-            element!("KeyTime", longs(kept.clone().map(|key| keys.ticks[key]))),
-            element!("KeyValueFloat", floats(kept.clone().map(|key| keys.values[key * width + part]))),
+            element!("KeyTime", longs(ticks.copied())),
+            element!("KeyValueFloat", floats(values.copied())),
             element!("KeyAttrFlags", ints([if self.keys.stepped { CONSTANT } else { LINEAR }])),
             element!("KeyAttrDataFloat", floats([0.0, 0.0, WEIGHTS, 0.0])),
-            element!("KeyAttrRefCount", ints([kept.len() as i32])),
+            element!("KeyAttrRefCount", ints([kept])),
         ];
         self.document.add(["AnimationCurve", "AnimCurve", ""], "", children)
     }

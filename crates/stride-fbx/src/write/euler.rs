@@ -18,9 +18,9 @@ pub(super) fn nearest(rotation: DQuat, near: DVec3) -> DVec3 {
     let [x, y, z, w] = rotation.to_array();
     let length = |sine: f64, cosine: f64| (sine * sine + cosine * cosine).sqrt();
     let (up, down) = (length(x - z, w + y), length(x + z, w - y));
-    let difference = if up < LOCKED { near.x - near.z } else { 2.0 * libm::atan2(x - z, w + y) };
-    let sum = if down < LOCKED { near.x + near.z } else { 2.0 * libm::atan2(x + z, w - y) };
-    let pitch = 2.0 * libm::atan2(up, down) - FRAC_PI_2;
+    let difference = if up < LOCKED { near.x - near.z } else { 2.0 * angle(x - z, w + y) };
+    let sum = if down < LOCKED { near.x + near.z } else { 2.0 * angle(x + z, w - y) };
+    let pitch = 2.0 * angle(up, down) - FRAC_PI_2;
 
     let plain = DVec3::new((sum + difference) / 2.0, pitch, (sum - difference) / 2.0);
     // The usual case. Any other angles for this rotation are over twice as far from these.
@@ -31,6 +31,12 @@ pub(super) fn nearest(rotation: DQuat, near: DVec3) -> DVec3 {
     let first = unwrap(plain);
     let second = unwrap(DVec3::new(first.x + PI, PI - pitch, first.z + PI));
     if second.distance_squared(near) < first.distance_squared(near) { second } else { first }
+}
+
+/// `atan2`, by the shorter way where there is one. Three of these are most of the cost of a key.
+#[inline]
+fn angle(sine: f64, cosine: f64) -> f64 {
+    if cosine > 0.0 { libm::atan(sine / cosine) } else { libm::atan2(sine, cosine) }
 }
 
 #[cfg(test)]

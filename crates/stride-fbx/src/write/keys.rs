@@ -127,7 +127,7 @@ impl Frames {
                 push(time.min(stored));
                 continue;
             }
-            let frames = (previous * self.rate + 1.01) as u64..(time * self.rate + 0.99) as u64;
+            let frames = (previous * self.rate + 1.01) as i64..(time * self.rate + 0.99) as i64;
             let turns = || is_curved && track.key(key) != track.key(key - 1);
             if key > 0 && !frames.is_empty() && (track.interpolation == Interpolation::Cubic || turns()) {
                 frames.for_each(|frame| push(frame as f64 / self.rate));
@@ -143,7 +143,7 @@ impl Frames {
 /// The exact time of the frame that a time was rounded from, if there is one. Importers count whole frames, and lose
 /// the last if it is a hair early.
 fn on_frame(time: f64, rate: f64) -> f64 {
-    let frame = (time * rate + 0.5) as u64 as f64 / rate;
+    let frame = (time * rate + 0.5) as i64 as f64 / rate;
     if frame as f32 == time as f32 || (frame - time).abs() < SNAP { frame } else { time }
 }
 
