@@ -162,6 +162,16 @@ mod tests {
     }
 
     #[test]
+    fn mutated_vrm_files_never_panic() {
+        survives(Target::Vrm, 500);
+    }
+
+    #[test]
+    fn mutated_maps_never_panic() {
+        survives(Target::Map, 300);
+    }
+
+    #[test]
     fn mutated_usd_files_never_panic() {
         survives(Target::Usd, 1000);
     }

@@ -1,9 +1,10 @@
 //! The parsers, their seeds, and what must hold for any input.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result};
+use stride_engine::retarget::{MapSource, Retarget};
 use stride_host::{Host, Limit, Memory, Options, Plugins};
 use stride_review::snapshot::Snapshot;
 use stride_scene::{Properties, Scene};
@@ -19,12 +20,21 @@ pub(super) enum Target {
     Vrm,
     Usd,
     Snapshot,
+    Map,
 }
 
 const GLTF: &[u8] = include_bytes!("../../../fixtures/formats/everything.gltf");
 const BVH: &[u8] = include_bytes!("../../../fixtures/formats/everything.bvh");
 /// The extensions of each kind of VRM file, for the glTF seed.
 const VRM: &[u8] = include_bytes!("seed.vrm.json");
+/// A clip, a character of another build, and maps from the one to the other in several spellings.
+const BIPED: &[u8] = include_bytes!("../../../examples/biped.stride");
+const OGRE: &[u8] = include_bytes!("../../../fixtures/rigs/ogre.stride");
+const MAPS: [&str; 3] = [
+    "# The trunk\nhips = seat\nchest -> ribs\nnose =\n",
+    "{\n  \"head\": \"nape\",\n  \"thigh_l\": \"ham_r\",\n  \"thigh_r\": \"ham_l\"\n}\n",
+    "shin_l\tcalf_l\r\nfoot_l,clog_l\r\narm_l_1; biceps_l\r\n",
+];
 
 impl Target {
     /// The endings of its files. A case is stored under the first.
@@ -36,6 +46,7 @@ impl Target {
             Self::Vrm => &["vrm", "vrma"],
             Self::Usd => &["usd", "usda", "usdc", "usdz"],
             Self::Snapshot => &["snap"],
+            Self::Map => &["map"],
         }
     }
 
@@ -60,6 +71,7 @@ impl Target {
                 let scenes = [read(host, "bvh", BVH)?, read(host, "gltf", GLTF)?, read(host, "stride", &wheel()?)?];
                 scenes.iter().map(|scene| Snapshot::of(scene).to_string().into_bytes()).collect()
             }
+            Self::Map => MAPS.map(Vec::from).into(),
         })
     }
 
@@ -70,6 +82,9 @@ impl Target {
             let again = Snapshot::parse(&snapshot.to_string()).context("a printed snapshot cannot be parsed")?;
             again.mismatches(&snapshot);
             return Ok(true);
+        }
+        if self == Self::Map {
+            return check_map(input);
         }
         if self == Self::Stride {
             check_formatter(host, input)?;
@@ -128,6 +143,24 @@ pub(super) fn files(folder: &Path, endings: &[&str]) -> Result<Vec<Vec<u8>>> {
         }
     }
     Ok(found)
+}
+
+fn check_map(input: &[u8]) -> Result<bool> {
+    static SCENES: LazyLock<[Scene; 2]> = LazyLock::new(|| {
+        let [mut clip, character] =
+            [BIPED, OGRE].map(|text| read(&host(), "stride", text).expect("the seeds are sound"));
+        clip.clips.iter_mut().for_each(|clip| clip.duration = 0.5);
+        [clip, character]
+    });
+    let (files, [clip, character]) = (Arc::new(Memory::default()), SCENES.clone());
+    files.insert("case.map", input);
+    let (host, options) = (stride_engine::host(files), Options::default());
+    let retarget = Retarget { map: vec![MapSource::File("case.map".into())], ..Retarget::default() };
+    let made = retarget.apply(character, [Ok((Path::new("clip.glb"), clip))].into_iter(), &host.job(&options));
+    match made.map_err(|error| error.to_string()) {
+        Err(error) if error.contains("after retargeting") => anyhow::bail!(error),
+        made => Ok(made.is_ok()),
+    }
 }
 
 fn check_formatter(host: &Host, input: &[u8]) -> Result<()> {

@@ -26,6 +26,8 @@ const MOST_NECK: f64 = 0.9;
 const MOST_ARCH: f64 = 0.7;
 /// In a climb, feet come down farther ahead by this share of the leg for each unit of the slope's sine.
 const UPHILL: f64 = 0.4;
+/// The head's lead is spread over the first two thirds of the neck, so that the skull turns as one.
+const LEAD_TAPER: f64 = 1.5;
 
 /// A body on its way.
 #[derive(Clone, Copy)]
@@ -104,8 +106,8 @@ impl<'a> Following<'a> {
             let turn = |z: f64| {
                 let (mut yaw, neck) = (curves.yaw(at, z), (z - trunk.end) / (spine.extent.end - trunk.end));
                 if z > trunk.end && spine.extent.end > trunk.end {
-                    yaw =
-                        shoulders + (yaw - shoulders + leads[at] * smoothstep(1.5 * neck)).clamp(-MOST_NECK, MOST_NECK);
+                    yaw = shoulders
+                        + (yaw - shoulders + leads[at] * smoothstep(LEAD_TAPER * neck)).clamp(-MOST_NECK, MOST_NECK);
                 }
                 let arches = !(is_plank && trunk.contains(&z));
                 let pitch = if arches { (curves.pitch(at, z) - tilt).clamp(-MOST_ARCH, MOST_ARCH) } else { 0.0 };

@@ -19,6 +19,10 @@ const MOST_PADDING: f64 = 20_000.0;
 const MARGIN: f64 = 1.0;
 /// However low the body, it takes an ordinary stair, in metres, for a step and not a ceiling.
 const A_STAIR: f64 = 0.25;
+/// A very short shot still has marks for this many lengths of the body.
+const FEWEST_BODIES: f64 = 8.0;
+/// The sine of the steepest climb that a trail is carried on at, so that a wall still leaves it some way to go.
+const STEEPEST_ONWARD: f64 = 0.9;
 
 /// Marks at even distances along a travel, and beyond both its ends. Where it goes back over itself they stay as they
 /// were first made, so a body backs up along the curve that it came by.
@@ -56,7 +60,7 @@ impl<'a> Trail<'a> {
         let (along, visited) = first_visits(&passage, tightest);
 
         let (low, high) = (visited[0].distance - beyond, visited[visited.len() - 1].distance + beyond);
-        let most = MOST_MARKS_PER_FRAME * along.len() as f64 + 8.0 * MARKS_PER_BODY;
+        let most = MOST_MARKS_PER_FRAME * along.len() as f64 + FEWEST_BODIES * MARKS_PER_BODY;
         let spacing = (spine.length() / MARKS_PER_BODY).max((high - low) / most);
         // With a whole number of marks to a lap, it ends exactly as it began.
         let spacing = if lap > spacing { lap / (lap / spacing).round() } else { spacing };
@@ -123,7 +127,8 @@ impl<'a> Trail<'a> {
             if self.passage.grounded {
                 position.y = self.height(position.with_y(mark.position.y));
                 let (rise, run) = (position.y - mark.position.y, position.xz().distance(mark.position.xz()));
-                *climb = (rise / libm::hypot(rise, run).max(f64::MIN_POSITIVE) * step.signum()).clamp(-0.9, 0.9);
+                *climb = (rise / libm::hypot(rise, run).max(f64::MIN_POSITIVE) * step.signum())
+                    .clamp(-STEEPEST_ONWARD, STEEPEST_ONWARD);
             }
             let turn = curvature * step;
             *mark = Trailmark { distance, position, heading: mark.heading + turn, turned: mark.turned + turn };

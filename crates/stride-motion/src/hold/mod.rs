@@ -26,6 +26,8 @@ const LAPS: f64 = 3.0;
 const MOST_LAPS: f64 = 8.0;
 /// Half the side of what a foot that has climbed stands on, in leg lengths.
 const TREAD: f64 = 0.22;
+/// The corners of a tread about the ankle, across and ahead, in [`TREAD`]s: most of a foot lies ahead of it.
+const TREAD_CORNERS: [(f64, f64); 4] = [(-0.5, -0.6), (0.5, -0.6), (0.5, 1.4), (-0.5, 1.4)];
 
 /// Holds each foot still on y = 0 through its contacts, or at the height of each that `steps` gives.
 ///
@@ -101,7 +103,7 @@ fn plant_along(puppet: &Puppet, creature: &Creature, take: &mut Take, travel: &T
             let place = passage.to_world(middle, plan.free[middle].position).with_y(levels[middle]);
             let corner =
                 |(x, z): (f64, f64)| place + passage.rotation(middle) * DVec3::new(x, 0.0, z) * TREAD * creature.length;
-            let [a, b, c, d] = [(-0.5, -0.6), (0.5, -0.6), (0.5, 1.4), (-0.5, 1.4)].map(corner);
+            let [a, b, c, d] = TREAD_CORNERS.map(corner);
             treads.extend([[a, b, c], [a, c, d]]);
         }
         for ((free, level), spot) in plan.free.iter_mut().zip(levels).zip(&passage.spots) {

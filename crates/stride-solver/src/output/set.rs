@@ -7,8 +7,8 @@ use glam::DAffine3;
 use stride_motion::keys::{push_rotation, track};
 use stride_scene::notes::NodeNotes;
 use stride_scene::{
-    Camera, Clip, Copier, Interpolation, Node, NodeId, Projection, Property, Scene, SettingTrack, Subject, Track,
-    Transform,
+    Camera, CameraId, Clip, Copier, Interpolation, Node, NodeId, Projection, Property, Scene, SettingTrack, Subject,
+    Track, Transform,
 };
 
 use crate::spec::{self, Shot};
@@ -25,7 +25,8 @@ const STILL: f64 = 1e-9;
 /// The props and cameras that are in the output so far. Each rests as it starts in its first shot.
 #[derive(Default)]
 pub(super) struct Set<'a> {
-    nodes: HashMap<&'a str, NodeId>,
+    props: HashMap<&'a str, NodeId>,
+    cameras: HashMap<&'a str, (NodeId, CameraId)>,
     /// Those that no shot has moved from there.
     fixtures: HashSet<NodeId>,
 }
@@ -33,7 +34,7 @@ pub(super) struct Set<'a> {
 impl<'a> Set<'a> {
     pub(super) fn prop(&mut self, scene: &mut Scene, clip: &mut Clip, prop: &Prop<'a>, motion: &[DAffine3]) {
         let name = &prop.spec.name.text;
-        let node = *self.nodes.entry(name).or_insert_with(|| {
+        let node = *self.props.entry(name).or_insert_with(|| {
             let top = scene.add_node(Node::new(name, None, Transform::from_matrix(motion[0])));
             scene[top].set_notes(&NodeNotes { prop: true, ..NodeNotes::default() });
             Copier::with_assets(&prop.scene, scene).place(scene, Some(top), "");
@@ -54,22 +55,20 @@ impl<'a> Set<'a> {
         let (name, view) =
             (&spec.name.text, |time: f64| 2.0 * libm::atan(FRAME_WIDTH / ASPECT / 2.0 / spec.lens.at(time)));
         let projection = Projection::Perspective { vertical_fov: view(0.0), aspect: Some(ASPECT) };
-        let node = *self.nodes.entry(name).or_insert_with(|| {
+        let (node, camera) = *self.cameras.entry(name).or_insert_with(|| {
             let (near, far, properties) = (DEPTH.0, Some(DEPTH.1), Default::default());
-            let camera = Some(scene.add_camera(Camera { name: name.clone(), projection, near, far, properties }));
+            let camera = scene.add_camera(Camera { name: name.clone(), projection, near, far, properties });
             let node = scene.add_node(Node::new(name, None, Transform::from_matrix(motion[0])));
             // FBX2glTF turns a camera to its own axes at rest, but not in its keys. So the keys go on a parent.
-            scene.add_node(Node { camera, ..Node::new(format!("{name}_lens"), Some(node), Transform::IDENTITY) });
+            let lens = Node::new(format!("{name}_lens"), Some(node), Transform::IDENTITY);
+            scene.add_node(Node { camera: Some(camera), ..lens });
             self.fixtures.insert(node);
-            node
+            (node, camera)
         });
         self.key(scene, clip, node, motion);
-        let Some(camera) = scene.nodes[node.index() + 1]
-            .camera
-            .filter(|&camera| spec.lens.keys.len() > 1 || scene[camera].projection != projection)
-        else {
+        if spec.lens.keys.len() <= 1 && scene[camera].projection == projection {
             return;
-        };
+        }
         let times: Arc<[f32]> = (0..motion.len()).map(|frame| (frame as f64 / shot.fps) as f32).collect();
         let values = times.iter().map(|&time| view(time.into()) as f32).collect();
         let (subject, path) = (Subject::Camera(camera), "perspective/yfov".into());

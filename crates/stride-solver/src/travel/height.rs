@@ -15,6 +15,10 @@ const FEEL: f64 = 0.05;
 const MOST_FEELS: f64 = 64.0;
 /// A smaller break in the ground is no step.
 const LEAST_RISE: f64 = 0.002;
+/// A tread of more than this many rises is a landing.
+const LANDING: f64 = 8.0;
+/// A step with no neighbour is ramped over this many rises to either side.
+const LONE_RAMP: f64 = 3.0;
 
 /// A point on the ground.
 #[derive(Clone, Copy)]
@@ -101,8 +105,8 @@ fn ramp(travel: &mut Travel, steps: &[Break], track: &[f64]) {
     for (index, step) in steps.iter().enumerate() {
         let rise = step.rise.abs();
         let neighbours = [index.wrapping_sub(1), index + 1].into_iter().filter_map(|other| steps.get(other));
-        let treads = neighbours.map(|other| (other.at - step.at).abs()).filter(|&tread| tread < 8.0 * rise);
-        let reach = treads.reduce(f64::max).unwrap_or(3.0 * rise).max(rise);
+        let treads = neighbours.map(|other| (other.at - step.at).abs()).filter(|&tread| tread < LANDING * rise);
+        let reach = treads.reduce(f64::max).unwrap_or(LONE_RAMP * rise).max(rise);
         let [first, end] = [-reach, reach].map(|edge| track.partition_point(|&at| at < step.at + edge));
         for (frame, at) in (first..end).zip(&track[first..]) {
             let nearness = 1.0 - (at - step.at).abs() / reach;

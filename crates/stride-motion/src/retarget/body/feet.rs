@@ -11,6 +11,8 @@ use crate::signal::smoothstep;
 const USUAL_FOOT: f64 = 0.22;
 /// A foot that is lifted this far, in leg lengths, has room to point as it likes.
 const CLEAR: f64 = 0.5;
+/// The upward share of a sole's normal below which a foot is upside down, and is not levelled at all.
+const UPSIDE_DOWN: f64 = -0.7;
 
 /// For each pair of legs, the share of a foot's tilt that is kept on the ground.
 pub(super) struct KeptTilts(Vec<f64>);
@@ -30,7 +32,7 @@ impl KeptTilts {
         for ([leg, _], &share) in parts.legs.iter().zip(&self.0).filter(|(_, share)| **share < 1.0) {
             let up = turns[leg.foot.index()] * DVec3::Y;
             // One that lies on its side or its toes does not roll, and has no nearest way to be level.
-            let stands = smoothstep((up.y + 0.7) / 0.7)
+            let stands = smoothstep((up.y - UPSIDE_DOWN) / -UPSIDE_DOWN)
                 * (1.0 - smoothstep((leg.sole.lowest(world) - floor) / (CLEAR * leg.length)));
             let level = DQuat::IDENTITY.slerp(DQuat::from_rotation_arc(up, DVec3::Y), (1.0 - share) * stands);
             if let Some(toe) = leg.toe {

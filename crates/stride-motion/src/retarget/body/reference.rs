@@ -24,6 +24,10 @@ const THUMB: DVec3 = DVec3::new(0.75, -0.3, 0.6);
 /// A planted foot that turns more slowly than this, in radians a second, lies flat, if it does for so many seconds.
 const FLAT: f64 = 0.5;
 const FLAT_FOR: f64 = 0.2;
+/// The least cosine between a hinge and the way that such joints usually bend. Bow legs bend sideways, and are no guide.
+const LIKE_USUAL: f64 = 0.3;
+/// A foot that reaches less far from its ankle, in leg lengths, points nowhere.
+const POINTING: f64 = 0.05;
 
 /// How each joint of one body gets from its standing pose to the reference.
 pub(crate) struct Reference {
@@ -144,9 +148,8 @@ impl Bending<'_> {
         let worlds = self.worlds.iter().map(Vec::as_slice).chain(self.worlds.is_empty().then_some(&*self.puppet.stand));
         let (sum, count) = worlds.fold((0.0, 0.0), |(sum, count), world| (sum + normal(world).length(), count + 1.0));
         let mean = self.usual(upper, normal);
-        // Bow legs bend sideways, and are no guide.
         let is_hinge =
-            mean.length() > HINGED * sum / count && (self.is_lopsided || mean.normalize().dot(usually) > 0.3);
+            mean.length() > HINGED * sum / count && (self.is_lopsided || mean.normalize().dot(usually) > LIKE_USUAL);
         if is_hinge { mean.normalize() } else { usually }
     }
 
@@ -188,7 +191,8 @@ impl Bending<'_> {
         };
         let tip = || puppet.stand[leg.foot.index()].transform_point3(body.tip(leg.foot).unwrap_or_default());
         let ahead = level(leg.foot) * (leg.toe.map_or_else(tip, |toe| puppet.at(toe)) - puppet.at(leg.foot));
-        let points = ahead.with_y(0.0).length() > 0.05 * leg.length && (self.is_lopsided || ahead.z > ahead.x.abs());
+        let points =
+            ahead.with_y(0.0).length() > POINTING * leg.length && (self.is_lopsided || ahead.z > ahead.x.abs());
         let square = DQuat::from_rotation_y(if points { -libm::atan2(ahead.x, ahead.z) } else { 0.0 });
         let bends: Vec<_> = [leg.foot].into_iter().chain(leg.toe).map(|joint| (joint, square * level(joint))).collect();
         bends.into_iter().for_each(|(joint, bend)| self.bends[joint.index()] = Some(bend));

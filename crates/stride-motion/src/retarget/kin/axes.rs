@@ -2,11 +2,26 @@
 
 use std::f64::consts::FRAC_PI_2;
 
+use std::ops::Range;
+
 use glam::{DQuat, DVec3};
 
 use super::twins::{AnchorLink, Twins};
 use super::{Bond, PlacedPose};
 use crate::retarget::Fit;
+
+/// Links whose lengths are not within this ratio join different places on the body, and their directions say nothing.
+const ALIKE: Range<f64> = 0.6..1.7;
+/// The cosine between two links, each in its bone's axes, above which the bones have the same axes.
+const SAME_AXES: f64 = 0.9;
+/// The cosine between two links in the world above which they differ only by rounding.
+const SAME_REST: f64 = 0.9999;
+/// Motion capture has bones that begin on their parents' joints, as a collarbone on the spine, only to reach out. Their
+/// links are under this share of their twins'.
+const STRUT: f64 = 0.05;
+/// The links of a hub, such as the hips, differ with its proportions. So a misfit under 16 degrees, of whose half this
+/// is the cosine, is not a pose.
+const MISFIT: f64 = 0.99;
 
 /// For each of the target's nodes, the rotation from its axes to its twin's; and the turn from the source's world to
 /// the target's, which is the fit's unless the rest poses tell another. None if the axes are the same.
@@ -17,9 +32,8 @@ pub(super) fn find(
     bond: Bond,
 ) -> Option<(Vec<DQuat>, DQuat)> {
     let Fit { factor, turn } = fit;
-    // Links of very different lengths join different places on the body, and their directions say nothing.
     let is_alike = |link: &AnchorLink| {
-        link.ours.length() > 1e-6 && (0.6..1.7).contains(&(factor * link.theirs.length() / link.ours.length()))
+        link.ours.length() > 1e-6 && ALIKE.contains(&(factor * link.theirs.length() / link.ours.length()))
     };
     let links: Vec<AnchorLink> = twins.pairs().filter_map(|(_, twin)| twin.link).filter(is_alike).collect();
     let in_world =
@@ -28,8 +42,8 @@ pub(super) fn find(
 
     // Bones that have their children where their twins do have the same axes, whatever the two rest poses are.
     // They may still be rolled about their lengths, which only the same rest pose in both can show.
-    let agreeing = links.iter().filter(|link| cosine(link.ours, link.theirs) > 0.9).count();
-    let same_rest = links.iter().map(in_world).all(|(ours, theirs)| cosine(ours, turn * theirs) > 0.9999);
+    let agreeing = links.iter().filter(|link| cosine(link.ours, link.theirs) > SAME_AXES).count();
+    let same_rest = links.iter().map(in_world).all(|(ours, theirs)| cosine(ours, turn * theirs) > SAME_REST);
     if bond != Bond::Map && (links.is_empty() || (10 * agreeing >= 9 * links.len() && !same_rest)) {
         return None;
     }
@@ -41,8 +55,7 @@ pub(super) fn find(
     let mut bends = axes.clone();
     for (node, twin) in twins.pairs() {
         let inherited = twin.anchor.map_or(turn.inverse(), |anchor| bends[anchor.index()]);
-        // Motion capture has bones that begin on their parents' joints, as a collarbone on the spine, only to reach out.
-        let is_strut = twin.link.is_some_and(|link| factor * link.theirs.length() < 0.05 * link.ours.length());
+        let is_strut = twin.link.is_some_and(|link| factor * link.theirs.length() < STRUT * link.ours.length());
         bends[node.index()] = if is_strut { inherited } else { bend(inherited, &children[node.index()]) };
         axes[node.index()] = theirs.rotation(twin.node).inverse() * bends[node.index()] * ours.rotation(node);
     }
@@ -76,6 +89,5 @@ fn bend(inherited: DQuat, links: &[(DVec3, DVec3)]) -> DQuat {
         (DQuat::from_scaled_axis((torque / (agreement + 1e-9)).clamp_length_max(0.5)) * fit).normalize()
     };
     let fit = (0..64).fold(DQuat::IDENTITY, improve);
-    // The links of a hub, such as the hips, differ with its proportions. So a misfit under 16 degrees is not a pose.
-    if fit.w.abs() > 0.99 { inherited } else { fit * inherited }
+    if fit.w.abs() > MISFIT { inherited } else { fit * inherited }
 }

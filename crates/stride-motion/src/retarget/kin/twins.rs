@@ -12,6 +12,8 @@ const SAMPLES: u32 = 24;
 const FAR_SLIDE: f64 = 0.1;
 /// As a share of the skeleton's size, how near the origin a root on the floor is.
 const AT_ORIGIN: f64 = 0.02;
+/// Some files that hold only a clip have no true rest pose: their links are this share of a length from the first frame's.
+const FALSE_REST: f64 = 0.25;
 
 /// The counterparts of a target's bones.
 pub(super) struct Twins {
@@ -72,9 +74,8 @@ impl Twins {
             if hangs_from_root || slide > FAR_SLIDE * their_size {
                 continue;
             }
-            // Some files that hold only a clip have no true rest pose.
             let theirs =
-                Some(offset(theirs)).filter(|rest| rest.distance(first) < 0.25 * first.length()).unwrap_or(first);
+                Some(offset(theirs)).filter(|rest| rest.distance(first) < FALSE_REST * first.length()).unwrap_or(first);
             let link = AnchorLink { anchor, above: above.node, ours: ours.offset(anchor, node), theirs, slide };
             twins.twins[node.index()] = Some(Twin { link: Some(link), ..twin });
         }

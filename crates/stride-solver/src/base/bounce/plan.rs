@@ -14,6 +14,12 @@ use crate::spec;
 const SHORTEST_FLIGHT: f64 = 2.0;
 /// A ball that meets an edge with a normal less upright than this glances off it.
 const GLANCING: f64 = 0.7;
+/// Ground that is this many radii below where an impact would carry the ball has fallen away.
+const FALLEN: f64 = 0.25;
+/// A flight that clears the ground by less, in radii, would not be seen as one.
+const LEAST_HOP: f64 = 0.05;
+/// The upward share of the normal of the steepest ground that lifts a ball, which keeps a wall from launching it.
+const STEEPEST_RAMP: f64 = 0.2;
 
 /// One stretch of time, which begins where the one before ends.
 pub(super) struct Phase {
@@ -177,7 +183,7 @@ impl Flightpath<'_> {
     /// past the edge of a step, the ball stays on the edge.
     pub(super) fn held(&self, impact: &Impact, time: f64) -> f64 {
         let carried = |time: f64| impact.height + impact.climb * (time - impact.start);
-        let fallen = |time: f64| self.seat(time).height < carried(time) - 0.25 * self.radius;
+        let fallen = |time: f64| self.seat(time).height < carried(time) - FALLEN * self.radius;
         if fallen(time) { threshold(time, impact.start, |time| !fallen(time)) } else { time }
     }
 
@@ -191,7 +197,7 @@ impl Flightpath<'_> {
                 let time = time + frames * self.frame();
                 flight.height(time) - self.seat(time).height
             };
-            (gap(1.0) > 0.0 && gap(SHORTEST_FLIGHT) > 0.05 * self.radius).then_some(flight)
+            (gap(1.0) > 0.0 && gap(SHORTEST_FLIGHT) > LEAST_HOP * self.radius).then_some(flight)
         })
     }
 
@@ -203,7 +209,7 @@ impl Flightpath<'_> {
     }
 
     fn climb_along(&self, time: f64, normal: DVec3) -> f64 {
-        -self.velocity(time).dot(normal.xz()) / normal.y.max(0.2)
+        -self.velocity(time).dot(normal.xz()) / normal.y.max(STEEPEST_RAMP)
     }
 
     /// Where the round ball would rest.

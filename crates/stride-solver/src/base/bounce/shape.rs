@@ -13,6 +13,11 @@ use crate::rig::stretch::LEAST_FACTOR;
 /// Below this share of its top speed a ball is all but round, and its axis swings upright. Otherwise the axis would
 /// tumble at the apex.
 const NEAR_APEX: f64 = 0.25;
+/// Next to an impact the stretched ball reaches the ground before its centre is due, and is held on it: by up to this
+/// many times the radius that it has gained.
+const STRETCHED_LIFT: f64 = 1.5;
+/// How far a squashed ball may be raised out of uneven ground, in radii.
+const SQUASHED_LIFT: f64 = 0.1;
 
 /// The ball at one frame, in the world.
 #[derive(Clone, Copy)]
@@ -78,8 +83,7 @@ fn flying(flightpath: &Flightpath, flight: &Flight, fall: &Fall, fastest: f64) -
     let axis = fall.up.lerp(along, smoothstep(share / NEAR_APEX)).normalize();
     let factor = 1.0 + (flightpath.bounce.stretch - 1.0) * share * share;
     let center = at(flightpath, time, flight.height(time).max(flightpath.seat(time).height));
-    // Next to an impact the stretched ball reaches the ground before its centre is due, and is held on it.
-    let most_lift = 1.5 * (factor - 1.0).abs() * flightpath.radius;
+    let most_lift = STRETCHED_LIFT * (factor - 1.0).abs() * flightpath.radius;
     Form { up: fall.up, ..fitted(flightpath, time, Squash { axis, factor }, most_lift, |_| center) }
 }
 
@@ -92,7 +96,7 @@ fn squashed(flightpath: &Flightpath, impact: &Impact, end: f64, time: f64, harde
     let Seat { height, normal } = flightpath.seat(held);
     let round = at(flightpath, held, height);
     let center = |factor: f64| round - normal * flightpath.radius * (1.0 - factor);
-    let shape = fitted(flightpath, time, Squash { axis: normal, factor }, 0.1 * flightpath.radius, center);
+    let shape = fitted(flightpath, time, Squash { axis: normal, factor }, SQUASHED_LIFT * flightpath.radius, center);
     Form { up: flightpath.normal(held), footing: Some((round, normal)), ..shape }
 }
 

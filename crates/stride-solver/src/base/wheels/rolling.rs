@@ -8,6 +8,9 @@ use stride_motion::signal::hold;
 use super::WheelAtRest;
 use super::chassis::Seating;
 
+/// A wheel that lies nearly flat hardly rolls. This least squared lever, in radii, keeps it from spinning without bound.
+const LEAST_LEVER: f64 = 0.01;
+
 /// One wheel's way through a shot.
 pub(super) struct Rolling {
     /// At each frame, to the left about the body's up.
@@ -41,7 +44,7 @@ impl Rolling {
             bodies.iter().zip(&steering).map(|(&body, &angle)| body * DQuat::from_rotation_y(angle)).collect();
         let turn = |gap: usize| {
             let rolling = (forks[gap].lerp(forks[gap + 1], 0.5) * wheel.axle).cross(spoke(gap)) / wheel.radius;
-            drag(&forks, gap).dot(rolling) / (wheel.radius * rolling.length_squared().max(0.01))
+            drag(&forks, gap).dot(rolling) / (wheel.radius * rolling.length_squared().max(LEAST_LEVER))
         };
         Self { turns: gaps.map(turn).collect(), steering }
     }

@@ -36,6 +36,8 @@ const FEWEST_FRAMES: usize = 3;
 /// The beats that it takes to crouch, and to stand up again.
 const CROUCHING: f64 = 1.3;
 const RECOVERING: f64 = 1.7;
+/// Near its ends, where its arch is below this, a flight cannot be far above anything, and the feet are drawn up instead.
+const LEAST_ARCH: f64 = 0.1;
 
 /// One jump. Its cue's frames run from the last on the ground to the first on it again.
 #[derive(Clone, Copy, Debug)]
@@ -151,10 +153,9 @@ impl Planner<'_> {
                 hit.map_or(0.0, |hit| hit.height - point.y).min(HIGHEST * size)
             };
             let over = top(self.router.ground).max(top(self.router.clutter));
-            // The flight is this many times `share * (1 - share)` above the straight line. Near its ends it cannot be
-            // far above anything, and the feet are drawn up instead.
+            // The flight is this many times `share * (1 - share)` above the straight line.
             let arch = share * (1.0 - share);
-            if over > 1e-3 && arch > 0.1 { over / arch + 4.0 * CLEARANCE * size } else { 0.0 }
+            if over > 1e-3 && arch > LEAST_ARCH { over / arch + 4.0 * CLEARANCE * size } else { 0.0 }
         };
         let sag = (1..FEELS).map(sag).fold(0.0, f64::max);
         if !self.grounded || sag <= rise.abs() {

@@ -14,6 +14,8 @@ const CRAWL: f64 = 0.15;
 const LONGEST_RUN_UP: f64 = 5.0;
 /// Acceleration itself comes on over this many beats each way, so that nothing jerks.
 const SOFTENING: f64 = 1.0;
+/// The shortest way still has room to speed up and to slow down.
+const FEWEST_SAMPLES: f64 = 8.0;
 
 /// A path to be gone along.
 pub(super) struct Pacing<'a> {
@@ -59,7 +61,7 @@ impl Pacing<'_> {
     /// The speed at even distances, with both ends.
     fn profile(&self) -> Vec<f64> {
         let Self { path, mover, .. } = *self;
-        let count = (path.length / (GRAIN * mover.size)).ceil().clamp(8.0, MOST_SAMPLES);
+        let count = (path.length / (GRAIN * mover.size)).ceil().clamp(FEWEST_SAMPLES, MOST_SAMPLES);
         let (gap, agility) = (path.length / count, mover.agility);
         let limit = |sample: usize| {
             let distance = gap * sample as f64;

@@ -8,6 +8,9 @@ use super::span::PathPiece;
 use crate::Problem;
 use crate::spec::Name;
 
+/// A corner of this share of the radius that was asked for differs only by rounding.
+const AS_ASKED: f64 = 0.999;
+
 /// The turn at one point.
 struct Corner {
     point: DVec3,
@@ -42,7 +45,7 @@ pub(super) fn round(
 
     let turning = corners.iter().enumerate().filter(|(_, corner)| corner.angle > 0.0);
     let tightest = turning.min_by(|a, b| a.1.radius().total_cmp(&b.1.radius()));
-    if let Some((index, corner)) = tightest.filter(|(_, corner)| corner.radius() < 0.999 * radius) {
+    if let Some((index, corner)) = tightest.filter(|(_, corner)| corner.radius() < AS_ASKED * radius) {
         let (name, origin, point, fits) = (&name.text, name.origin, index + 1, corner.radius());
         let message = format!("point {point} of path '{name}' has room for a corner of only {fits:.3}m");
         problems

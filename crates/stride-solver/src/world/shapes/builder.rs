@@ -4,6 +4,10 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 use stride_scene::{Material, Primitive, srgb};
 
+/// Black has no darker shade. So a colour whose linear channels are all below the first is paired with one that is
+/// lighter by the second.
+const DARK: (f32, f32) = (0.05, 0.2);
+
 /// A corner of a polygon.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PolygonCorner {
@@ -53,9 +57,8 @@ impl MeshBuilder {
 /// materials, which is not so of vertex colours.
 pub(crate) fn chequer(name: &str, color: [u8; 3], shade: f32) -> [Material; 2] {
     let linear = color.map(|channel| srgb::to_linear(f64::from(channel) / 255.0) as f32);
-    // Black has no darker shade, so a dark colour is paired with a lighter one.
-    let dark = linear.iter().all(|&channel| channel < 0.05);
-    let other = linear.map(|channel| if dark { channel + 0.2 } else { channel * shade });
+    let dark = linear.iter().all(|&channel| channel < DARK.0);
+    let other = linear.map(|channel| if dark { channel + DARK.1 } else { channel * shade });
     [(name.to_owned(), linear), (format!("{name}_chequer"), other)].map(|(name, [red, green, blue])| Material {
         name,
         base_color: [red, green, blue, 1.0],

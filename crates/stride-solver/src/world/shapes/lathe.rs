@@ -60,10 +60,12 @@ pub(super) fn capsule(radius: f64, length: f64, steps: usize) -> Vec<Ring> {
 
 /// Turns a dome's normal to face the other end.
 pub(super) const MIRROR: DVec2 = DVec2::new(-1.0, 1.0);
+/// The share of a wheel's radius that is hub, which leaves both rings wide enough to be seen turning.
+const HUB: f64 = 0.6;
 
 /// Each face has a hub and a tyre, chequered against each other.
 pub(super) fn cylinder(radius: f64, width: f64) -> Vec<Ring> {
-    let (half, hub) = (width / 2.0, 0.6 * radius);
+    let (half, hub) = (width / 2.0, HUB * radius);
     [
         (-half, 0.0, DVec2::NEG_X, 1),
         (-half, hub, DVec2::NEG_X, 0),

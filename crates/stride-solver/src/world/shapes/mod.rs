@@ -22,6 +22,8 @@ const SHADE: f32 = 0.35;
 /// A wheel of so many is within 0.22% of its radius.
 const ROLLING: Roundness = Roundness { segments: 48, sectors: 8 };
 const LIMB: Roundness = Roundness { segments: 24, sectors: 4 };
+/// The thickness of a chain that gives none, as a share of its length: about that of a limb.
+const SLENDER: f64 = 0.08;
 
 /// One part of the mesh. Points are in the rig's space.
 pub(crate) enum Solid<'a> {
@@ -127,7 +129,7 @@ impl Solids {
     /// `carries` says whether a bone hangs from the tip, as a foot does from an ankle.
     fn add_chain(&mut self, joints: &[NodeId], chain: &spec::Chain, carries: bool) {
         let length: f64 = chain.through.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
-        let radius = chain.thickness.unwrap_or(0.08 * length) / 2.0;
+        let radius = chain.thickness.unwrap_or(SLENDER * length) / 2.0;
         let start = if chain.parent.is_some() { Cap::Socket } else { Cap::Round };
         let raised = chain.through.last().is_some_and(|tip| tip.y >= radius);
         let end = match (carries && raised, chain.is_leg) {

@@ -7,6 +7,10 @@ use super::lathe::{MIRROR, Ring, dome};
 
 const END_STEPS: usize = 5;
 const BEND_STEPS: usize = 8;
+/// A bend reaches this many times as far as it must for its inside not to fold over.
+const SPARE: f64 = 1.2;
+/// The most of a bone that a bend takes, so that the bends at its two ends do not meet.
+const MOST_OF_BONE: f64 = 0.49;
 
 /// How a tube ends.
 #[derive(Clone, Copy, PartialEq)]
@@ -61,8 +65,8 @@ fn bend(corner: &[DVec3], radius: f64, bone: usize, frame: &mut DQuat) -> [Ring;
     let (from, to) = (arriving.normalize_or_zero(), leaving.normalize_or_zero());
     let cosine_squared = (1.0 + from.dot(to)) / 2.0;
     // With less, the parabola's tightest bend is tighter than the tube is thick, and the inside folds over.
-    let needed = 1.2 * radius * (1.0 - cosine_squared).max(0.0).sqrt() / cosine_squared.max(1e-6);
-    let reach = needed.max(2.0 * radius).min(0.49 * arriving.length().min(leaving.length()));
+    let needed = SPARE * radius * (1.0 - cosine_squared).max(0.0).sqrt() / cosine_squared.max(1e-6);
+    let reach = needed.max(2.0 * radius).min(MOST_OF_BONE * arriving.length().min(leaving.length()));
     std::array::from_fn(|step| {
         let share = step as f64 / BEND_STEPS as f64;
         let axis = *frame * DVec3::X;

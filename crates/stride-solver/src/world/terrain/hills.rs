@@ -5,6 +5,12 @@ use std::f64::consts::{FRAC_PI_3, TAU};
 use glam::DVec2;
 use stride_scene::SplitMix;
 
+/// Three trains of waves, 60 degrees apart, would show a pattern. So each is turned by a share of that angle, has a share
+/// of the wavelength, and meanders at a share of its frequency, drawn from these ranges.
+const TURN: (f64, f64) = (-0.2, 0.2);
+const LENGTH: (f64, f64) = (0.8, 1.0);
+const MEANDER: (f64, f64) = (0.2, 0.35);
+
 /// Three trains of waves that cross at about 60 degrees. Their crests meander, so the land never repeats.
 pub(super) struct Hills {
     amplitude: f64,
@@ -24,13 +30,13 @@ impl Hills {
     /// It lies within half its height of y = 0.
     pub(super) fn new(height: f64, wavelength: f64, seed: i64) -> Self {
         let mut source = SplitMix(seed.cast_unsigned());
-        let mut random = |low: f64, high: f64| low + (high - low) * source.share();
-        let first = random(0.0, TAU);
+        let mut random = |(low, high): (f64, f64)| low + (high - low) * source.share();
+        let first = random((0.0, TAU));
         let trains = [0.0, 1.0, 2.0].map(|index| {
-            let angle = first + FRAC_PI_3 * (index + random(-0.2, 0.2));
-            let wave = DVec2::new(libm::cos(angle), libm::sin(angle)) * TAU / (wavelength * random(0.8, 1.0));
-            let meander = wave.perp() * random(0.2, 0.35);
-            Train { wave, meander, phase: random(0.0, TAU), meander_phase: random(0.0, TAU) }
+            let angle = first + FRAC_PI_3 * (index + random(TURN));
+            let wave = DVec2::new(libm::cos(angle), libm::sin(angle)) * TAU / (wavelength * random(LENGTH));
+            let meander = wave.perp() * random(MEANDER);
+            Train { wave, meander, phase: random((0.0, TAU)), meander_phase: random((0.0, TAU)) }
         });
         Self { amplitude: height / 6.0, trains }
     }

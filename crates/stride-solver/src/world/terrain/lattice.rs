@@ -17,6 +17,10 @@ const MOST_TILES_ACROSS: f64 = 64.0;
 const FEWEST_TILES_ACROSS: f64 = 4.0;
 /// Beyond this, f32 no longer tells one metre from the next.
 const FARTHEST: f64 = 1e7;
+/// Ground goes on past the actors by this share of their reach, within these bounds in metres, so that a picture of
+/// them does not show its edge.
+const MARGIN_SHARE: f64 = 0.1;
+const MARGIN_BOUNDS: (f64, f64) = (1.0, 5.0);
 
 /// Lines along both axes. They are counted from a fixed point, so a larger ground only adds more of them.
 pub(super) struct Lattice {
@@ -76,7 +80,7 @@ impl Lattice {
 }
 
 fn with_margin(reach: Bounds) -> (DVec2, DVec2) {
-    let margin = (0.1 * reach.size().xz().max_element()).clamp(1.0, 5.0);
+    let margin = (MARGIN_SHARE * reach.size().xz().max_element()).clamp(MARGIN_BOUNDS.0, MARGIN_BOUNDS.1);
     (reach.min.xz() - margin, reach.max.xz() + margin)
 }
 
