@@ -12,6 +12,7 @@ pub(super) fn rotation(angles: DVec3) -> DQuat {
 ///
 /// The quaternion gives x - z and x + z apart from each other. At gimbal lock one of the two has no effect, and
 /// keeps its value instead of following the rounding.
+#[inline]
 pub(super) fn nearest(rotation: DQuat, near: DVec3) -> DVec3 {
     /// Above the rounding of a 32-bit key. The rotation is wrong by at most about twice this.
     const LOCKED: f64 = 2e-6;

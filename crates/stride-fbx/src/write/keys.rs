@@ -1,6 +1,6 @@
 //! From a track to straight or stepped curves, one for each number.
 
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec3, DVec4, Vec3, Vec4};
 use stride_scene::{Clip, Interpolation, Property, Track};
 
 use super::euler;
@@ -45,11 +45,13 @@ impl CurveKeys {
         keys.values.reserve(times.len() * track.width());
         match track.property {
             Property::Translation => {
-                keys.follow(&times, &Vectors { track, convert: |value| model.rebase.translation(value) })
+                keys.follow(track, &times, &Vectors { track, convert: |value| model.rebase.translation(value) })
             }
-            Property::Scale => keys.follow(&times, &Vectors { track, convert: |value| model.rebase.scale(value) }),
-            Property::Rotation => keys.follow(&times, &Angles { track, model }),
-            Property::Weights => keys.follow(&times, &Weights(track)),
+            Property::Scale => {
+                keys.follow(track, &times, &Vectors { track, convert: |value| model.rebase.scale(value) })
+            }
+            Property::Rotation => keys.follow(track, &times, &Angles { track, model }),
+            Property::Weights => keys.follow(track, &times, &Weights(track)),
         }
         keys
     }
@@ -64,27 +66,54 @@ impl CurveKeys {
         self.values.iter().fold(true, |all, value| all & value.is_finite())
     }
 
-    fn follow<C: FbxCurve>(&mut self, times: &[f64], curve: &C) {
-        let mut last = (times[0], curve.at(times[0], None));
-        self.push(curve, last.0, &last.1);
-        for &time in &times[1..] {
-            last = (time, self.reach(curve, (last.0, &last.1), time, if self.stepped { 0 } else { MOST_HALVINGS }));
+    fn follow<C: FbxCurve>(&mut self, track: &Track, times: &[f64], curve: &C) {
+        // The key of a step may have been moved a hair early, to its frame.
+        let lateness = if self.stepped { SNAP } else { 0.0 };
+        // Most tracks are baked, and their keys need not be looked for.
+        let (is_linear, late_start) = (track.interpolation == Interpolation::Linear, usize::from(track.times[0] > 0.0));
+        let sample = |(index, &time): (usize, &f64)| match index + 1 - late_start {
+            key if is_linear && track.times.get(key) == Some(&(time as f32)) => curve.of_key(track.key(key)),
+            _ => curve.sample(time + lateness),
+        };
+        // Each stage has a loop of its own, in which the processor works on several keys at once.
+        let samples: Vec<C::Sample> = times[1..].iter().enumerate().map(sample).collect();
+        let mut direct = Vec::with_capacity(times.len());
+        direct.push(curve.value(&curve.sample(times[0]), None));
+        samples.iter().for_each(|sample| direct.push(curve.value(sample, direct.last())));
+
+        self.push(curve, times[0], &direct[0]);
+        // Keys that are added on the way may lead to other numbers for the same value.
+        let mut diverted = None;
+        for (index, sample) in samples.iter().enumerate() {
+            let (from, end) = ((times[index], diverted.as_ref().unwrap_or(&direct[index])), times[index + 1]);
+            if diverted.is_none() && (self.stepped || !curve.strays(from, (end, &direct[index + 1]))) {
+                self.push(curve, end, &direct[index + 1]);
+            } else {
+                let reached = self.reach(curve, from, (end, sample), MOST_HALVINGS);
+                diverted = Some(reached).filter(|reached| *reached != direct[index + 1]);
+            }
         }
     }
 
     /// Adds a key at `end`, after any that are needed on the way.
-    fn reach<C: FbxCurve>(&mut self, curve: &C, from: (f64, &C::Value), end: f64, halvings: u32) -> C::Value {
-        // The key of a step may have been moved a hair early, to its frame.
-        let to = curve.at(if self.stepped { end + SNAP } else { end }, Some(from.1));
-        if halvings > 0 && curve.strays(from, (end, &to)) {
-            let middle = from.0.midpoint(end);
-            let halfway = self.reach(curve, from, middle, halvings - 1);
+    fn reach<C: FbxCurve>(
+        &mut self,
+        curve: &C,
+        from: (f64, &C::Value),
+        end: (f64, &C::Sample),
+        halvings: u32,
+    ) -> C::Value {
+        let to = curve.value(end.1, Some(from.1));
+        if halvings > 0 && curve.strays(from, (end.0, &to)) {
+            let middle = from.0.midpoint(end.0);
+            let halfway = self.reach(curve, from, (middle, &curve.sample(middle)), halvings - 1);
             return self.reach(curve, (middle, &halfway), end, halvings - 1);
         }
-        self.push(curve, end, &to);
+        self.push(curve, end.0, &to);
         to
     }
 
+    #[inline]
     fn push<C: FbxCurve>(&mut self, curve: &C, time: f64, value: &C::Value) {
         let is_late_step = self.stepped && ticks(time) as f64 / TICKS_IN_SECOND > time;
         let tick = ticks(time) - i64::from(is_late_step);
@@ -149,9 +178,15 @@ fn on_frame(time: f64, rate: f64) -> f64 {
 
 /// A track as FBX's numbers.
 trait FbxCurve {
-    type Value;
+    /// What is known of a key without the one before it.
+    type Sample;
+    type Value: PartialEq;
 
-    fn at(&self, time: f64, before: Option<&Self::Value>) -> Self::Value;
+    fn sample(&self, time: f64) -> Self::Sample;
+
+    fn of_key(&self, key: &[f32]) -> Self::Sample;
+
+    fn value(&self, sample: &Self::Sample, before: Option<&Self::Value>) -> Self::Value;
 
     /// Whether a straight line between two keys leaves the track.
     fn strays(&self, from: (f64, &Self::Value), to: (f64, &Self::Value)) -> bool;
@@ -172,14 +207,23 @@ struct Vectors<'a, F> {
 }
 
 impl<F: Fn(DVec3) -> DVec3> FbxCurve for Vectors<'_, F> {
+    type Sample = DVec3;
     type Value = DVec3;
 
-    fn at(&self, time: f64, _: Option<&DVec3>) -> DVec3 {
+    fn sample(&self, time: f64) -> DVec3 {
         self.track.vector_at(time)
     }
 
+    fn of_key(&self, key: &[f32]) -> DVec3 {
+        Vec3::from_slice(key).as_dvec3()
+    }
+
+    fn value(&self, sample: &DVec3, _: Option<&DVec3>) -> DVec3 {
+        *sample
+    }
+
     fn strays(&self, from: (f64, &DVec3), to: (f64, &DVec3)) -> bool {
-        let is_off = |share| self.at(mix(from.0, to.0, share), None).distance(from.1.lerp(*to.1, share)) > TOLERANCE;
+        let is_off = |share| self.sample(mix(from.0, to.0, share)).distance(from.1.lerp(*to.1, share)) > TOLERANCE;
         self.track.interpolation == Interpolation::Cubic && PROBES.into_iter().any(is_off)
     }
 
@@ -191,16 +235,25 @@ impl<F: Fn(DVec3) -> DVec3> FbxCurve for Vectors<'_, F> {
 struct Weights<'a>(&'a Track);
 
 impl FbxCurve for Weights<'_> {
+    type Sample = Vec<f32>;
     type Value = Vec<f32>;
 
-    fn at(&self, time: f64, _: Option<&Vec<f32>>) -> Vec<f32> {
+    fn sample(&self, time: f64) -> Vec<f32> {
         self.0.weights_at(time)
+    }
+
+    fn of_key(&self, key: &[f32]) -> Vec<f32> {
+        key.to_vec()
+    }
+
+    fn value(&self, sample: &Vec<f32>, _: Option<&Vec<f32>>) -> Vec<f32> {
+        sample.clone()
     }
 
     fn strays(&self, from: (f64, &Vec<f32>), to: (f64, &Vec<f32>)) -> bool {
         let is_off = |share| {
             let line = from.1.iter().zip(to.1).map(|(&from, &to)| mix(from.into(), to.into(), share));
-            line.zip(self.at(mix(from.0, to.0, share), None))
+            line.zip(self.sample(mix(from.0, to.0, share)))
                 .any(|(line, weight)| (line - f64::from(weight)).abs() > TOLERANCE)
         };
         self.0.interpolation == Interpolation::Cubic && PROBES.into_iter().any(is_off)
@@ -217,32 +270,43 @@ struct Angles<'a> {
 }
 
 impl Angles<'_> {
-    fn rotation(&self, time: f64) -> DQuat {
-        self.model.rebase.rotation(self.track.rotation_at(time))
+    fn leaves_line(&self, from: (f64, &DVec3), to: (f64, &DVec3)) -> bool {
+        let tolerance = if self.track.interpolation == Interpolation::Cubic { TOLERANCE } else { ANGLE_TOLERANCE };
+        PROBES.into_iter().any(|share| {
+            let apart = self.sample(mix(from.0, to.0, share)).inverse() * euler::rotation(from.1.lerp(*to.1, share));
+            2.0 * apart.xyz().length() > tolerance
+        })
     }
 }
 
 impl FbxCurve for Angles<'_> {
+    type Sample = DQuat;
     type Value = DVec3;
 
-    fn at(&self, time: f64, before: Option<&DVec3>) -> DVec3 {
-        euler::nearest(self.rotation(time), *before.unwrap_or(&self.model.angles))
+    fn sample(&self, time: f64) -> DQuat {
+        self.model.rebase.rotation(self.track.rotation_at(time))
     }
 
+    #[inline]
+    fn of_key(&self, key: &[f32]) -> DQuat {
+        let rotation = Vec4::from_slice(key).as_dvec4().normalize_or(DVec4::W);
+        self.model.rebase.rotation(DQuat::from_vec4(rotation))
+    }
+
+    #[inline]
+    fn value(&self, sample: &DQuat, before: Option<&DVec3>) -> DVec3 {
+        euler::nearest(*sample, *before.unwrap_or(&self.model.angles))
+    }
+
+    #[inline]
     fn strays(&self, from: (f64, &DVec3), to: (f64, &DVec3)) -> bool {
         /// A turn of this much between keys is one that an importer could take the wrong way round.
         const WIDEST: f64 = std::f64::consts::FRAC_PI_2;
         let step = (to.1 - from.1).abs();
         // Angles that change together leave the shortest arc by at most an eighth of their products.
         let bound = (step.x * step.y + step.y * step.z + step.z * step.x) / 8.0;
-        let is_off = |share| {
-            let apart = self.rotation(mix(from.0, to.0, share)).inverse() * euler::rotation(from.1.lerp(*to.1, share));
-            2.0 * apart.xyz().length()
-                > if self.track.interpolation == Interpolation::Cubic { TOLERANCE } else { ANGLE_TOLERANCE }
-        };
-        step.max_element() > WIDEST
-            || (bound > ANGLE_TOLERANCE || self.track.interpolation == Interpolation::Cubic)
-                && PROBES.into_iter().any(is_off)
+        let may_stray = bound > ANGLE_TOLERANCE || self.track.interpolation == Interpolation::Cubic;
+        step.max_element() > WIDEST || may_stray && self.leaves_line(from, to)
     }
 
     fn numbers(&self, value: &DVec3) -> impl Iterator<Item = f32> {

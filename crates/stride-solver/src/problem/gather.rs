@@ -8,9 +8,11 @@ use crate::{Origin, Problem};
 
 /// Nobody reads more, and each may hold the name of every bone.
 pub(crate) const MOST_ERRORS: usize = 100;
+/// Work is cut into at least so many runs, if it has the items, so that no core waits long for another's last.
+const RUNS: usize = 128;
 
 /// Maps in parallel, and adds the problems in the items' order.
-pub(crate) fn each<I: IntoParallelIterator, T: Send>(
+pub(crate) fn each<I: IntoParallelIterator<Iter: IndexedParallelIterator>, T: Send>(
     items: I,
     problems: &mut Vec<Problem>,
     work: impl Fn(I::Item, &mut Vec<Problem>) -> T + Sync,
@@ -21,7 +23,9 @@ pub(crate) fn each<I: IntoParallelIterator, T: Send>(
         gathered.add(found);
         (results, gathered)
     };
-    let (results, gathered): (Vec<_>, Vec<_>) = items.into_par_iter().fold(Default::default, add).unzip();
+    let items = items.into_par_iter();
+    let longest = items.len().div_ceil(RUNS);
+    let (results, gathered): (Vec<_>, Vec<_>) = items.with_max_len(longest).fold(Default::default, add).unzip();
     problems.extend(distinct(gathered.into_iter().flat_map(|gathered| gathered.problems)));
     results.into_iter().flatten().collect()
 }
