@@ -6,6 +6,8 @@ use std::sync::Arc;
 use glam::{DQuat, Quat};
 use stride_scene::{Interpolation, NodeId, Pose, Property, Track};
 
+use crate::space::renormalized;
+
 /// Keys some properties of a series of poses.
 pub struct Recorder {
     times: Vec<f32>,
@@ -54,7 +56,7 @@ pub fn track(node: NodeId, property: Property, times: &Arc<[f32]>, values: Vec<f
 
 /// Adds whichever of a rotation's two quaternions is nearer the key before, for players that mix them as they are.
 pub fn push_rotation(values: &mut Vec<f32>, rotation: DQuat) {
-    let key = rotation.normalize().as_quat();
+    let key = renormalized(rotation).as_quat();
     let before = values.last_chunk().map_or(Quat::IDENTITY, |&before| Quat::from_array(before));
     values.extend((if key.dot(before) < 0.0 { -key } else { key }).to_array());
 }

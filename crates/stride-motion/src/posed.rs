@@ -3,6 +3,8 @@
 use glam::{DAffine3, DQuat, DVec3};
 use stride_scene::{NodeId, Pose, Scene};
 
+use crate::space::renormalized;
+
 /// A pose with the world matrices of some of its nodes. "World" here is the space of the actor's top node.
 pub struct Posed<'a> {
     scene: &'a Scene,
@@ -38,7 +40,7 @@ impl<'a> Posed<'a> {
         let axis = parent.transpose() * turn.xyz();
         let factor = (turn.xyz().length_squared() / axis.length_squared()).sqrt().copysign(parent.determinant());
         let turn = if factor.is_finite() { DQuat::from_vec4((axis * factor).extend(turn.w)) } else { DQuat::IDENTITY };
-        self.pose[node].rotation = (turn * self.pose[node].rotation).normalize();
+        self.pose[node].rotation = renormalized(turn * self.pose[node].rotation);
     }
 
     /// Moves a node's joint to a place in the world.

@@ -120,16 +120,25 @@ pub struct Placement {
 /// The rotation of [`Transform::from_matrix`], found more quickly for a joint that is scaled evenly, as nearly all are.
 pub fn rotation_of(matrix: &DAffine3) -> DQuat {
     /// How far stored scales are from even, as a share of their squares, through rounding alone.
-    const ROUNDING: f64 = 1e-5;
+    const ROUNDING: f64 = 1e-4;
     let DMat3 { x_axis: x, y_axis: y, z_axis: z } = matrix.matrix3;
     let square = z.length_squared();
     let scale = square.sqrt();
     let errors = DVec3::new(x.length_squared() - square, y.length_squared() - square, x.dot(y)).abs()
         + (x.cross(y) - z * scale).abs();
     match errors.element_sum() < ROUNDING * square {
-        true => DQuat::from_mat3(&(matrix.matrix3 * scale.recip())).normalize(),
+        true => renormalized(DQuat::from_mat3(&(matrix.matrix3 * scale.recip()))),
         false => Transform::from_matrix(*matrix).rotation,
     }
+}
+
+/// A quaternion that rounding has left a little off unit length, brought back with no root and no division.
+#[inline]
+pub(crate) fn renormalized(rotation: DQuat) -> DQuat {
+    /// One step of Newton's method leaves the square of an error, which from this is less than any key shows.
+    const SLIGHT: f64 = 1e-4;
+    let excess = rotation.length_squared() - 1.0;
+    if excess.abs() < SLIGHT { rotation * (1.0 - excess / 2.0) } else { rotation.normalize() }
 }
 
 /// The angle of a rotation about +Y, whatever else it does.

@@ -26,7 +26,7 @@ pub(super) fn load(bytes: &[u8], context: &ReadContext) -> Result<ufbx::SceneRoo
         inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
         generate_missing_normals: true,
         use_blender_pbr_material: true,
-        thread_opts: super::threads::options(),
+        thread_opts: super::threads::options(limits.get(Limit::DecodedSize)),
         // Text is seldom large enough to gain.
         force_single_thread_ascii_parsing: true,
         ..Default::default()

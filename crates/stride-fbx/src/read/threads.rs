@@ -10,7 +10,12 @@ use ufbx::{RawThreadPool, ThreadOpts, ThreadPool, ThreadPoolContext, Unsafe};
 /// How many bytes ufbx parses ahead of the arrays that it has inflated.
 const AHEAD: usize = 8 << 20;
 
-pub(super) fn options() -> ThreadOpts {
+/// `limit` is on ufbx's memory, in bytes.
+pub(super) fn options(limit: u64) -> ThreadOpts {
+    // ufbx aborts if the limit leaves it no room for its list of tasks.
+    if limit < AHEAD as u64 {
+        return ThreadOpts::default();
+    }
     let pool = RawThreadPool { run_fn: Some(run), wait_fn: Some(wait), ..RawThreadPool::default() };
     // SAFETY: neither function uses the pool's pointer, and every task is over before ufbx waits for it.
     ThreadOpts { pool: ThreadPool::Raw(unsafe { Unsafe::new(pool) }), memory_limit: AHEAD, num_tasks: 0 }

@@ -289,7 +289,9 @@ impl FbxCurve for Angles<'_> {
 
     #[inline]
     fn of_key(&self, key: &[f32]) -> DQuat {
-        let rotation = Vec4::from_slice(key).as_dvec4().normalize_or(DVec4::W);
+        // Angles do not depend on a quaternion's length, if it has one, and normalising is slow.
+        let stored = Vec4::from_slice(key).as_dvec4();
+        let rotation = if stored.length_squared() > 0.5 { stored } else { stored.normalize_or(DVec4::W) };
         self.model.rebase.rotation(DQuat::from_vec4(rotation))
     }
 

@@ -10,7 +10,7 @@ use stride_scene::GroundHit;
 
 use super::leg::LegMotion;
 use super::peel::Peel;
-use crate::floor::Floor;
+use crate::floor::{Floor, plane_height};
 use crate::signal::smoothstep;
 use crate::space::{Placement, yaw_of};
 
@@ -86,6 +86,21 @@ pub(super) fn pin(leg: &mut LegMotion, floor: Option<Floor>) -> f64 {
     farthest.sqrt()
 }
 
+/// Places a foot through one contact on its footprint's plane, given how it rolls on level ground.
+pub(super) fn lay(leg: &mut LegMotion, index: usize, level: Vec<Placement>) {
+    let plant = &leg.plants[index];
+    let (slope, flat) =
+        (DQuat::from_rotation_arc(DVec3::Y, plant.ground.normal), level[plant.flat - plant.frames.start]);
+    let height = plane_height(&plant.ground, plant.anchor - plant.middle) + flat.position.y / plant.ground.normal.y;
+    let tipped = |foot: Placement| Placement {
+        position: DVec3::new(plant.anchor.x, height, plant.anchor.y) + slope * (foot.position - flat.position),
+        rotation: slope * foot.rotation,
+    };
+    let is_alike = plant.riser == 0.0 && !leg.limb.leg.pointed;
+    let placed = if is_alike { level.into_iter().map(tipped).collect() } else { roll(leg, plant, None) };
+    leg.placed[plant.frames.clone()].copy_from_slice(&placed);
+}
+
 /// A point of a sole that is near the ground.
 struct LowPoint {
     index: usize,
@@ -111,7 +126,7 @@ pub(super) fn roll(leg: &LegMotion, plant: &Plant, floor: Option<Floor>) -> Vec<
         }
         low.iter().map(|point| point.needs).fold(f64::MIN, f64::max)
     };
-    let mut low = Vec::new();
+    let mut low = Vec::with_capacity(leg.limb.leg.sole.len());
     let mut place = |frame: usize, from: Option<usize>| {
         let (rotation, now) = (placed[frame - start].rotation, leg.soles.at(frame));
         find_low(now, rotation, gradient, leg.pivots.unwrap_or(NEAR) * length, &mut low);

@@ -9,6 +9,7 @@ use super::leg::LegMotion;
 use crate::floor::{Floor, plane_height};
 use crate::passage::Passage;
 use crate::signal::blur;
+use crate::space::Placement;
 
 /// The least half size of a footprint, in leg lengths.
 const LEAST_SOLE: f64 = 0.02;
@@ -44,7 +45,7 @@ struct Outline {
     aside: DVec2,
 }
 
-/// Fixes the anchor and the ground of every contact, earliest first.
+/// Fixes the anchor and the ground of every contact, earliest first, and puts its foot there.
 pub(super) fn place_all(legs: &mut [LegMotion], floor: Floor) {
     let starts = |(which, leg): (usize, &LegMotion)| {
         leg.plants.iter().enumerate().map(|(index, plant)| (plant.frames.start, which, index)).collect::<Vec<_>>()
@@ -56,7 +57,7 @@ pub(super) fn place_all(legs: &mut [LegMotion], floor: Floor) {
     let mut standing: Vec<Option<(Outline, usize)>> = vec![None; legs.len()];
     for (start, which, index) in order {
         let leg = &mut legs[which];
-        let planned = as_planned(leg, index, floor.passage);
+        let (planned, rolled) = as_planned(leg, index, floor.passage);
         let others: Vec<Outline> =
             standing.iter().flatten().filter(|(_, end)| *end > start).map(|(outline, _)| *outline).collect();
         let (length, plant) = (leg.length(), &mut leg.plants[index]);
@@ -68,6 +69,7 @@ pub(super) fn place_all(legs: &mut [LegMotion], floor: Floor) {
             .and_then(|(before, _)| floor.riser(start, before.middle, outline.middle))
             .map_or(0.0, |riser| riser.rise);
         standing[which] = Some((outline, plant.frames.end));
+        contact::lay(leg, index, rolled);
     }
 }
 
@@ -94,8 +96,8 @@ pub(super) fn nudge(legs: &mut [LegMotion], nudges: &[Nudge], floor: Floor) -> V
     blur(&gives, floor.passage.radius(SHIFTING))
 }
 
-/// Anchors a contact where its foot strays least from the plan.
-fn as_planned(leg: &mut LegMotion, index: usize, passage: &Passage) -> Outline {
+/// Anchors a contact where its foot strays least from the plan, and gives its roll on level ground too.
+fn as_planned(leg: &mut LegMotion, index: usize, passage: &Passage) -> (Outline, Vec<Placement>) {
     let frames = leg.plants[index].frames.clone();
     let middle = frames.start.midpoint(frames.end - 1);
     // The joint is lowest over the sole when the foot is flat. Among equals, take the middle of the contact.
@@ -128,7 +130,10 @@ fn as_planned(leg: &mut LegMotion, index: usize, passage: &Passage) -> Outline {
     let (low, high) =
         swept.map(|point| point.rotate(forward.with_y(-forward.y))).fold((DVec2::ZERO, DVec2::ZERO), extent);
     let (center, half) = (low.midpoint(high), ((high - low) / 2.0).max(DVec2::splat(LEAST_SOLE * leg.length())));
-    Outline { middle: anchor + forward.rotate(center), ahead: forward * half.x, aside: forward.perp() * half.y }
+    (
+        Outline { middle: anchor + forward.rotate(center), ahead: forward * half.x, aside: forward.perp() * half.y },
+        rolled,
+    )
 }
 
 fn best_near(

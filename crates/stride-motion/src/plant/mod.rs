@@ -97,7 +97,7 @@ impl<'a> Planting<'a> {
         let mut legs = LegMotion::of_all(self, poses, feet);
         footprint::place_all(&mut legs, self.floor());
         let gives = footprint::nudge(&mut legs, self.nudges, self.floor());
-        legs.iter_mut().for_each(|leg| _ = contact::pin(leg, None));
+        legs.iter_mut().filter(|_| !gives.is_empty()).for_each(|leg| _ = contact::pin(leg, None));
         let carriage = body::fit(self, &mut legs, &gives);
 
         let (passage, floor, mut world) = (self.passage, self.floor(), matrices(self.scene));

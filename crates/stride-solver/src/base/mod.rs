@@ -44,7 +44,8 @@ pub(crate) struct Base<'a> {
 /// An actor's motion while it is being made.
 #[derive(Default)]
 pub(crate) struct Timeline {
-    /// One of the rig's scene for each of the travel's frames, in the space of the top node.
+    /// One of the rig's scene for each of the travel's frames, in the space of the top node. A walk that only
+    /// planting changes keeps its own until then, and this is empty.
     pub(crate) poses: Vec<Pose>,
     pub(crate) spins: Vec<Spin>,
     /// For each pose of a ball that bounces, in the rig's axes.
@@ -130,11 +131,15 @@ impl<'a> Base<'a> {
         seconds.is_normal().then_some(seconds.abs())
     }
 
-    pub(crate) fn timeline(&self, staging: &Staging, problems: &mut Vec<Problem>) -> Timeline {
+    pub(crate) fn timeline(&self, staging: &Staging, is_layered: bool, problems: &mut Vec<Problem>) -> Timeline {
         let heaves = jump::heaves(staging);
         let walk = self.walker.as_ref().map(|walker| walker.sequence(staging, &self.takes).directed(staging, &heaves));
-        let at_rest = || vec![Pose::rest(&self.rig.scene); staging.travel.frames.len()];
-        let poses = walk.as_ref().map_or_else(at_rest, |walk| walk.shown(self.rig));
+        let is_planted = |walk: &Walk| !walk.feet.is_empty() && walk.repertoire.creature.is_some();
+        let poses = match &walk {
+            Some(walk) if is_planted(walk) && !is_layered && self.only_walks() => Vec::new(),
+            Some(walk) => walk.shown(self.rig),
+            None => vec![Pose::rest(&self.rig.scene); staging.travel.frames.len()],
+        };
         let mut timeline = Timeline { poses, walk, ..Timeline::default() };
         self.undulation.iter().for_each(|undulation| undulation.straighten(&mut timeline));
         jump::apply(staging, &heaves, &mut timeline);
@@ -149,5 +154,14 @@ impl<'a> Base<'a> {
             self.actor.lean.iter().for_each(|lean| lean::bank(staging, lean, &mut timeline, problems));
         }
         timeline
+    }
+
+    fn only_walks(&self) -> bool {
+        let Self { actor, rig, undulation, .. } = self;
+        actor.bounce.is_none()
+            && actor.wheels.is_empty()
+            && actor.lean.is_none()
+            && undulation.is_none()
+            && rig.ball.is_none()
     }
 }

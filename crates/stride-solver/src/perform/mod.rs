@@ -66,7 +66,7 @@ impl<'a> Performer<'a> {
         let (&Self { rig, shot, actor, .. }, repertoire) = (self, self.base.repertoire());
         let staging =
             Staging { rig, shot, actor, travel: &travel, cues: &cues, ground: whereabouts.ground, begins: 0.0 };
-        let mut timeline = self.base.timeline(&staging, problems);
+        let mut timeline = self.base.timeline(&staging, !self.layers.is_empty(), problems);
         self.layers.apply(&staging, &mut timeline);
         plant::prepare(&staging, &self.layers, &mut timeline);
         let bent = bend::apply(&staging, self.base.undulation.as_ref(), &mut timeline);

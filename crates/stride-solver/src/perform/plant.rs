@@ -38,7 +38,7 @@ pub(super) fn feet(
         problems.push(Problem::error(footstep.foot.origin, message).hint("it needs a planted `cycle`, or `step`"));
     }
     let Some(mut walk) = timeline.walk.take() else { return Vec::new() };
-    let (rig, repertoire, shown) = (staging.rig, walk.repertoire.clone(), &mut timeline.poses[..]);
+    let (rig, repertoire) = (staging.rig, walk.repertoire.clone());
 
     let Some(creature) = repertoire.creature.as_ref().filter(|_| !walk.feet.is_empty()) else { return Vec::new() };
     problems.extend(too_far_out(staging, &walk, creature));
@@ -67,9 +67,9 @@ pub(super) fn feet(
         ..Planting::new(&rig.scene, creature, &walk.passage, staging.ground)
     };
     let outcome = planting.plant(&mut walk.poses, &walk.feet);
-    shown.swap_with_slice(&mut walk.poses[walk.passage.shown.clone()]);
+    timeline.poses = walk.poses.drain(walk.passage.shown.clone()).collect();
     problems.extend(outcome.shortfalls.iter().map(|shortfall| warning(staging, &repertoire, shortfall, walk.origin)));
-    problems.extend(close_loop(staging, creature, shown, walk.origin));
+    problems.extend(close_loop(staging, creature, &mut timeline.poses, walk.origin));
     outcome.plants
 }
 

@@ -1,5 +1,6 @@
 //! What plays at each frame, and the pose that it gives.
 
+use smallvec::SmallVec;
 use stride_motion::passage::Passage;
 use stride_motion::signal::{blur, slope, smoothstep};
 use stride_scene::{NodeId, Pose};
@@ -19,7 +20,7 @@ const RESIZING: f64 = 0.25;
 /// What plays at one frame.
 pub(super) struct Mix<'a> {
     /// Those with some weight.
-    pub(super) clips: Vec<(&'a Clocked, f64)>,
+    pub(super) clips: SmallVec<[(&'a Clocked, f64); 2]>,
     pub(super) clock: f64,
     /// How much of the clips' motion shows, the rest being the standing pose.
     pub(super) amplitude: f64,
