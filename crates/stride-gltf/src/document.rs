@@ -3,6 +3,7 @@
 //! Types are declared here only where the `gltf` crate's lose something: a scene with no nodes, a channel with no
 //! node, the names of custom attributes, and the texture slots of extensions.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 pub(crate) use gltf::json;
@@ -59,6 +60,7 @@ absent! {
     <T> for Option<T>: Option::is_none;
     <T> for Vec<T>: Vec::is_empty;
     for String: String::is_empty;
+    for Cow<'_, str>: str::is_empty;
     for Properties: Properties::is_empty;
     for Attributes: Attributes::is_empty;
     for bool: std::ops::Not::not;
@@ -155,7 +157,7 @@ optional_fields! {
     }
     Target {
         node: Option<usize>,
-        path: String,
+        path: Cow<'static, str>,
         extensions: Properties,
     }
     Lights {

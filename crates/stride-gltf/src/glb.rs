@@ -1,9 +1,10 @@
 //! The binary container. The `gltf` crate's own panics on a short length and refuses chunks that it should skip.
 
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 
 use stride_host::{Diagnostic, Result, Spool};
 
+use crate::document::Document;
 use crate::fault;
 
 pub(crate) const MAGIC: &[u8; 4] = b"glTF";
@@ -47,28 +48,37 @@ fn word(bytes: &[u8], at: usize) -> Option<usize> {
 
 /// Writes a whole file. `append` adds the `length` bytes of the binary chunk, a multiple of four, straight to the output.
 pub(crate) fn join(
-    json: &[u8],
+    document: Document,
     length: usize,
     file: &mut Spool,
     append: impl FnOnce(&mut Spool) -> io::Result<()>,
 ) -> Result<()> {
-    let json_length = json.len().next_multiple_of(4);
-    let json_end = FILE_HEADER + CHUNK_HEADER + json_length;
+    let failed = |error: io::Error| fault(format!("the file cannot be made: {error}"));
+    let json_end = begin(document, file).map_err(failed)?;
     let total = if length == 0 { json_end } else { json_end + CHUNK_HEADER + length };
     if u32::try_from(total).is_err() {
         let message = format!("{total} bytes is more than a .glb file can hold");
         return Err(Diagnostic::error(message).hint("write a .gltf file").into());
     }
-    let word = |number: usize| (number as u32).to_le_bytes();
-    let write = || {
+    let (word, json_length) = (|number: usize| (number as u32).to_le_bytes(), json_end - FILE_HEADER - CHUNK_HEADER);
+    let finish = || {
+        file.rewind()?;
         file.write_all([*MAGIC, word(2), word(total), word(json_length), *JSON].as_flattened())?;
-        file.write_all(json)?;
-        file.write_all(&b"   "[..json_length - json.len()])?;
+        file.seek(SeekFrom::End(0))?;
         if length > 0 {
             file.write_all([word(length), *BINARY].as_flattened())?;
             append(file)?;
         }
         Ok(())
     };
-    write().map_err(|error: io::Error| fault(format!("the file of {total} bytes cannot be made: {error}")))
+    finish().map_err(failed)
+}
+
+/// Writes the JSON after room for the headers, and gives the length so far.
+fn begin(document: Document, file: &mut Spool) -> io::Result<usize> {
+    file.write_all(&[0; FILE_HEADER + CHUNK_HEADER])?;
+    serde_json::to_writer(&mut *file, &document)?;
+    let end = file.stream_position()? as usize;
+    file.write_all(&b"   "[..end.next_multiple_of(4) - end])?;
+    Ok(end.next_multiple_of(4))
 }

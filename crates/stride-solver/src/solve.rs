@@ -158,15 +158,16 @@ impl Studio<'_> {
             false => ground.and_then(|ground| terrain::build(ground, reach.unwrap_or(NOWHERE), settings, problems)),
         };
         let surface = terrain.as_ref().map_or(&plane, |terrain| &terrain.surface);
-        let record = |performer: &Performer, performance, problems: &mut Vec<Problem>| {
-            let recording = Recording::new(performer, performance, problems);
-            (settings.progress)(self.done.fetch_add(1, Ordering::Relaxed) + 1, self.actors);
-            recording
-        };
         let reel = |((index, company), blocking): ((usize, Company<'a>), _), problems: &mut Vec<Problem>| {
-            let footage = company.perform(blocking, surface, record, problems);
             let is_exported = company.shot.ground.is_none() && ground.is_some_and(|ground| ground.export);
-            (index, Reel::new(company, footage, terrain.as_ref().filter(|_| !is_exported)))
+            let unexported = terrain.as_ref().filter(|_| !is_exported);
+            let record = |performer: &Performer, performance, problems: &mut Vec<Problem>| {
+                let recording = Recording::new(performer, performance, unexported.is_some(), problems);
+                (settings.progress)(self.done.fetch_add(1, Ordering::Relaxed) + 1, self.actors);
+                recording
+            };
+            let footage = company.perform(blocking, surface, record, problems);
+            (index, Reel::new(company, footage, unexported))
         };
         let reels = each(companies.into_iter().zip(blockings).collect::<Vec<_>>(), problems, reel);
         Some((reels, terrain))

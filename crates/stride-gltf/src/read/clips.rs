@@ -104,7 +104,7 @@ pub(super) fn target(channel: &Channel) -> Result<(usize, Property), String> {
     let pointer = pointer_of(channel);
     let (node, path) = match pointer.map(|pointer| pointer::within(pointer::NODES, pointer)) {
         Some(within) => within.map_or((None, ""), |(node, path)| (Some(node), path)),
-        None => (target.node, target.path.as_str()),
+        None => (target.node, &*target.path),
     };
     let property = match path {
         "translation" => Property::Translation,

@@ -1,45 +1,53 @@
 //! Animations.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use glam::Vec3;
+use gltf::json::Extras;
 use gltf::json::accessor::Type;
 use gltf::json::animation::{self, Sampler};
 use gltf::json::validation::Checked::Valid;
-use serde_json::json;
+use serde_json::{Value, json};
 use stride_scene::{Clip, Interpolation, Property, Scene};
 
 use super::binary::{AccessorRole, Binary, SHAPES};
 use super::nodes::MeshNodes;
-use super::{Writer, extension, extras, index, name, push};
+use super::{Writer, extension, index, name, push};
 use crate::document::{Animation, Channel, RATE, Target};
 use crate::losses::Named;
 use crate::{mend, pointer};
 
 pub(super) fn write(writer: &mut Writer, carriers: &[MeshNodes]) {
-    let mut inputs = Inputs::default();
-    for (number, clip) in writer.scene.clips.iter().enumerate() {
-        let mut keys: Vec<SamplerKeys> = tracks(clip, carriers).chain(settings(clip, writer.scene)).collect();
-        fill(&mut keys, clip, writer.scene);
-        if keys.is_empty() {
-            let item = Named::new("clip", number, &*clip.name);
-            writer.losses.add("empty-clip", item, "with no nodes to move, it is dropped");
-            continue;
-        }
-        if keys.iter().flat_map(|keys| &keys.targets).any(|target| target.node.is_none()) {
-            writer.extensions.insert(pointer::EXTENSION);
-        }
-        let mut properties = clip.properties.clone();
-        properties.extend(clip.rate.map(|rate| (RATE.into(), rate.into())));
-        let mut animation = Animation { name: name(&clip.name), extras: extras(&properties), ..Animation::default() };
-        for mut keys in keys {
+    let (scene, mut shared) = (writer.scene, SharedKeys::default());
+    for (number, clip) in scene.clips.iter().enumerate() {
+        // A crowd has a million tracks, so they are gathered only if one must be chosen to hold the last pose.
+        let all = || tracks(clip, carriers).chain(settings(clip, scene));
+        let is_full = all().any(|keys| keys.lasts(clip));
+        let filled = if is_full { Vec::new() } else { fill(all().collect(), clip, scene) };
+        let mut animation = Animation { name: name(&clip.name), extras: clip_extras(clip), ..Animation::default() };
+        for mut keys in filled.into_iter().chain(is_full.then(all).into_iter().flatten()) {
             let targets = std::mem::take(&mut keys.targets);
-            let sampler = Some(push(&mut animation.samplers, keys.sampler(&mut writer.binary, &mut inputs)));
+            if targets.iter().any(|target| target.node.is_none()) {
+                writer.extensions.insert(pointer::EXTENSION);
+            }
+            let sampler = Some(push(&mut animation.samplers, keys.sampler(&mut writer.binary, &mut shared)));
             animation.channels.extend(targets.into_iter().map(|target| Channel { sampler, target: Some(target) }));
         }
-        writer.document.animations.push(animation);
+        if animation.channels.is_empty() {
+            let item = Named::new("clip", number, &*clip.name);
+            writer.losses.add("empty-clip", item, "with no nodes to move, it is dropped");
+        } else {
+            writer.document.animations.push(animation);
+        }
     }
+}
+
+fn clip_extras(clip: &Clip) -> Extras {
+    let rate = clip.rate.map(Value::from);
+    let own = clip.properties.iter().map(|(name, value)| (name.as_str(), value));
+    let all: BTreeMap<&str, &Value> = own.chain(rate.as_ref().map(|rate| (RATE, rate))).collect();
+    (!all.is_empty()).then(|| serde_json::value::to_raw_value(&all).ok())?
 }
 
 /// One sampler, and what it drives.
@@ -85,7 +93,7 @@ fn settings<'a>(clip: &'a Clip, scene: &Scene) -> impl Iterator<Item = SamplerKe
     })
 }
 
-fn of_node(node: usize, path: &str) -> Target {
+fn of_node(node: usize, path: &'static str) -> Target {
     Target { node: Some(node), path: path.into(), ..Target::default() }
 }
 
@@ -94,7 +102,7 @@ fn by_pointer(to: &str) -> Target {
 }
 
 /// glTF has no length for a clip but its last key, and allows no clip without keys. So a pose may need holding.
-fn fill(keys: &mut Vec<SamplerKeys>, clip: &Clip, scene: &Scene) {
+fn fill<'a>(mut keys: Vec<SamplerKeys<'a>>, clip: &Clip, scene: &Scene) -> Vec<SamplerKeys<'a>> {
     if keys.is_empty() {
         keys.extend(scene.nodes.first().map(|node| SamplerKeys {
             targets: vec![of_node(0, "translation")],
@@ -104,14 +112,21 @@ fn fill(keys: &mut Vec<SamplerKeys>, clip: &Clip, scene: &Scene) {
             values: node.rest.translation.as_vec3().clamp(Vec3::MIN, Vec3::MAX).to_array().to_vec().into(),
         }));
     }
-    let end = (clip.duration as f32).min(f32::MAX);
-    let ends_early = keys.iter().all(|keys| keys.times[keys.times.len() - 1] < end * (1.0 - 1e-6));
-    if let Some(shortest) = keys.iter_mut().filter(|_| ends_early).min_by_key(|keys| keys.values.len()) {
-        shortest.hold_until(end);
+    if let Some(shortest) = keys.iter_mut().min_by_key(|keys| keys.values.len()).filter(|keys| !keys.lasts(clip)) {
+        shortest.hold_until(end_of(clip));
     }
+    keys
+}
+
+fn end_of(clip: &Clip) -> f32 {
+    (clip.duration as f32).min(f32::MAX)
 }
 
 impl<'a> SamplerKeys<'a> {
+    fn lasts(&self, clip: &Clip) -> bool {
+        self.times[self.times.len() - 1] >= end_of(clip) * (1.0 - 1e-6)
+    }
+
     fn hold_until(&mut self, time: f32) {
         let (values, parts) = (self.values.to_mut(), self.interpolation.values_per_key());
         let width = values.len() / self.times.len() / parts;
@@ -127,15 +142,15 @@ impl<'a> SamplerKeys<'a> {
         self.times.to_mut().push(time);
     }
 
-    fn sampler(mut self, binary: &mut Binary<'a>, inputs: &mut Inputs) -> Sampler {
+    fn sampler(mut self, binary: &mut Binary<'a>, shared: &mut SharedKeys) -> Sampler {
         // A spline needs two keys.
         if self.interpolation == Interpolation::Cubic && self.times.len() == 1 {
             let width = self.values.len() / 3;
             (self.interpolation, self.values) = (Interpolation::Linear, self.values[width..][..width].to_vec().into());
         }
         Sampler {
-            input: index(inputs.accessor(self.times, binary)),
-            output: index(binary.numbers(self.values, self.shape, AccessorRole::Keys)),
+            input: index(shared.times(self.times, binary)),
+            output: index(shared.values(self.values, self.shape, binary)),
             interpolation: Valid(match self.interpolation {
                 Interpolation::Step => animation::Interpolation::Step,
                 Interpolation::Linear => animation::Interpolation::Linear,
@@ -147,16 +162,27 @@ impl<'a> SamplerKeys<'a> {
     }
 }
 
-/// The accessors of key times, so that equal lists are stored once.
+/// The accessors of key times and of held values, so that equal lists are stored once.
 #[derive(Default)]
-struct Inputs {
+struct SharedKeys {
     /// Spares the hashing of a list that tracks share.
     by_address: HashMap<*const f32, usize>,
     by_content: HashMap<Vec<u32>, usize>,
+    /// By the width of a key, and by content.
+    held: HashMap<(usize, Vec<u32>), usize>,
 }
 
-impl Inputs {
-    fn accessor<'a>(&mut self, times: Cow<'a, [f32]>, binary: &mut Binary<'a>) -> usize {
+impl SharedKeys {
+    fn values<'a>(&mut self, values: Cow<'a, [f32]>, shape: Type, binary: &mut Binary<'a>) -> usize {
+        // Most tracks of a crowd are two keys that hold a finger's pose, the same in every actor.
+        if values.len() > 2 * shape.multiplicity() {
+            return binary.numbers(values, shape, AccessorRole::Keys);
+        }
+        let content = (shape.multiplicity(), bytemuck::cast_slice(&values).to_vec());
+        *self.held.entry(content).or_insert_with(|| binary.numbers(values, shape, AccessorRole::Keys))
+    }
+
+    fn times<'a>(&mut self, times: Cow<'a, [f32]>, binary: &mut Binary<'a>) -> usize {
         let address = matches!(times, Cow::Borrowed(_)).then_some(times.as_ptr());
         if let Some(&known) = address.and_then(|address| self.by_address.get(&address)) {
             return known;

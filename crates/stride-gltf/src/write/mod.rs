@@ -94,10 +94,8 @@ impl Writer<'_> {
         if self.storage != Storage::Glb {
             return Ok((serde_json::to_string_pretty(&self.document).map_err(failed)? + "\n").into_bytes());
         }
-        let json = serde_json::to_vec(&self.document).map_err(failed)?;
-        drop(self.document);
         let mut file = self.context.spool();
-        glb::join(&json, length, &mut file, |file| self.binary.append_to(file))?;
+        glb::join(self.document, length, &mut file, |file| self.binary.append_to(file))?;
         Ok(self.context.unspool(file))
     }
 

@@ -207,6 +207,22 @@ fn equal_times_and_shared_binds_are_stored_once() {
 }
 
 #[test]
+fn tracks_that_hold_the_same_value_share_their_keys() {
+    let mut scene = skinned(&[1, 2]);
+    let held = |(node, x): (usize, f32)| Track {
+        node: NodeId::new(node),
+        ..track(Property::Translation, Interpolation::Linear, &[0.0, 1.0], &[x, 0.0, 0.0].repeat(2))
+    };
+    let tracks = [(0, 5.0), (1, 7.0), (2, 5.0)].map(held).into();
+    scene.clips.push(Clip { duration: 1.0, tracks, ..Clip::default() });
+    let file: serde_json::Value = serde_json::from_slice(&Shelf::new().write(&scene, "a.gltf").0).unwrap();
+    let [first, second, third] = [0, 1, 2].map(|index| &file["animations"][0]["samplers"][index]["output"]);
+    assert!(first == third && first != second);
+    let values = |scene: &Scene| scene.clips[0].tracks.iter().map(|track| track.values.clone()).collect::<Vec<_>>();
+    assert_eq!(values(&through(&scene)), values(&scene));
+}
+
+#[test]
 fn a_clip_keeps_its_length_and_rate_though_its_keys_end_early() {
     let moving = |interpolation, times: &[f32], xs: &[f32]| {
         vec![track(

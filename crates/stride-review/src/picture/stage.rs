@@ -113,8 +113,11 @@ impl<'a> PictureStage<'a> {
         self.size = Some(first.size().length()).filter(|&size| size > 1e-9).unwrap_or(1.0);
         if self.subject.actors.is_empty() {
             // Another tool's model may be centred on the origin, or be far above it, and not stand at y = 0.
-            let later = (1..=8).filter_map(|step| self.bounds(&meshes, start + (end - start) * f64::from(step) / 8.0));
-            let lowest = later.fold(first, Bounds::union).min.y.max(-FARTHEST);
+            // A character stands on its skin, whatever a sword in its hand goes through.
+            let skinned: Vec<NodeId> = meshes.iter().copied().filter(|&id| self.scene[id].skin.is_some()).collect();
+            let body = if skinned.is_empty() { &meshes } else { &skinned };
+            let moments = (0..=8).filter_map(|step| self.bounds(body, start + (end - start) * f64::from(step) / 8.0));
+            let lowest = moments.reduce(Bounds::union).unwrap_or(first).min.y.max(-FARTHEST);
             self.floor = if (-0.05..1.0).contains(&(lowest / self.size)) { 0.0 } else { lowest };
         }
         Ok(())

@@ -1,11 +1,11 @@
 //! Whole pictures of a cube, whose pixels are known beforehand.
 
-use glam::{DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 use image::{AnimationDecoder, RgbImage, RgbaImage};
 use stride_scene::notes::{ActorNote, ClipNotes, NodeNotes, TravelNote};
 use stride_scene::{
-    AlphaMode, Camera, CameraId, Clip, Image, Interpolation, Material, Mesh, Node, NodeId, Primitive, Projection,
-    Property, SettingTrack, Texture, TextureUse, Track, Transform,
+    AlphaMode, Camera, CameraId, Clip, Image, Influences, Interpolation, Material, Mesh, Node, NodeId, Primitive,
+    Projection, Property, SettingTrack, Skin, Texture, TextureUse, Track, Transform,
 };
 
 use super::*;
@@ -130,6 +130,21 @@ fn the_floor_meets_a_model_that_does_not_stand_at_zero() {
         PictureStage::new(&scene, scene.clips.first(), None).unwrap().floor
     };
     assert_eq!([floor(-0.01, 0.0), floor(9.0, 0.0), floor(0.0, -2.0), floor(50.0, 60.0)], [0.0, 0.0, -2.0, 50.0]);
+}
+
+#[test]
+fn what_a_character_holds_does_not_lower_the_floor() {
+    let (mut scene, bone) = (cube(0.0), NodeId::new(0));
+    let mut body = scene.meshes[0].clone();
+    body.primitives[0].influences = Influences { per_vertex: 1, joints: vec![0; 8], weights: vec![1.0; 8] };
+    let skin = Skin { name: String::new(), joints: vec![bone], inverse_binds: [DAffine3::IDENTITY].into() };
+    let (mesh, skin) = (Some(scene.add_mesh(body)), Some(scene.add_skin(skin)));
+    let sword = std::mem::take(&mut scene[bone].mesh);
+    scene[bone].properties.clear();
+    scene.add_node(Node { mesh, skin, ..Node::new("body", None, Transform::IDENTITY) });
+    let below = Transform { translation: DVec3::NEG_Y, ..Transform::IDENTITY };
+    scene.add_node(Node { mesh: sword, ..Node::new("sword", Some(bone), below) });
+    assert_eq!(PictureStage::new(&scene, scene.clips.first(), None).unwrap().floor, 0.0);
 }
 
 #[test]

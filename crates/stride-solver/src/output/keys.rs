@@ -48,6 +48,7 @@ impl Keys {
         }
         let morphed: BTreeSet<NodeId> = poses.iter().flat_map(|pose| pose.weights.keys().copied()).collect();
         bones.extend(morphed.into_iter().filter_map(|node| times.weights(node, scene, &poses)));
+        bones.shrink_to_fit();
         Self { top, bones }
     }
 

@@ -36,6 +36,7 @@ pub(crate) fn assemble<'a>(
     }
     set.leave_fixtures(&mut scene);
     hold_the_rest(&mut scene);
+    scene.clips.iter_mut().for_each(|clip| clip.tracks.sort_unstable_by_key(|track| (track.node, track.property)));
     scene
 }
 
@@ -52,6 +53,9 @@ fn skeletons(shared: &SharedRigs) -> Scene {
 /// Keys at rest, in each clip, whatever of its own actors only other clips move. Engines leave what a clip does not key
 /// as the clip before it left it. Other actors get no keys, which would grow with the square of the shots.
 fn hold_the_rest(scene: &mut Scene) {
+    if scene.clips.len() < 2 {
+        return;
+    }
     let targets = |clip: &Clip| clip.tracks.iter().map(|track| (track.node, track.property)).collect();
     let keyed: Vec<BTreeSet<(NodeId, Property)>> = scene.clips.iter().map(targets).collect();
     let top = |scene: &Scene, node: NodeId| scene.ancestors(node).last().unwrap_or(node);
@@ -66,6 +70,5 @@ fn hold_the_rest(scene: &mut Scene) {
             |&(node, property): &_| track(node, property, &ends, keys::rest_value(scene, node, property).repeat(2));
         let held: Vec<Track> = tops.iter().flat_map(|top| by_top[top].difference(keyed)).map(hold).collect();
         scene.clips[index].tracks.extend(held);
-        scene.clips[index].tracks.sort_by_key(|track| (track.node, track.property));
     }
 }

@@ -12,7 +12,8 @@ use crate::perform::{Performance, Performer};
 
 /// A performance with keys in place of its poses. Nodes are its rig's.
 pub(crate) struct Recording {
-    pub(super) travel: Travel,
+    /// Only if the notes need it.
+    pub(super) travel: Option<Travel>,
     pub(super) keys: Keys,
     pub(super) plants: Vec<Planted>,
     pub(super) steps: Vec<usize>,
@@ -21,12 +22,19 @@ pub(crate) struct Recording {
 }
 
 impl Recording {
-    pub(crate) fn new(performer: &Performer, performance: Performance, problems: &mut Vec<Problem>) -> Self {
+    /// `notes_ground` says that the output has no ground, so that what lies near each actor is to be noted.
+    pub(crate) fn new(
+        performer: &Performer,
+        performance: Performance,
+        notes_ground: bool,
+        problems: &mut Vec<Problem>,
+    ) -> Self {
         let Performance { travel, timeline: Timeline { poses, spins, wheels, .. }, plants, steps, .. } = performance;
         let keys = Keys::new(performer, &travel, poses, spins);
         if !keys.is_finite() {
             problems.push(performer.overflow());
         }
+        let travel = (notes_ground || performer.actor.in_place).then_some(travel);
         Self { travel, keys, plants, steps, wheels, note: performer.note() }
     }
 }

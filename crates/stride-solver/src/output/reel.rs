@@ -27,7 +27,7 @@ pub(crate) struct Reel<'a> {
 impl<'a> Reel<'a> {
     pub(crate) fn new(company: Company<'a>, footage: Footage<Recording>, unexported: Option<&Terrain>) -> Self {
         let reach = company.performers.iter().map(|(_, it)| it.rig.radius()).fold(LEAST_REACH, f64::max);
-        let travels = footage.recordings.iter().map(|recording| &recording.travel);
+        let travels = footage.recordings.iter().filter_map(|recording| recording.travel.as_ref());
         let ground = unexported.map(|terrain| nearby::triangles(&terrain.surface, travels, reach)).unwrap_or_default();
         Self { shot: company.shot, props: company.props, footage, ground }
     }
@@ -42,9 +42,9 @@ impl<'a> Reel<'a> {
         let mut clip = Clip { name, duration, rate: Some(shot.fps), ..Clip::default() };
         clip.set_notes(&ClipNotes {
             looping: shot.looping,
-            footfalls: entries.iter().flat_map(Appearance::footfalls).collect(),
+            footfalls: entries.iter().flat_map(|entry| entry.footfalls(duration, shot.looping)).collect(),
             travel: entries.iter().filter(|entry| entry.actor.in_place).map(Appearance::travel_note).collect(),
-            steps: entries.iter().flat_map(Appearance::steps).collect(),
+            steps: entries.iter().flat_map(|entry| entry.steps(shot.fps)).collect(),
             ground,
         });
         clip.tracks = entries.into_iter().flat_map(Appearance::into_tracks).collect();
@@ -88,29 +88,31 @@ impl Appearance<'_> {
         }
     }
 
-    fn footfalls(&self) -> impl Iterator<Item = Footfall> {
-        events(&self.done.plants, self.done.travel.duration(), self.done.travel.looping).into_iter().map(|plant| {
-            Footfall {
-                actor: self.actor.name.text.clone(),
-                foot: self.prefixed(&self.member.rig.scene[plant.foot].name),
-                start: rounded(plant.start),
-                end: rounded(plant.end),
-                place: plant.place.to_array().map(rounded),
-            }
+    fn footfalls(&self, duration: f64, looping: bool) -> impl Iterator<Item = Footfall> {
+        events(&self.done.plants, duration, looping).into_iter().map(|plant| Footfall {
+            actor: self.actor.name.text.clone(),
+            foot: self.prefixed(&self.member.rig.scene[plant.foot].name),
+            start: rounded(plant.start),
+            end: rounded(plant.end),
+            place: plant.place.to_array().map(rounded),
         })
     }
 
-    fn steps(&self) -> impl Iterator<Item = StepNote> {
-        self.actor.deeds().zip(&self.done.steps).map(|(deed, &frame)| StepNote {
+    fn steps(&self, fps: f64) -> impl Iterator<Item = StepNote> {
+        self.actor.deeds().zip(&self.done.steps).map(move |(deed, &frame)| StepNote {
             actor: self.actor.name.text.clone(),
             step: deed.keyword().into(),
-            start: rounded(self.done.travel.time(frame)),
+            start: rounded(frame as f64 / fps),
         })
     }
 
     fn travel_note(&self) -> TravelNote {
-        let spots =
-            self.done.travel.frames.iter().map(|spot| spot.position.extend(spot.heading).to_array().map(rounded));
+        let spots = self
+            .done
+            .travel
+            .iter()
+            .flat_map(|travel| &travel.frames)
+            .map(|spot| spot.position.extend(spot.heading).to_array().map(rounded));
         TravelNote { actor: self.actor.name.text.clone(), frames: spots.collect() }
     }
 

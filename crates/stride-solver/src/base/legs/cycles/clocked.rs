@@ -1,6 +1,7 @@
 //! One cycle on the gait's clock, which counts strides of the legs. A clip may hold several.
 
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 use stride_anatomy::{Ankle, Contact};
@@ -46,8 +47,8 @@ pub(super) struct ClockedFoot {
     events: Vec<f64>,
     /// The mean place of its joint while it is down.
     pub(super) home: DVec3,
-    /// From `home` along the way that the clip goes, at each of the cycle's samples, in metres.
-    excursion: Vec<f64>,
+    /// From `home` along the way that the clip goes forward, at each of the cycle's samples, in metres.
+    excursion: Arc<[f64]>,
     /// The stride that those excursions make.
     pub(super) own_stride: f64,
 }
@@ -95,7 +96,6 @@ impl Clocked {
         let mut clip = Self { direction: -self.direction, sense: -self.sense, ..self.clone() };
         for foot in clip.feet.iter_mut().flatten() {
             foot.events = foot.events.iter().rev().map(|event| -event).collect();
-            foot.excursion.iter_mut().for_each(|excursion| *excursion = -*excursion);
         }
         clip
     }
@@ -119,7 +119,7 @@ impl Clocked {
     /// How far a foot is ahead of its home when the clock reads this.
     pub(super) fn excursion(&self, repertoire: &Repertoire, foot: &ClockedFoot, clock: f64) -> f64 {
         let (sample, share) = repertoire.cycles[self.cycle].0.locate(self.clip_phase(clock));
-        foot.excursion[sample] + (foot.excursion[sample + 1] - foot.excursion[sample]) * share
+        self.sense * (foot.excursion[sample] + (foot.excursion[sample + 1] - foot.excursion[sample]) * share)
     }
 
     /// A pose to stand in: the mean of the clip, with each leg as it is at mid-stance.

@@ -72,7 +72,14 @@ impl Cycles {
     }
 
     /// In a blend, each leg is sampled at its own time in each clip, so that stance is only ever mixed with stance.
-    pub(super) fn pose(&self, repertoire: &Repertoire, passage: &Passage, frame: usize, mix: &Mix) -> Pose {
+    pub(super) fn pose(
+        &self,
+        repertoire: &Repertoire,
+        stand: &Pose,
+        passage: &Passage,
+        frame: usize,
+        mix: &Mix,
+    ) -> Pose {
         let limbs = repertoire.limbs().iter();
         let sample = |clip: &Clocked| {
             let cycle = &repertoire.cycles[clip.cycle].0;
@@ -90,7 +97,7 @@ impl Cycles {
             pose.blend(&sample(clip), weight / total);
         }
         if mix.amplitude < 1.0 - 1e-9 {
-            pose.blend(&self.stand, 1.0 - mix.amplitude);
+            pose.blend(stand, 1.0 - mix.amplitude);
         }
         if let Some(idle) = repertoire.idle.as_ref().filter(|_| mix.moving < 1.0 - 1e-9) {
             pose.blend(&idle_pose(idle, passage, frame), 1.0 - mix.moving);

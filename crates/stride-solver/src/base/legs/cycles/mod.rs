@@ -10,7 +10,7 @@ mod timing;
 mod walk;
 
 use glam::{DVec2, DVec3};
-use stride_scene::{NodeId, Pose};
+use stride_scene::NodeId;
 
 use self::clocked::Clocked;
 use self::complaints::{no_gait, open_seam, softened, unmeasured};
@@ -31,8 +31,8 @@ pub(super) struct Cycles {
     /// Whether the phase is exactly distance over stride. If not, stride and rate share a change of speed.
     exact: bool,
     planted: bool,
-    /// The slowest cycle's mean pose, with each leg as it is at mid-stance.
-    stand: Pose,
+    /// Among the clips, the one whose mean pose it stands in.
+    slowest: usize,
     /// For each leg, the mean place of its foot while it is down in the first cycle.
     homes: Vec<DVec3>,
     stride_bone: Option<StrideBone>,
@@ -119,17 +119,9 @@ impl Cycles {
             clips.extend(reversed);
         }
         clocked::align(&mut clips);
-        let slowest = clips[..specs.len()].iter().min_by(|a, b| a.speed().total_cmp(&b.speed()))?;
+        let slowest = (0..specs.len()).min_by(|&a, &b| clips[a].speed().total_cmp(&clips[b].speed()))?;
         let homes = clips[0].feet.iter().map(|foot| foot.as_ref().map_or(DVec3::ZERO, |foot| foot.home)).collect();
-        Some(Self {
-            stand: slowest.stand(&rig.scene, repertoire),
-            homes,
-            clips,
-            exact,
-            planted,
-            stride_bone,
-            origin: specs[0].origin,
-        })
+        Some(Self { slowest, homes, clips, exact, planted, stride_bone, origin: specs[0].origin })
     }
 
     pub(super) fn own_speed(&self) -> f64 {

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use stride_motion::passage::Passage;
-use stride_scene::Bounds;
+use stride_scene::{Bounds, Pose};
 
 use super::Cycles;
 use crate::base::Staging;
@@ -33,6 +33,7 @@ impl Cycles {
         &self,
         staging: &Staging,
         cadence: Cadence,
+        stand: &Pose,
         weights: &[Vec<f64>],
         pace: &[f64],
     ) -> Vec<f64> {
@@ -56,7 +57,7 @@ impl Cycles {
         let effort: Vec<f64> = pace.iter().map(|pace| pace / first.speed()).collect();
         clock::align_starts(passage, &mut phases, &effort, |frame| event(frame, 1));
         if Habit::of(creature).keeps_to_treads {
-            let world = self.stand.world(&staging.rig.scene);
+            let world = stand.world(&staging.rig.scene);
             let soles = creature.limbs.iter().flat_map(|limb| limb.leg.sole.points(&world));
             let ahead = Bounds::of(soles).map_or(0.0, |soles| soles.center().z);
             let placing = f64::midpoint(event(passage.shown.start, 0), event(passage.shown.start, 1));

@@ -49,18 +49,19 @@ impl Cycles {
             passage.turn_legs(|frame| heading(frame).normalize_or(DVec2::Y) * senses[frame], creature.length);
         }
 
+        let stand = self.clips[self.slowest].stand(&staging.rig.scene, repertoire);
         let (phases, pace) = match creature.filter(|_| !self.exact) {
             Some(creature) => {
                 let cadence = Cadence { passage: &passage, creature, gravity: staging.shot.gravity };
                 let pace = cadence.pace(&self.homes);
-                (self.adaptive_clock(staging, cadence, &weights, &pace), pace)
+                (self.adaptive_clock(staging, cadence, &stand, &weights, &pace), pace)
             }
             None => (self.exact_clock(&passage, &weights, &senses), speeds),
         };
         let mixes = self.mixes(repertoire, &passage, &weights, &pace, &phases);
 
         let mut poses: Vec<Pose> =
-            passage.frames().map(|frame| self.pose(repertoire, &passage, frame, &mixes[frame])).collect();
+            passage.frames().map(|frame| self.pose(repertoire, &stand, &passage, frame, &mixes[frame])).collect();
         let feet = creature.map_or_else(Vec::new, |creature| {
             keep_chest_forward(staging, repertoire, &passage, &mut poses);
             let placements = creature.placements(&staging.rig.scene, &poses).into_iter().enumerate();
