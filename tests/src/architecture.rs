@@ -96,9 +96,12 @@ fn no_import_of_the_solver_goes_back_up_its_phases() {
 /// A request in `spec/`, and a promised type of the kit, take the name of the thing that they stand for.
 #[test]
 fn no_two_types_share_a_name() {
-    let is_exempt = |path: &PathBuf| path.iter().any(|part| part == "spec" || part == "stride-kit" || part == "tests");
+    let crates = std::fs::read_dir(repository("crates")).unwrap().map(|entry| entry.unwrap().path());
+    let sources = crates.filter(|folder| !folder.ends_with("stride-kit")).map(|folder| folder.join("src"));
     let mut homes: BTreeMap<String, PathBuf> = BTreeMap::new();
-    for path in rust_files(&repository("crates").canonicalize().unwrap()).into_iter().filter(|path| !is_exempt(path)) {
+    let is_exempt =
+        |path: &PathBuf| path.parent().is_some_and(|folder| folder.ends_with("spec") || folder.ends_with("tests"));
+    for path in sources.flat_map(|folder| rust_files(&folder)).filter(|path| !is_exempt(path)) {
         for line in std::fs::read_to_string(&path).unwrap().lines() {
             let item = line.split_once(' ').filter(|_| line.starts_with("pub")).map_or(line, |(_, item)| item);
             let declared = ["struct ", "enum ", "trait ", "type "].iter().find_map(|kind| item.strip_prefix(kind));
