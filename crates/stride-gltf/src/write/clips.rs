@@ -1,19 +1,18 @@
 //! Animations.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use glam::Vec3;
-use gltf::json::Extras;
 use gltf::json::accessor::Type;
 use gltf::json::animation::{self, Sampler};
 use gltf::json::validation::Checked::Valid;
-use serde_json::{Value, json};
+use serde_json::json;
 use stride_scene::{Clip, Interpolation, Property, Scene};
 
 use super::binary::{AccessorRole, Binary, SHAPES};
 use super::nodes::MeshNodes;
-use super::{Writer, extension, index, name, push};
+use super::{Writer, extension, extras_with, index, name, push};
 use crate::document::{Animation, Channel, RATE, Target};
 use crate::losses::Named;
 use crate::{mend, pointer};
@@ -25,7 +24,8 @@ pub(super) fn write(writer: &mut Writer, carriers: &[MeshNodes]) {
         let all = || tracks(clip, carriers).chain(settings(clip, scene));
         let is_full = all().any(|keys| keys.lasts(clip));
         let filled = if is_full { Vec::new() } else { fill(all().collect(), clip, scene) };
-        let mut animation = Animation { name: name(&clip.name), extras: clip_extras(clip), ..Animation::default() };
+        let extras = extras_with(&clip.properties, clip.rate.map(|rate| (RATE, rate.into())));
+        let mut animation = Animation { name: name(&clip.name), extras, ..Animation::default() };
         for mut keys in filled.into_iter().chain(is_full.then(all).into_iter().flatten()) {
             let targets = std::mem::take(&mut keys.targets);
             if targets.iter().any(|target| target.node.is_none()) {
@@ -41,13 +41,6 @@ pub(super) fn write(writer: &mut Writer, carriers: &[MeshNodes]) {
             writer.document.animations.push(animation);
         }
     }
-}
-
-fn clip_extras(clip: &Clip) -> Extras {
-    let rate = clip.rate.map(Value::from);
-    let own = clip.properties.iter().map(|(name, value)| (name.as_str(), value));
-    let all: BTreeMap<&str, &Value> = own.chain(rate.as_ref().map(|rate| (RATE, rate))).collect();
-    (!all.is_empty()).then(|| serde_json::value::to_raw_value(&all).ok())?
 }
 
 /// One sampler, and what it drives.

@@ -10,13 +10,14 @@ mod nodes;
 mod skins;
 mod textures;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
+use serde_json::Value;
 use stride_host::{Result, WriteContext};
 use stride_scene::{Properties, Scene};
 
@@ -130,7 +131,14 @@ impl Clamp<'_> {
 }
 
 fn extras(properties: &Properties) -> json::Extras {
-    (!properties.is_empty()).then(|| serde_json::value::to_raw_value(properties).ok())?
+    extras_with(properties, None)
+}
+
+/// The same with one more, and no copy of the others: a crowd's footfalls are many.
+fn extras_with(properties: &Properties, more: Option<(&str, Value)>) -> json::Extras {
+    let own = properties.iter().map(|(name, value)| (name.as_str(), value));
+    let all: BTreeMap<&str, &Value> = own.chain(more.as_ref().map(|(name, value)| (*name, value))).collect();
+    (!all.is_empty()).then(|| serde_json::value::to_raw_value(&all).ok())?
 }
 
 fn name(name: &str) -> Option<String> {

@@ -65,14 +65,14 @@ impl<'a> LegMotion<'a> {
         let planned = creature.limbs.iter().zip(feet).enumerate().filter(|(_, (_, plan))| !plan.contacts.is_empty());
         let mut legs: Vec<Self> = planned.map(motion).collect();
 
-        let mut world = matrices(scene);
+        let (mut world, is_rigid) = (matrices(scene), planting.has_rigid_soles());
         for (frame, pose) in poses.iter().enumerate() {
             update(scene, pose, &mut world, &creature.nodes);
             for leg in &mut legs {
                 leg.posed.push(leg.limb.leg.foot_at(&world));
                 leg.reaches.push(Extension::new(&leg.limb.chain.segments(&world), planting));
                 // A soft sole is measured again before any swing is lifted.
-                if planting.has_rigid_soles() || leg.is_down(frame) || leg.is_tight(frame) {
+                if is_rigid || leg.is_down(frame) || leg.is_tight(frame) {
                     leg.soles.measure(frame, leg.limb, &world);
                 }
                 leg.hips.push(passage.to_world(frame, world[leg.limb.leg.hip().index()].translation));

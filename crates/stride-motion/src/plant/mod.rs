@@ -97,7 +97,9 @@ impl<'a> Planting<'a> {
         let mut legs = LegMotion::of_all(self, poses, feet);
         footprint::place_all(&mut legs, self.floor());
         let gives = footprint::nudge(&mut legs, self.nudges, self.floor());
-        legs.iter_mut().filter(|_| !gives.is_empty()).for_each(|leg| _ = contact::pin(leg, None));
+        if !gives.is_empty() {
+            legs.iter_mut().for_each(|leg| _ = contact::pin(leg, None));
+        }
         let carriage = body::fit(self, &mut legs, &gives);
 
         let (passage, floor, mut world) = (self.passage, self.floor(), matrices(self.scene));
@@ -107,7 +109,8 @@ impl<'a> Planting<'a> {
             let mut posed = Posed::new(self.scene, &mut poses[frame], &mut world, &above);
             creature.carry(&mut posed, carriage[frame].rotation, carriage[frame].position);
         }
-        for trial in (0..MOST_TRIALS).filter(|_| !self.has_rigid_soles()) {
+        let trials = if self.has_rigid_soles() { 0 } else { MOST_TRIALS };
+        for trial in 0..trials {
             // Feeling the ground is slow, and does little to a sole's shape, so a trial's swings are not lifted.
             swing::fill(&mut legs, passage, None);
             self.bend_legs(poses, &mut legs, frames.clone(), true);

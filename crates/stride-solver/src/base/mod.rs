@@ -134,9 +134,8 @@ impl<'a> Base<'a> {
     pub(crate) fn timeline(&self, staging: &Staging, is_layered: bool, problems: &mut Vec<Problem>) -> Timeline {
         let heaves = jump::heaves(staging);
         let walk = self.walker.as_ref().map(|walker| walker.sequence(staging, &self.takes).directed(staging, &heaves));
-        let is_planted = |walk: &Walk| !walk.feet.is_empty() && walk.repertoire.creature.is_some();
         let poses = match &walk {
-            Some(walk) if is_planted(walk) && !is_layered && self.only_walks() => Vec::new(),
+            Some(walk) if walk.is_planted() && !is_layered && self.only_walks() => Vec::new(),
             Some(walk) => walk.shown(self.rig),
             None => vec![Pose::rest(&self.rig.scene); staging.travel.frames.len()],
         };

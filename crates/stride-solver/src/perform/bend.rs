@@ -32,7 +32,7 @@ pub(super) fn apply(staging: &Staging, undulation: Option<&Undulation>, timeline
         body.spine.bend(scene, &mut timeline.poses, &lies);
         return None;
     }
-    let (walks, walk) = (timeline.walk.is_some(), timeline.walk.as_mut().filter(|walk| !walk.feet.is_empty()));
+    let (walks, walk) = (timeline.walk.is_some(), timeline.walk.as_mut().filter(|walk| walk.is_planted()));
     let body = has_cause(staging, walk.is_some()).then(|| rig.body())??;
     if body.upright {
         let poses = walk.map_or(&mut timeline.poses[..], |walk| &mut walk.poses[walk.passage.shown.clone()]);

@@ -20,7 +20,7 @@ pub(super) fn prepare(staging: &Staging, layers: &Layers, timeline: &mut Timelin
     let Timeline { walk: Some(walk), poses, .. } = timeline else { return };
     let repertoire = walk.repertoire.clone();
     poses.iter_mut().for_each(|pose| staging.rig.reorient(pose, repertoire.yaw, DVec3::ZERO));
-    if let Some(creature) = repertoire.creature.as_ref().filter(|_| !walk.feet.is_empty() && !layers.is_empty()) {
+    if let Some(creature) = repertoire.creature.as_ref().filter(|_| walk.is_planted() && !layers.is_empty()) {
         take_in(&staging.rig.scene, creature, walk, poses);
     }
 }
@@ -32,15 +32,14 @@ pub(super) fn feet(
     timeline: &mut Timeline,
     problems: &mut Vec<Problem>,
 ) -> Vec<Planted> {
-    let is_planted = timeline.walk.as_ref().is_some_and(|walk| !walk.feet.is_empty());
+    let is_planted = timeline.walk.as_ref().is_some_and(Walk::is_planted);
     if let Some(footstep) = staging.actor.footsteps.first().filter(|_| !is_planted) {
         let message = format!("'{}' has no footsteps to move", staging.actor.name.text);
         problems.push(Problem::error(footstep.foot.origin, message).hint("it needs a planted `cycle`, or `step`"));
     }
     let Some(mut walk) = timeline.walk.take() else { return Vec::new() };
     let (rig, repertoire) = (staging.rig, walk.repertoire.clone());
-
-    let Some(creature) = repertoire.creature.as_ref().filter(|_| !walk.feet.is_empty()) else { return Vec::new() };
+    let Some(creature) = repertoire.creature.as_ref().filter(|_| is_planted) else { return Vec::new() };
     problems.extend(too_far_out(staging, &walk, creature));
 
     let lengthen = |pose: &mut Pose, leg: usize, factor: f64| {

@@ -1,7 +1,6 @@
 //! How the axes of each bone lie in its twin's.
 
 use std::f64::consts::FRAC_PI_2;
-
 use std::ops::Range;
 
 use glam::{DQuat, DVec3};

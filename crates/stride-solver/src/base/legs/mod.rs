@@ -176,6 +176,11 @@ impl Walker {
 }
 
 impl Walk {
+    /// Whether it has feet to plant, so that planting gives the poses that are shown.
+    pub(crate) fn is_planted(&self) -> bool {
+        !self.feet.is_empty() && self.repertoire.creature.is_some()
+    }
+
     /// With what a `do` asks of the body over its feet.
     pub(super) fn directed(mut self, staging: &Staging, heaves: &[Heave]) -> Self {
         if staging.actor.script.is_some() {

@@ -72,9 +72,6 @@ impl Cycles {
 
     /// For each clip, its weight at each frame.
     fn weights(&self, passage: &Passage, speeds: &[f64]) -> Vec<Vec<f64>> {
-        if self.clips.len() == 1 {
-            return vec![vec![1.0; speeds.len()]];
-        }
         let travel = passage.directions().into_iter().zip(speeds);
         let by_frame: Vec<Vec<f64>> = travel.map(|(way, &speed)| blend::weights(&self.clips, way, speed)).collect();
         let of_take = |clip: usize| by_frame.iter().map(|weights| weights[clip]).collect::<Vec<_>>();
