@@ -1,12 +1,13 @@
 //! The JSON of a glTF file.
 //!
 //! Types are declared here only where the `gltf` crate's lose something: a scene with no nodes, a channel with no
-//! node, the names of custom attributes, and the texture slots of extensions.
+//! node, the names of custom attributes, and the texture slots of extensions. Two more are declared for their size.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 pub(crate) use gltf::json;
+use gltf::json::validation::{Checked, USize64};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use stride_host::{Result, text};
@@ -85,7 +86,7 @@ optional_fields! {
         samplers: Vec<json::texture::Sampler>,
         images: Vec<json::Image>,
         animations: Vec<Animation>,
-        accessors: Vec<json::Accessor>,
+        accessors: Vec<Accessor>,
         buffer_views: Vec<json::buffer::View>,
         buffers: Vec<json::Buffer>,
         extensions: Properties,
@@ -148,15 +149,15 @@ optional_fields! {
     Animation {
         name: Option<String>,
         channels: Vec<Channel>,
-        samplers: Vec<json::animation::Sampler>,
+        samplers: Vec<KeySampler>,
         extras: json::Extras,
     }
     Channel {
-        sampler: Option<usize>,
+        sampler: Option<json::Index<KeySampler>>,
         target: Option<Target>,
     }
     Target {
-        node: Option<usize>,
+        node: Option<json::Index<json::Node>>,
         path: Cow<'static, str>,
         extensions: Properties,
     }
@@ -188,6 +189,40 @@ optional_fields! {
         material: Option<usize>,
         variants: Vec<usize>,
     }
+}
+
+/// Less than a third the size of the `gltf` crate's. A crowd has one for each joint that moves.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "an object")]
+pub(crate) struct Accessor {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) buffer_view: Option<json::Index<json::buffer::View>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) byte_offset: Option<USize64>,
+    pub(crate) count: USize64,
+    pub(crate) component_type: Checked<json::accessor::GenericComponentType>,
+    #[serde(rename = "type")]
+    pub(crate) shape: Checked<json::accessor::Type>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub(crate) min: Option<Box<Value>>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub(crate) max: Option<Box<Value>>,
+    #[serde(default, skip_serializing_if = "Absent::is_absent")]
+    pub(crate) normalized: bool,
+    #[serde(skip_serializing)]
+    pub(crate) name: Option<Box<str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) sparse: Option<Box<json::accessor::sparse::Sparse>>,
+}
+
+/// Likewise, and a crowd has one for each joint.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(expecting = "an object")]
+pub(crate) struct KeySampler {
+    pub(crate) input: json::Index<Accessor>,
+    #[serde(default)]
+    pub(crate) interpolation: Checked<json::animation::Interpolation>,
+    pub(crate) output: json::Index<Accessor>,
 }
 
 impl Document {

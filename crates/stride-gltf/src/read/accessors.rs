@@ -56,7 +56,7 @@ struct Elements<'a> {
 impl Reader<'_> {
     pub(super) fn layout(&self, index: usize) -> Result<Layout> {
         let accessor = find(&self.document.accessors, "accessor", index)?;
-        let (Checked::Valid(component), Checked::Valid(shape)) = (accessor.component_type, accessor.type_) else {
+        let (Checked::Valid(component), Checked::Valid(shape)) = (accessor.component_type, accessor.shape) else {
             return Err(fault(format!("accessor {index} has an unknown type")));
         };
         let unit = match component.0 {

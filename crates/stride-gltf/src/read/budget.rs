@@ -88,7 +88,7 @@ fn keys(document: &Document, copies: &[u64]) -> u64 {
     total(document.animations.iter().map(|animation| {
         let inputs: BTreeSet<usize> = animation.samplers.iter().map(|sampler| sampler.input.value()).collect();
         let outputs = animation.channels.iter().filter_map(|channel| {
-            let output = animation.samplers.get(channel.sampler?)?.output.value();
+            let output = animation.samplers.get(channel.sampler?.value())?.output.value();
             // Every instance of a node gets its own track of morph weights.
             let weighted = clips::target(channel).ok().filter(|(_, p)| *p == Property::Weights);
             let copies = weighted.and_then(|(node, _)| copies.get(node)).unwrap_or(&1);
@@ -104,7 +104,7 @@ fn count(document: &Document, accessor: usize) -> u64 {
 
 /// Bytes in one decoded element.
 fn width(document: &Document, accessor: usize) -> u64 {
-    match document.accessors.get(accessor).map(|accessor| accessor.type_) {
+    match document.accessors.get(accessor).map(|accessor| accessor.shape) {
         Some(json::validation::Checked::Valid(shape)) => 4 * shape.multiplicity() as u64,
         _ => 0,
     }

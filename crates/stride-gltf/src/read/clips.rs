@@ -10,7 +10,7 @@ use stride_scene::{Clip, Interpolation, NodeId, Property, Scene, SettingTrack, T
 
 use super::nodes::NodeCopies;
 use super::{Reader, find, name, properties};
-use crate::document::{Animation, Channel, RATE, json};
+use crate::document::{Animation, Channel, KeySampler, RATE, json};
 use crate::losses::Named;
 use crate::{fault, mend, pointer};
 
@@ -72,7 +72,7 @@ fn tracks(
     let (mut tracks, mut seen) = (Vec::with_capacity(animation.channels.len()), HashSet::new());
     let is_setting = |channel: &Channel| pointer_of(channel).is_some_and(|it| pointer::to_setting(it, scene).is_some());
     for channel in animation.channels.iter().filter(|channel| !is_setting(channel)) {
-        let sampler = find(&animation.samplers, "animation sampler", channel.sampler.unwrap_or(0))?;
+        let sampler = find(&animation.samplers, "animation sampler", channel.sampler.map_or(0, |it| it.value()))?;
         let usable = target(channel).and_then(|(node, property)| {
             let placed = placed.get(node).ok_or("for a missing node")?;
             let times = times.get(&sampler.input.value()).ok_or("with no keys")?;
@@ -104,7 +104,7 @@ pub(super) fn target(channel: &Channel) -> Result<(usize, Property), String> {
     let pointer = pointer_of(channel);
     let (node, path) = match pointer.map(|pointer| pointer::within(pointer::NODES, pointer)) {
         Some(within) => within.map_or((None, ""), |(node, path)| (Some(node), path)),
-        None => (target.node, &*target.path),
+        None => (target.node.map(|node| node.value()), &*target.path),
     };
     let property = match path {
         "translation" => Property::Translation,
@@ -130,7 +130,7 @@ fn settings(
     let (mut settings, mut seen) = (Vec::new(), HashSet::new());
     for channel in &animation.channels {
         let Some((subject, path)) = pointer_of(channel).and_then(|it| pointer::to_setting(it, scene)) else { continue };
-        let sampler = find(&animation.samplers, "animation sampler", channel.sampler.unwrap_or(0))?;
+        let sampler = find(&animation.samplers, "animation sampler", channel.sampler.map_or(0, |it| it.value()))?;
         let Some(times) = times.get(&sampler.input.value()).filter(|_| seen.insert((subject, path))) else {
             reader.losses.add("dropped-channel", item, "a channel that is empty or repeats another is dropped");
             continue;
@@ -151,7 +151,7 @@ fn settings(
     Ok(settings)
 }
 
-fn interpolation(sampler: &json::animation::Sampler) -> Interpolation {
+fn interpolation(sampler: &KeySampler) -> Interpolation {
     match sampler.interpolation {
         Checked::Valid(json::animation::Interpolation::Step) => Interpolation::Step,
         Checked::Valid(json::animation::Interpolation::CubicSpline) => Interpolation::Cubic,
@@ -159,13 +159,7 @@ fn interpolation(sampler: &json::animation::Sampler) -> Interpolation {
     }
 }
 
-fn track(
-    reader: &Reader,
-    sampler: &json::animation::Sampler,
-    node: NodeId,
-    property: Property,
-    times: &Arc<[f32]>,
-) -> Result<Track> {
+fn track(reader: &Reader, sampler: &KeySampler, node: NodeId, property: Property, times: &Arc<[f32]>) -> Result<Track> {
     let (output, interpolation) = (sampler.output.value(), interpolation(sampler));
     let values = match property {
         Property::Translation | Property::Scale => reader.numbers::<f32, 3>(output)?,

@@ -9,7 +9,7 @@ use gltf::json::buffer::{Target, View};
 use gltf::json::validation::Checked::Valid;
 
 use super::{index, push};
-use crate::document::{Document, json};
+use crate::document::{Accessor, Document};
 
 /// The types of elements of one to four numbers.
 pub(super) const SHAPES: [Type; 4] = [Type::Scalar, Type::Vec2, Type::Vec3, Type::Vec4];
@@ -67,7 +67,7 @@ pub(super) struct Binary<'a> {
     pieces: Vec<BufferRun<'a>>,
     length: usize,
     views: Vec<View>,
-    accessors: Vec<json::Accessor>,
+    accessors: Vec<Accessor>,
     last_view_is_shared: bool,
 }
 
@@ -99,7 +99,7 @@ impl<'a> Binary<'a> {
             AccessorRole::Keys => self.shared_view(numbers),
         };
         let (buffer_view, byte_offset) = (Some(index(view)), (offset > 0).then(|| offset.into()));
-        push(&mut self.accessors, json::Accessor { buffer_view, byte_offset, ..accessor(T::TYPE, shape, count) })
+        push(&mut self.accessors, Accessor { buffer_view, byte_offset, ..accessor(T::TYPE, shape, count) })
     }
 
     /// Adds an accessor of vertices, and returns its index.
@@ -140,7 +140,7 @@ impl<'a> Binary<'a> {
             extensions: None,
             extras: None,
         };
-        push(&mut self.accessors, json::Accessor { sparse: Some(sparse), ..accessor(f32::TYPE, Type::Vec3, count) })
+        push(&mut self.accessors, Accessor { sparse: Some(Box::new(sparse)), ..accessor(f32::TYPE, Type::Vec3, count) })
     }
 
     /// States the range of an accessor, as positions and times must. No rows stand for all zeros.
@@ -153,7 +153,7 @@ impl<'a> Binary<'a> {
             }
         }
         let accessor = &mut self.accessors[accessor];
-        (accessor.min, accessor.max) = (Some(min[..].into()), Some(max[..].into()));
+        (accessor.min, accessor.max) = (Some(Box::new(min[..].into())), Some(Box::new(max[..].into())));
     }
 
     /// Hands the views and accessors to the document, and returns the buffer's length.
@@ -190,19 +190,17 @@ impl<'a> Binary<'a> {
     }
 }
 
-fn accessor(component: ComponentType, shape: Type, count: usize) -> json::Accessor {
-    json::Accessor {
+fn accessor(component: ComponentType, shape: Type, count: usize) -> Accessor {
+    Accessor {
         buffer_view: None,
         byte_offset: None,
         count: count.into(),
         component_type: Valid(GenericComponentType(component)),
-        type_: Valid(shape),
+        shape: Valid(shape),
         min: None,
         max: None,
-        name: None,
         normalized: false,
+        name: None,
         sparse: None,
-        extensions: None,
-        extras: None,
     }
 }

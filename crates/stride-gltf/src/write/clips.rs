@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 use gltf::json::accessor::Type;
-use gltf::json::animation::{self, Sampler};
+use gltf::json::animation;
 use gltf::json::validation::Checked::Valid;
 use serde_json::json;
 use stride_scene::{Clip, Interpolation, Property, Scene};
@@ -13,7 +13,7 @@ use stride_scene::{Clip, Interpolation, Property, Scene};
 use super::binary::{AccessorRole, Binary, SHAPES};
 use super::nodes::MeshNodes;
 use super::{Writer, extension, extras_with, index, name, push};
-use crate::document::{Animation, Channel, RATE, Target};
+use crate::document::{Animation, Channel, KeySampler, RATE, Target};
 use crate::losses::Named;
 use crate::{mend, pointer};
 
@@ -31,7 +31,7 @@ pub(super) fn write(writer: &mut Writer, carriers: &[MeshNodes]) {
             if targets.iter().any(|target| target.node.is_none()) {
                 writer.extensions.insert(pointer::EXTENSION);
             }
-            let sampler = Some(push(&mut animation.samplers, keys.sampler(&mut writer.binary, &mut shared)));
+            let sampler = Some(index(push(&mut animation.samplers, keys.sampler(&mut writer.binary, &mut shared))));
             animation.channels.extend(targets.into_iter().map(|target| Channel { sampler, target: Some(target) }));
         }
         if animation.channels.is_empty() {
@@ -87,7 +87,7 @@ fn settings<'a>(clip: &'a Clip, scene: &Scene) -> impl Iterator<Item = SamplerKe
 }
 
 fn of_node(node: usize, path: &'static str) -> Target {
-    Target { node: Some(node), path: path.into(), ..Target::default() }
+    Target { node: Some(index(node)), path: path.into(), ..Target::default() }
 }
 
 fn by_pointer(to: &str) -> Target {
@@ -135,13 +135,13 @@ impl<'a> SamplerKeys<'a> {
         self.times.to_mut().push(time);
     }
 
-    fn sampler(mut self, binary: &mut Binary<'a>, shared: &mut SharedKeys) -> Sampler {
+    fn sampler(mut self, binary: &mut Binary<'a>, shared: &mut SharedKeys) -> KeySampler {
         // A spline needs two keys.
         if self.interpolation == Interpolation::Cubic && self.times.len() == 1 {
             let width = self.values.len() / 3;
             (self.interpolation, self.values) = (Interpolation::Linear, self.values[width..][..width].to_vec().into());
         }
-        Sampler {
+        KeySampler {
             input: index(shared.times(self.times, binary)),
             output: index(shared.values(self.values, self.shape, binary)),
             interpolation: Valid(match self.interpolation {
@@ -149,8 +149,6 @@ impl<'a> SamplerKeys<'a> {
                 Interpolation::Linear => animation::Interpolation::Linear,
                 Interpolation::Cubic => animation::Interpolation::CubicSpline,
             }),
-            extensions: None,
-            extras: None,
         }
     }
 }
