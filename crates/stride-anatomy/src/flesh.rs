@@ -19,11 +19,13 @@ pub struct Flesh {
 
 /// One joint's part in placing a point.
 #[derive(Clone, Copy, Debug)]
-struct Pull {
-    joint: NodeId,
+pub struct Pull {
+    /// What pulls.
+    pub joint: NodeId,
     /// The point in the joint's space.
-    local: DVec3,
-    weight: f64,
+    pub local: DVec3,
+    /// Those of one point add up to 1.
+    pub weight: f64,
 }
 
 /// What else pulls on a joint's vertex. Each kind bulges in its own way as joints bend, so has its own outline.
@@ -76,6 +78,11 @@ impl Flesh {
     /// Whether there are no points.
     pub fn is_empty(&self) -> bool {
         self.points.is_empty()
+    }
+
+    /// For each point, what moves it.
+    pub fn pulls(&self) -> impl Iterator<Item = &[Pull]> {
+        self.points.iter().map(Vec::as_slice)
     }
 
     /// Every joint that moves a point, with repeats.

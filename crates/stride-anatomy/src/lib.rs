@@ -19,7 +19,7 @@ mod skeleton;
 pub use body::Body;
 pub use contacts::Contacts;
 pub use cycle::{Cycle, CycleHints};
-pub use flesh::Flesh;
+pub use flesh::{Flesh, Pull};
 pub use footing::{Contact, Footing};
 pub use given::{Given, GivenArm, GivenLeg};
 pub use leg::{Ankle, Leg};

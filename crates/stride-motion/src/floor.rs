@@ -1,6 +1,6 @@
 //! The ground as a walker meets it.
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, DVec4, Vec2, Vec3Swizzles, Vec4};
 use stride_scene::{Feeler, Ground, GroundHit};
 
 use crate::passage::Passage;
@@ -32,16 +32,9 @@ pub struct Riser {
 }
 
 impl<'a> Floor<'a> {
-    /// What gives the heights of [`Floor::at`], and does so quickly for places that lie close together.
-    pub fn heights(self) -> impl FnMut(usize, DVec2) -> f64 + 'a {
-        let mut feeler = Feeler::new(self.ground);
-        move |frame, plan| {
-            let level = self.passage.spots[frame].position.y;
-            match self.passage.grounded {
-                true => feeler.height(DVec3::new(plan.x, level, plan.y), self.leg_length).unwrap_or(level),
-                false => self.at(frame, plan).height,
-            }
-        }
+    /// For many places that lie close together.
+    pub fn heights(self) -> Heights<'a> {
+        Heights { floor: self, feeler: Feeler::new(self.ground) }
     }
 
     /// The surface at a frame. Off the ground's edge it goes on level.
@@ -79,6 +72,53 @@ impl<'a> Floor<'a> {
         let step = spots[(frame + 1).min(spots.len() - 1)].position - spots[frame.saturating_sub(1)].position;
         let gradient = (step.xz() * step.y / step.xz().length_squared().max(1e-18)).clamp_length_max(1.0);
         DVec3::new(-gradient.x, 1.0, -gradient.y).normalize()
+    }
+}
+
+/// Gives the heights of [`Floor::at`], and does so quickly for places that lie close together.
+pub struct Heights<'a> {
+    floor: Floor<'a>,
+    feeler: Feeler<'a>,
+}
+
+impl Heights<'_> {
+    /// That of the surface at a frame.
+    #[inline]
+    pub fn at(&mut self, frame: usize, plan: DVec2) -> f64 {
+        self.feeler.recall(plan).filter(|_| self.floor.passage.grounded).unwrap_or_else(|| self.search(frame, plan))
+    }
+
+    /// What gives those of four places at once, from their x and z. All are measured from an origin near them.
+    #[inline]
+    pub(crate) fn around(&mut self, frame: usize, origin: DVec3) -> impl FnMut([Vec4; 2]) -> Vec4 {
+        let (recall, is_grounded) = (self.feeler.recall_around(origin), self.floor.passage.grounded);
+        move |places| {
+            let recalled = recall(places);
+            if is_grounded && !recalled.is_nan() { recalled } else { self.one_by_one(frame, origin, places) }
+        }
+    }
+
+    #[cold]
+    fn one_by_one(&mut self, frame: usize, origin: DVec3, [x, z]: [Vec4; 2]) -> Vec4 {
+        let height = |lane: usize| self.at(frame, origin.xz() + Vec2::new(x[lane], z[lane]).as_dvec2()) - origin.y;
+        DVec4::from(std::array::from_fn(height)).as_vec4()
+    }
+
+    /// The same as [`Floor::riser`], for a way that is too short to go up a step and down again.
+    pub fn riser(&mut self, frame: usize, from: DVec2, to: DVec2) -> Option<Riser> {
+        let rise = self.at(frame, to) - self.at(frame, from);
+        // The ground's slope may hide half of it.
+        (2.0 * rise.abs() > LEAST_RISER * self.floor.leg_length).then(|| self.floor.riser(frame, from, to))?
+    }
+
+    #[cold]
+    fn search(&mut self, frame: usize, plan: DVec2) -> f64 {
+        let Floor { passage, leg_length, .. } = self.floor;
+        let level = passage.spots[frame].position.y;
+        match passage.grounded {
+            true => self.feeler.search(DVec3::new(plan.x, level, plan.y), leg_length).unwrap_or(level),
+            false => self.floor.at(frame, plan).height,
+        }
     }
 }
 

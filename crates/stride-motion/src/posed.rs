@@ -35,11 +35,15 @@ impl<'a> Posed<'a> {
 
     /// Turns a node about its own joint, by a rotation in the world's axes as they were last updated.
     pub fn turn(&mut self, node: NodeId, turn: DQuat) {
+        /// What keys of 32 bits make of a scale of 1.
+        const UNSCALED: f64 = 2e-6;
         let parent = self.parent_of(node).matrix3;
         // An axis of rotation keeps its length under a scaled parent, and is reversed under a mirrored one.
         let axis = parent.transpose() * turn.xyz();
-        let factor = (turn.xyz().length_squared() / axis.length_squared()).sqrt().copysign(parent.determinant());
-        let turn = if factor.is_finite() { DQuat::from_vec4((axis * factor).extend(turn.w)) } else { DQuat::IDENTITY };
+        let (wanted, got) = (turn.xyz().length_squared(), axis.length_squared());
+        let factor = if (got - wanted).abs() <= UNSCALED * wanted { 1.0 } else { (wanted / got).sqrt() };
+        let local = DQuat::from_vec4((axis * factor.copysign(parent.determinant())).extend(turn.w));
+        let turn = if factor.is_finite() { local } else { DQuat::IDENTITY };
         self.pose[node].rotation = renormalized(turn * self.pose[node].rotation);
     }
 

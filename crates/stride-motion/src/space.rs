@@ -1,6 +1,6 @@
 //! Changing a node, or a whole rig, by an amount that is given in the rig's axes.
 
-use glam::{DAffine3, DMat3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 use stride_scene::{NodeId, Pose, Scene, Transform};
 
 /// The space of a node's parent, which may be scaled or mirrored, as seen from the rig's.
@@ -134,7 +134,7 @@ pub fn rotation_of(matrix: &DAffine3) -> DQuat {
 
 /// A quaternion that rounding has left a little off unit length, brought back with no root and no division.
 #[inline]
-pub(crate) fn renormalized(rotation: DQuat) -> DQuat {
+pub fn renormalized(rotation: DQuat) -> DQuat {
     /// One step of Newton's method leaves the square of an error, which from this is less than any key shows.
     const SLIGHT: f64 = 1e-4;
     let excess = rotation.length_squared() - 1.0;
@@ -144,6 +144,27 @@ pub(crate) fn renormalized(rotation: DQuat) -> DQuat {
 /// The angle of a rotation about +Y, whatever else it does.
 pub fn yaw_of(rotation: DQuat) -> f64 {
     2.0 * libm::atan2(rotation.y * rotation.w.signum(), rotation.w.abs())
+}
+
+/// The turn by [`yaw_of`] a rotation, found with no trigonometry.
+pub(crate) fn yaw_part(rotation: DQuat) -> DQuat {
+    let half = (DVec2::new(rotation.w, rotation.y) * rotation.w.signum()).normalize_or(DVec2::X);
+    DQuat::from_xyzw(0.0, half.y, 0.0, half.x)
+}
+
+/// A turn about a unit axis, made more quickly for the slight angles that most joints take in most frames.
+#[inline]
+pub(crate) fn turn_about(axis: DVec3, angle: f64) -> DQuat {
+    /// Up to this, in radians, four terms of each series are true to a billionth.
+    const SLIGHT: f64 = 0.5;
+    if angle.abs() > SLIGHT {
+        return DQuat::from_axis_angle(axis, angle);
+    }
+    let (half, square) = (angle / 2.0, angle * angle / 4.0);
+    let series = |[second, third, fourth]: [f64; 3]| {
+        1.0 - square * (second.recip() - square * (third.recip() - square * fourth.recip()))
+    };
+    DQuat::from_vec4((axis * half * series([6.0, 120.0, 5040.0])).extend(series([2.0, 24.0, 720.0])))
 }
 
 #[cfg(test)]
@@ -158,6 +179,15 @@ mod tests {
         for scale in [[1.0; 3], [0.01; 3], [1.0, 2.0, 1.0], [-1.0, 1.0, 1.0], [1.0, 1.0, 0.0]] {
             let matrix = Transform { rotation, scale: scale.into(), ..Transform::IDENTITY }.matrix();
             assert!(rotation_of(&matrix).dot(rotation).abs() > 1.0 - 1e-12, "{scale:?}");
+        }
+    }
+
+    #[test]
+    fn the_quick_turns_are_the_true_ones() {
+        for angle in (-30..=30).map(|tenths| f64::from(tenths) / 10.0) {
+            let yaw = DQuat::from_rotation_y(angle);
+            assert!(turn_about(DVec3::Y, angle).abs_diff_eq(yaw, 1e-9), "{angle}");
+            assert!(yaw_part(-yaw * DQuat::from_rotation_x(0.7)).abs_diff_eq(yaw, 1e-12), "{angle}");
         }
     }
 

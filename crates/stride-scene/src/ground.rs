@@ -132,6 +132,8 @@ impl Face {
 
 #[cfg(test)]
 mod tests {
+    use glam::Vec4;
+
     use super::*;
 
     fn square(size: f64, height: impl Fn(f64) -> f64) -> [[DVec3; 3]; 2] {
@@ -164,7 +166,11 @@ mod tests {
         let mut feeler = Feeler::new(&ground);
         for step in (-80..80).chain((-80..80).rev()).map(f64::from) {
             let point = DVec3::new(0.1 * step + 0.03, 0.0, 0.4);
-            assert_eq!(feeler.height(point, 0.5), ground.under(point, 0.5).map(|hit| hit.height), "{point}");
+            let felt = feeler.recall(point.xz()).or_else(|| feeler.search(point, 0.5));
+            let near = feeler.recall_around(point - 0.25)([Vec4::splat(0.25); 2]).x;
+            assert!(near.is_nan() || (f64::from(near) - 0.25 - felt.unwrap()).abs() < 1e-6, "{point}");
+            let nanometres = |height: f64| (height * 1e9).round();
+            assert_eq!(felt.map(nanometres), ground.under(point, 0.5).map(|hit| nanometres(hit.height)), "{point}");
         }
     }
 }

@@ -49,12 +49,34 @@ impl Pose {
         other.weights.iter().for_each(|(&node, others)| self.blend_weights(node, others, share));
     }
 
+    /// The same, for poses that differ in no other nodes than these.
+    pub fn blend_among(&mut self, nodes: &[NodeId], other: &Self, share: f64) {
+        for &node in nodes {
+            self[node] = self[node].mix(&other[node], share);
+        }
+        other.weights.iter().for_each(|(&node, others)| self.blend_weights(node, others, share));
+    }
+
     /// The same as [`Pose::blend`], into a new pose.
     pub fn mix(&self, other: &Self, share: f64) -> Self {
         let locals = self.locals.iter().zip(&other.locals).map(|(local, other)| local.mix(other, share)).collect();
         let mut pose = Self { locals, weights: self.weights.clone() };
         other.weights.iter().for_each(|(&node, others)| pose.blend_weights(node, others, share));
         pose
+    }
+
+    /// The nodes in which any of some poses differs from the first by more than `tolerance`.
+    pub fn moving_nodes<'a>(poses: impl IntoIterator<Item = &'a Self>, tolerance: f64) -> Vec<NodeId> {
+        let mut poses = poses.into_iter();
+        let Some(first) = poses.next() else { return Vec::new() };
+        let (mut still, mut moving): (Vec<NodeId>, _) =
+            ((0..first.locals.len()).map(NodeId::new).collect(), Vec::new());
+        for pose in poses {
+            let is_still = |node: NodeId| pose[node].difference(&first[node]) <= tolerance;
+            moving.extend(still.extract_if(.., |&mut node| !is_still(node)));
+        }
+        moving.sort_unstable();
+        moving
     }
 
     /// Moves one property `share` of the way to its value in a track.

@@ -1,6 +1,6 @@
 //! Translation, rotation and scale.
 
-use glam::{DAffine3, DMat3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3, DVec4};
 
 /// A node's place in its parent: scaled, then rotated, then translated.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,7 +61,7 @@ impl Transform {
 
     /// The transform `share` of the way to `other`, turning the short way. The rotation is a normalised
     /// straight mix, which is quick and suits blending; keys are sampled with a true slerp.
-    #[inline]
+    #[inline(always)]
     pub fn mix(&self, other: &Self, share: f64) -> Self {
         Self {
             translation: self.translation.lerp(other.translation, share),
@@ -73,6 +73,13 @@ impl Transform {
             },
             scale: self.scale.lerp(other.scale, share),
         }
+    }
+
+    /// The sum of the differences between their ten numbers.
+    #[inline]
+    pub(crate) fn difference(&self, other: &Self) -> f64 {
+        let vectors = (self.translation - other.translation).abs() + (self.scale - other.scale).abs();
+        vectors.element_sum() + DVec4::from(self.rotation - other.rotation).abs().element_sum()
     }
 
     /// Whether it holds no NaN and no infinity.

@@ -1,6 +1,6 @@
 //! The one checker of what a scene promises.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use crate::{Clip, Mesh, Node, NodeId, Primitive, Property, Scene, Skin};
 
@@ -94,7 +94,7 @@ impl Scene {
     fn check_clip(&self, clip: &Clip) -> Soundness {
         require(clip.duration.is_finite() && clip.duration >= 0.0, "has a length that is negative or not finite")?;
         require(clip.rate.is_none_or(|rate| rate.is_finite() && rate > 0.0), "has a frame rate that is not positive")?;
-        let (mut targets, mut checked_times) = (HashSet::new(), HashSet::new());
+        let (mut targets, mut checked_times) = (FxHashSet::default(), FxHashSet::default());
         clip.tracks.iter().try_for_each(|track| {
             let node = self.nodes.get(track.node.index()).ok_or("moves a missing node")?;
             require(targets.insert((track.node, track.property)), "sets one property of a node twice")?;

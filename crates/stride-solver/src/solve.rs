@@ -7,8 +7,8 @@ use glam::DVec3;
 use stride_scene::{Bounds, Ground, Scene, Transform};
 
 use crate::base::legs::Repertoires;
-use crate::output::{self, Recording, Reel, SharedRigs};
-use crate::perform::{Company, Performer};
+use crate::output::{self, KeyTimes, Recording, Reel, SharedRigs};
+use crate::perform::{Blocking, Company, Performer};
 use crate::problem::OrReport;
 use crate::problem::gather::{distinct, each};
 use crate::rig::Rig;
@@ -158,11 +158,12 @@ impl Studio<'_> {
             false => ground.and_then(|ground| terrain::build(ground, reach.unwrap_or(NOWHERE), settings, problems)),
         };
         let surface = terrain.as_ref().map_or(&plane, |terrain| &terrain.surface);
-        let reel = |((index, company), blocking): ((usize, Company<'a>), _), problems: &mut Vec<Problem>| {
+        let reel = |((index, company), blocking): ((usize, Company<'a>), Blocking), problems: &mut Vec<Problem>| {
             let is_exported = company.shot.ground.is_none() && ground.is_some_and(|ground| ground.export);
             let unexported = terrain.as_ref().filter(|_| !is_exported);
+            let times = KeyTimes::new(blocking.frames, company.shot.fps);
             let record = |performer: &Performer, performance, problems: &mut Vec<Problem>| {
-                let recording = Recording::new(performer, performance, unexported.is_some(), problems);
+                let recording = Recording::new(performer, performance, &times, unexported.is_some(), problems);
                 (settings.progress)(self.done.fetch_add(1, Ordering::Relaxed) + 1, self.actors);
                 recording
             };

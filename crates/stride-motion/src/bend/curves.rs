@@ -43,6 +43,7 @@ impl<'a> Curves<'a> {
     }
 
     /// How far the way is turned from the top node, at a z of the body.
+    #[inline]
     pub(super) fn yaw(&self, frame: usize, z: f64) -> f64 {
         let (along, &Range { start, end }) = (self.trail.along[frame], &self.trunk);
         let curl = self.curls[frame] * (z - start.midpoint(end)).clamp(start - end, end - start);

@@ -1,7 +1,7 @@
 //! A body that lies along its way: the hips and the shoulders are each on it, at their own distance, the head looks
 //! further along, and the tail lies where the hips have been.
 
-use glam::{DQuat, DVec3};
+use glam::{DVec2, DVec3};
 use stride_scene::{Ground, Pose, Scene};
 
 use super::curves::Curves;
@@ -13,7 +13,7 @@ use crate::legs::Creature;
 use crate::passage::Passage;
 use crate::plant::FootPlan;
 use crate::signal::smoothstep;
-use crate::space::yaw_of;
+use crate::space::yaw_part;
 use crate::travel::Travel;
 
 /// The most that a back bends from one row of legs to the next, and that a bone of a legless one does, in radians.
@@ -115,13 +115,13 @@ impl<'a> Following<'a> {
                     if banking > 0.0 { banking * curves.trail.read(&banks, curves.trail.along[at] + z) } else { 0.0 };
                 attitude(amount * yaw, amount * pitch, amount * bank)
             };
+            let climb = DVec2::from_angle(tilt * suppleness.tilt.min(1.0));
             let on_way = spine.lie(|from, to| turn(from.midpoint(to)));
             for (leg, (plan, limb)) in feet.iter_mut().zip(&creature.limbs).enumerate() {
                 let (moved, free) = (spine.carrying_by(spine.holders[leg], &on_way), &mut plan.free[frame]);
-                let (yaw, hip) = (DQuat::from_rotation_y(yaw_of(moved.rotation)), limb.hip);
+                let (yaw, hip) = (yaw_part(moved.rotation), limb.hip);
                 let position = moved.rotation * hip + moved.position + yaw * (free.position - hip);
-                free.position = position.with_y(free.position.y)
-                    + DVec3::Z * for_slope(creature, leg, tilt * suppleness.tilt.min(1.0));
+                free.position = position.with_y(free.position.y) + DVec3::Z * for_slope(creature, leg, climb);
                 free.rotation = if limb.leg.pointed { free.rotation } else { yaw * free.rotation };
                 rises[leg].push((moved.rotation * homes[leg].with_y(hip.y) + moved.position).y - hip.y);
             }
@@ -146,10 +146,10 @@ impl<'a> Following<'a> {
     }
 }
 
-/// How far forward a foot's plan moves when the trunk climbs at an angle. The trunk is then shorter in plan, and the
+/// How far forward a foot's plan moves when the trunk climbs in a direction. The trunk is then shorter in plan, and the
 /// ground behind an upright leg falls out of its reach.
-fn for_slope(creature: &Creature, leg: usize, angle: f64) -> f64 {
-    let (limb, (sine, cosine)) = (&creature.limbs[leg], libm::sincos(angle));
+fn for_slope(creature: &Creature, leg: usize, climb: DVec2) -> f64 {
+    let (limb, [cosine, sine]) = (&creature.limbs[leg], climb.to_array());
     let uphill = if limb.sprawls { 0.0 } else { UPHILL * limb.leg.length * sine.max(0.0) };
     uphill - (limb.hip.z - creature.center.z) * (1.0 - cosine)
 }

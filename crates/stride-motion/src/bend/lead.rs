@@ -1,12 +1,13 @@
 //! Meeting a turn: the head goes into it first, and the body leans.
 
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 use stride_scene::{Ground, NodeId, Pose, Scene};
 
 use super::curves::PADDING;
 use crate::passage::Passage;
 use crate::posed::{Posed, matrices, with_ancestors};
 use crate::signal::{blur, slope};
+use crate::space::turn_about;
 use crate::travel::Travel;
 
 /// The head faces as the body will this much later, in seconds, but turns from it by no more than this, in radians.
@@ -27,7 +28,7 @@ pub fn lead_with_head(scene: &Scene, neck: &[NodeId], travel: &Travel, amounts: 
     let leads = leads(&passage).into_iter().skip(passage.shown.start).zip(amounts).map(|(lead, amount)| lead * amount);
     for (pose, lead) in poses.iter_mut().zip(leads).filter(|&(_, lead)| lead != 0.0) {
         let mut posed = Posed::new(scene, pose, &mut world, &nodes);
-        let turn = DQuat::from_rotation_y(lead / neck.len() as f64);
+        let turn = turn_about(DVec3::Y, lead / neck.len() as f64);
         neck.iter().for_each(|&joint| posed.turn(joint, turn));
     }
 }

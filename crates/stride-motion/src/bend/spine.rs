@@ -8,7 +8,7 @@ use stride_scene::{NodeId, Pose, Scene};
 
 use super::joints::{Axial, Typical, line};
 use crate::posed::{Posed, matrices, with_ancestors};
-use crate::space::Placement;
+use crate::space::{Placement, turn_about};
 
 /// Joints that are nearer than this share of the body's length, fore and aft, are at one station.
 const SAME_STATION: f64 = 1e-3;
@@ -136,10 +136,10 @@ impl Spine {
 
     /// Another lie, with a small yaw and pitch added to each segment by the z of its middle.
     pub(super) fn flexed(&self, lie: &Lie, angles: impl Fn(f64) -> DVec3) -> Lie {
-        // For small angles this is near enough, and spares every frame of a walk its sines.
+        // For small angles this is near enough, and spares every frame of a walk its sines and roots.
         let flexed = |(&turn, &[from, to]): (&DQuat, &[f64; 2])| {
             let half = angles(from.midpoint(to)) / 2.0;
-            turn * DQuat::from_xyzw(-half.y, half.x, 0.0, 1.0).normalize()
+            turn * DQuat::from_xyzw(-half.y, half.x, 0.0, 1.0 - half.truncate().length_squared() / 2.0)
         };
         self.joined(lie.turns.iter().zip(self.stations.array_windows()).map(flexed).collect())
     }
@@ -165,6 +165,7 @@ impl Spine {
         lie.points[segment] + lie.turns[segment] * (point - DVec3::new(0.0, self.height, self.stations[segment]))
     }
 
+    #[inline]
     fn carrying(&self, span: Range<usize>, lie: &Lie) -> Placement {
         let weighed = |segment: usize| {
             let turn = lie.turns[segment];
@@ -185,10 +186,10 @@ impl Lie {
 }
 
 /// Turned to the left, then nose up, then left side up, in radians.
+#[inline]
 pub(super) fn attitude(yaw: f64, pitch: f64, roll: f64) -> DQuat {
-    let about =
-        |axis: DVec3, angle: f64| if angle == 0.0 { DQuat::IDENTITY } else { DQuat::from_axis_angle(axis, angle) };
-    about(DVec3::Y, yaw) * about(DVec3::NEG_X, pitch) * about(DVec3::Z, roll)
+    let level = turn_about(DVec3::Y, yaw) * turn_about(DVec3::NEG_X, pitch);
+    if roll == 0.0 { level } else { level * turn_about(DVec3::Z, roll) }
 }
 
 /// Of the line that best fits some points, seen from the side.

@@ -81,10 +81,14 @@ impl<'a> Trail<'a> {
     }
 
     /// One of some values, which are for each mark, at a distance.
+    #[inline]
     pub(super) fn read(&self, values: &[f64], distance: f64) -> f64 {
-        let mark = (distance / self.spacing).clamp(0.0, (values.len() - 1) as f64);
-        let before = (mark as usize).min(values.len() - 2);
-        values[before] + (values[before + 1] - values[before]) * (mark - before as f64)
+        // Processors turn a float into a narrow integer, and back, in one step.
+        let last = values.len() as i32 - 1;
+        let mark = (distance / self.spacing).clamp(0.0, f64::from(last));
+        let before = (mark as i32).min(last - 1);
+        let [from, to] = [before, before + 1].map(|mark| values[mark as usize]);
+        from + (to - from) * (mark - f64::from(before))
     }
 
     /// A filter's radius in marks.

@@ -3,7 +3,7 @@
 //! Straightening takes the same share off every joint's bend, and folding adds to each in proportion to its
 //! usual bend. So a chain keeps its shape, and a joint never bends the wrong way.
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec2, DVec3};
 use smallvec::smallvec;
 
 use super::PerBone;
@@ -32,18 +32,22 @@ impl Hinge {
         let axis = matrix.transform_vector3(self.axis) * matrix.matrix3.determinant().signum();
         Self { axis: axis.normalize_or(DVec3::X), ..*self }
     }
+
+    /// What its joint folds about, given the normal of the joint's own plane and the cosine of its bend.
+    fn axis_when(&self, own: DVec3, cosine: f64) -> DVec3 {
+        // For so slight a bend, the chord is as good as the angle.
+        let share = ((2.0 - 2.0 * cosine).max(0.0).sqrt() - NEARLY_STRAIGHT) / OWN_PLANE;
+        if share >= 1.0 { own } else { self.axis.lerp(own, smoothstep(share)).normalize_or(own) }
+    }
 }
 
 /// A turn for each joint between the bones, such that [`span`] is as near `distance` as it can be.
 pub(super) fn bend(bones: &[DVec3], hinges: &[Hinge], distance: f64) -> PerBone<DQuat> {
+    if let (&[upper, lower], [hinge]) = (bones, hinges) {
+        return smallvec![knee(upper, lower, hinge, distance)];
+    }
     let joints: PerBone<Freedom> =
         bones.windows(2).zip(hinges).map(|(pair, hinge)| Freedom::new(pair[0], pair[1], hinge)).collect();
-    if let (&[upper, lower], [knee]) = (bones, &joints[..]) {
-        return smallvec![DQuat::from_axis_angle(
-            knee.axis,
-            knee_angle(upper, lower, knee.axis, distance).min(knee.room)
-        )];
-    }
     let folding = distance < bones.iter().sum::<DVec3>().length();
     let turns = |share: f64| -> PerBone<DQuat> {
         let turn = |joint: &Freedom| if folding { joint.axis * joint.room } else { joint.straightening };
@@ -66,7 +70,7 @@ impl Freedom {
         let (upper, lower) = (upper.normalize_or_zero(), lower.normalize_or_zero());
         let normal = upper.cross(lower);
         let (bent, own) = (libm::atan2(normal.length(), upper.dot(lower)), normal.normalize_or(hinge.axis));
-        let axis = hinge.axis.lerp(own, smoothstep((bent - NEARLY_STRAIGHT) / OWN_PLANE)).normalize_or(own);
+        let axis = hinge.axis_when(own, upper.dot(lower));
         Self { axis, room: (MOST_FOLDED - bent).max(0.0) * hinge.share, straightening: own * -bent }
     }
 }
@@ -77,14 +81,23 @@ pub(super) fn span(bones: &[DVec3], turns: &[DQuat]) -> DVec3 {
     bones[0] + below
 }
 
-/// The turn of `lower` about `axis` that makes two bones span a distance, on the side where they are folding.
-fn knee_angle(upper: DVec3, lower: DVec3, axis: DVec3, distance: f64) -> f64 {
-    // upper . turned(lower) = fixed + cosine * cos(angle) + sine * sin(angle)
+/// The turn of `lower` that makes two bones span a distance, on the side where they are folding. Most legs have two, so
+/// angles are kept as their cosines and sines, which spares all trigonometry.
+fn knee(upper: DVec3, lower: DVec3, hinge: &Hinge, distance: f64) -> DQuat {
+    /// That of `MOST_FOLDED`.
+    const LEAST_COSINE: f64 = -0.9422;
+    let (squares, now) = (DVec2::new(upper.length_squared(), lower.length_squared()), upper.dot(lower));
+    let lengths = squares.element_product().sqrt();
+    let axis = hinge.axis_when(upper.cross(lower).normalize_or(hinge.axis), now / lengths);
+    // upper . turned(lower) = fixed + varying . (cos(angle), sin(angle))
     let fixed = upper.dot(axis) * lower.dot(axis);
-    let (cosine, sine) = (upper.dot(lower) - fixed, upper.dot(axis.cross(lower)));
-    let wanted = (distance * distance - upper.length_squared() - lower.length_squared()) / 2.0;
-    let ratio = (wanted - fixed) / (cosine * cosine + sine * sine).sqrt().max(1e-18);
-    libm::atan2(sine, cosine) + libm::acos(ratio.clamp(-1.0, 1.0))
+    let varying = DVec2::new(now - fixed, upper.dot(axis.cross(lower)));
+    let wanted = ((distance * distance - squares.element_sum()) / 2.0).max((LEAST_COSINE * lengths).min(now));
+    let (most, along) = (varying.length(), wanted - fixed);
+    let along = along.max(-most).min(most);
+    let angle = varying.rotate(DVec2::new(along, (most * most - along * along).sqrt()));
+    let half = (angle + DVec2::X * most * most).normalize_or(DVec2::X);
+    DQuat::from_vec4((axis * half.y).extend(half.x))
 }
 
 /// The least share at which a function that starts positive reaches zero or, failing that, where it is least.

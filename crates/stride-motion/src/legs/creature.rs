@@ -32,6 +32,8 @@ pub struct Creature {
     pub carriers: Vec<NodeId>,
     /// All that the legs and the carriers depend on, parents first.
     pub nodes: Vec<NodeId>,
+    /// Those of them that bending the legs depends on, which toes are not.
+    pub(crate) to_ankles: Vec<NodeId>,
     /// Points of the body that are low enough to strike a step.
     pub belly: Vec<DVec3>,
 }
@@ -75,6 +77,7 @@ impl Creature {
             length,
             center,
             nodes: with_ancestors(scene, used.chain(carriers.iter().copied())),
+            to_ankles: with_ancestors(scene, limbs.iter().flat_map(|limb| limb.down_to_ankle.iter().copied())),
             carriers,
             belly: points.filter(|point| bearing.has_belly && point.y < BELLY * length).collect(),
             limbs,
@@ -99,7 +102,7 @@ impl Creature {
         let mut placements = vec![Vec::with_capacity(poses.len()); self.limbs.len()];
         let mut world = matrices(scene);
         for pose in poses {
-            update(scene, pose, &mut world, &self.nodes);
+            update(scene, pose, &mut world, &self.to_ankles);
             for (limb, placements) in self.limbs.iter().zip(&mut placements) {
                 placements.push(limb.placement(&world));
             }

@@ -7,7 +7,7 @@ use stride_scene::{NodeId, Scene};
 use super::Bearing;
 use crate::ik::{Folding, IkChain, Tip};
 use crate::posed::{Posed, with_descendants};
-use crate::space::{Placement, rotation_of, yaw_of};
+use crate::space::{Placement, rotation_of, yaw_of, yaw_part};
 
 /// A leg sprawls if its foot is farther out from its hip than this share of the way down.
 const SPRAWLING: f64 = 0.8;
@@ -33,7 +33,7 @@ pub struct Limb {
     /// Its bones, its foot and their descendants, parents first.
     pub nodes: Vec<NodeId>,
     /// Those of them that turn with the foot, and all the others with the foot's own joint.
-    pub(super) below_ankle: Vec<NodeId>,
+    pub(crate) below_ankle: Vec<NodeId>,
     pub(super) down_to_ankle: Vec<NodeId>,
     /// Whether it reaches out sideways, as a spider's does, more than it stands under the body.
     pub sprawls: bool,
@@ -94,20 +94,19 @@ impl Limb {
         Placement { position: self.leg.foot_at(world), rotation }
     }
 
-    /// Puts its foot at a target, and returns by how much it missed.
+    /// Puts its foot at a target, and returns by how much it missed. The foot's own world matrices are left stale.
     pub fn reach(&self, posed: &mut Posed, target: Placement) -> f64 {
         let leg = &self.leg;
-        let follow = yaw_of(target.rotation * self.placement(posed.world).rotation.inverse());
-        let follow = follow * if follow * self.side > 0.0 { KNEE_FOLLOWS.0 } else { KNEE_FOLLOWS.1 };
+        let follow = self.knee_following(target.rotation * self.placement(posed.world).rotation.inverse());
         self.chain.reach(posed, target.position, |reached, wanted| {
             if !self.sprawls {
-                return DQuat::from_rotation_y(follow);
+                return follow;
             }
             // A sprawling leg swings about the upright, as its plane would else tip over.
             let sideways = |span: DVec3| span.xz().length_squared() / span.length_squared().max(1e-18);
             let swing = libm::atan2(wanted.xz().perp_dot(reached.xz()), wanted.xz().dot(reached.xz()));
             let sprawl = sideways(wanted).min(sideways(reached));
-            DQuat::from_rotation_y(follow * (1.0 - sprawl) + swing * sprawl)
+            DQuat::from_rotation_y(yaw_of(follow) * (1.0 - sprawl) + swing * sprawl)
         });
         posed.update(&self.down_to_ankle);
         // A leg of one bone cannot bend, so it slides up into the body.
@@ -118,14 +117,20 @@ impl Limb {
                 posed.update(&self.down_to_ankle);
             }
         }
+        let end = leg.end_at(posed.world);
         if let Ankle::Detached(_) = leg.ankle {
-            posed.place(leg.foot, leg.end_at(posed.world));
+            posed.place(leg.foot, end);
         }
         if !leg.pointed {
             posed.turn(leg.foot, target.rotation * self.placement(posed.world).rotation.inverse());
         }
-        posed.update(&self.below_ankle);
-        leg.foot_at(posed.world).distance(target.position)
+        end.distance(target.position)
+    }
+
+    /// The turn about the upright that the knee makes when the foot makes this one.
+    fn knee_following(&self, turn: DQuat) -> DQuat {
+        let yaw = yaw_part(turn);
+        DQuat::IDENTITY.lerp(yaw, if yaw.y * self.side > 0.0 { KNEE_FOLLOWS.0 } else { KNEE_FOLLOWS.1 })
     }
 
     /// Whether another is across the body from it.

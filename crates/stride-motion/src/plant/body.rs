@@ -213,12 +213,12 @@ fn belly_lifts(planting: &Planting, carriage: &[Placement]) -> Vec<f64> {
     /// In leg lengths. Any higher, and its legs would not reach the ground.
     const MOST: f64 = 0.5;
     let (Planting { creature, passage, bent, .. }, floor) = (*planting, planting.floor());
-    let mut height = floor.heights();
+    let mut heights = floor.heights();
     let lift = |frame: usize| {
         let needs = creature.belly.iter().map(|&point| {
             let posed = bent.map_or(point, |bent| bent.point(frame, point));
             let carried = passage.to_world(frame, carriage[frame].rotation * posed + carriage[frame].position);
-            height(frame, carried.xz()) + point.y.min(ROOM * point.y) - carried.y
+            heights.at(frame, carried.xz()) + point.y.min(ROOM * point.y) - carried.y
         });
         needs.fold(0.0, f64::max).min(MOST * creature.length)
     };

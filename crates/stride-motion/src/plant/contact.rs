@@ -5,29 +5,21 @@
 
 use std::ops::Range;
 
-use glam::{DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
+use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 use stride_scene::GroundHit;
 
 use super::leg::LegMotion;
 use super::peel::Peel;
+use super::underside::Underside;
 use crate::floor::{Floor, plane_height};
 use crate::signal::smoothstep;
 use crate::space::{Placement, yaw_of};
 
 /// Ground that is farther than this from a footprint's plane, in leg lengths, belongs to another tread.
 pub(super) const SAME_SURFACE: f64 = 0.03;
-/// A point that is this near the ground, in leg lengths, touches it.
-const TOUCHING: f64 = 0.004;
-/// One that is farther than this, in leg lengths, cannot be brought to touch by bumps, so the ground is not felt there.
-const NEAR: f64 = 0.015;
 /// A foot that tips by more than this in one frame, in radians, has left the ground however low it is: a player would
 /// show it cutting through the ground between those two keys.
 const FLICK: f64 = 0.4;
-/// How much worse a pivot is for moving about the sole than for being as far off the ground. A point that another
-/// joint drags would drag the whole foot, if that were held by it.
-const COST_OF_DRAG: f64 = 2.0;
-/// A pivot that is as far off the ground as it may be is as bad as one that the plan slides by this many leg lengths.
-const COST_OF_HEIGHT: f64 = 0.0015;
 
 /// One plant of a foot.
 pub(super) struct Plant {
@@ -101,65 +93,33 @@ pub(super) fn lay(leg: &mut LegMotion, index: usize, level: Vec<Placement>) {
     leg.placed[plant.frames.clone()].copy_from_slice(&placed);
 }
 
-/// A point of a sole that is near the ground.
-struct LowPoint {
-    index: usize,
-    /// From the foot's joint, in the world's axes.
-    offset: DVec3,
-    /// The height that the joint needs for it to touch.
-    needs: f64,
-}
-
 /// The foot at each frame of a contact.
 pub(super) fn roll(leg: &LegMotion, plant: &Plant, floor: Option<Floor>) -> Vec<Placement> {
-    let (start, length) = (plant.frames.start, leg.length());
+    let start = plant.frames.start;
     let mut placed: Vec<Placement> =
         rotations(leg, plant).map(|rotation| Placement { rotation, position: DVec3::ZERO }).collect();
-
-    let (mut heights, gradient) = (floor.map(Floor::heights), plant.ground.normal.xz() / plant.ground.normal.y);
-    let mut settle = |frame: usize, joint: DVec2, low: &mut [LowPoint]| {
-        for LowPoint { offset, needs, .. } in low.iter_mut() {
-            let plan = joint + offset.xz();
-            let plane = plant.ground.height - (plan - plant.middle).dot(gradient);
-            let real = heights.as_mut().map(|height| height(frame, plan));
-            *needs = real.filter(|real| (real - plane).abs() < SAME_SURFACE * length).unwrap_or(plane) - offset.y;
-        }
-        low.iter().map(|point| point.needs).fold(f64::MIN, f64::max)
+    let mut underside = Underside::new(leg, plant, floor);
+    let mut place = |frame: usize, from: Option<usize>, last_pivot: Option<usize>| {
+        let rotation = placed[frame - start].rotation;
+        underside.find(frame, rotation);
+        let joint = from.map_or(plant.anchor, |from| placed[from - start].position.xz());
+        let Some(from) = from.filter(|_| leg.limb.rolls) else {
+            placed[frame - start].position = underside.settle(joint);
+            return None;
+        };
+        let (before, now, earlier) = (leg.soles.at(from), leg.soles.at(frame), placed[from - start].rotation);
+        let about = |pivot: usize| joint + (earlier * before.point(pivot) - rotation * now.point(pivot)).xz();
+        // The pivot seldom changes, so the ground seldom has to be felt twice.
+        let guess = underside.settle(last_pivot.map_or(joint, about));
+        let pivot = underside.pivot(from);
+        placed[frame - start].position =
+            if Some(pivot) == last_pivot { guess } else { underside.shift(guess, about(pivot)) };
+        Some(pivot)
     };
-    let mut low = Vec::with_capacity(leg.limb.leg.sole.len());
-    let mut place = |frame: usize, from: Option<usize>| {
-        let (rotation, now) = (placed[frame - start].rotation, leg.soles.at(frame));
-        find_low(now, rotation, gradient, leg.pivots.unwrap_or(NEAR) * length, &mut low);
-        let mut joint = from.map_or(plant.anchor, |from| placed[from - start].position.xz());
-        if let Some(from) = from.filter(|_| leg.limb.rolls) {
-            let (before, height) = (leg.soles.at(from), settle(frame, joint, &mut low));
-            let planned = |frame: usize, point: DVec3| leg.free[frame].position + leg.free[frame].rotation * point;
-            let unfit = |&LowPoint { index, needs, .. }: &LowPoint| {
-                // A foot that pivots does so about the point that its plan moves least.
-                let slides = || (planned(frame, now[index]) - planned(from, before[index])).xz().length();
-                let off = leg.pivots.map_or(height - needs, |near| slides() + COST_OF_HEIGHT * (height - needs) / near);
-                (off + COST_OF_DRAG * before[index].distance(now[index]), index)
-            };
-            let touching = low.iter().filter(|point| leg.pivots.is_some() || height - point.needs < TOUCHING * length);
-            let pivot = touching.map(unfit).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, index)| index);
-            joint += (placed[from - start].rotation * before[pivot] - rotation * now[pivot]).xz();
-        }
-        placed[frame - start].position = DVec3::new(joint.x, settle(frame, joint, &mut low), joint.y);
-    };
-    place(plant.flat, None);
-    (plant.flat + 1..plant.frames.end).for_each(|frame| place(frame, Some(frame - 1)));
-    (start..plant.flat).rev().for_each(|frame| place(frame, Some(frame + 1)));
+    place(plant.flat, None, None);
+    (plant.flat + 1..plant.frames.end).fold(None, |pivot, frame| place(frame, Some(frame - 1), pivot));
+    (start..plant.flat).rev().fold(None, |pivot, frame| place(frame, Some(frame + 1), pivot));
     placed
-}
-
-/// Lists the points of a turned sole that are within `near` of touching a plane, which falls by `gradient`.
-fn find_low(sole: &[DVec3], rotation: DQuat, gradient: DVec2, near: f64, low: &mut Vec<LowPoint>) {
-    let turn = DMat3::from_quat(rotation);
-    let up = turn.transpose() * DVec3::new(gradient.x, 1.0, gradient.y);
-    let highest = sole.iter().map(|point| point.dot(up)).fold(f64::MAX, |a, b| if b < a { b } else { a }) + near;
-    let points = sole.iter().enumerate().filter(|(_, point)| point.dot(up) <= highest);
-    low.clear();
-    low.extend(points.map(|(index, &point)| LowPoint { index, offset: turn * point, needs: 0.0 }));
 }
 
 /// The plan's own roll through a contact, held to one heading.

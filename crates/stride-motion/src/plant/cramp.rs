@@ -27,7 +27,7 @@ pub(super) fn relieve(leg: &mut LegMotion, levels: &[f64], passage: &Passage) {
         leg.free[frame].rotation.lerp(passage.rotation(frame) * flat, share)
     };
     let relief = |frame: usize| {
-        let hang = |rotation: DQuat| leg.soles.at(frame).iter().map(|&point| -(rotation * point).y).fold(0.0, f64::max);
+        let hang = |rotation: DQuat| (-leg.soles.at(frame).least(rotation.inverse() * DVec3::Y)).max(0.0);
         let (free, hip) = (leg.free[frame], leg.hips[frame] - DVec3::Y * (levels[frame] + passage.flown(frame)));
         let least = (AT_EASE * leg.limb.chain.shortest).min(leg.reaches[frame].posed);
         let highest = hip.y - (least * least - hip.xz().distance_squared(free.position.xz())).max(0.0).sqrt();

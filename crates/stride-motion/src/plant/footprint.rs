@@ -102,10 +102,8 @@ fn as_planned(leg: &mut LegMotion, index: usize, passage: &Passage) -> (Outline,
     let middle = frames.start.midpoint(frames.end - 1);
     // The joint is lowest over the sole when the foot is flat. Among equals, take the middle of the contact.
     let tipped = |&frame: &usize| {
-        let heights = leg.soles.at(frame).iter().map(|point| (leg.free[frame].rotation * *point).y);
-        let (count, sum, lowest) =
-            heights.fold((0.0, 0.0, f64::MAX), |(n, sum, low), y| (n + 1.0, sum + y, y.min(low)));
-        sum / count - lowest + 1e-3 * leg.length() * frame.abs_diff(middle) as f64 / frames.len() as f64
+        let (sole, up) = (leg.soles.at(frame), leg.free[frame].rotation.inverse() * DVec3::Y);
+        sole.mean(up) - sole.least(up) + 1e-3 * leg.length() * frame.abs_diff(middle) as f64 / frames.len() as f64
     };
     let flat = frames
         .clone()
@@ -124,7 +122,7 @@ fn as_planned(leg: &mut LegMotion, index: usize, passage: &Passage) -> (Outline,
     // A leg with no foot leans over its point, and sweeps more ground than it stands on.
     let forward = (passage.rotation(flat) * DVec3::Z).xz();
     let swept = frames.clone().zip(&rolled).filter(|&(frame, _)| frame == flat || leg.limb.leg.pointed).flat_map(
-        |(frame, foot)| leg.soles.at(frame).iter().map(|&point| (foot.position + foot.rotation * point).xz()),
+        |(frame, foot)| leg.soles.at(frame).points().map(|point| (foot.position + foot.rotation * point).xz()),
     );
     let extent = |(low, high): (DVec2, DVec2), point: DVec2| (low.min(point), high.max(point));
     let (low, high) =

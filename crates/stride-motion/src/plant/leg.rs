@@ -1,9 +1,10 @@
 //! What planting knows of one leg at each frame, and what it has decided so far.
 
-use glam::{DAffine3, DMat3, DVec3, Vec3Swizzles};
+use glam::{DVec3, Vec3Swizzles};
 use stride_scene::Pose;
 
 use super::contact::Plant;
+use super::sole::Soles;
 use super::{FootPlan, Planting};
 use crate::legs::Limb;
 use crate::posed::{matrices, update};
@@ -25,7 +26,7 @@ pub(super) struct LegMotion<'a> {
     pub(super) plants: Vec<Plant>,
     pub(super) clearance: f64,
     pub(super) pivots: Option<f64>,
-    pub(super) soles: Soles,
+    pub(super) soles: Soles<'a>,
     pub(super) hips: Vec<DVec3>,
     pub(super) reaches: Vec<Extension>,
     /// How far the foot ends up from its place.
@@ -73,7 +74,7 @@ impl<'a> LegMotion<'a> {
                 leg.reaches.push(Extension::new(&leg.limb.chain.segments(&world), planting));
                 // A soft sole is measured again before any swing is lifted.
                 if is_rigid || leg.is_down(frame) || leg.is_tight(frame) {
-                    leg.soles.measure(frame, leg.limb, &world);
+                    leg.soles.measure(frame, &world);
                 }
                 leg.hips.push(passage.to_world(frame, world[leg.limb.leg.hip().index()].translation));
             }
@@ -151,31 +152,5 @@ impl Extension {
         let most = if pivots.is_some() { most } else { most.min(DEAD_STRAIGHT * straight) };
         let easy = if keeps_knees { now + EASY_GIVE * (most - now) } else { most };
         Self { easy: if pivots.is_some() { easy } else { easy.min(STRAINED * straight) }, most, posed: now, straight }
-    }
-}
-
-/// The points of a sole at each frame, from its joint and in its own axes.
-pub(super) struct Soles {
-    points: Vec<DVec3>,
-    each: usize,
-}
-
-impl Soles {
-    fn new(limb: &Limb, frames: usize) -> Self {
-        let each = limb.leg.sole.len();
-        Self { points: vec![DVec3::ZERO; each * frames], each }
-    }
-
-    pub(super) fn at(&self, frame: usize) -> &[DVec3] {
-        &self.points[frame * self.each..][..self.each]
-    }
-
-    /// Takes those of one frame from its world matrices.
-    pub(super) fn measure(&mut self, frame: usize, limb: &Limb, world: &[DAffine3]) {
-        let foot = limb.placement(world);
-        let into_foot = DMat3::from_quat(foot.rotation.inverse());
-        for (kept, point) in self.points[frame * self.each..].iter_mut().zip(limb.leg.sole.points(world)) {
-            *kept = into_foot * (point - foot.position);
-        }
     }
 }

@@ -11,10 +11,12 @@ mod leg;
 mod peel;
 mod plan;
 mod report;
+mod sole;
 mod swing;
 #[cfg(test)]
 mod tests;
 mod trim;
+mod underside;
 
 use std::ops::Range;
 
@@ -152,12 +154,14 @@ impl<'a> Planting<'a> {
     /// One pass over some poses. A trial measures the soles again.
     fn bend_legs(&self, poses: &mut [Pose], legs: &mut [LegMotion], frames: Range<usize>, is_trial: bool) {
         let mut world = matrices(self.scene);
+        let nodes = if is_trial { &self.creature.nodes } else { &self.creature.to_ankles };
         for frame in frames {
-            let mut posed = Posed::new(self.scene, &mut poses[frame], &mut world, &self.creature.nodes);
+            let mut posed = Posed::new(self.scene, &mut poses[frame], &mut world, nodes);
             for leg in legs.iter_mut() {
                 leg.misses[frame] = self.reach_for(&mut posed, leg, frame);
                 if is_trial {
-                    leg.soles.measure(frame, leg.limb, posed.world);
+                    posed.update(&leg.limb.below_ankle);
+                    leg.soles.measure(frame, posed.world);
                 }
             }
         }

@@ -5,6 +5,7 @@ use glam::{DQuat, DVec3};
 use super::contact::Plant;
 use super::leg::LegMotion;
 use crate::passage::Passage;
+use crate::space::turn_about;
 
 /// The most that is added to the plan's own roll, in radians.
 const MOST: f64 = 0.4;
@@ -18,8 +19,9 @@ const LEAST_GAIN: f64 = 0.03;
 /// A turn that is added to a foot's roll, late in its contact.
 #[derive(Default)]
 pub(super) struct Peel {
-    /// At lift-off, as an axis times an angle.
-    turn: DVec3,
+    axis: DVec3,
+    /// At lift-off, in radians.
+    angle: f64,
     /// The frames at which it begins and is whole.
     start: usize,
     end: usize,
@@ -27,26 +29,25 @@ pub(super) struct Peel {
 
 impl Peel {
     pub(super) fn at(&self, frame: usize) -> DQuat {
-        DQuat::from_scaled_axis(self.turn * self.share(frame))
+        turn_about(self.axis, self.angle * self.share(frame))
     }
 
     /// As much as keeps the leg at ease through the end of a contact.
     fn needed(leg: &LegMotion, plant: &Plant, passage: &Passage) -> Self {
         let end = plant.frames.end - 1;
         let start = end - (plant.frames.len() / 2).min(passage.radius(LONGEST));
-        let mut peel = Self { turn: DVec3::ZERO, start, end };
         let ahead = (leg.hips[end] - leg.placed[end].position).with_y(0.0).normalize_or_zero();
         let axis = DVec3::Y.cross(ahead);
+        let mut peel = Self { axis, angle: 0.0, start, end };
         let angle = |frame: usize| {
             let (foot, share) = (leg.placed[frame], Some(peel.share(frame)).filter(|&share| share > UNDER_WAY)?);
             let span = leg.hips[frame] - foot.position;
-            let sole = leg.soles.at(frame).iter().map(|point| foot.rotation * *point);
-            let toe = sole.max_by(|a, b| a.dot(ahead).total_cmp(&b.dot(ahead)))?;
+            let toe = foot.rotation * leg.soles.at(frame).lowest(foot.rotation.inverse() * -ahead);
             // How much nearer the hip the ankle comes for each radian.
             let gain = toe.cross(axis).dot(span.normalize_or_zero());
             (gain > LEAST_GAIN * leg.length()).then(|| (span.length() - leg.reaches[frame].easy) / (gain * share))
         };
-        peel.turn = axis * (start..=end).filter_map(angle).fold(0.0, f64::max).min(MOST);
+        peel.angle = (start..=end).filter_map(angle).fold(0.0, f64::max).min(MOST);
         peel
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{DMat3, DQuat, DVec3, Vec3Swizzles};
+use glam::{DQuat, DVec3, Mat3, Vec4};
 
 use super::leg::LegMotion;
 use crate::floor::Floor;
@@ -135,14 +135,14 @@ fn fade(leg: &mut LegMotion, frames: Range<usize>, step: f64, passage: &Passage)
 
 /// Lifts a swing, in smooth humps, until the sole is clear of the ground in every frame.
 fn clear(leg: &mut LegMotion, frames: Range<usize>, floor: Floor, over_edge: bool) {
-    let (length, mut height) = (leg.length(), floor.heights());
+    let (length, mut heights) = (leg.length(), floor.heights());
     // How far the sole is into the ground, at a share of the way from one frame to another.
     let mut depth = |frame: usize, toward: usize, share: f64| {
         let (now, then) = (leg.placed[frame], leg.placed[toward]);
-        let (joint, turn) =
-            (now.position.lerp(then.position, share), DMat3::from_quat(now.rotation.lerp(then.rotation, share)));
-        let points = leg.soles.at(frame).iter().map(|point| joint + turn * *point);
-        points.map(|point: DVec3| height(frame, point.xz()) - point.y).fold(f64::MIN, f64::max)
+        let turn = Mat3::from_quat(now.rotation.lerp(then.rotation, share).as_quat());
+        let mut under = heights.around(frame, now.position.lerp(then.position, share));
+        let points = leg.soles.at(frame).fours.iter().map(|four| four.turned(&turn));
+        f64::from(points.map(|four| under([four.x, four.z]) - four.y).fold(Vec4::MIN, Vec4::max).max_element())
     };
     // The least lift that will do, and that which is wanted.
     let wanted = |frame: usize| {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 use stride_motion::keys::{push_rotation, track};
-use stride_motion::space::Handles;
-use stride_motion::travel::Travel;
-use stride_scene::{NodeId, Pose, Property, Scene, Track, Transform};
+use stride_motion::space::{Handles, renormalized};
+use stride_motion::travel::{Spot, Travel};
+use stride_scene::{NodeId, Pose, Property, Scene, Track, Transform, rotation_keys};
 
 use crate::base::Spin;
 use crate::perform::Performer;
@@ -25,13 +25,18 @@ pub(super) struct Keys {
 }
 
 impl Keys {
-    pub(super) fn new(performer: &Performer, travel: &Travel, mut poses: Vec<Pose>, spins: Vec<Spin>) -> Self {
+    pub(super) fn new(
+        performer: &Performer,
+        times: &KeyTimes,
+        travel: &Travel,
+        mut poses: Vec<Pose>,
+        spins: Vec<Spin>,
+    ) -> Self {
         let (scene, root) = (&performer.rig.scene, performer.root);
-        let times = KeyTimes::new(travel);
         let top = if performer.actor.in_place || root.is_some() {
             vec![track(NodeId::new(0), Property::Translation, &times.ends, vec![0.0; 6])]
         } else {
-            times.top_tracks()
+            times.top_tracks(&travel.frames)
         };
         if let Some(root) = root.filter(|_| !performer.actor.in_place) {
             let handles = Handles::level_with(scene, root);
@@ -40,11 +45,12 @@ impl Keys {
             }
         }
 
-        let turns = add_up(spins);
+        let (turns, moving) = (add_up(spins), Pose::moving_nodes(&poses, 0.0));
         let mut bones = Vec::new();
         for node in scene.node_ids() {
             let (rest, turns) = (scene[node].rest, turns.get(&node).map_or(&[][..], Vec::as_slice));
-            bones.extend(times.tracks(node, rest, |frame| &poses[frame][node], turns));
+            let is_still = turns.is_empty() && moving.binary_search(&node).is_err();
+            bones.extend(times.tracks(node, rest, if is_still { &poses[..1] } else { &poses }, turns));
         }
         let morphed: BTreeSet<NodeId> = poses.iter().flat_map(|pose| pose.weights.keys().copied()).collect();
         bones.extend(morphed.into_iter().filter_map(|node| times.weights(node, scene, &poses)));
@@ -84,88 +90,95 @@ fn add_up(spins: Vec<Spin>) -> BTreeMap<NodeId, Vec<DVec3>> {
     sums
 }
 
-/// The times of a shot's keys.
-struct KeyTimes<'a> {
-    travel: &'a Travel,
+/// The times of a shot's keys, which all its actors share.
+pub(crate) struct KeyTimes {
+    fps: f64,
     frames: Arc<[f32]>,
     ends: Arc<[f32]>,
 }
 
-impl<'a> KeyTimes<'a> {
-    fn new(travel: &'a Travel) -> Self {
-        let frames = (0..travel.frames.len()).map(|frame| travel.time(frame) as f32).collect();
-        Self { travel, frames, ends: [0.0, travel.duration() as f32].into() }
+impl KeyTimes {
+    /// For the start, and the end of each of some frames.
+    pub(crate) fn new(frames: usize, fps: f64) -> Self {
+        let time = |frame: usize| (frame as f64 / fps) as f32;
+        Self { fps, frames: (0..=frames).map(time).collect(), ends: [0.0, time(frames)].into() }
     }
 
-    fn top_tracks(&self) -> Vec<Track> {
-        let (node, spots) = (NodeId::new(0), &self.travel.frames);
+    fn top_tracks(&self, spots: &[Spot]) -> Vec<Track> {
+        let node = NodeId::new(0);
         let turns: Vec<DVec3> =
             spots.array_windows().map(|[from, to]| DVec3::Y * (to.heading - from.heading)).collect();
         let places = spots.iter().flat_map(|spot| spot.position.as_vec3().to_array()).collect();
-        let rotation = self.rotation(node, DQuat::IDENTITY, |frame| spots[frame].rotation(), &turns);
+        let rotation = self.rotation(node, DQuat::IDENTITY, spots.iter().map(Spot::rotation), &turns);
         [track(node, Property::Translation, &self.frames, places)].into_iter().chain(rotation).collect()
     }
 
-    fn tracks<'p>(
-        &self,
-        node: NodeId,
-        rest: Transform,
-        local: impl Fn(usize) -> &'p Transform,
-        turns: &[DVec3],
-    ) -> impl Iterator<Item = Track> {
+    /// `poses` are one for each key or, for a node that holds still, any of them.
+    fn tracks(&self, node: NodeId, rest: Transform, poses: &[Pose], turns: &[DVec3]) -> impl Iterator<Item = Track> {
+        let locals = || poses.iter().map(|pose| &pose[node]);
         [
-            self.vector(node, Property::Translation, rest.translation, |frame| local(frame).translation),
-            self.rotation(node, rest.rotation, |frame| local(frame).rotation, turns),
-            self.vector(node, Property::Scale, rest.scale, |frame| local(frame).scale),
+            self.vector(node, Property::Translation, rest.translation, locals().map(|local| local.translation)),
+            self.rotation(node, rest.rotation, locals().map(|local| local.rotation), turns),
+            self.vector(node, Property::Scale, rest.scale, locals().map(|local| local.scale)),
         ]
         .into_iter()
         .flatten()
     }
 
-    fn vector(&self, node: NodeId, property: Property, rest: DVec3, value: impl Fn(usize) -> DVec3) -> Option<Track> {
+    fn vector(
+        &self,
+        node: NodeId,
+        property: Property,
+        rest: DVec3,
+        values: impl Iterator<Item = DVec3> + Clone,
+    ) -> Option<Track> {
         // Imported keys that are meant to be constant differ in their last few bits.
-        let (first, frames) = (value(0), 0..self.frames.len());
+        let first = values.clone().next()?;
         let tolerance = 1e-7 + (2e-6 * first.abs().max_element()).min(1e-4);
         let key = |value: DVec3| value.as_vec3().to_array();
-        if frames.clone().all(|frame| value(frame).abs_diff_eq(first, tolerance)) {
+        if values.clone().all(|value| value.abs_diff_eq(first, tolerance)) {
             return (!first.abs_diff_eq(rest, tolerance))
                 .then(|| track(node, property, &self.ends, key(first).repeat(2)));
         }
-        Some(track(node, property, &self.frames, frames.flat_map(|frame| key(value(frame))).collect()))
+        Some(track(node, property, &self.frames, values.map(key).collect::<Vec<_>>().into_flattened()))
     }
 
-    fn rotation(&self, node: NodeId, rest: DQuat, value: impl Fn(usize) -> DQuat, turns: &[DVec3]) -> Option<Track> {
+    fn rotation(
+        &self,
+        node: NodeId,
+        rest: DQuat,
+        values: impl Iterator<Item = DQuat> + Clone,
+        turns: &[DVec3],
+    ) -> Option<Track> {
         if turns.iter().any(|turn| turn.length() > FRAC_PI_2) {
-            return Some(self.fast_rotation(node, value, turns));
+            return Some(self.fast_rotation(node, &values.collect::<Vec<_>>(), turns));
         }
         let is_same = |a: DQuat, b: DQuat| a.abs_diff_eq(b, 3e-7) || a.abs_diff_eq(-b, 3e-7);
-        let first = value(0);
-        let is_still = (0..self.frames.len()).all(|frame| is_same(value(frame), first));
-        if is_still && is_same(first, rest) {
-            return None;
+        let first = values.clone().next()?;
+        if values.clone().all(|value| is_same(value, first)) {
+            let held =
+                || track(node, Property::Rotation, &self.ends, rotation_keys([renormalized(first); 2].into_iter()));
+            return (!is_same(first, rest)).then(held);
         }
-        let times = if is_still { &self.ends } else { &self.frames };
-        let mut values = Vec::with_capacity(4 * times.len());
-        (0..times.len()).for_each(|frame| push_rotation(&mut values, value(frame)));
-        Some(track(node, Property::Rotation, times, values))
+        Some(track(node, Property::Rotation, &self.frames, rotation_keys(values.map(renormalized))))
     }
 
     /// Keys that are at most a quarter turn apart. Every frame gets as many as the fastest needs, since some importers
     /// take a track's rate from its keys.
-    fn fast_rotation(&self, node: NodeId, value: impl Fn(usize) -> DQuat, turns: &[DVec3]) -> Track {
+    fn fast_rotation(&self, node: NodeId, rotations: &[DQuat], turns: &[DVec3]) -> Track {
         let fastest = turns.iter().map(|turn| turn.length()).fold(0.0, f64::max);
         let parts = (fastest / FRAC_PI_2).ceil().min(MOST_KEYS_PER_FRAME);
         let (mut times, mut values) = (vec![0.0], Vec::new());
-        push_rotation(&mut values, value(0));
+        push_rotation(&mut values, rotations[0]);
         for (frame, &turn) in turns.iter().enumerate() {
-            let unspun = value(frame + 1) * DQuat::from_scaled_axis(-turn);
+            let unspun = rotations[frame + 1] * DQuat::from_scaled_axis(-turn);
             for share in (1..=parts as usize).map(|part| part as f64 / parts) {
-                let time = ((frame as f64 + share) / self.travel.fps) as f32;
+                let time = ((frame as f64 + share) / self.fps) as f32;
                 if times.last() < Some(&time) {
                     times.push(time);
                     push_rotation(
                         &mut values,
-                        value(frame).lerp(unspun, share) * DQuat::from_scaled_axis(turn * share),
+                        rotations[frame].lerp(unspun, share) * DQuat::from_scaled_axis(turn * share),
                     );
                 }
             }

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use stride_motion::keys::track;
 use stride_scene::{Clip, Copier, Node, NodeId, Property, Scene, Track, Transform};
 
+pub(crate) use self::keys::KeyTimes;
 pub(crate) use self::recording::Recording;
 pub(crate) use self::reel::Reel;
 use self::set::Set;

@@ -5,7 +5,7 @@ use stride_motion::travel::Travel;
 use stride_scene::NodeId;
 use stride_scene::notes::{ActorNote, WheelNote};
 
-use super::keys::Keys;
+use super::keys::{KeyTimes, Keys};
 use crate::Problem;
 use crate::base::Timeline;
 use crate::perform::{Performance, Performer};
@@ -26,11 +26,12 @@ impl Recording {
     pub(crate) fn new(
         performer: &Performer,
         performance: Performance,
+        times: &KeyTimes,
         notes_ground: bool,
         problems: &mut Vec<Problem>,
     ) -> Self {
         let Performance { travel, timeline: Timeline { poses, spins, wheels, .. }, plants, steps, .. } = performance;
-        let keys = Keys::new(performer, &travel, poses, spins);
+        let keys = Keys::new(performer, times, &travel, poses, spins);
         if !keys.is_finite() {
             problems.push(performer.overflow());
         }

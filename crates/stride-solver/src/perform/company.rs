@@ -34,7 +34,7 @@ pub(crate) struct Company<'a> {
 
 /// Where each performer goes, in their order.
 pub(crate) struct Blocking {
-    frames: usize,
+    pub(crate) frames: usize,
     moves: Vec<(Travel, Vec<Cue>)>,
     convoy: Convoy,
 }
@@ -187,7 +187,8 @@ impl<'a> Company<'a> {
     /// The corners of a box that holds, in plan, all that moves or stands in it.
     pub(crate) fn reach(&self, blocking: &Blocking) -> Option<Bounds> {
         let actors = self.performers.iter().zip(&blocking.moves).flat_map(|((_, performer), (travel, _))| {
-            travel.frames.iter().map(|spot| (spot.position, performer.rig.radius()))
+            let way = Bounds::of(travel.frames.iter().map(|spot| spot.position));
+            way.into_iter().flat_map(|way| [way.min, way.max]).map(|corner| (corner, performer.rig.radius()))
         });
         let props = self.props.iter().map(|prop| (prop.spec.at.at, prop.radius()));
         Bounds::of(actors.chain(props).flat_map(|(at, radius)| [at - radius, at + radius]))

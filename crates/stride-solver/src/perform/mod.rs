@@ -17,7 +17,7 @@ use stride_motion::travel::Travel;
 use stride_scene::NodeId;
 use stride_scene::notes::ActorNote;
 
-pub(crate) use self::company::{Company, Footage};
+pub(crate) use self::company::{Blocking, Company, Footage};
 use self::hands::Hold;
 use self::springs::Springs;
 use crate::Problem;

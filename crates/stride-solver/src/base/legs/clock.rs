@@ -97,9 +97,10 @@ fn tread_middles(floor: Floor, phases: &[f64], ahead: f64) -> Vec<f64> {
     let Floor { passage, leg_length: length, .. } = floor;
     let plan = |frame: f64| passage.carried(frame, DVec3::Z * ahead).0;
     let (mut covered, mut edges) = (vec![0.0], Vec::new());
+    let mut heights = floor.heights();
     for frame in 0..phases.len() - 1 {
         let (from, to) = (plan(frame as f64), plan(frame as f64 + 1.0));
-        if let Some(riser) = floor.riser(frame, from, to) {
+        if let Some(riser) = heights.riser(frame, from, to) {
             edges.push(covered[frame] + from.distance(to) * riser.share);
         }
         covered.push(covered[frame] + from.distance(to));

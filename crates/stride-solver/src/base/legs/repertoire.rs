@@ -22,6 +22,8 @@ use crate::spec::{Name, WhichHand};
 const TYPICAL_POSES: usize = 24;
 /// A leg that a cycle makes longer by less than this factor is not meant to stretch.
 const UNSTRETCHED: f64 = 1.02;
+/// Keys that are meant to be constant differ by this much.
+const ROUNDING: f64 = 3e-7;
 
 /// The repertoires of one rig.
 #[derive(Default)]
@@ -60,6 +62,9 @@ pub(crate) struct Repertoire {
     pub(super) pops: Vec<Option<f64>>,
     pub(super) idle: Option<Cycle>,
     pub(crate) rest: Pose,
+    /// All the nodes in which its legs, its cycles and its idle clip differ. Fingers and faces are most of many rigs, and
+    /// seldom among them.
+    pub(super) moving: Vec<NodeId>,
     /// Faults of the legs that the rig declares.
     pub(super) problems: Vec<Problem>,
 }
@@ -143,7 +148,14 @@ impl Repertoire {
         let own_stretches = creature.iter().flat_map(|creature| &creature.limbs).map(own_stretch).collect();
         let upright = creature.as_ref().filter(|creature| creature.bearing.posture == Posture::Upright);
         let trunk = upright.and(body).map(|body| Trunk::of(scene, body));
+        let poses = cycles.iter().map(|(cycle, _)| cycle).chain(&idle).flat_map(|cycle| &cycle.poses);
+        let mut moving = Pose::moving_nodes(poses, ROUNDING);
+        moving.extend(creature.iter().flat_map(|creature| &creature.carriers));
+        moving.extend(creature.iter().flat_map(|creature| &creature.limbs).flat_map(|limb| &limb.nodes));
+        moving.sort_unstable();
+        moving.dedup();
         Self {
+            moving,
             yaw,
             creature,
             declared,

@@ -7,6 +7,7 @@ mod lattice;
 mod stairs;
 
 use glam::DVec3;
+use rayon::prelude::*;
 use stride_scene::notes::NodeNotes;
 use stride_scene::{Bounds, Ground, Mesh, Node, NodeId, Primitive, Scene, Transform};
 
@@ -96,18 +97,16 @@ fn tiles(
     let triangles = 2.0 * lattice.cells() + flights.most_triangles(lattice.xs.len() + lattice.zs.len());
     settings.check(Bound::Bytes, triangles * BYTES_PER_TRIANGLE, ground.origin).or_report(problems)?;
 
-    let row = |z: f64| -> Vec<PolygonCorner> { lattice.xs.iter().map(|&x| field.vertex(x, z)).collect() };
+    let row = |&z: &f64| lattice.xs.iter().map(|&x| field.vertex(x, z)).collect();
+    let rows: Vec<Vec<PolygonCorner>> = lattice.zs.par_iter().map(row).collect();
     let [mut light, mut dark, mut risers]: [MeshBuilder; 3] = Default::default();
-    let mut near = row(lattice.zs[0]);
-    for &z in &lattice.zs[1..] {
-        let far = row(z);
+    for [near, far] in rows.array_windows() {
         for (near, far) in near.windows(2).zip(far.windows(2)) {
             let middle = near[0].position.midpoint(far[1].position);
             let sheet = if lattice.is_dark(middle) { &mut dark } else { &mut light };
             flights.lay(&[near[0], far[0], far[1]], sheet, &mut risers);
             flights.lay(&[near[0], far[1], near[1]], sheet, &mut risers);
         }
-        near = far;
     }
     Some([light, dark, risers])
 }

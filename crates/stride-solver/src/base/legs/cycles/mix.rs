@@ -80,10 +80,12 @@ impl Cycles {
         frame: usize,
         mix: &Mix,
     ) -> Pose {
-        let limbs = repertoire.limbs().iter();
+        let (limbs, moving) = (repertoire.limbs().iter(), &repertoire.moving);
         let sample = |clip: &Clocked| {
             let cycle = &repertoire.cycles[clip.cycle].0;
-            let mut pose = cycle.pose(clip.clip_phase(mix.clock));
+            let (index, share) = cycle.locate(clip.clip_phase(mix.clock));
+            let mut pose = cycle.poses[index].clone();
+            pose.blend_among(moving, &cycle.poses[index + 1], share);
             for (leg, limb) in limbs.clone().enumerate().filter(|_| mix.clips.len() > 1) {
                 let (index, share) = cycle.locate(clip.clip_phase(mix.progress(leg).clock_in(clip, leg)));
                 let between = |node: NodeId| cycle.poses[index][node].mix(&cycle.poses[index + 1][node], share);
@@ -94,13 +96,13 @@ impl Cycles {
         let (mut pose, mut total) = (sample(mix.clips[0].0), mix.clips[0].1);
         for &(clip, weight) in &mix.clips[1..] {
             total += weight;
-            pose.blend(&sample(clip), weight / total);
+            pose.blend_among(moving, &sample(clip), weight / total);
         }
         if mix.amplitude < 1.0 - 1e-9 {
-            pose.blend(stand, 1.0 - mix.amplitude);
+            pose.blend_among(moving, stand, 1.0 - mix.amplitude);
         }
         if let Some(idle) = repertoire.idle.as_ref().filter(|_| mix.moving < 1.0 - 1e-9) {
-            pose.blend(&idle_pose(idle, passage, frame), 1.0 - mix.moving);
+            pose.blend_among(moving, &idle_pose(idle, passage, frame), 1.0 - mix.moving);
         }
         pose
     }
@@ -114,8 +116,14 @@ impl Mix<'_> {
         // Uneven strides in one clip put the first guess a few events out at most.
         let guess = (2.0 * (self.clock - at(0))).clamp(-1e15, 1e15) as i64;
         let reach = 2 * self.clips.iter().map(|(clip, _)| clip.strides as i64).max().unwrap_or(1);
-        let event = (guess - reach..=guess + reach).rfind(|&event| at(event) <= self.clock).unwrap_or(guess);
-        StridePoint { event, share: (self.clock - at(event)) / (at(event + 1) - at(event)).max(1e-9) }
+        let (mut event, mut from, mut to) = (guess, at(guess), at(guess + 1));
+        while to <= self.clock && event < guess + reach {
+            (event, from, to) = (event + 1, to, at(event + 2));
+        }
+        while from > self.clock && event > guess - reach {
+            (event, from, to) = (event - 1, at(event - 1), from);
+        }
+        StridePoint { event, share: (self.clock - from) / (to - from).max(1e-9) }
     }
 }
 
