@@ -42,15 +42,19 @@ impl<'a> Curves<'a> {
         Self { pitches: trail.pitches(detail), turned, curls, trunk, trail }
     }
 
-    /// How far the way is turned from the top node, at a z of the body.
+    /// What gives how far the way is turned from the top node, at a z of the body.
     #[inline]
-    pub(super) fn yaw(&self, frame: usize, z: f64) -> f64 {
-        let (along, &Range { start, end }) = (self.trail.along[frame], &self.trunk);
-        let curl = self.curls[frame] * (z - start.midpoint(end)).clamp(start - end, end - start);
-        self.trail.read(&self.turned, along + z) - self.trail.read(&self.turned, along) + curl
+    pub(super) fn yaws(&self, frame: usize) -> impl Fn(f64) -> f64 {
+        let (along, curl, Range { start, end }) = (self.trail.along[frame], self.curls[frame], self.trunk.clone());
+        let own = self.trail.read(&self.turned, along);
+        move |z| {
+            self.trail.read(&self.turned, along + z) - own
+                + curl * (z - start.midpoint(end)).clamp(start - end, end - start)
+        }
     }
 
     /// How steeply the way climbs at a z of the body.
+    #[inline]
     pub(super) fn pitch(&self, frame: usize, z: f64) -> f64 {
         self.trail.read(&self.pitches, self.trail.along[frame] + z)
     }

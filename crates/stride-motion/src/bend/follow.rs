@@ -58,9 +58,10 @@ impl<'a> Following<'a> {
         let (spine, curves) = (self.spine, self.curves_without_feet());
         let banks = curves.banks(spine.height.max(spine.length() / spine.links() as f64) / 2.0, spine.height);
         let lie = |(frame, &amount): (usize, &f64)| {
+            let yaw_at = curves.yaws(frame);
             let turn = |z: f64| {
                 let bank = curves.trail.read(&banks, curves.trail.along[frame] + z);
-                attitude(amount * curves.yaw(frame, z), amount * curves.pitch(frame, z), amount * bank)
+                attitude(amount * yaw_at(z), amount * curves.pitch(frame, z), amount * bank)
             };
             // On the ground it tilts about its underside.
             let up = DVec3::Y * if self.travel.grounded { spine.height } else { 0.0 };
@@ -96,15 +97,17 @@ impl<'a> Following<'a> {
         let banking = creature.sprawl() * suppleness.tilt.min(1.0);
         let banks = if banking > 0.0 { curves.banks(stance, stance) } else { Vec::new() };
         let (leads, flexing) = (leads(&curves.trail.passage), Flexing::new(spine, creature, feet, suppleness));
+        let hip_shares = spine.shares(&hips().collect::<Vec<_>>());
 
         let (mut lies, mut rises) =
             (Vec::with_capacity(poses.len()), vec![Vec::with_capacity(poses.len()); feet.len()]);
         for frame in passage.frames() {
             let at = frame + curves.trail.passage.shown.start - passage.shown.start;
             let amount = self.amounts[passage.as_shown(frame) - passage.shown.start];
-            let (shoulders, tilt) = (curves.yaw(at, trunk.end), curves.mean_pitch(at));
+            let (yaw_at, tilt) = (curves.yaws(at), curves.mean_pitch(at));
+            let shoulders = yaw_at(trunk.end);
             let turn = |z: f64| {
-                let (mut yaw, neck) = (curves.yaw(at, z), (z - trunk.end) / (spine.extent.end - trunk.end));
+                let (mut yaw, neck) = (yaw_at(z), (z - trunk.end) / (spine.extent.end - trunk.end));
                 if z > trunk.end && spine.extent.end > trunk.end {
                     yaw = shoulders
                         + (yaw - shoulders + leads[at] * smoothstep(LEAD_TAPER * neck)).clamp(-MOST_NECK, MOST_NECK);
@@ -127,13 +130,7 @@ impl<'a> Following<'a> {
             }
             lies.push(match &flexing {
                 None => on_way,
-                Some(flexing) => {
-                    let flexed = spine.flexed(&on_way, |z| amount * flexing.at(frame, z));
-                    let apart = |z: f64| DVec3::new(0.0, spine.height, z);
-                    let strayed: DVec3 =
-                        hips().map(apart).map(|at| spine.bent(at, &flexed) - spine.bent(at, &on_way)).sum();
-                    flexed.shifted(-strayed / feet.len() as f64)
-                }
+                Some(flexing) => spine.flexed(on_way, flexing.at(frame).map(|angles| amount * angles), &hip_shares),
             });
         }
         spine.bend(self.scene, poses, &lies);

@@ -1,6 +1,8 @@
 //! What stepping does to a back: sprawling legs swing their girdles from side to side, and a gallop arches it.
 
-use glam::DVec3;
+use std::ops::Range;
+
+use glam::DVec2;
 
 use super::Spine;
 use crate::legs::Creature;
@@ -31,13 +33,18 @@ pub struct Suppleness {
 
 /// The angles that a gait adds along a body.
 pub(super) struct Flexing {
-    /// From the back, the z of each row of legs, and its yaw and pitch at each frame.
-    rows: Vec<(f64, Vec<DVec3>)>,
-    /// The lengths beyond the last row and the first.
-    tail: f64,
-    neck: f64,
-    /// How much later the tail's tip moves, in frames.
-    delay: f64,
+    /// From the back, the yaw and pitch of each row of legs at each frame.
+    rows: Vec<Vec<DVec2>>,
+    /// What each segment of the spine takes from them.
+    echoes: Vec<[Echo; 2]>,
+}
+
+/// A share of what a row did some frames ago.
+#[derive(Clone, Copy, Default)]
+struct Echo {
+    row: usize,
+    delay: usize,
+    share: f64,
 }
 
 impl Flexing {
@@ -72,28 +79,39 @@ impl Flexing {
                 let across = foot(left, frame) - foot(right, frame);
                 let swing = -SWING * libm::atan2(across.z, across.x.abs()) * sway * creature.sprawl();
                 let arch = (arching * (usual[frame] - spread[frame])).clamp(-MOST_ARCH, MOST_ARCH);
-                DVec3::new(swing.clamp(-MOST_SWING, MOST_SWING), if index == 0 { arch } else { -arch }, 0.0)
+                DVec2::new(swing.clamp(-MOST_SWING, MOST_SWING), if index == 0 { arch } else { -arch })
             };
-            let z = creature.limbs[left].hip.z.midpoint(creature.limbs[right].hip.z);
-            (z, blur(&frames.clone().map(angles).collect::<Vec<_>>(), (EASE * stride) as usize))
+            blur(&frames.clone().map(angles).collect::<Vec<_>>(), (EASE * stride) as usize)
         };
-        let rows: Vec<_> = pairs.iter().enumerate().map(row).collect();
-        let (tail, neck) = (rows[0].0 - spine.extent.start, spine.extent.end - rows[rows.len() - 1].0);
-        Some(Self { rows, tail, neck, delay: DOWN_THE_TAIL * stride })
+        let hips = |&[left, right]: &[usize; 2]| creature.limbs[left].hip.z.midpoint(creature.limbs[right].hip.z);
+        let hips: Vec<f64> = pairs.iter().map(hips).collect();
+        let segments = spine.stations.array_windows().map(|&[from, to]| from.midpoint(to));
+        Some(Self {
+            rows: pairs.iter().enumerate().map(row).collect(),
+            echoes: segments.map(|z| echoes(z, &hips, &spine.extent, DOWN_THE_TAIL * stride)).collect(),
+        })
     }
 
-    /// The yaw, pitch and roll at a z of the body. The head stays steady.
-    pub(super) fn at(&self, frame: usize, z: f64) -> DVec3 {
-        let next = self.rows.partition_point(|&(row, _)| row < z);
-        match (self.rows.get(next.wrapping_sub(1)), self.rows.get(next)) {
-            (Some((from, behind)), Some((to, ahead))) => behind[frame].lerp(ahead[frame], (z - from) / (to - from)),
-            (Some((from, shoulders)), None) => shoulders[frame] * (1.0 - smoothstep(2.0 * (z - from) / self.neck)),
-            (None, Some((to, hips))) => {
-                let then =
-                    (frame as f64 - self.delay * (to - z) / self.tail.max(to - z).max(f64::MIN_POSITIVE)).max(0.0);
-                hips[then as usize].lerp(hips[(then as usize + 1).min(frame)], then.fract())
-            }
-            (None, None) => DVec3::ZERO,
+    /// The yaw and pitch of each segment.
+    pub(super) fn at(&self, frame: usize) -> impl Iterator<Item = DVec2> {
+        let heard = move |Echo { row, delay, share }: Echo| self.rows[row][frame.saturating_sub(delay)] * share;
+        self.echoes.iter().map(move |&[first, second]| heard(first) + heard(second))
+    }
+}
+
+/// For a z of a body whose rows are at `hips`, and whose tail's tip moves `delay` frames late. The head stays steady.
+fn echoes(z: f64, hips: &[f64], extent: &Range<f64>, delay: f64) -> [Echo; 2] {
+    let (next, now) = (hips.partition_point(|&hip| hip < z), |row, share| Echo { row, delay: 0, share });
+    match (hips.get(next.wrapping_sub(1)), hips.get(next)) {
+        (Some(from), Some(to)) => [now(next - 1, (to - z) / (to - from)), now(next, (z - from) / (to - from))],
+        (Some(from), None) => {
+            [now(next - 1, 1.0 - smoothstep(2.0 * (z - from) / (extent.end - from))), Echo::default()]
         }
+        (None, Some(to)) => {
+            let late = delay * (to - z) / (to - extent.start).max(to - z).max(f64::MIN_POSITIVE);
+            let then = |delay, share| Echo { row: 0, delay, share };
+            [then(late as usize, 1.0 - late.fract()), then(late as usize + 1, late.fract())]
+        }
+        (None, None) => Default::default(),
     }
 }

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 use stride_anatomy::{Body, Leg};
 use stride_scene::{NodeId, Pose, Scene};
 
 use super::joints::{Axial, Typical, line};
 use crate::posed::{Posed, matrices, with_ancestors};
-use crate::space::{Placement, turn_about};
+use crate::space::{Placement, renormalized, turn_about};
 
 /// Joints that are nearer than this share of the body's length, fore and aft, are at one station.
 const SAME_STATION: f64 = 1e-3;
@@ -107,19 +107,21 @@ impl Spine {
 
     /// Adds a lie to each pose.
     pub fn bend(&self, scene: &Scene, poses: &mut [Pose], lies: &[Lie]) {
-        let (mut world, mut moves) = (matrices(scene), Vec::with_capacity(self.vertebrae.len()));
+        let (mut world, mut turns) = (matrices(scene), Vec::<DQuat>::with_capacity(self.vertebrae.len()));
         for (pose, lie) in poses.iter_mut().zip(lies) {
             let mut posed = Posed::new(scene, pose, &mut world, &self.nodes);
-            moves.clear();
-            for Vertebra { joint, span, above, floats } in &self.vertebrae {
-                let (moved, above) =
-                    (self.carrying(span.clone(), lie), above.map_or(Placement::default(), |it| moves[it]));
-                let back = above.rotation.inverse();
-                if *floats {
-                    posed.place(*joint, back * (moved.rotation * posed.at(*joint) + moved.position - above.position));
+            turns.clear();
+            for (index, &Vertebra { joint, ref span, above, floats }) in self.vertebrae.iter().enumerate() {
+                let (turn, back) = (self.turn_of(span, lie), above.map_or(DQuat::IDENTITY, |it| turns[it].inverse()));
+                if floats {
+                    let shift = |vertebra: usize| self.carrying_by(vertebra, lie).position;
+                    posed.place(
+                        joint,
+                        back * (turn * posed.at(joint) + shift(index) - above.map_or(DVec3::ZERO, shift)),
+                    );
                 }
-                posed.turn(*joint, back * moved.rotation);
-                moves.push(moved);
+                posed.turn(joint, back * turn);
+                turns.push(turn);
             }
         }
     }
@@ -131,50 +133,75 @@ impl Spine {
 
     /// The lie whose segments are turned so, given the z of their ends, and whose top node's station stays put.
     pub(super) fn lie(&self, turn: impl Fn(f64, f64) -> DQuat) -> Lie {
-        self.joined(self.stations.array_windows().map(|&[from, to]| turn(from, to)).collect())
+        let turns = self.stations.array_windows().map(|&[from, to]| turn(from, to)).collect();
+        let lie = self.joined(Lie { points: vec![DVec3::ZERO; self.stations.len()], turns });
+        let shift = DVec3::Y * self.height - lie.points[self.origin];
+        lie.shifted(shift)
     }
 
-    /// Another lie, with a small yaw and pitch added to each segment by the z of its middle.
-    pub(super) fn flexed(&self, lie: &Lie, angles: impl Fn(f64) -> DVec3) -> Lie {
-        // For small angles this is near enough, and spares every frame of a walk its sines and roots.
-        let flexed = |(&turn, &[from, to]): (&DQuat, &[f64; 2])| {
-            let half = angles(from.midpoint(to)) / 2.0;
-            turn * DQuat::from_xyzw(-half.y, half.x, 0.0, 1.0 - half.truncate().length_squared() / 2.0)
-        };
-        self.joined(lie.turns.iter().zip(self.stations.array_windows()).map(flexed).collect())
-    }
-
-    fn joined(&self, turns: Vec<DQuat>) -> Lie {
-        let mut points = Vec::with_capacity(self.stations.len());
-        points.push(DVec3::ZERO);
-        for (index, [from, to]) in self.stations.array_windows().enumerate() {
-            points.push(points[index] + turns[index] * DVec3::Z * (to - from));
+    /// The same lie with a small yaw and pitch added to each segment. The point that has these `shares` stays put.
+    pub(super) fn flexed(&self, mut lie: Lie, angles: impl Iterator<Item = DVec2>, shares: &[f64]) -> Lie {
+        let held = |lie: &Lie| lie.points.iter().zip(shares).map(|(point, share)| point * share).sum::<DVec3>();
+        let before = held(&lie);
+        for (turn, half) in lie.turns.iter_mut().zip(angles.map(|angles| angles / 2.0)) {
+            // For small angles this is near enough, and spares every frame of a walk its sines and roots.
+            *turn *= renormalized(DQuat::from_xyzw(-half.y, half.x, 0.0, 1.0 - half.length_squared() / 2.0));
         }
-        let shift = DVec3::Y * self.height - points[self.origin];
-        Lie { points, turns }.shifted(shift)
+        let lie = self.joined(lie);
+        let shift = before - held(&lie);
+        lie.shifted(shift)
+    }
+
+    /// How much each station counts toward the mean of some points of the line, given their z.
+    pub(super) fn shares(&self, places: &[f64]) -> Vec<f64> {
+        let mut shares = vec![0.0; self.stations.len()];
+        for &z in places {
+            let segment = self.segment_at(z);
+            let along = (z - self.stations[segment]) / (self.stations[segment + 1] - self.stations[segment]);
+            shares[segment] += (1.0 - along) / places.len() as f64;
+            shares[segment + 1] += along / places.len() as f64;
+        }
+        shares
+    }
+
+    /// A lie with its points laid end to end along its segments, from the first.
+    fn joined(&self, mut lie: Lie) -> Lie {
+        let mut end = lie.points[0];
+        for ((point, turn), [from, to]) in lie.points[1..].iter_mut().zip(&lie.turns).zip(self.stations.array_windows())
+        {
+            end += DMat3::from_quat(*turn).z_axis * (to - from);
+            *point = end;
+        }
+        lie
     }
 
     /// The move that a lie makes of what hangs from a vertebra.
     pub(super) fn carrying_by(&self, vertebra: usize, lie: &Lie) -> Placement {
-        self.carrying(self.vertebrae[vertebra].span.clone(), lie)
+        let span = &self.vertebrae[vertebra].span;
+        let rotation = self.turn_of(span, lie);
+        let middle = DVec3::new(0.0, self.height, self.stations[span.start].midpoint(self.stations[span.end]));
+        Placement { position: lie.points[span.start].midpoint(lie.points[span.end]) - rotation * middle, rotation }
     }
 
     /// Where a lie takes a point of the straight body.
     pub(super) fn bent(&self, point: DVec3, lie: &Lie) -> DVec3 {
-        let segment = self.stations.partition_point(|&station| station < point.z).clamp(1, lie.turns.len()) - 1;
+        let segment = self.segment_at(point.z);
         lie.points[segment] + lie.turns[segment] * (point - DVec3::new(0.0, self.height, self.stations[segment]))
     }
 
+    /// Beyond an end, the last one.
+    fn segment_at(&self, z: f64) -> usize {
+        self.stations.partition_point(|&station| station < z).clamp(1, self.stations.len() - 1) - 1
+    }
+
+    /// The mean turn of some segments.
     #[inline]
-    fn carrying(&self, span: Range<usize>, lie: &Lie) -> Placement {
+    fn turn_of(&self, span: &Range<usize>, lie: &Lie) -> DQuat {
         let weighed = |segment: usize| {
             let turn = lie.turns[segment];
             turn * (self.stations[segment + 1] - self.stations[segment]).copysign(turn.dot(lie.turns[span.start]))
         };
-        let rotation =
-            if span.len() == 1 { lie.turns[span.start] } else { span.clone().map(weighed).sum::<DQuat>().normalize() };
-        let middle = DVec3::new(0.0, self.height, self.stations[span.start].midpoint(self.stations[span.end]));
-        Placement { position: lie.points[span.start].midpoint(lie.points[span.end]) - rotation * middle, rotation }
+        if span.len() == 1 { lie.turns[span.start] } else { span.clone().map(weighed).sum::<DQuat>().normalize() }
     }
 }
 
@@ -186,7 +213,7 @@ impl Lie {
 }
 
 /// Turned to the left, then nose up, then left side up, in radians.
-#[inline]
+#[inline(always)]
 pub(super) fn attitude(yaw: f64, pitch: f64, roll: f64) -> DQuat {
     let level = turn_about(DVec3::Y, yaw) * turn_about(DVec3::NEG_X, pitch);
     if roll == 0.0 { level } else { level * turn_about(DVec3::Z, roll) }

@@ -41,7 +41,8 @@ pub fn swim(following: &Following, wave: Wave, beat: DVec3, lean: f64) -> Vec<Li
             let back = (spine.extent.end - z).clamp(0.0, spine.length());
             reach * growth(back / spine.length()) * libm::sin(TAU * (back / wave.length - phases[frame]))
         };
-        let on_way = |z: f64| attitude(amounts[frame] * curves.yaw(at, z), curves.pitch(at, z), -leans[frame]) * trim;
+        let yaw_at = curves.yaws(at);
+        let on_way = |z: f64| attitude(amounts[frame] * yaw_at(z), curves.pitch(at, z), -leans[frame]) * trim;
         let turn = |from: f64, to: f64| {
             let angle = libm::atan2(aside(to) - aside(from), to - from);
             on_way(from.midpoint(to)) * DQuat::from_axis_angle(DVec3::Z.cross(beat), angle)

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use glam::{DQuat, DVec3, Vec3Swizzles};
-use stride_scene::Ground;
+use stride_scene::{Feeler, Ground};
 
 use super::Spine;
 use crate::passage::Passage;
@@ -103,7 +103,11 @@ impl<'a> Trail<'a> {
 
     /// For each mark, the angle at which it climbs, with all that is shorter than `detail` smoothed away.
     pub(super) fn pitches(&self, detail: f64) -> Vec<f64> {
-        let heights: Vec<f64> = self.marks.iter().map(|mark| self.height(mark.position)).collect();
+        let mut feeler = Feeler::new(self.ground);
+        let mut felt = |point: DVec3| feeler.recall(point.xz()).or_else(|| feeler.search(point, self.headroom));
+        let height =
+            |mark: &Trailmark| self.passage.grounded.then(|| felt(mark.position)).flatten().unwrap_or(mark.position.y);
+        let heights: Vec<f64> = self.marks.iter().map(height).collect();
         let rises = slope(&blur(&heights, self.radius(detail)));
         rises.iter().map(|rise| libm::asin((rise / self.spacing).clamp(-1.0, 1.0))).collect()
     }
