@@ -30,7 +30,7 @@ pub struct Spine {
     vertebrae: Vec<Vertebra>,
     /// For each leg, the index of the vertebra that it hangs from.
     pub(super) holders: Vec<usize>,
-    /// The vertebrae and all that is above them.
+    /// All that is above the vertebrae, and those of them that float.
     nodes: Vec<NodeId>,
 }
 
@@ -81,7 +81,10 @@ impl Spine {
             vertebrae: axials.iter().map(vertebra).collect(),
             height: body.trunk.iter().map(|&joint| typical.at(joint).y).sum::<f64>() / body.trunk.len() as f64,
             incline: incline(&line(body).into_iter().map(|joint| typical.at(joint)).collect::<Vec<_>>()),
-            nodes: with_ancestors(scene, axials.iter().map(|axial| axial.joint)),
+            nodes: with_ancestors(
+                scene,
+                axials.iter().filter_map(|it| if it.floats { Some(it.joint) } else { scene[it.joint].parent }),
+            ),
             stations,
             origin,
             extent,
@@ -215,7 +218,9 @@ impl Lie {
 /// Turned to the left, then nose up, then left side up, in radians.
 #[inline(always)]
 pub(super) fn attitude(yaw: f64, pitch: f64, roll: f64) -> DQuat {
-    let level = turn_about(DVec3::Y, yaw) * turn_about(DVec3::NEG_X, pitch);
+    // Their product, less all the terms that are zero.
+    let (left, up) = (turn_about(DVec3::Y, yaw), turn_about(DVec3::NEG_X, pitch));
+    let level = DQuat::from_xyzw(left.w * up.x, left.y * up.w, -left.y * up.x, left.w * up.w);
     if roll == 0.0 { level } else { level * turn_about(DVec3::Z, roll) }
 }
 
