@@ -3,6 +3,7 @@
 //! This crate is internal to stride and may change in any release: depend on `stride-kit`.
 
 mod parse;
+mod positions;
 mod rate;
 mod read;
 mod space;
@@ -37,6 +38,11 @@ impl Default for Bvh {
                     help: "the file's up axis (default: guessed when read, y when written)".into(),
                     values: vec!["y".into(), "z".into()],
                 },
+                OptionInfo {
+                    name: "positions".into(),
+                    help: "what a position channel does to its joint's offset when read (default: guessed)".into(),
+                    values: vec!["replace".into(), "add".into()],
+                },
             ],
         })
     }
@@ -64,6 +70,6 @@ impl Format for Bvh {
     }
 
     fn unstated(&self) -> &[(&str, &str)] {
-        &[("units", space::CENTIMETRE.0), ("up", "y")]
+        &[("units", space::CENTIMETRE.0), ("up", "y"), ("positions", "replace")]
     }
 }

@@ -7,14 +7,15 @@ use stride_host::{Diagnostic, Error, Limit, ReadContext, Result, Source};
 use stride_scene::{Clip, Interpolation, Node, NodeId, Property, Scene, Track, Transform, rotation_keys};
 
 use crate::parse::{self, Column, Expected, Joint, Timing};
-use crate::{END, rate, space, up};
+use crate::{END, positions, rate, space, up};
 
 pub(crate) fn scene(text: &str, context: &ReadContext) -> Result<Scene> {
     let (limits, failed) = (context.limits(), |error| syntax_error(error, text, context));
     let (rest, joints) = parse::hierarchy(text, limits.get(Limit::Nodes)).map_err(failed)?;
     limits.check(Limit::Nodes, joints.len() as u64)?;
     let (rest, timing) = parse::timing(rest).map_err(failed)?;
-    let motion = FrameTable::read(rest, &joints, &timing, context, failed)?;
+    let mut motion = FrameTable::read(rest, &joints, &timing, context, failed)?;
+    positions::settle(&joints, &mut motion.numbers, context);
 
     let (unit, rate) = (unit(&joints, context)?, rate::of(&timing));
     let name = context.path().file_stem().unwrap_or_default().to_string_lossy();

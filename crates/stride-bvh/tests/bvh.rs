@@ -297,3 +297,26 @@ fn only_a_person_who_stands_along_z_is_stood_up() {
         assert!(read(&text, &[("units", "cm"), ("up", "y")]).unwrap().1.is_empty());
     }
 }
+
+#[test]
+fn positions_that_would_collapse_a_skeleton_are_added_to_its_offsets() {
+    let chain = |frame: &str| {
+        let joint = |name: &str| format!("JOINT {name} {{ OFFSET 0 50 0 CHANNELS 3 Xposition Yposition Zposition ");
+        let joints = ["a", "b", "c"].map(joint).concat();
+        format!(
+            "HIERARCHY ROOT top {{ OFFSET 0 20 0 CHANNELS 1 Yposition {joints} End Site {{ OFFSET 0 0 0 }} }} }} }} }}
+             MOTION\nFrames: 1\nFrame Time: 0.04\n{frame}\n"
+        )
+    };
+    let (relative, absolute) = (chain("10 1 0 0 0 0 0 0 2 0"), chain("10 1 50 0 0 50 0 0 52 0"));
+    for (text, options, height, warnings) in [
+        (&relative, &[][..], 1.62, &["guessed-positions"][..]),
+        (&relative, &[("positions", "add")], 1.62, &[]),
+        (&relative, &[("positions", "replace")], 0.12, &[]),
+        (&absolute, &[], 1.62, &[]),
+    ] {
+        let (scene, warned) = read(text, options).unwrap();
+        assert_near(place(&scene, "c", 0.0), [0.01, height, 0.0]);
+        assert_eq!(warned, warnings);
+    }
+}
