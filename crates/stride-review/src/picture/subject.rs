@@ -16,6 +16,8 @@ pub(super) struct PictureSubject {
     pub(super) actors: Vec<NodeId>,
     /// For each of those, the node that carries its travel, and the top node's place in that one's space.
     carriers: Vec<(NodeId, DAffine3)>,
+    /// The axis along which it faces at rest.
+    front: DVec3,
     /// For each node, whether it is part of the subject.
     pub(super) members: Vec<bool>,
     pub(super) meshes: Vec<NodeId>,
@@ -54,7 +56,8 @@ impl PictureSubject {
         }
         let actors: Vec<NodeId> = tops.into_iter().filter(|top| cast.binary_search(top).is_ok()).collect();
         let carriers = carriers(scene, clip, &actors);
-        Ok(Self { bulk: bulk(scene, &meshes, &members), actors, carriers, members, meshes, scenery, ground })
+        let front = cast.is_empty().then(|| front(scene)).flatten().unwrap_or(DVec3::Z);
+        Ok(Self { bulk: bulk(scene, &meshes, &members), actors, carriers, front, members, meshes, scenery, ground })
     }
 
     /// The meshes of the first actor or, with no actors, all of them.
@@ -107,6 +110,16 @@ fn carriers(scene: &Scene, clip: Option<&Clip>, tops: &[NodeId]) -> Vec<(NodeId,
         }
     };
     tops.iter().map(carrier).collect()
+}
+
+/// The axis that another tool's character faces, if it is alone and has legs to tell by.
+fn front(scene: &Scene) -> Option<DVec3> {
+    let [actor] = &Cast::of(scene).actors[..] else { return None };
+    Some(nearest_axis(actor.anatomy.as_ref().filter(|body| !body.legs.is_empty() && body.up == DVec3::Y)?.forward))
+}
+
+fn nearest_axis(way: DVec3) -> DVec3 {
+    if way.x.abs() > way.z.abs() { DVec3::X * way.x.signum() } else { DVec3::Z * way.z.signum() }
 }
 
 /// Whether a mesh is among some nodes, or is skinned to them.
@@ -181,12 +194,31 @@ impl PictureStage<'_> {
     /// The axis along which the subject mostly travels between two times. Being an axis, it outlasts small edits.
     pub(super) fn course(&self, from: f64, to: f64) -> DVec3 {
         let travel = (self.place(to) - self.place(from)).with_y(0.0);
-        if travel.length() < 0.5 * self.size {
-            DVec3::Z
-        } else if travel.x.abs() > travel.z.abs() {
-            DVec3::X * travel.x.signum()
-        } else {
-            DVec3::Z * travel.z.signum()
+        if travel.length() < 0.5 * self.size { self.subject.front } else { nearest_axis(travel) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use stride_scene::{Node, Transform};
+
+    use super::*;
+
+    #[test]
+    fn a_figure_that_goes_nowhere_faces_the_way_that_its_toes_point() {
+        for way in [DVec3::Z, DVec3::NEG_Z, DVec3::X] {
+            let mut scene = Scene::default();
+            let mut joint = |parent, [aside, up, ahead]: [f64; 3]| {
+                let rest = Transform::from_translation(DVec3::Y.cross(way) * aside + DVec3::Y * up + way * ahead);
+                Some(scene.add_node(Node { bone: true, ..Node::new("", parent, rest) }))
+            };
+            let hips = joint(None, [0.0, 0.9, 0.0]);
+            [[0.0, 0.3, 0.0]; 3].into_iter().fold(hips, &mut joint);
+            for side in [0.1, -0.1] {
+                let leg = [[side, 0.0, 0.0], [0.0, -0.4, 0.03], [0.0, -0.4, -0.03], [0.0, -0.1, 0.15]];
+                leg.into_iter().fold(hips, &mut joint);
+            }
+            assert_eq!(PictureSubject::find(&scene, None, None).unwrap().front, way);
         }
     }
 }
