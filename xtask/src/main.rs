@@ -5,8 +5,11 @@
 mod bench;
 mod ci;
 mod conformance;
+mod crowd;
 mod fuzz;
 mod gallery;
+mod measure;
+mod slide;
 mod snapshots;
 mod workspace;
 
@@ -20,6 +23,8 @@ enum Chore {
     Snapshots(snapshots::Args),
     Gallery(gallery::Args),
     Bench(bench::Args),
+    Crowd(crowd::Args),
+    Slide(slide::Args),
     Conformance(conformance::Args),
     Fuzz(fuzz::Args),
 }
@@ -30,6 +35,8 @@ fn main() -> anyhow::Result<()> {
         Chore::Snapshots(args) => snapshots::run(&args),
         Chore::Gallery(args) => gallery::run(&args),
         Chore::Bench(args) => bench::run(&args),
+        Chore::Crowd(args) => crowd::run(&args),
+        Chore::Slide(args) => slide::run(&args),
         Chore::Conformance(args) => conformance::run(&args),
         Chore::Fuzz(args) => fuzz::run(&args),
     }

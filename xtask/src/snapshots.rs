@@ -15,20 +15,16 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let (mut examples, folder) = (Vec::new(), workspace::root().join("examples"));
-    for entry in std::fs::read_dir(&folder).context("cannot list the examples")? {
-        let path = entry?.path();
-        match path.extension().and_then(|ending| ending.to_str()) {
-            Some("stride") => examples.extend(path.file_name().map(ToOwned::to_owned)),
-            Some("snap") if !path.with_extension("").exists() => {
-                ensure!(args.update, "{} has no example: run `cargo xtask snapshots --update`", path.display());
-                std::fs::remove_file(path)?;
-            }
-            _ => {}
+    let folder = workspace::root().join("examples");
+    for path in workspace::files_in(&folder)? {
+        if path.extension().is_some_and(|ending| ending == "snap") && !path.with_extension("").exists() {
+            ensure!(args.update, "{} has no example: run `cargo xtask snapshots --update`", path.display());
+            std::fs::remove_file(path)?;
         }
     }
-    examples.sort();
+    let examples = workspace::examples()?;
     let mut stride = Command::new(workspace::stride()?);
-    stride.current_dir(folder).arg("snapshot").args((!args.update).then_some("--check")).args(examples);
+    stride.current_dir(folder).arg("snapshot").args((!args.update).then_some("--check"));
+    stride.args(examples.iter().filter_map(|path| path.file_name()));
     workspace::run(&mut stride).context("if a change of motion is meant, run `cargo xtask snapshots --update`")
 }

@@ -11,6 +11,21 @@ pub(crate) fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is a folder of the repository")
 }
 
+/// The `.stride` files in `examples`, in order.
+pub(crate) fn examples() -> Result<Vec<PathBuf>> {
+    let mut examples = files_in(&root().join("examples"))?;
+    examples.retain(|path| path.extension().is_some_and(|ending| ending == "stride"));
+    Ok(examples)
+}
+
+/// All that a folder holds, in order.
+pub(crate) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = std::fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?;
+    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
+}
+
 /// Cargo, set to run at the root.
 pub(crate) fn cargo() -> Command {
     let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
@@ -36,4 +51,10 @@ pub(crate) fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot start {program}"))?;
     ensure!(status.success(), "{program} failed ({status})");
     Ok(())
+}
+
+/// What a `stride` command reports as JSON, whatever its exit code.
+pub(crate) fn report(command: &mut Command) -> Result<Value> {
+    let output = command.arg("--json").stderr(Stdio::null()).output().context("cannot start stride")?;
+    serde_json::from_slice(&output.stdout).with_context(|| format!("stride gave no report ({})", output.status))
 }

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 
-use super::measure::{Cost, Invocation};
+use crate::measure::{Invocation, in_turn};
 
 /// What grows, its smaller count, and stride's arguments, in which `N` stands for the count. A first word that ends
 /// with a slash is the folder to run in.
@@ -51,9 +51,9 @@ const AXES: &[(&str, usize, &str)] = &[
 pub(super) fn print(stride: &Path, folder: &Path, runs: usize, filter: &str) -> Result<()> {
     println!("\n| Ten times the | Command | From | To | Time | Memory | Output |\n|---|---|---|---|---|---|---|");
     for (what, count, line) in AXES.iter().filter(|(what, _, line)| what.contains(filter) || line.contains(filter)) {
-        let [less, more] =
-            [*count, 10 * count].map(|count| measure(stride, folder, &line.replace('N', &count.to_string()), runs));
-        let (less, more) = (less?, more?);
+        let sizes =
+            [*count, 10 * count].map(|count| invocation(stride, folder, &line.replace('N', &count.to_string())));
+        let [Some(less), Some(more)] = in_turn(&sizes, runs)[..] else { bail!("`stride {line}` fails") };
         let (time, memory) = (more.seconds / less.seconds, more.bytes / less.bytes);
         let output =
             more.written.zip(less.written).map_or_else(String::new, |(more, less)| format!("{:.1}×", more / less));
@@ -62,10 +62,9 @@ pub(super) fn print(stride: &Path, folder: &Path, runs: usize, filter: &str) -> 
     Ok(())
 }
 
-fn measure(stride: &Path, folder: &Path, line: &str, runs: usize) -> Result<Cost> {
+fn invocation(stride: &Path, folder: &Path, line: &str) -> Invocation {
     let (below, arguments) = line.split_once("/ ").unwrap_or(("", line));
     let (arguments, folder): (Vec<String>, _) = (arguments.split(' ').map(String::from).collect(), folder.join(below));
     let output = arguments.iter().find(|word| word.starts_with("out.")).map(|name| folder.join(name));
-    let invocation = Invocation { program: stride.into(), arguments, folder, output };
-    invocation.measure(runs).with_context(|| format!("`stride {line}` fails"))
+    Invocation { program: stride.into(), arguments, folder, output }
 }

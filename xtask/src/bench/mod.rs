@@ -3,7 +3,6 @@
 mod editing;
 mod growth;
 mod inputs;
-mod measure;
 mod shots;
 
 use std::num::NonZeroUsize;
@@ -12,7 +11,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use self::measure::{Converter, Cost};
+use crate::measure::{Converter, Invocation, in_turn};
 use crate::workspace;
 
 const CONVERSIONS: [&str; 6] = [
@@ -75,7 +74,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
                 .map(|name| bench.folder.join(name))
                 .collect::<Vec<_>>(),
         )?;
-        editing::run(&stride, bench.own(&bench.folder.join(editing::LONG_FILE))?.seconds, args.runs.get())?;
+        let bake = bench.invocation(&bench.stride, &bench.folder.join(editing::LONG_FILE)).measure(args.runs.get());
+        editing::run(&stride, bake.context("stride fails on the long file")?.seconds, args.runs.get())?;
     }
     growth::print(&stride, bench.folder, args.runs.get(), args.growth.as_deref().unwrap_or_default())
 }
@@ -92,17 +92,17 @@ impl Bench<'_> {
         let peers = &self.args.peer;
         let names: String = peers.iter().map(|peer| format!(" {} |", peer.name)).collect();
         println!("| Input | To | stride |{names}\n|---|---|---|{}", "---|".repeat(peers.len()));
+        let rivals = |input: &Path| if has_ending(input, "stride") { &[][..] } else { &peers[..] };
+        let row = |input| [&self.stride].into_iter().chain(rivals(input)).map(move |it| self.invocation(it, input));
+        let invocations: Vec<Invocation> = inputs.iter().map(PathBuf::as_path).flat_map(row).collect();
+        let mut costs = in_turn(&invocations, self.args.runs.get()).into_iter();
         let mut ratios = vec![Vec::new(); peers.len()];
         for input in inputs {
-            let own = self.own(input)?;
+            let own = costs.next().flatten().with_context(|| format!("stride fails on {}", input.display()))?;
             print!("| {} | {} | {own} |", input.file_name().unwrap_or_default().display(), self.target(input));
-            for (peer, ratios) in peers.iter().zip(&mut ratios) {
-                let cost = (!has_ending(input, "stride")).then(|| self.measure(peer, input));
-                ratios.extend(cost.flatten().map(|cost| cost.seconds / own.seconds));
-                print!(
-                    " {} |",
-                    cost.map_or_else(String::new, |cost| cost.map_or("failed".into(), |cost| cost.to_string()))
-                );
+            for (cost, ratios) in costs.by_ref().take(rivals(input).len()).zip(&mut ratios) {
+                ratios.extend(cost.map(|cost| cost.seconds / own.seconds));
+                print!(" {} |", cost.map_or("failed".into(), |cost| cost.to_string()));
             }
             println!();
         }
@@ -113,12 +113,8 @@ impl Bench<'_> {
         Ok(())
     }
 
-    fn own(&self, input: &Path) -> Result<Cost> {
-        self.measure(&self.stride, input).with_context(|| format!("stride fails on {}", input.display()))
-    }
-
-    fn measure(&self, converter: &Converter, input: &Path) -> Option<Cost> {
-        converter.measure(input, &self.folder.join("output").with_extension(self.target(input)), self.args.runs.get())
+    fn invocation(&self, converter: &Converter, input: &Path) -> Invocation {
+        converter.of(input, &self.folder.join("output").with_extension(self.target(input)))
     }
 
     fn target(&self, input: &Path) -> &str {

@@ -1,16 +1,20 @@
 //! `cargo xtask conformance`.
 
+mod likeness;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use crate::measure::Converter;
 use crate::workspace;
 
 /// Convert every file in some folders with `--verify`, and list those that fail
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  cargo xtask conformance models --to glb --peer 'assimp=assimp export {in} {out}'")]
 pub(crate) struct Args {
     /// Folders of files in any format. Nothing is written in them
     #[arg(required = true, value_name = "FOLDER")]
@@ -19,6 +23,11 @@ pub(crate) struct Args {
     /// The endings to convert to
     #[arg(long, value_name = "ENDING", value_delimiter = ',', default_value = "glb,fbx")]
     to: Vec<String>,
+
+    /// Another converter, in whose command {in} and {out} stand for the files; may be repeated. Its outputs and stride's
+    /// are then compared with their inputs by their surfaces alone
+    #[arg(long, value_name = "NAME=COMMAND", value_parser = Converter::parse)]
+    peer: Vec<Converter>,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -27,6 +36,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         for ending in &args.to {
             println!("{} to {ending}", folder.display());
             misses += summarise(&convert(&stride, folder, ending)?)?;
+            if !args.peer.is_empty() {
+                likeness::print(&[&[Converter::stride(&stride)], &args.peer[..]].concat(), folder, ending)?;
+            }
         }
     }
     ensure!(misses == 0, "{misses} conversions failed");
@@ -36,9 +48,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 /// The JSON report of converting a folder.
 fn convert(stride: &Path, folder: &Path, ending: &str) -> Result<Value> {
     let (scratch, mut command) = (tempfile::tempdir()?, Command::new(stride));
-    command.args(["convert", "--verify", "--json", "--to", ending, "-o"]).args([scratch.path(), folder]);
-    let output = command.stderr(Stdio::null()).output().context("cannot start stride")?;
-    serde_json::from_slice(&output.stdout).with_context(|| format!("stride gave no report ({})", output.status))
+    workspace::report(command.args(["convert", "--verify", "--to", ending, "-o"]).args([scratch.path(), folder]))
 }
 
 /// Prints the misses, the totals and a count of each warning, and gives the number of misses.

@@ -6,13 +6,13 @@ use glam::DVec3;
 
 /// Compares pairs of clouds that keep their order from call to call, remembering which points were nearest.
 #[derive(Default)]
-pub(super) struct Matcher {
+pub struct Matcher {
     hints: [Vec<usize>; 2],
 }
 
 impl Matcher {
     /// The farthest that a point of either cloud lies from the other cloud, or `floor` if that is more.
-    pub(super) fn distance(&mut self, a: &[DVec3], b: &[DVec3], floor: f64) -> f64 {
+    pub fn distance(&mut self, a: &[DVec3], b: &[DVec3], floor: f64) -> f64 {
         let [forward, backward] = &mut self.hints;
         farthest(b, a, backward, farthest(a, b, forward, floor * floor)).sqrt()
     }

@@ -17,6 +17,7 @@ use std::collections::HashSet;
 use serde::Serialize;
 use stride_scene::{Clip, NodeId, Scene};
 
+pub use self::cloud::Matcher;
 use self::gaps::Baseline;
 pub use self::motion::Movement;
 use self::moving::AtRest;
