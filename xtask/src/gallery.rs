@@ -58,9 +58,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 /// A folder of the examples and the scenes that use them: the README's snippet, and the troupe with its ogre.
 fn sources() -> Result<TempDir> {
     let folder = tempfile::tempdir()?;
-    for entry in fs::read_dir(workspace::root().join("examples"))? {
-        let entry = entry?;
-        fs::copy(entry.path(), folder.path().join(entry.file_name()))?;
+    for path in workspace::files_in(&workspace::root().join("examples"))? {
+        fs::copy(&path, folder.path().join(path.file_name().unwrap_or_default()))?;
     }
     fs::copy(workspace::root().join("fixtures/rigs/ogre.stride"), folder.path().join("ogre.stride"))?;
     fs::write(folder.path().join("troupe.stride"), include_str!("troupe.stride"))?;

@@ -59,8 +59,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         let sets = variables.map(|variable| format!("--set={variable}"));
         let bake =
             invocation(stride.clone(), [&["bake".into(), source("crowd.stride")], &sets[..], &["-o".into()]].concat());
-        let own =
-            bake.measure(args.runs.get()).filter(|_| bake.run().is_some()).context("stride cannot bake the crowd")?;
+        // Timing leaves no output, so a crowd whose feet are measured is baked once more.
+        let own = bake.measure(args.runs.get()).filter(|_| actors > MOST_CHECKED || bake.run().is_some());
+        let own = own.context("stride cannot bake the crowd")?;
         print(actors, "stride", own)?;
 
         let Some((command, speed)) = args.blender.as_ref().zip(args.speed) else { continue };
